@@ -1,0 +1,1 @@
+"""From photos to signs. The only package that imports torch."""

@@ -1,0 +1,1 @@
+"""Find the cuneiform fragments that copy a known chapter."""

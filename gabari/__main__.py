@@ -1,0 +1,3 @@
+from gabari.cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""The `gabari` command: its subcommands, and the one place where failures become messages."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from gabari import terminal
+from gabari.commands import cluster, documents, fetch, model, photos, review, search
+from indexer.errors import GabariError
+
+VISION_MODULES = {"huggingface_hub", "matplotlib", "safetensors", "scipy", "sklearn", "torch", "torchvision"}
+
+# Plain help: rich's would double the time that it takes to appear.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for group in (fetch, documents, search, review, photos, model, cluster):
+    app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gabari {version('gabari')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the cuneiform fragments that copy a known chapter."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="gabari")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes stdout once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
+    except GabariError as error:
+        terminal.error(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        terminal.error(
+            f"{place}{error.strerror or error}\n  Check the path, its permissions and the disk's room."
+        )
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in VISION_MODULES:
+            raise
+        terminal.error("this needs the vision extra\n  In gabari's folder, run: pip install '.[vision]'")
+    sys.exit(1)

@@ -1,0 +1,1 @@
+"""The commands. Each imports what it needs in its body, so that `--help` starts at once."""

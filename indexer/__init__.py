@@ -1,0 +1,1 @@
+"""Documents, file formats, the workspace and the two index back ends."""

@@ -1,0 +1,124 @@
+"""The one document type: lines of positions, held as parallel strings rather than an object a sign.
+
+The field names are the keys of the JSON Lines format and of the stored record.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Kind = Literal["chapter", "fragment"]
+
+ILLEGIBLE = "X"
+UNKNOWN_READING = "?"
+PRESERVED, DAMAGED, RESTORED = "p", "d", "r"
+GAP = "."
+"""In `states`: a break of unknown length, `[...]`. It is no position."""
+CONTINUED = "^"
+"""In `readings`: a further sign of the reading before it, as `u₃` is written IGI DIB."""
+
+MAX_LINE_SIGNS = 100_000
+MAX_DOCUMENT_SIGNS = 1_000_000
+
+
+class Guess(Struct, frozen=True):
+    sign: str
+    p: float
+
+
+class Box(Struct, frozen=True, omit_defaults=True):
+    """A sign found on a photo: x, y, width and height in pixels, its line, and its likeliest whole signs."""
+
+    box: tuple[int, int, int, int]
+    line: int
+    signs: tuple[Guess, ...]
+    photo: int = 0
+    """Its index in the fragment's `photos`."""
+
+
+class Position(NamedTuple):
+    sign: str
+    reading: str
+    state: str
+    after_gap: bool
+
+
+class Line(NamedTuple):
+    label: str
+    place: str
+    positions: list[Position]
+    ends_in_gap: bool
+
+
+class Text(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The lines of one tablet. Only `signs` is required; a field that is given covers every line."""
+
+    signs: str
+    """eBL's sign string: positions joined by a space, lines by a newline, alternatives by a slash."""
+    readings: str = ""
+    """Shaped like `signs`: each position as typed, with the joiner that follows it (`{d} a- num`)."""
+    states: str = ""
+    """A line of letters for each line: one state a position, and GAP where there is one (`.rdpp.`)."""
+    labels: tuple[str, ...] = ()
+    """Each line's own number (`3'`)."""
+    places: tuple[str, ...] = ()
+    """Each line's side and column (`o ii`)."""
+    lattice: tuple[tuple[Guess, ...], ...] = ()
+    """A classifier's candidates for each position of the whole text; none for an illegible one."""
+
+    def lines(self) -> Iterator[Line]:
+        """The text position by position, for display."""
+        readings, states = self.readings.split("\n"), self.states.split("\n")
+        for n, line in enumerate(self.signs.split("\n")):
+            signs = line.split()
+            typed = readings[n].split() if self.readings else [""] * len(signs)
+            letters = states[n] if self.states else PRESERVED * len(signs)
+            marks = [(state, letters[i - 1 : i] == GAP) for i, state in enumerate(letters) if state != GAP]
+            yield Line(
+                self.labels[n] if self.labels else str(n + 1),
+                self.places[n] if self.places else "",
+                [Position(s, r, *mark) for s, r, mark in zip(signs, typed, marks, strict=True)],
+                letters.endswith(GAP),
+            )
+
+
+class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    period: str = ""
+    genre: str = ""
+    machine_read: bool = False
+    photos: tuple[str, ...] = ()
+    """Absolute paths of the photos that it was read from."""
+    boxes: tuple[Box, ...] = ()
+
+
+class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):
+    siglum: str
+    museum_number: str = ""
+    joins: tuple[str, ...] = ()
+    colophon_lines: tuple[int, int] | None = None
+    """The colophon's first line and the one after its last, counted from 0."""
+    line_numbers: tuple[str, ...] = ()
+    """Each line's number in the chapter; empty for a line that has none."""
+
+
+class EditionLine(Struct, frozen=True, omit_defaults=True):
+    number: str
+    reconstruction: str = ""
+    translation: str = ""
+
+
+class Chapter(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str = ""
+    manuscripts: tuple[Manuscript, ...]
+    edition: tuple[EditionLine, ...] = ()
+    uncertain_fragments: tuple[str, ...] = ()
+
+
+Document = Fragment | Chapter
+
+
+def kind_of(document: Document) -> Kind:
+    return "chapter" if isinstance(document, Chapter) else "fragment"

@@ -1,0 +1,1 @@
+"""Scores, alignments, queues, review exports and evaluation."""

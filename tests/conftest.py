@@ -1,0 +1,53 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+class Cli:
+    """The real command in a process of its own, on a workspace of its own."""
+
+    def __init__(self, folder, **env):
+        self.folder = folder
+        self.workspace = folder / "workspace"
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("GABARI_")}
+        self.env = inherited | {"GABARI_WORKSPACE": str(self.workspace)} | env
+
+    def start(self, *words, **options):
+        return subprocess.Popen(self.command(words), env=self.env, cwd=self.folder, **options)
+
+    def __call__(self, *words, code=0, input=""):
+        done = subprocess.run(
+            self.command(words),
+            env=self.env,
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stderr
+        return done
+
+    def rows(self, *words, **options):
+        return [json.loads(row) for row in self(*words, "--format", "jsonl", **options).stdout.splitlines()]
+
+    @staticmethod
+    def command(words):
+        return [sys.executable, "-m", "gabari", *map(str, words)]
+
+
+@pytest.fixture
+def gabari(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real data, which is not part of the project."""
+    if "GABARI_DATA" not in os.environ:
+        pytest.skip("GABARI_DATA is not set")
+    return Path(os.environ["GABARI_DATA"]).resolve()
