@@ -1,0 +1,1 @@
+"""The electronic Babylonian Library: its records, its names and its public API."""
