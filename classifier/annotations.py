@@ -1,0 +1,156 @@
+"""The files in which people mark signs: CSV, eBL's gt, COCO and annotation records, and Cuneur's polygons."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from classifier.images import Box
+from indexer.errors import InputError, Problem
+from indexer.files import read_text
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".json")
+IMAGE_COLUMNS = ("photo", "file", "image", "tablet_cdli")
+LABEL_COLUMNS = ("sign", "label", "mzl_label")
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """One sign as its file gives it. `image` may lack a suffix. Without a box, the image is a ready crop."""
+
+    image: str
+    box: Box | None
+    label: str
+    line: int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    in_percent: bool = False
+
+
+def read_annotations(path: Path) -> tuple[list[Annotation], list[Problem]]:
+    text = read_text(path)
+    reader = {".json": _json, ".txt": _gt}.get(path.suffix.lower(), _csv)
+    found = list(reader(path, text))
+    return [a for a in found if isinstance(a, Annotation)], [p for p in found if isinstance(p, Problem)]
+
+
+def _gt(path: Path, text: str) -> Iterator[Annotation | Problem]:
+    for line, row in enumerate(text.splitlines(), 1):
+        cells = [cell.strip() for cell in re.split("[,;\t]", row, maxsplit=4)]
+        label = "".join(cells[4:])
+        if any(cells) and label.upper() != "BLANK":
+            try:
+                yield Annotation(path.stem.removeprefix("gt_"), Box.parse(",".join(cells[:4])), label, line)
+            except InputError as error:
+                yield Problem("error", str(path), line, error.message, error.hint)
+
+
+def _csv(path: Path, text: str) -> Iterator[Annotation | Problem]:
+    header: list[str] = []
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count))
+    try:
+        for cells in rows:
+            cells = [cell.strip() for cell in cells]
+            if not header:
+                header = _header(path, rows.line_num, cells)
+            elif any(cells) and [cell.lower() for cell in cells] != header:
+                try:
+                    yield _row(header, cells, rows.line_num)
+                except InputError as error:
+                    yield Problem("error", str(path), rows.line_num, error.message, error.hint)
+    except csv.Error as error:
+        raise InputError(f"{path}:{rows.line_num}: {error}", "Look for a quote that is not closed.") from None
+    if not header:
+        raise InputError(
+            f"{path}: no header names the column of images",
+            "A table of crops has the columns file and sign; one of boxes has photo, x, y, w, h and sign.",
+        )
+
+
+def _header(path: Path, line: int, cells: list[str]) -> list[str]:
+    """The columns' names, or nothing for a title or an empty row above them."""
+    names = [cell.lower() for cell in cells]
+    if set(names).isdisjoint(IMAGE_COLUMNS):
+        return []
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f'{path}:{line}: two columns are called "{twice[0]}"', "Rename one of them.")
+    missing = [name for name in "xywh" if name not in names]
+    if missing and "bbox" not in names and (len(missing) < 4 or "photo" in names):
+        raise InputError(f"{path}:{line}: no column {', '.join(missing)}", "A box needs x, y, w and h.")
+    return names
+
+
+def _row(header: list[str], cells: list[str], line: int) -> Annotation:
+    if any(cells[len(header) :]):
+        raise InputError("more cells than the header has columns", "Put quotes around a cell with a comma.")
+    row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+    image = next(row.pop(name) for name in IMAGE_COLUMNS if name in row)
+    if not image:
+        raise InputError("the row names no image", "Fill in the file's name.")
+    label = next((row.pop(name) for name in LABEL_COLUMNS if name in row), "")
+    if "mzl_label" in header and label.isdigit():
+        label = f"MZL{label}"
+    box = None
+    if "bbox" in row:  # Heidelberg's two corners
+        left, top, right, bottom = Box.parse(row.pop("bbox"))
+        box = Box.parse(f"{left},{top},{right - left},{bottom - top}")
+        row["split"] = row.pop("collection", "")
+    elif "x" in row:
+        numbers = [row.pop(name).replace(",", ".") for name in "xywh"]
+        box = Box.parse(",".join(numbers)) if any(numbers) or "photo" in header else None
+    return Annotation(image, box, label, line, row)
+
+
+def _json(path: Path, text: str) -> Iterator[Annotation | Problem]:
+    hint = "JSON annotations are eBL's records, a COCO export, or W3C Web Annotations."
+    try:
+        data = json.loads(text)
+        if isinstance(data, dict) and "images" in data:
+            yield from _coco(data)
+            return
+        single = isinstance(data, dict) and ("annotations" in data or "target" in data)
+        for record in [data] if single else data.values() if isinstance(data, dict) else data:
+            yield from _ebl(record, path.stem) if "annotations" in record else _w3c(record, path.stem)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: this is not JSON ({error.msg})", hint) from None
+    except KeyError as error:
+        raise InputError(f"{path}: an annotation lacks {error}", hint) from None
+    except (TypeError, AttributeError, ValueError, IndexError, RecursionError):
+        raise InputError(f"{path}: these are not annotations of signs", hint) from None
+
+
+def _coco(data: dict[str, Any]) -> Iterator[Annotation]:
+    images = {image["id"]: str(image["file_name"]) for image in data["images"]}
+    # eBL's export for detection has the one category "text", which is no sign.
+    labels = {kind["id"]: str(kind["name"]) for kind in data["categories"] if kind["name"] != "text"}
+    for mark in data["annotations"]:
+        box = Box(*map(float, mark["bbox"]))
+        yield Annotation(images[mark["image_id"]], box, labels.get(mark["category_id"], ""))
+
+
+def _ebl(record: dict[str, Any], stem: str) -> Iterator[Annotation]:
+    for mark in record["annotations"]:
+        data, geometry = mark["data"], mark["geometry"]
+        if data.get("type") not in ("Blank", "SurfaceAtLine", "RulingDollarLine", "ColumnAtLine", "Struct"):
+            box = Box(*(float(geometry[key]) for key in ("x", "y", "width", "height")))
+            label = "" if data.get("type") == "UnclearSign" else data.get("signName") or data.get("value", "")
+            yield Annotation(str(record.get("fragmentNumber", stem)), box, str(label), in_percent=True)
+
+
+def _w3c(record: dict[str, Any], image: str) -> Iterator[Annotation]:
+    bodies = record["body"] if isinstance(record["body"], list) else [record["body"]]
+    values = {body.get("purpose", "").lower(): body.get("value") for body in bodies}
+    if not values.get("transliteration") or "wedgeindex" in values:
+        return
+    selector = record["target"]["selector"]["value"]
+    if selector.startswith("xywh="):
+        box = Box(*map(float, NUMBER.findall(selector)))
+    else:
+        numbers = [float(n) for n in NUMBER.findall(re.findall(r"points=[\"']([^\"']*)", selector)[0])]
+        xs, ys = numbers[::2], numbers[1::2]
+        box = Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+    yield Annotation(image, box, str(values["transliteration"]))

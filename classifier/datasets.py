@@ -1,0 +1,181 @@
+"""Labelled signs from folders and annotation files, with their images found and their labels made tokens."""
+
+import csv
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from classifier import annotations, images
+from classifier.annotations import Annotation, read_annotations
+from classifier.images import Box, open_photo
+from indexer.errors import InputError, Problem
+from indexer.files import replacing
+
+if TYPE_CHECKING:
+    from indexer.signs import SignTable
+
+VIEW = re.compile(r"([_ -](seal|obv|rev|obverse|reverse|front|back|top|bottom|left|right))+$", re.IGNORECASE)
+TOKEN = re.compile(r"ABZ\d\S*")
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One sign on one image. Without a box the image is a ready crop; an unread sign has the token ""."""
+
+    image: Path
+    box: Box | None
+    sign: str
+    tablet: str
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+    def get(self, column: str) -> str:
+        return {"tablet": self.tablet, "abz": self.sign}.get(column) or self.columns.get(column, "")
+
+    @property
+    def split(self) -> str:
+        return self.get("split").lower()
+
+
+class Dataset(NamedTuple):
+    instances: list[Instance]
+    problems: list[Problem]
+
+
+def read_dataset(
+    paths: Iterable[Path], table: "SignTable | None" = None, photos: Path | None = None
+) -> Dataset:
+    """Read annotation files, folders of them, and folders with a folder of crops for each sign.
+
+    Images are looked for in `photos`, beside the file, and in the usual folders next to it.
+    """
+    instances: list[Instance] = []
+    problems: list[Problem] = []
+    for path in dict.fromkeys(paths):
+        before = len(instances)
+        for source, marks, faults in _sources(path):
+            problems += faults
+            signs = _tokens(source, marks, table, problems)
+            instances += _placed(source, marks, signs, photos, problems)
+        if len(instances) == before:
+            first = next((str(p) for p in problems if p.file.startswith(str(path))), "")
+            raise InputError(
+                f"{path}: no signs found",
+                first or "Give annotation files, or a folder that has a folder of crops for each sign.",
+            )
+    return Dataset(instances, problems)
+
+
+def _sources(path: Path) -> Iterator[tuple[Path, list[Annotation], list[Problem]]]:
+    if not path.is_dir():
+        yield path, *read_annotations(path)
+        return
+    files = sorted(f for f in path.rglob("*") if not any(p[0] == "." for p in f.relative_to(path).parts))
+    marked = [f for f in files if f.suffix.lower() in annotations.SUFFIXES]
+    marked = [f for f in marked if f.suffix.lower() != ".txt" or f.name.startswith("gt_")]
+    for file in marked:
+        yield file, *read_annotations(file)
+    if not marked:  # SIGN/crop.png, or SIGN/TABLET/crop.png
+        crops = [f.relative_to(path) for f in files if f.suffix.lower() in images.SUFFIXES and f.parent != path]
+        tablets = [{"tablet": crop.parts[1] if crop.parts[2:] else crop.as_posix()} for crop in crops]
+        marks = [Annotation(str(c), None, c.parts[0], None, t) for c, t in zip(crops, tablets, strict=True)]
+        yield path, marks, []
+
+
+def _tokens(
+    source: Path, marks: Sequence[Annotation], table: "SignTable | None", problems: list[Problem]
+) -> list[str]:
+    tokens = []
+    unknown = defaultdict(list)
+    lookup = cache(table.token) if table else None
+    for mark in marks:
+        token: str | None
+        if "abz" in mark.columns:
+            token = mark.columns["abz"]
+        elif mark.label.upper() in ("", "X") or TOKEN.fullmatch(mark.label):
+            token = mark.label
+        elif lookup:
+            token = lookup(mark.label) or lookup(mark.label.strip("#?!*[]⸢⸣"))
+        else:
+            raise InputError(
+                f'{source}: the label "{mark.label}" cannot be read without a sign table',
+                "Give one with --signs FILE, or fill the workspace with `gabari fetch`.",
+            )
+        if token is None:
+            unknown[mark.label].append(mark.line)
+        tokens.append("" if token in (None, "x", "X") else token or "")
+    for label, lines in unknown.items():
+        message = f'unknown label "{label}": {len(lines)} of the signs stay unlabelled'
+        hint = "Write a sign's name (AN), a reading (dingir), or its ABZ or MZL number."
+        problems.append(Problem("warning", str(source), lines[0], message, hint))
+    return tokens
+
+
+def _placed(
+    source: Path, marks: Sequence[Annotation], signs: list[str], photos: Path | None, problems: list[Problem]
+) -> Iterator[Instance]:
+    home = source if source.is_dir() else source.parent
+    folders = [photos] if photos else []
+    folders += [home, home / source.stem, home / "photos", home.parent / "photos", home.parent / "imgs"]
+    size = cache(lambda image: open_photo(image).size)
+    found: dict[str, Path | None] = {}
+    for mark, sign in zip(marks, signs, strict=True):
+        if mark.image not in found:
+            found[mark.image] = _find(mark.image, folders)
+            if not found[mark.image]:
+                hint = "Put it beside this file, or give its folder with --photos."
+                problems.append(Problem("error", str(source), mark.line, f"no image {mark.image}", hint))
+        if image := found[mark.image]:
+            box = mark.box
+            if box and mark.in_percent:
+                box = Box(*(value * side / 100 for value, side in zip(box, size(image) * 2, strict=True)))
+            tablet = mark.columns.get("object") or mark.columns.get("tablet") or image.stem
+            yield Instance(image, box, sign, VIEW.sub("", tablet), mark.columns)
+
+
+def _find(name: str, folders: Sequence[Path]) -> Path | None:
+    suffixes = ["", *images.SUFFIXES, *map(str.upper, images.SUFFIXES)]
+    candidates = (folder / f"{name}{suffix}" for suffix in suffixes for folder in folders)
+    return next(filter(os.path.isfile, candidates), None)
+
+
+def write_dataset(path: Path, instances: Sequence[Instance]) -> None:
+    """A table that `read_dataset` reads back."""
+    names = ["file", *"xywh", "abz", "tablet"]
+    others = sorted({name for one in instances for name in one.columns} - {*names, "object"})
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(names + others)
+        for one in instances:
+            place = one.image.resolve(), *(one.box or [""] * 4)
+            writer.writerow([*place, one.sign, one.tablet, *map(one.get, others)])
+
+
+def check_column(instances: Sequence[Instance], column: str) -> str:
+    """The column's name as instances know it."""
+    columns = {"tablet", "abz"}.union(*(one.columns for one in instances))
+    if column.strip().lower() not in columns:
+        raise InputError(f'the data has no column "{column}"', f"It has: {', '.join(sorted(columns))}.")
+    return column.strip().lower()
+
+
+def select(instances: Sequence[Instance], where: Iterable[str]) -> list[Instance]:
+    """Those that meet every condition: `period=Neo-Assyrian`, `provenience=Ur,Uruk` or `split!=test`."""
+    chosen = list(instances)
+    for condition in where:
+        parts = re.fullmatch(r"(.+?)(!?=)(.*)", condition)
+        if not parts:
+            raise InputError(f'"{condition}" is no condition', "Write COLUMN=VALUE,VALUE or COLUMN!=VALUE.")
+        column = check_column(instances, parts[1])
+        present = {one.get(column).casefold(): one.get(column) for one in instances}
+        whole = parts[3].strip().casefold()  # museum numbers have commas of their own
+        values = {whole} if whole in present else {value.strip() for value in whole.split(",")}
+        if parts[2] == "=" and (absent := sorted(values - present.keys())):
+            known = ", ".join(sorted(filter(None, present.values()))[:20])
+            raise InputError(f'no sign has the {column} "{absent[0]}"', f"There are: {known}.")
+        chosen = [one for one in chosen if (one.get(column).casefold() in values) == (parts[2] == "=")]
+    return chosen

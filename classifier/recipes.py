@@ -1,0 +1,62 @@
+"""Everything that decides what a training run gives, and the presets."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from classifier.crops import Frame
+from classifier.networks import Network
+
+
+class Recipe(Struct, frozen=True):
+    architecture: str = "efficientnet"
+    pretrained: bool = True
+    frame: Frame = Frame(96, 128)
+    min_instances: int = 5
+    split: Literal["tablet", "class"] = "tablet"
+    augmentation: Literal["clay", "paper", "none"] = "clay"
+    box_weight: float = 2.5
+    """How much more often a box is drawn than a ready crop: boxes are what a model meets, at their true odds."""
+    epochs: int = 60
+    batch: int = 256
+    rate: float = 2e-3
+    final_rate: float = 1e-5
+    warm_up: float = 0.05
+    weight_decay: float = 0.05
+    drop_path: float = 0.15
+    smoothing: float = 0.05
+    mixup: bool = True
+    averaged: bool = True
+    seed: int = 0
+
+    def network(self, classes: int) -> Network:
+        return Network(self.architecture, len(self.frame.mode), classes, self.drop_path)
+
+    def for_fine_tuning(self, preset: str) -> "Recipe":
+        """The study drops augmentation; a lab's few hundred signs would be learnt by heart without it."""
+        if preset == "paper":
+            return replace(self, **PLAIN, augmentation="none", epochs=10, batch=64, rate=5e-4, final_rate=1e-7)
+        return replace(self, augmentation="clay", epochs=10, batch=64, rate=2e-4, final_rate=1e-7)
+
+
+PLAIN = {
+    "box_weight": 1,
+    "warm_up": 0,
+    "weight_decay": 1e-5,
+    "drop_path": 0,
+    "smoothing": 0,
+    "mixup": False,
+    "averaged": False,
+}
+PRESETS = {
+    "default": Recipe(),
+    "teacher": Recipe("convnext", frame=Frame(128, 192), rate=5e-4, final_rate=1e-6, drop_path=0.3),
+    "paper": replace(
+        Recipe("resnet50", frame=Frame(224, 224, square=True, colour=True), epochs=30, batch=64, rate=1e-3),
+        **PLAIN,
+        min_instances=20,
+        split="class",
+        augmentation="paper",
+    ),
+}
