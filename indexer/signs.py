@@ -85,7 +85,8 @@ class SignTable:
         def renown(sign: Sign) -> tuple[bool, int]:
             return any(n.name == "MZL" for n in sign.lists), sum(v.sub_index is not None for v in sign.values)
 
-        return {sign.token: sign for sign in sorted(self.signs[::-1], key=renown)}
+        best_first = sorted(self.signs, key=renown, reverse=True)
+        return {sign.token: sign for sign in reversed(best_first)}
 
     @cached_property
     def _by_number(self) -> dict[ListNumber, Sign]:
@@ -129,6 +130,6 @@ class SignTable:
         tokens = []
         for part in filter(None, name.strip("|").split(".")):
             reading = _READING.fullmatch(part)
-            sign = self.by_reading.get(reading[1].lower()) if reading else None
+            sign = self.by_reading.get(reading[1].lower()) if reading and part != "x" else None
             tokens += self.split(sign.name, _within | {name}) if sign else [self.whole(part)]
         return tokens

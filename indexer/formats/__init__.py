@@ -1,45 +1,50 @@
-"""Every readable format, to documents. What a file holds is told from its content."""
+"""Every readable format, to documents. Bad input never raises: it is told in the batch's problems."""
 
-import codecs
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from indexer.documents import Fragment, Kind, kind_of
+from indexer.documents import Kind
 from indexer.errors import InputError
 from indexer.files import decode
-from indexer.formats import json_records, sources
-from indexer.formats.batch import Batch, Origin
+from indexer.formats import sources
+from indexer.formats.batch import Batch
+from indexer.formats.intake import Intake
 from indexer.signs import SignTable
 
-__all__ = ["Batch", "parse", "read"]
+__all__ = ["Batch", "parse", "read", "read_signs"]
 
 
 def read(
     paths: Iterable[Path | str], kind: Kind | None, *, signs: SignTable | None, name: str | None = None
 ) -> Batch:
-    batch = Batch()
-    for file, data in sources.contents(paths, batch):
-        _one(data, file, kind, batch)
-    return batch
+    """The documents in files, folders and `-`.
+
+    Without a `kind`, each is what its file makes it. With a `name`, all are witnesses of that one chapter.
+    """
+    intake = Intake(kind, signs, name)
+    for file, data in sources.contents(paths, intake.batch):
+        intake.take(data, file, _stem(file))
+    return intake.finished()
 
 
 def parse(text: str, name: str, kind: Kind | None, *, signs: SignTable | None) -> Batch:
-    batch = Batch()
-    _one(text.encode(errors="replace"), name, kind, batch)
-    return batch
+    """The documents in a pasted text. One that has no id of its own is called `name`."""
+    if "\n" not in text and "°" not in text and not text.lstrip().startswith(('{"', '[{"')):
+        text = text.replace("\\n", "\n")  # as a shell leaves it between quotes
+    intake = Intake(kind, signs)
+    intake.take(text.encode(errors="replace"), name, name)
+    return intake.finished()
 
 
-def _one(data: bytes, file: str, kind: Kind | None, batch: Batch) -> None:
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if re.search(rb'(?m)^\s*\[?\s*\{\s*"', data[:4096]):
-        for document, origin in json_records.documents(data, file, batch):
-            if kind in (None, kind_of(document)):
-                batch.keep(document, origin)
-            else:
-                batch.report("error", origin, f"{document.id} is a {kind_of(document)}")
-    else:
-        try:
-            batch.keep(Fragment(id=Path(file).stem, signs=decode(data, file)), Origin(file))
-        except InputError as error:
-            batch.report("error", Origin(file), error.message, error.hint)
+def read_signs(path: Path | str) -> SignTable:
+    try:
+        data = sources.content(Path(path))
+    except InputError as error:
+        raise InputError(f"{path}: {error.message}", error.hint) from None
+    return SignTable.from_json(decode(data, str(path)), str(path))
+
+
+def _stem(file: str) -> str:
+    """A museum number has dots of its own, so `K.123` keeps what looks like a suffix."""
+    path = Path(file)
+    return path.stem if path.suffix[1:].isalpha() and len(path.suffix) > 2 else path.name

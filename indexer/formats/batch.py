@@ -1,11 +1,16 @@
 """What one run over some files found: the sound documents, and every problem."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.documents import Document, kind_of
 from indexer.errors import InputError, Problem, Severity
-from indexer.formats.checks import checked, has_text
+from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
+
+MAX_PROBLEMS = 10_000
+"""Of each severity in one file."""
 
 
 class Origin(NamedTuple):
@@ -21,22 +26,47 @@ class Batch:
     documents: list[Document] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     _known: dict[tuple[str, str, bool], tuple[int, Origin]] = field(default_factory=dict, repr=False)
+    _counts: Counter[tuple[str, Severity]] = field(default_factory=Counter, repr=False)
 
     def fails(self, *, strict: bool = False) -> bool:
         """Whether a whole document was lost or, if `strict`, anything at all was amiss."""
         return any(strict or problem.severity == "error" for problem in self.problems)
 
     def report(self, severity: Severity, origin: Origin, message: str, hint: str = "") -> None:
-        self.problems.append(Problem(severity, origin.file, origin.line, message, hint))
+        self._counts[origin.file, severity] += 1
+        if self._counts[origin.file, severity] <= MAX_PROBLEMS:
+            self.problems.append(Problem(severity, *origin, message, hint))
+        elif self._counts[origin.file, severity] == MAX_PROBLEMS + 1:
+            self.problems.append(
+                Problem(severity, *origin, f"further {severity}s in this file are not listed")
+            )
 
-    def keep(self, document: Document, origin: Origin) -> None:
-        """Take a document if it is sound, and report it if not."""
+    def refuse(self, file: str, error: InputError) -> None:
+        """Report a whole file. The error may name the file and a line already."""
+        located = re.fullmatch(rf"{re.escape(file)}:([0-9]+): (.*)", error.message)
+        origin, message = (
+            (Origin(file, int(located[1])), located[2]) if located else (Origin(file), error.message)
+        )
+        self.problems.append(Problem("error", *origin, message, error.hint))
+
+    def skip(self, id: str, origin: Origin) -> None:
+        self.report("note", origin, f"{id[:MAX_ID_LENGTH]} has no text and is skipped")
+
+    def sound(self, document: Document, origin: Origin) -> Document | None:
+        """The document, tidied, or None with a report of why it cannot be used."""
         try:
             document = checked(document)
         except InputError as error:
-            return self.report("error", origin, f"{document.id[:40]}: {error.message}", error.hint)
+            self.report("error", origin, f"{document.id[:40]}: {error.message}".lstrip(": "), error.hint)
+            return None
         if not has_text(document):
-            return self.report("note", origin, f"{document.id} has no text and is skipped")
+            self.skip(document.id, origin)
+            return None
+        return document
+
+    def keep(self, found: Document, origin: Origin) -> None:
+        if (document := self.sound(found, origin)) is None:
+            return
         key = kind_of(document), document.id, getattr(document, "machine_read", False)
         index, first = self._known.setdefault(key, (len(self.documents), origin))
         if index == len(self.documents):

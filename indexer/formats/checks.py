@@ -28,6 +28,7 @@ MAX_SIGN_LENGTH = 1000
 AnyText = TypeVar("AnyText", bound=Text)
 
 _STATES = frozenset(PRESERVED + DAMAGED + RESTORED + GAP + "\n")
+_PLAIN = bytes(range(32, 127)) + b"\n"
 _SIGN = re.compile(r"\S+")
 _SHAPE = "Mend that key or leave it out: only the signs are needed."
 
@@ -46,7 +47,7 @@ def checked(document: Document) -> Document:
 
 def has_text(document: Document) -> bool:
     texts = document.manuscripts if isinstance(document, Chapter) else (document,)
-    return any(text.signs and not text.signs.isspace() for text in texts)
+    return any((text.signs and not text.signs.isspace()) or GAP in text.states for text in texts)
 
 
 def too_long(what: str, limit: int) -> InputError:
@@ -126,10 +127,10 @@ def _check_size(what: str, signs: str) -> None:
 
 
 def _tidy(signs: str) -> str:
-    """Positions parted by one space and lines by one newline; the same object if they already are."""
-    flat = signs.replace("\n", " ")
-    if flat.isprintable() and " \n" not in signs and "  " not in signs and not signs.endswith(" "):
-        return unicodedata.normalize("NFC", signs)
+    """Signs parted by nothing but spaces and newlines; the same object if they already are."""
+    unusual = signs.encode().translate(None, _PLAIN).decode()
+    if unusual.isprintable() and not any(map(unicodedata.combining, unusual)):
+        return signs
     tidy = "\n".join(" ".join(line.split()) for line in signs.split("\n"))
     if odd := next((c for c in tidy if c != "\n" and not c.isprintable()), None):
         raise InputError(f'"signs" holds the control character {odd!r}', "Remove it.")

@@ -20,10 +20,11 @@ _KEYS = (
 _EBL_KEYS = frozenset({"_id", "ocredSigns", "museumNumber", "atf", "script", "genres"})
 
 
-def documents(data: bytes, file: str, batch: Batch) -> Iterator[tuple[Document, Origin]]:
+def documents(data: bytes, file: str, batch: Batch) -> Iterator[tuple[Document, str, Origin]]:
+    """Each sound record's document, the ATF that came with it if any did, and where it stands."""
     for record, origin, where in _records(data, file, batch):
         try:
-            yield _document(record), origin
+            yield *_document(record), origin
         except InputError as error:
             batch.report("error", origin, where + error.message, error.hint)
 
@@ -37,13 +38,13 @@ def _records(data: bytes, file: str, batch: Batch) -> Iterator[tuple[bytes, Orig
             byte = re.search(r"\(byte (\d+)\)", str(error))
             line = data.count(b"\n", 0, int(byte[1]) if byte else len(data.rstrip())) + 1
             hint = "Mend the file there or, if it is a download that broke off, get it again."
-            batch.report("error", Origin(file, line), f"this is not valid JSON: {_reason(error)}", hint)
+            batch.report("error", Origin(file, line), f"this is not valid JSON: {reason(error)}", hint)
             return
         for line, text in enumerate(data.splitlines(), 1):
             if text and not text.isspace():
                 yield text, Origin(file, line), ""
         return
-    is_array = memoryview(whole)[:1] == b"["
+    is_array = memoryview(whole)[0] == ord("[")
     offset, line = 0, 1
     for number, raw in enumerate(
         msgspec.json.decode(whole, type=list[msgspec.Raw]) if is_array else [whole], 1
@@ -54,7 +55,7 @@ def _records(data: bytes, file: str, batch: Batch) -> Iterator[tuple[bytes, Orig
         offset = start
 
 
-def _document(text: bytes) -> Document:
+def _document(text: bytes) -> tuple[Document, str]:
     if len(text) > MAX_RECORD_BYTES:
         raise InputError(f"this record is past the limit of {MAX_RECORD_BYTES >> 20} MiB", _ONE_A_LINE)
     try:
@@ -62,17 +63,17 @@ def _document(text: bytes) -> Document:
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text", 'Save the file with the encoding "UTF-8".') from None
     except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"this is not a JSON record: {_reason(error)}", _ONE_A_LINE) from None
+        raise InputError(f"this is not a JSON record: {reason(error)}", _ONE_A_LINE) from None
     try:
         if "textId" in record:
-            return msgspec.convert(record, ChapterRecord).chapter()
+            return msgspec.convert(record, ChapterRecord).chapter(), ""
         if "manuscripts" in record:
-            return msgspec.convert(_chapter_keys(record), Chapter)
+            return msgspec.convert(_chapter_keys(record), Chapter), ""
         if not _EBL_KEYS.isdisjoint(record):
             record = _ebl_keys(record)
-        return msgspec.convert(_without_nulls(record), Fragment)
+        return msgspec.convert(_without_nulls(record), Fragment), record.get("atf") or ""
     except msgspec.ValidationError as error:
-        raise InputError(_reason(error), _KEYS) from None
+        raise InputError(reason(error), _KEYS) from None
 
 
 def _without_nulls(record: Any) -> Any:
@@ -99,12 +100,14 @@ def _ebl_keys(record: dict[str, Any]) -> dict[str, Any]:
     ours: dict[str, Any] = {"period": details.period, "genre": details.genre}
     if id := details.id or details.museum_number:
         ours["id"] = str(id)
-    if details.ocred_signs is not None and not details.signs:
+    if details.atf:
+        ours["signs"] = ""
+    elif details.ocred_signs is not None and not details.signs:
         record |= {"signs": details.ocred_signs, "machine_read": True}
     return ours | record
 
 
-def _reason(error: Exception) -> str:
+def reason(error: Exception) -> str:
     """msgspec's message without its notation."""
     if isinstance(error, RecursionError):
         return "it is nested too deeply"

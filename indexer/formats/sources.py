@@ -21,7 +21,7 @@ def contents(paths: Iterable[Path | str], batch: Batch) -> Iterator[tuple[str, b
         try:
             data = content(path)
         except InputError as error:
-            batch.report("error", Origin(name), error.message, error.hint)
+            batch.refuse(name, error)
         except OSError as error:
             batch.report(
                 "error", Origin(name), error.strerror or str(error), "Check the path and its permissions."
@@ -56,11 +56,14 @@ def _check_size(size: int) -> None:
 def _files(path: Path, batch: Batch) -> list[Path]:
     if not path.is_dir():
         return [path]
+    # An unpacked Oracc export has indexes and glossaries beside its texts.
+    exports = {folder.parent for folder in path.rglob("corpusjson")}
     files = [
         file
         for file in sorted(path.rglob("*"))
         if file.suffix.lower() in SUFFIXES
         and file.is_file()
+        and not (file.suffix == ".json" and file.parent in exports)
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     ]
     if not files:

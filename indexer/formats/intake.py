@@ -1,0 +1,126 @@
+"""One run over any number of files: each goes to its reader, and what they find becomes documents."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from indexer.documents import Chapter, Document, Fragment, Kind, kind_of
+from indexer.errors import InputError
+from indexer.files import decode
+from indexer.formats import atf, chapters, json_records, oracc_json
+from indexer.formats.batch import Batch, Origin
+from indexer.formats.tablets import Tablet
+from indexer.signs import SignTable
+from indexer.spelling import plain
+
+_HEAD = 4096
+_JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"|\A\s*+\[\s*+\]\s*+\Z')
+_ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
+_WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
+_TOKEN = re.compile(r"(?i)(?:X/)*(?:ABZ[0-9]\S*|X$)")
+_LINE_NUMBER = re.compile(r"(?m)^ ?[0-9]+'*\.(?= |$)")
+
+
+class Intake:
+    def __init__(self, kind: Kind | None, signs: SignTable | None, name: str | None = None) -> None:
+        self.kind = kind
+        self.signs = signs
+        self.name = name
+        self.batch = Batch()
+        self._witnesses: list[Tablet] = []
+        """Tablets wait for the end, since the witnesses of one chapter can be in several files."""
+        self._parts: list[Document] = []
+        """All that goes into the chapter called `name`."""
+
+    @cached_property
+    def _atf(self) -> atf.Reader:
+        if self.signs is None:
+            raise InputError(
+                "reading a transliteration needs the sign table, and the workspace has none",
+                "Get it with `gabari fetch --quick`, or from eBL's list with `gabari add --signs FILE`.",
+            )
+        return atf.Reader(self.signs, self.batch)
+
+    def take(self, data: bytes, file: str, default_id: str) -> None:
+        try:
+            for found, origin in self._found(data.removeprefix(codecs.BOM_UTF8), file, default_id):
+                if isinstance(found, Tablet):
+                    self._tablet(found)
+                else:
+                    self._document(found, origin)
+        except InputError as error:
+            self.batch.refuse(file, error)
+
+    def _found(self, data: bytes, file: str, id: str) -> Iterator[tuple[Document | Tablet, Origin]]:
+        """What a file holds is told from its content, whatever it is called."""
+        head, whole = data[:_HEAD], Origin(file)
+        if not data or data.isspace():
+            self.batch.report("note", whole, "this is empty and is skipped")
+        elif head.startswith(b"PK\x03\x04") or file.lower().endswith(".zip"):
+            for tablet in oracc_json.project(data, file, self._atf.oracc, self.batch):
+                yield tablet, tablet.origin
+        elif _ORACC_TEXT.match(head):
+            yield oracc_json.tablet(data, whole, self._atf.oracc, self.batch), whole
+        elif _WEB_PAGE.match(head):
+            raise InputError("this is a web page or XML", "Save the transliteration itself, as plain text.")
+        elif b"\0" in head:
+            raise InputError("this is not UTF-8 text", 'If it is text, save it with the encoding "UTF-8".')
+        elif _JSON.search(head) or file.lower().endswith((".json", ".jsonl", ".ndjson")):
+            for document, text, origin in json_records.documents(data, file, self.batch):
+                yield self._with_atf(document, text, origin), origin
+        elif _is_sign_string(head):
+            yield Fragment(id=id, signs=_sign_string(decode(data, file))), whole
+        else:
+            for tablet in self._atf.tablets(decode(data, file), file, id):
+                yield tablet, tablet.origin
+
+    def _with_atf(self, document: Document, text: str, origin: Origin) -> Document:
+        if not text or isinstance(document, Chapter) or (document.signs and self.signs is None):
+            return document
+        return replace(document, **self._atf.fields(text, document.signs, origin))
+
+    def _tablet(self, tablet: Tablet) -> None:
+        is_score = any(line.witness for line in tablet.lines[:1])
+        if self.kind == "chapter" or (self.kind is None and is_score):
+            if tablet.lines:
+                return self._witnesses.append(tablet)
+            return self.batch.skip(tablet.id, tablet.origin)
+        for fragment in tablet.fragments():
+            self.batch.keep(fragment, tablet.origin)
+
+    def _document(self, document: Document, origin: Origin) -> None:
+        kind = kind_of(document)
+        if self.name is not None:
+            if sound := self.batch.sound(document, origin):
+                self._parts.append(sound)
+        elif self.kind in (None, kind):
+            self.batch.keep(document, origin)
+        else:
+            hint = f"Give it with --{kind}s" + (
+                ", or with --as NAME as a witness." * (kind == "fragment") or "."
+            )
+            self.batch.report("error", origin, f"{document.id[:40]} is a {kind}, not a {self.kind}", hint)
+
+    def finished(self) -> Batch:
+        if self.name is None:
+            for chapter, origin in chapters.gathered(self._witnesses):
+                self.batch.keep(chapter, origin)
+        elif self._parts or self._witnesses:
+            self.batch.keep(chapters.united(self.name, self._witnesses, self._parts), Origin("--as"))
+        return self.batch
+
+
+def _is_sign_string(head: bytes) -> bool:
+    """Whether this is eBL's own notation. A sign without a number stands there under its name."""
+    words = _LINE_NUMBER.sub("", plain(head.decode(errors="ignore"))).split()
+    tokens = [word for word in words if _TOKEN.match(word)]
+    return 2 * len(tokens) >= len(words) and (any(len(token) > 1 for token in tokens) or set(words) == {"X"})
+
+
+def _sign_string(text: str) -> str:
+    text = _LINE_NUMBER.sub("", plain(text.replace("\r\n", "\n").replace("\r", "\n")).strip())
+    text = re.sub(r"(?i)\b(?:abz(?=[0-9])|(?<!\S)x(?!\S))", lambda token: token[0].upper(), text)
+    return re.sub(" ?\n ?", "\n", text).strip(" ")
