@@ -70,7 +70,7 @@ def _clipped(box: Box, size: tuple[int, int]) -> Box:
 def standardised(pixels: Tensor) -> Tensor:
     """Each crop with mean 0 and deviation 1, so that neither exposure nor the clay's colour matters."""
     deviation, mean = torch.std_mean(pixels.float(), dim=(1, 2, 3), keepdim=True)
-    return ((pixels - mean) / (deviation + 1)).contiguous(memory_format=torch.channels_last)
+    return ((pixels - mean) / (deviation + 1e-4)).contiguous(memory_format=torch.channels_last)
 
 
 def cut_all(

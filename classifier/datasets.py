@@ -80,7 +80,9 @@ def _sources(path: Path) -> Iterator[tuple[Path, list[Annotation], list[Problem]
     for file in marked:
         yield file, *read_annotations(file)
     if not marked:  # SIGN/crop.png, or SIGN/TABLET/crop.png
-        crops = [f.relative_to(path) for f in files if f.suffix.lower() in images.SUFFIXES and f.parent != path]
+        crops = [
+            f.relative_to(path) for f in files if f.suffix.lower() in images.SUFFIXES and f.parent != path
+        ]
         tablets = [{"tablet": crop.parts[1] if crop.parts[2:] else crop.as_posix()} for crop in crops]
         marks = [Annotation(str(c), None, c.parts[0], None, t) for c, t in zip(crops, tablets, strict=True)]
         yield path, marks, []

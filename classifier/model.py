@@ -18,10 +18,11 @@ from classifier.crops import standardised
 from classifier.efficientnet import Layers
 from classifier.folders import load_model, save_model
 from classifier.images import Box
-from classifier.networks import Network
+from classifier.networks import Network, choose_device
 from classifier.recipes import Recipe
 
 NAME = "classifier"
+HELD_OUT = "held-out.csv"
 BATCH = 16
 """Small enough for the activations to stay in a CPU's cache."""
 
@@ -38,7 +39,8 @@ class Settings(msgspec.Struct, frozen=True):
     signs: tuple[Sign, ...]
     tablets: tuple[str, ...]
     """Those that the model has learnt from, and so must not be tested on."""
-    trained_on: str
+    where: tuple[str, ...] = ()
+    """The selection that its last stage was trained on."""
     temperature: float = 1
     fingerprint: str = ""
 
@@ -50,7 +52,7 @@ class Classifier:
     device: torch.device = torch.device("cpu")  # noqa: RUF009
 
     @classmethod
-    def load(cls, folder: Path | None = None) -> "Classifier":
+    def load(cls, folder: Path | None = None, device: str = "cpu") -> "Classifier":
         """The model in `folder`, or the one that comes with gabari."""
 
         def build(described: dict[str, Any]) -> Network:
@@ -58,7 +60,7 @@ class Classifier:
             return settings.recipe.network(len(settings.signs))
 
         network, described = load_model(folder, NAME, build)
-        return cls(network, msgspec.convert(described, Settings))
+        return cls(network, msgspec.convert(described, Settings), choose_device(device))
 
     def save(self, folder: Path) -> None:
         save_model(folder, NAME, self.network.state_dict(), msgspec.to_builtins(self.settings))
@@ -88,7 +90,7 @@ class Classifier:
 
     def batches(self, crops: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
         """The features and the calibrated scores of crops, a batch at a time."""
-        for batch in crops.split(BATCH if self.device.type == "cpu" else 256):
+        for batch in crops.split(BATCH if self.device.type == "cpu" else 256) if len(crops) else ():
             with torch.no_grad():
                 features = self._fast.body(standardised(batch.to(self.device)))
                 scores = self._fast.head(features) / self.settings.temperature

@@ -28,7 +28,9 @@ class Network(nn.Module):
         else:
             import timm
 
-            self.body = timm.create_model(self.source, in_chans=channels, num_classes=0, drop_path_rate=drop_path)
+            self.body = timm.create_model(
+                self.source, in_chans=channels, num_classes=0, drop_path_rate=drop_path
+            )
             features = self.body.num_features  # type: ignore[assignment]
         self.head = nn.Linear(features, classes)
 

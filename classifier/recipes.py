@@ -1,12 +1,14 @@
 """Everything that decides what a training run gives, and the presets."""
 
-from typing import Literal
+import re
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from classifier.crops import Frame
-from classifier.networks import Network
+from classifier.networks import ARCHITECTURES, Network
+from indexer.errors import InputError
 
 
 class Recipe(Struct, frozen=True):
@@ -15,9 +17,12 @@ class Recipe(Struct, frozen=True):
     frame: Frame = Frame(96, 128)
     min_instances: int = 5
     split: Literal["tablet", "class"] = "tablet"
+    test_share: float = 0.2
+    validation_share: float = 0.08
+    split_seed: int = 0
     augmentation: Literal["clay", "paper", "none"] = "clay"
     box_weight: float = 2.5
-    """How much more often a box is drawn than a ready crop: boxes are what a model meets, at their true odds."""
+    """How much more often a box is drawn than a ready crop: only boxes show signs at their true odds."""
     epochs: int = 60
     batch: int = 256
     rate: float = 2e-3
@@ -33,10 +38,26 @@ class Recipe(Struct, frozen=True):
     def network(self, classes: int) -> Network:
         return Network(self.architecture, len(self.frame.mode), classes, self.drop_path)
 
+    def changed(self, size: str | None = None, **changes: Any) -> "Recipe":
+        """With the changes that are not None. `size` is the frame's, as HEIGHTxWIDTH or one number."""
+        recipe = replace(self, **{name: value for name, value in changes.items() if value is not None})
+        if recipe.architecture not in ARCHITECTURES:
+            raise InputError(
+                f'no network "{recipe.architecture}"', f"Choose one of: {', '.join(ARCHITECTURES)}."
+            )
+        if size is None:
+            return recipe
+        sides = [int(side) for side in re.findall(r"\d+", size)]
+        if len(sides) not in (1, 2) or not all(32 <= side <= 512 and side % 8 == 0 for side in sides):
+            raise InputError(f'"{size}" is no size', "Write HEIGHTxWIDTH in multiples of 8, from 32 to 512.")
+        return replace(recipe, frame=Frame(sides[0], sides[-1], self.frame.square, self.frame.colour))
+
     def for_fine_tuning(self, preset: str) -> "Recipe":
         """The study drops augmentation; a lab's few hundred signs would be learnt by heart without it."""
         if preset == "paper":
-            return replace(self, **PLAIN, augmentation="none", epochs=10, batch=64, rate=5e-4, final_rate=1e-7)
+            return replace(
+                self, **PLAIN, augmentation="none", epochs=10, batch=64, rate=5e-4, final_rate=1e-7
+            )
         return replace(self, augmentation="clay", epochs=10, batch=64, rate=2e-4, final_rate=1e-7)
 
 
@@ -57,6 +78,7 @@ PRESETS = {
         **PLAIN,
         min_instances=20,
         split="class",
+        validation_share=0,
         augmentation="paper",
     ),
 }
