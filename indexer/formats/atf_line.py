@@ -10,7 +10,7 @@ from indexer.formats.checks import too_long
 from indexer.formats.graphemes import Graphemes
 from indexer.signs import SignTable
 
-NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|\w*grc|[\w-]+-949)")
+_NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|\w*grc)")
 """Shifts to normalised Akkadian and to Greek."""
 
 _LETTERS = r'[^-.+:;/{}\[\]()<>⸢⸣°\\#?!*@~|_$%&="•→]++'
@@ -19,19 +19,20 @@ _NAME = rf"{_LETTERS}(?:{_CUT}{_LETTERS})*+"
 _MODIFIERS = r"(?:[\[\]]?[@~][^\W_]++)*+"
 _COMPOUND = r"\|[^|]++\|"
 _FLAGS = r"[#?!*]*+"
-_PIECE = re.compile(
+_PART = re.compile(
     rf"""(?P<sign>(?P<name>[0-9]/[0-9](?={_FLAGS}\()|{_COMPOUND}|{_NAME}){_MODIFIERS}{_FLAGS}
         (?:\((?P<qualifier>{_COMPOUND}|\$?{_NAME}(?:\({_NAME}\))?{_MODIFIERS}){_FLAGS}\){_FLAGS})?)
     |(?P<gap>\.{{3,}})
     |(?P<divider>(?P<mark>:[:.'"]?|//?|(?<![^\[⸢])\*(?:\((?P<punctuation>{_NAME})\))?){_FLAGS})
-    |(?P<shift>%[\w/-]++)
+    |(?P<shift>%[\w/]++)
     |(?P<layout>^!(?:qt|bs|cm|zz)$|&[0-9]*+)
     |(?P<opening>\{{[{{(+]?)
     |(?P<joiner>\)\}}|\}}\}}?|[-.+])
     |(?P<other>.)""",
     re.VERBOSE,
 )
-_REMARK = re.compile(r"\(\$[^$]*+\$\)|\(#[^#]*+#\)|\^[0-9]++\^")
+_REMARK = re.compile(r"\(\$[^$]*+\$\)|\(#[^#]*+#\)|\^[0-9]++\^|(?<=%[a-z]{3})-x-\w++")
+"""Inline comments, footnote marks, and the dialect in a shift."""
 _MARKS = re.compile(r"[\[\]⸢⸣#?!*$]")
 _UNSHOWN = re.compile(r"\[\(|[\[\]⸢⸣#]")
 _BREAK = re.compile(r"[\[\]⸢⸣]")
@@ -45,7 +46,7 @@ class Fault(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A line or a word, in the form of `Text`'s fields of the same names."""
+    """A line, in the form of `Text`'s fields of the same names."""
 
     signs: str
     readings: str
@@ -54,7 +55,7 @@ class Row(NamedTuple):
 
 
 class Context(NamedTuple):
-    """What is open where a word starts."""
+    """What is open at some point of a line."""
 
     restored: bool = False
     damaged: bool = False
@@ -71,36 +72,40 @@ _NOTHING_OPEN = Context()
 class LineReader:
     def __init__(self, table: SignTable, *, oracc: bool) -> None:
         self.graphemes = Graphemes(table, oracc=oracc)
-        # Most words of a corpus have been seen before.
-        self._word = lru_cache(maxsize=1 << 17)(self._read_word)
+        # Half a million signs are made of a few thousand different pieces.
+        self._piece = lru_cache(maxsize=1 << 16)(self._read_piece)
 
     def read(self, text: str) -> Row:
         if len(text) > MAX_LINE_SIGNS and len(_SEPARATOR.split(text, MAX_LINE_SIGNS)) > MAX_LINE_SIGNS:
             raise too_long("a line", MAX_LINE_SIGNS)
-        if "$" in text or "^" in text or "(#" in text:
+        if "$" in text or "^" in text or "(#" in text or "%" in text:
             text = _REMARK.sub(" ", text)
         # Some leave out the bracket at a broken left edge: `x x] a-na`.
         bracket = _BRACKET.search(text)
         context = Context(restored=True) if bracket and bracket[0] == "]" else _NOTHING_OPEN
-        words = []
-        for typed in text.split():
-            word, context = self._word(typed, context)
-            if word.states:
-                words.append(word)
-        signs, readings, states, faults = zip(*words, strict=True) if words else ((), (), (), ())
-        letters = "".join(states)
-        while GAP * 2 in letters:
-            letters = letters.replace(GAP * 2, GAP)
-        found = [fault for some in faults for fault in some] if any(faults) else []
-        if context != _NOTHING_OPEN or "($" in text:
-            found += _unclosed(text, context)
-        return Row(" ".join(filter(None, signs)), " ".join(filter(None, readings)), letters, tuple(found))
+        signs = readings = states = ""
+        faults: list[Fault] = []
+        for typed in text.replace("-", "- ").split():
+            more_signs, more_readings, more_states, more_faults, context = self._piece(typed, context)
+            signs += more_signs
+            readings += more_readings
+            states += more_states
+            faults += more_faults
+        while GAP * 2 in states:
+            states = states.replace(GAP * 2, GAP)
+        if context is not _NOTHING_OPEN or "($" in text:
+            faults += _unclosed(text, context)
+        return Row(signs[:-1], readings[:-1], states, tuple(faults))
 
-    def _read_word(self, typed: str, context: Context) -> tuple[Row, Context]:
-        word = _Word(self.graphemes, *context)
-        for piece in _PIECE.finditer(typed):
-            word.take(piece)
-        return word.row(), Context(word.restored, word.damaged, word.omitted, word.erasure, word.silent)
+    def _read_piece(self, typed: str, context: Context) -> tuple[str, str, str, tuple[Fault, ...], Context]:
+        """What stands between spaces and hyphens: its row, with a space after each sign, and what is open."""
+        piece = _Piece(self.graphemes, *context)
+        for part in _PART.finditer(typed):
+            piece.take(part)
+        after = Context(piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent)
+        signs, readings, states, faults = piece.row()
+        space = " " if signs else ""
+        return signs + space, readings + space, states, faults, _NOTHING_OPEN if after == _NOTHING_OPEN else after
 
 
 def _unclosed(text: str, context: Context) -> list[Fault]:
@@ -121,6 +126,15 @@ def _unclosed(text: str, context: Context) -> list[Fault]:
     ]
 
 
+def _without_damage(text: str, name: str, qualifier: str) -> tuple[str, str, str]:
+    """A sign as it is shown, and its name and qualifier as they are looked up."""
+    name = _MARKS.sub("", name)
+    if not name.startswith("|"):
+        name = name.replace("(", "").replace(")", "")
+        text = text if qualifier else text.replace(")", "")
+    return _UNSHOWN.sub("", text), name, _MARKS.sub("", qualifier)
+
+
 @dataclass(slots=True)
 class _Position:
     alternatives: list[tuple[str, str]]
@@ -130,7 +144,7 @@ class _Position:
 
 
 @dataclass(slots=True)
-class _Word:
+class _Piece:
     graphemes: Graphemes
     restored: bool
     damaged: bool
@@ -142,10 +156,10 @@ class _Word:
     """The braces that stand before the next sign."""
     after_slash: bool = False
 
-    def take(self, piece: re.Match[str]) -> None:
-        kind, text = piece.lastgroup, piece[0]
+    def take(self, part: re.Match[str]) -> None:
+        kind, text = part.lastgroup, part[0]
         if kind == "sign":
-            self._sign(text, piece["name"], piece["qualifier"] or "")
+            self._sign(text, part["name"], part["qualifier"] or "")
         elif kind == "other":
             self._mark(text)
         elif kind == "joiner":
@@ -155,9 +169,9 @@ class _Word:
         elif kind == "opening":
             self.opening += text
         elif kind == "divider":
-            self._divider(piece)
+            self._divider(part)
         elif kind == "shift" and not self.omitted:
-            self.silent = bool(NO_SIGNS.fullmatch(text))
+            self.silent = bool(_NO_SIGNS.fullmatch(text))
 
     @property
     def _on_the_clay(self) -> bool:
@@ -175,10 +189,7 @@ class _Word:
                 self._mark(cut)
             if _BREAK.search(name):
                 state = DAMAGED
-            name, qualifier = _MARKS.sub("", name), _MARKS.sub("", qualifier)
-            if not name.startswith("|"):
-                name = name.replace("(", "").replace(")", "")
-            text = _UNSHOWN.sub("", text if qualifier or "|" in text else text.replace(")", ""))
+            text, name, qualifier = _without_damage(text, name, qualifier)
         if self.silent:
             self._gap()  # there were signs here, and we are not told which
         elif self._on_the_clay:
@@ -191,18 +202,18 @@ class _Word:
                 self.positions.append(_Position([(name, qualifier)], self.opening + text, state))
         self.opening, self.after_slash = "", False
 
-    def _divider(self, piece: re.Match[str]) -> None:
+    def _divider(self, part: re.Match[str]) -> None:
         """Inside a word a colon joins signs and a slash parts alternatives; alone they are signs."""
-        mark = piece["mark"]
+        mark = part["mark"]
         follows_sign = bool(self.positions) and not self.after_slash
         if mark == "/" and follows_sign:
             self.after_slash = bool(self.positions[-1].alternatives) and self._on_the_clay
         elif follows_sign or mark == "//":
             self._join(":" if mark[0] == ":" else "")
         elif mark.startswith("*"):
-            self._sign(piece[0], "1", piece["punctuation"] or "")
+            self._sign(part[0], "1", part["punctuation"] or "")
         else:
-            self._sign(piece[0], ":" if mark == ":'" else mark, "")
+            self._sign(part[0], ":" if mark == ":'" else mark, "")
 
     def _mark(self, mark: str) -> None:
         if mark in "[]":
@@ -238,7 +249,7 @@ class _Word:
     def _tokens(self, alternatives: list[tuple[str, str]], faults: list[Fault]) -> list[str]:
         found = []
         for name, qualifier in alternatives:
-            tokens = self.graphemes.tokens(name, qualifier, split=len(alternatives) == 1)
+            tokens = self.graphemes.tokens(name, qualifier, len(alternatives) == 1)
             if tokens is None:
                 typed = f"{name}({qualifier})" if qualifier else name
                 faults.append(Fault(f'unknown reading "{typed[:40]}"', self.graphemes.hint(name)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from indexer.documents import ILLEGIBLE
 from indexer.signs import SignTable
@@ -22,8 +23,10 @@ class Graphemes:
     def __init__(self, table: SignTable, *, oracc: bool) -> None:
         self.table = table
         self.oracc = oracc
+        self.tokens = lru_cache(maxsize=1 << 16)(self._tokens)
+        self.hint = lru_cache(maxsize=1 << 12)(self._hint)
 
-    def tokens(self, typed: str, qualifier: str, *, split: bool) -> list[str] | None:
+    def _tokens(self, typed: str, qualifier: str, split: bool) -> list[str] | None:
         """The tokens of a sign, or None if the table does not know it. Alternatives are not `split`."""
         if not qualifier and (typed in BLANKS or not typed.strip("xX")):
             return [] if typed in BLANKS else [ILLEGIBLE] * len(typed)
@@ -66,7 +69,7 @@ class Graphemes:
         name = f"{number}({unit.upper()})"
         return name if name in self.table.by_name or number != "1" else self._name(unit) or name
 
-    def hint(self, typed: str) -> str:
+    def _hint(self, typed: str) -> str:
         """What to do about an unknown reading, with the known ones that are nearest to it."""
         spelled = in_unicode(typed).lower()
         near = dict.fromkeys(one for one in _neighbours(spelled) if one in self.table.by_reading)

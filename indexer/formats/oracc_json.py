@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from indexer.errors import InputError
-from indexer.formats.atf_line import NO_SIGNS, LineReader
+from indexer.formats.atf_line import LineReader
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
 from indexer.formats.places import SIDES, Place
@@ -190,7 +190,7 @@ def _words(nodes: list[Node]) -> Iterator[str]:
     for node in nodes:
         if node.f is None or not node.f.gdl:
             yield node.frag
-        elif NO_SIGNS.fullmatch(f"%{node.f.lang}"):
+        elif node.f.lang.endswith(("-949", "grc")):  # normalised, or Greek
             yield "..."
         else:
             word = _Word(re.sub(r"[\[\]⸢⸣]", "", node.frag), depth)
