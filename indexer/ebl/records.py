@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from indexer.documents import Chapter, Manuscript
 from indexer.ebl.names import PROVENANCES, STAGES, TYPES
@@ -54,6 +54,20 @@ class TextId(Struct):
 
     def __str__(self) -> str:
         return f"{self.genre}/{self.category}/{self.index}"
+
+
+class Work(TextId):
+    name: str = ""
+
+
+class Provenance(Struct, rename="camel"):
+    long_name: str
+    abbreviation: str
+
+
+class Page(Struct, rename="camel"):
+    total_count: int
+    fragments: list[Raw]
 
 
 class LineCount(Struct, rename="camel"):
@@ -117,9 +131,13 @@ class ChapterRecord(Struct, rename="camel"):
     def id(self) -> str:
         return f"{self.text_id}/{STAGES.get(self.stage, self.stage)}/{self.name}"
 
+    @property
+    def padded_signs(self) -> list[str]:
+        """A string for each manuscript, empty for one without lines."""
+        return [signs or "" for signs in self.signs] + [""] * (len(self.manuscripts) - len(self.signs))
+
     def chapter(self, title: str = "", provenances: Mapping[str, str] = PROVENANCES) -> Chapter:
         """The chapter as far as its signs tell it. `title` is that of the whole work."""
-        texts = [*self.signs, *[None] * len(self.manuscripts)]
         part = "" if self.name == "-" else self.name
         return Chapter(
             id=self.id,
@@ -127,12 +145,12 @@ class ChapterRecord(Struct, rename="camel"):
             manuscripts=tuple(
                 Manuscript(
                     siglum=record.siglum(provenances) or str(record.id),
-                    signs=signs or "",
+                    signs=signs,
                     museum_number=str(record.museum_number or ""),
                     joins=joined(record),
-                    colophon_lines=_colophon_lines(record, signs or ""),
+                    colophon_lines=_colophon_lines(record, signs),
                 )
-                for record, signs in zip(self.manuscripts, texts, strict=False)
+                for record, signs in zip(self.manuscripts, self.padded_signs, strict=True)
             ),
             uncertain_fragments=tuple(map(str, self.uncertain_fragments)),
         )

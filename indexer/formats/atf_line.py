@@ -105,7 +105,13 @@ class LineReader:
         after = Context(piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent)
         signs, readings, states, faults = piece.row()
         space = " " if signs else ""
-        return signs + space, readings + space, states, faults, _NOTHING_OPEN if after == _NOTHING_OPEN else after
+        return (
+            signs + space,
+            readings + space,
+            states,
+            faults,
+            _NOTHING_OPEN if after == _NOTHING_OPEN else after,
+        )
 
 
 def _unclosed(text: str, context: Context) -> list[Fault]:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -25,6 +25,7 @@ from indexer.errors import InputError
 MAX_ID_LENGTH = 250
 MAX_SIGN_LENGTH = 1000
 
+AnyDocument = TypeVar("AnyDocument", bound=Document)
 AnyText = TypeVar("AnyText", bound=Text)
 
 _STATES = frozenset(PRESERVED + DAMAGED + RESTORED + GAP + "\n")
@@ -33,7 +34,7 @@ _SIGN = re.compile(r"\S+")
 _SHAPE = "Mend that key or leave it out: only the signs are needed."
 
 
-def checked(document: Document) -> Document:
+def checked(document: AnyDocument) -> AnyDocument:
     """The document with tidy white space and distinct sigla, or an InputError that says what is wrong."""
     id = unicodedata.normalize("NFC", " ".join(document.id.split()))
     if not id or len(id) > MAX_ID_LENGTH or not id.isprintable():
@@ -42,7 +43,7 @@ def checked(document: Document) -> Document:
         )
     if id != document.id:
         document = replace(document, id=id)
-    return _chapter(document) if isinstance(document, Chapter) else _fragment(document)
+    return cast(AnyDocument, _chapter(document) if isinstance(document, Chapter) else _fragment(document))
 
 
 def has_text(document: Document) -> bool:

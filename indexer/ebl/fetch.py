@@ -1,0 +1,60 @@
+"""The one entry to fetching."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from indexer.ebl import named, photos, stages
+from indexer.ebl.client import Client
+from indexer.ebl.names import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+from indexer.ebl.visit import Visit
+from indexer.errors import Problem
+from indexer.progress import Progress, silent
+from indexer.record import Record
+
+
+class Server(NamedTuple):
+    api: str = API
+    sign_dump: str = SIGN_DUMP
+    pause: float = PAUSE_SECONDS
+    """Seconds between two requests."""
+
+
+EBL = Server()
+
+
+def fetch(
+    record: Record,
+    ids: Sequence[str] = (),
+    *,
+    quick: bool = False,
+    machine_read: bool = False,
+    server: Server = EBL,
+    progress: Progress = silent,
+    tell: Callable[[str], None] | None = None,
+) -> list[Problem]:
+    """Bring these documents, or all of eBL, up to date. Returns what failed without stopping the rest."""
+    with Client(*server) as client:
+        visit = Visit(record, client, progress, tell)
+        if ids:
+            named.documents(visit, ids, machine_read=machine_read)
+        else:
+            stages.everything(visit, quick=quick, machine_read=machine_read)
+    return visit.batch.problems
+
+
+def fetch_photos(
+    record: Record,
+    ids: Sequence[str] = (),
+    *,
+    prefix: str = "",
+    limit: int = PHOTOS_AT_ONCE,
+    server: Server = EBL,
+    progress: Progress = silent,
+    tell: Callable[[str], None] | None = None,
+) -> tuple[list[Path], list[Problem]]:
+    """Download these fragments' photos or, without ids, those of fragments that nobody has read."""
+    with Client(*server) as client:
+        visit = Visit(record, client, progress, tell)
+        files = photos.of(visit, ids) if ids else photos.untransliterated(visit, prefix, limit)
+    return files, visit.batch.problems

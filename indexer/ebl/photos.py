@@ -1,0 +1,85 @@
+"""Photos of fragments, kept in the workspace under their museum numbers."""
+
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from PIL import Image
+
+from indexer.ebl import ids, ledger, lists, named
+from indexer.ebl.client import Absent, unusable
+from indexer.ebl.visit import Visit
+from indexer.errors import UnknownName
+from indexer.files import replacing
+
+FOLDER = "photos"
+SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
+
+_UNSAFE = re.compile(r'[/\\:*?"<>|%\x00-\x1f]')
+
+
+def of(visit: Visit, names: Iterable[str]) -> list[Path]:
+    """The files of these fragments' photos. One that is there already is not downloaded again."""
+    files: list[Path] = []
+
+    def get(visit: Visit, typed: str) -> None:
+        try:
+            files.append(named.by_number(visit, typed, lambda id: _photo(visit, id))[1])
+        except Absent:
+            raise UnknownName(
+                "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."
+            ) from None
+
+    visit.each("Photos", list(dict.fromkeys(map(ids.id_in, names))), get)
+    return files
+
+
+def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
+    """The photos of the first `limit` fragments that have one and that nobody has transliterated."""
+    done = ledger.load(visit.record)
+    known = {*visit.record.ids("fragment", machine_read=False), *done.without_photo}
+    if not done.has_lists:
+        known |= lists.fragments(visit.client, visit.batch).documents.keys()
+    start = ids.loose(prefix)
+    keyed = ((ids.loose(id), id) for id in visit.open_ids - known)
+    wanted = [id for key, id in sorted(pair for pair in keyed if pair[0][: len(start)] == start)]
+    files: list[Path] = []
+
+    def get(visit: Visit, id: str) -> None:
+        try:
+            files.append(_photo(visit, id))
+        except Absent:
+            with ledger.changing(visit.record) as done:
+                done.without_photo.append(id)
+
+    for id in wanted:
+        if len(files) == limit:
+            break
+        visit.progress("Photos", len(files), min(limit, len(wanted)))
+        visit.attempt(id, get)
+    visit.progress("Photos", len(files), len(files))
+    return files
+
+
+def _photo(visit: Visit, id: str) -> Path:
+    folder = visit.record.folder / FOLDER
+    stem = re.sub(r"^\.", "%2E", _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe=""), id))
+    for suffix in SUFFIXES.values():
+        if (folder / f"{stem}{suffix}").is_file():
+            return folder / f"{stem}{suffix}"
+    url = visit.client.url("fragments", id, "photo")
+    body = visit.client.get(url)
+    try:
+        with Image.open(io.BytesIO(body), formats=("JPEG", "PNG", "TIFF")) as image:
+            suffix = SUFFIXES[image.format or ""]
+            image.draft("L", (64, 64))
+            image.load()  # a file that is cut short would otherwise be kept for ever
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        raise unusable(url, body, "it is not a whole photo") from None
+    visit.acknowledge()
+    folder.mkdir(exist_ok=True)
+    with replacing(folder / f"{stem}{suffix}") as draft:
+        draft.write_bytes(body)
+    return folder / f"{stem}{suffix}"

@@ -1,0 +1,64 @@
+"""The sign table: nearly all of it from one dump, and the rest from the API."""
+
+import hashlib
+from contextlib import suppress
+
+from indexer.ebl import ledger
+from indexer.ebl.client import Absent, Client, unusable
+from indexer.errors import InputError
+from indexer.progress import Progress
+from indexer.record import Record
+from indexer.signs import Sign, SignTable
+
+KEY = "signs"
+BROKEN_IN_DUMP = "GUD"
+
+
+def stored(record: Record) -> SignTable | None:
+    data = record.get(KEY)
+    return SignTable.from_json(data) if data else None
+
+
+def download(client: Client) -> SignTable:
+    body = client.get(client.sign_dump)
+    try:
+        table = SignTable.from_json(body)
+    except InputError as error:
+        raise unusable(client.sign_dump, body, error.message) from None
+    return _with(BROKEN_IN_DUMP, table, client)
+
+
+def save(table: SignTable, record: Record) -> None:
+    """Store a fetched table, unless the user has added one."""
+    with ledger.changing(record) as done:
+        if record.get(KEY) is None or _is_fetched(record):
+            record.set(KEY, data := table.to_json())
+            done.sign_table = hashlib.sha256(data).hexdigest()
+
+
+def complete(table: SignTable, record: Record, client: Client, progress: Progress) -> SignTable:
+    """Add the signs that eBL has listed since the dump was made."""
+    if not _is_fetched(record):
+        return table
+    newer = sorted(set(client.json(list[str], "signs", "all")) - table.by_name.keys())
+    for n, name in enumerate(newer):
+        progress("Newer signs", n, len(newer))
+        table = _with(name, table, client)
+        save(table, record)
+        progress("Newer signs", n + 1, len(newer))
+    return table
+
+
+def _is_fetched(record: Record) -> bool:
+    return hashlib.sha256(record.get(KEY) or b"").hexdigest() == ledger.load(record).sign_table
+
+
+def _with(name: str, table: SignTable, client: Client) -> SignTable:
+    """The table with the API's record of this sign. The order is kept, because it settles shared readings."""
+    with suppress(Absent):
+        sign = client.json(Sign, "signs", name)
+        if sign.name == name and name in table.by_name:
+            return SignTable(sign if old.name == name else old for old in table.signs)
+        if sign.name == name:
+            return SignTable([*table.signs, sign])
+    return table
