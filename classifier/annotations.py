@@ -33,62 +33,57 @@ class Annotation:
 
 def read_annotations(path: Path) -> tuple[list[Annotation], list[Problem]]:
     text = read_text(path)
-    reader = {".json": _json, ".txt": _gt}.get(path.suffix.lower(), _csv)
-    found = list(reader(path, text))
+    found = list((_json if path.suffix.lower() == ".json" else _table)(path, text))
     return [a for a in found if isinstance(a, Annotation)], [p for p in found if isinstance(p, Problem)]
 
 
-def _gt(path: Path, text: str) -> Iterator[Annotation | Problem]:
-    for line, row in enumerate(text.splitlines(), 1):
-        cells = [cell.strip() for cell in re.split("[,;\t]", row, maxsplit=4)]
-        label = "".join(cells[4:])
-        if any(cells) and label.upper() != "BLANK":
-            try:
-                yield Annotation(path.stem.removeprefix("gt_"), Box.parse(",".join(cells[:4])), label, line)
-            except InputError as error:
-                yield Problem("error", str(path), line, error.message, error.hint)
-
-
-def _csv(path: Path, text: str) -> Iterator[Annotation | Problem]:
+def _table(path: Path, text: str) -> Iterator[Annotation | Problem]:
+    """A CSV file. One that names no images, like eBL's gt files, is about the photo whose name it has."""
     header: list[str] = []
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count))
     try:
         for cells in rows:
             cells = [cell.strip() for cell in cells]
-            if not header:
-                header = _header(path, rows.line_num, cells)
-            elif any(cells) and [cell.lower() for cell in cells] != header:
+            header = header or _header(path, rows.line_num, cells)
+            names = _names(cells)
+            if header and any(cells) and names != header and "blank" not in names[4:5]:
                 try:
-                    yield _row(header, cells, rows.line_num)
+                    yield _row(header, cells, rows.line_num, path.stem.removeprefix("gt_"))
                 except InputError as error:
                     yield Problem("error", str(path), rows.line_num, error.message, error.hint)
     except csv.Error as error:
         raise InputError(f"{path}:{rows.line_num}: {error}", "Look for a quote that is not closed.") from None
-    if not header:
+    if text.strip() and not header:
         raise InputError(
-            f"{path}: no header names the column of images",
+            f"{path}: neither a header nor boxes found",
             "A table of crops has the columns file and sign; one of boxes has photo, x, y, w, h and sign.",
         )
 
 
+def _names(cells: list[str]) -> list[str]:
+    return [{"width": "w", "height": "h"}.get(name, name) for name in map(str.lower, cells)]
+
+
 def _header(path: Path, line: int, cells: list[str]) -> list[str]:
     """The columns' names, or nothing for a title or an empty row above them."""
-    names = [cell.lower() for cell in cells]
-    if set(names).isdisjoint(IMAGE_COLUMNS):
+    names = _names(cells)
+    if sum(bool(NUMBER.fullmatch(name.replace(",", "."))) for name in names[:4]) >= 3:
+        return [*"xywh", "sign"]
+    if set(names).isdisjoint([*IMAGE_COLUMNS, "x"]):
         return []
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f'{path}:{line}: two columns are called "{twice[0]}"', "Rename one of them.")
     missing = [name for name in "xywh" if name not in names]
-    if missing and "bbox" not in names and (len(missing) < 4 or "photo" in names):
+    if missing and "bbox" not in names and ("x" in names or "y" in names or "photo" in names):
         raise InputError(f"{path}:{line}: no column {', '.join(missing)}", "A box needs x, y, w and h.")
     return names
 
 
-def _row(header: list[str], cells: list[str], line: int) -> Annotation:
+def _row(header: list[str], cells: list[str], line: int, stem: str) -> Annotation:
     if any(cells[len(header) :]):
         raise InputError("more cells than the header has columns", "Put quotes around a cell with a comma.")
     row = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-    image = next(row.pop(name) for name in IMAGE_COLUMNS if name in row)
+    image = next((row.pop(name) for name in IMAGE_COLUMNS if name in row), stem)
     if not image:
         raise InputError("the row names no image", "Fill in the file's name.")
     label = next((row.pop(name) for name in LABEL_COLUMNS if name in row), "")
@@ -101,7 +96,7 @@ def _row(header: list[str], cells: list[str], line: int) -> Annotation:
         row["split"] = row.pop("collection", "")
     elif "x" in row:
         numbers = [row.pop(name).replace(",", ".") for name in "xywh"]
-        box = Box.parse(",".join(numbers)) if any(numbers) or "photo" in header else None
+        box = Box.parse(",".join(numbers)) if any(numbers) or "file" not in header else None
     return Annotation(image, box, label, line, row)
 
 

@@ -44,7 +44,7 @@ def _places(x: Tensor, size: tuple[int, ...]) -> tuple[Tensor, Tensor]:
 
 def _each(x: Tensor, low: float, high: float, chance: float = 1) -> Tensor:
     """A number for each crop: between `low` and `high` with this chance, else 0."""
-    value, draw = torch.rand(2, len(x), 1, 1, 1, device=x.device)
+    value, draw = torch.rand(2, len(x), 1, 1, 1, device=x.device).unbind()
     return (low + (high - low) * value) * (draw < chance)
 
 
@@ -67,9 +67,8 @@ def _warped(x: Tensor, size: tuple[int, int]) -> Tensor:
     return F.grid_sample(x, grid.clamp(-0.99, 0.99), align_corners=False)
 
 
-def _blurred(x: Tensor, factor: float) -> Tensor:
-    small = F.adaptive_avg_pool2d(x, [max(1, round(side / factor)) for side in x.shape[2:]])
-    return F.interpolate(small, x.shape[2:], mode="bilinear")
+def _blurred(x: Tensor, factor: int) -> Tensor:
+    return F.interpolate(F.avg_pool2d(x, factor), x.shape[2:], mode="bilinear")
 
 
 def _lit(x: Tensor) -> Tensor:

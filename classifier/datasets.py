@@ -6,18 +6,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from classifier import annotations, images
 from classifier.annotations import Annotation, read_annotations
 from classifier.images import Box, open_photo
 from indexer.errors import InputError, Problem
 from indexer.files import replacing
-
-if TYPE_CHECKING:
-    from indexer.signs import SignTable
+from indexer.formats.graphemes import Graphemes
+from indexer.signs import SignTable
 
 VIEW = re.compile(r"([_ -](seal|obv|rev|obverse|reverse|front|back|top|bottom|left|right))+$", re.IGNORECASE)
 TOKEN = re.compile(r"ABZ\d\S*")
@@ -47,7 +46,7 @@ class Dataset(NamedTuple):
 
 
 def read_dataset(
-    paths: Iterable[Path], table: "SignTable | None" = None, photos: Path | None = None
+    paths: Iterable[Path], table: SignTable | None = None, photos: Path | None = None
 ) -> Dataset:
     """Read annotation files, folders of them, and folders with a folder of crops for each sign.
 
@@ -89,11 +88,11 @@ def _sources(path: Path) -> Iterator[tuple[Path, list[Annotation], list[Problem]
 
 
 def _tokens(
-    source: Path, marks: Sequence[Annotation], table: "SignTable | None", problems: list[Problem]
+    source: Path, marks: Sequence[Annotation], table: SignTable | None, problems: list[Problem]
 ) -> list[str]:
     tokens = []
     unknown = defaultdict(list)
-    lookup = cache(table.token) if table else None
+    lookup = cache(partial(_token, Graphemes(table, oracc=True))) if table else None
     for mark in marks:
         token: str | None
         if "abz" in mark.columns:
@@ -101,7 +100,7 @@ def _tokens(
         elif mark.label.upper() in ("", "X") or TOKEN.fullmatch(mark.label):
             token = mark.label
         elif lookup:
-            token = lookup(mark.label) or lookup(mark.label.strip("#?!*[]⸢⸣"))
+            token = lookup(mark.label)
         else:
             raise InputError(
                 f'{source}: the label "{mark.label}" cannot be read without a sign table',
@@ -115,6 +114,16 @@ def _tokens(
         hint = "Write a sign's name (AN), a reading (dingir), or its ABZ or MZL number."
         problems.append(Problem("warning", str(source), lines[0], message, hint))
     return tokens
+
+
+def _token(graphemes: Graphemes, label: str) -> str | None:
+    """A label may be typed as in a transliteration: `šeš#`, `3(disz)`."""
+    typed = label.strip("#?!*[]⸢⸣{}")
+    if token := graphemes.table.token(label) or graphemes.table.token(typed):
+        return token
+    qualified = re.fullmatch(r"([^|(]+)\((.+)\)", typed)
+    tokens = graphemes.tokens(qualified[1], qualified[2], False) if qualified else None
+    return tokens[0] if tokens else None
 
 
 def _placed(

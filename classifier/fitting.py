@@ -60,7 +60,7 @@ def fit(
     pair = [[t for t in one.state_dict().values() if t.is_floating_point()] for one in (average, network)]
     both = torch.nn.ModuleDict({"network": network, "average": average})
     saved = -math.inf
-    for epoch in range(_resume(checkpoint, both, optimiser), recipe.epochs):
+    for epoch in range(resume(checkpoint, both, optimiser), recipe.epochs):
         torch.manual_seed(recipe.seed * 100_000 + epoch)
         uneven = bool(lessons.weights.min() < lessons.weights.max())
         order = torch.multinomial(lessons.weights, batches * size, replacement=uneven).to(device)
@@ -76,7 +76,7 @@ def fit(
         if not loss.isfinite():
             raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
-            _save(checkpoint, both, optimiser, epoch + 1)
+            save_checkpoint(checkpoint, both, optimiser, epoch + 1)
             saved = time.monotonic()
     return average.eval()
 
@@ -114,7 +114,9 @@ def _loss(
     return F.cross_entropy(scores.float(), target)
 
 
-def _save(path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer, epoch: int) -> None:
+def save_checkpoint(
+    path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer, epoch: int
+) -> None:
     tensors = {**networks.state_dict(), "epoch": torch.tensor(epoch)}
     for index, state in optimiser.state_dict()["state"].items():
         tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
@@ -124,7 +126,7 @@ def _save(path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimize
         )
 
 
-def _resume(path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer) -> int:
+def resume(path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer) -> int:
     """The epochs already done."""
     if not path.exists():
         return 0

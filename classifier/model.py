@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -32,6 +32,8 @@ class Sign(msgspec.Struct, frozen=True, array_like=True):
     name: str
     instances: int
     """How many the model was trained or calibrated on."""
+    spelling: tuple[str, ...] = ()
+    """Its tokens in the corpus, which splits compound signs. Empty if no sign table was at hand."""
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -41,7 +43,7 @@ class Settings(msgspec.Struct, frozen=True):
     """Those that the model has learnt from, and so must not be tested on."""
     where: tuple[str, ...] = ()
     """The selection that its last stage was trained on."""
-    temperature: float = 1
+    temperature: Annotated[float, msgspec.Meta(gt=0)] = 1
     fingerprint: str = ""
 
 

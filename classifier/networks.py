@@ -39,19 +39,23 @@ class Network(nn.Module):
         return scores
 
     def start_from_imagenet(self) -> None:
-        from huggingface_hub import hf_hub_download
-
-        try:
-            weights = safetensors.torch.load_file(hf_hub_download(f"timm/{self.source}", "model.safetensors"))
-        except OSError:
-            raise GabariError(
-                f"the ImageNet weights timm/{self.source} could not be fetched from Hugging Face",
-                "Connect to the internet, use `gabari model finetune`, or train with --no-pretrained.",
-            ) from None
+        weights = imagenet_weights(self.source)
         with torch.no_grad():
             for name, ours in self.body.state_dict().items():
                 # Only the first layer differs in shape: grey is the three colours at once.
                 ours.copy_(weights[name] if weights[name].shape == ours.shape else weights[name].sum(1, True))
+
+
+def imagenet_weights(source: str) -> dict[str, Tensor]:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return safetensors.torch.load_file(hf_hub_download(f"timm/{source}", "model.safetensors"))
+    except OSError:
+        raise GabariError(
+            f"the ImageNet weights timm/{source} could not be fetched from Hugging Face",
+            "Connect to the internet, use `gabari model finetune`, or train with --no-pretrained.",
+        ) from None
 
 
 def choose_device(name: str) -> torch.device:

@@ -168,8 +168,12 @@ def _signs(
     known = {sign.token: sign for sign in base.settings.signs} if base else {}
     old = set(base.settings.tablets if base else ())
     counts = Counter(one.sign for one in met if one.sign not in known or one.tablet not in old)
-    signs = [known.get(token) or Sign(token, table.name(token) if table else token, 0) for token in tokens]
+    signs = [known.get(token) or _new_sign(token, table) for token in tokens]
     return tuple(replace(sign, instances=sign.instances + counts[sign.token]) for sign in signs)
+
+
+def _new_sign(token: str, table: "SignTable | None") -> Sign:
+    return Sign(token, table.name(token), 0, tuple(table.spell(token))) if table else Sign(token, token, 0)
 
 
 def _fingerprint(
