@@ -33,7 +33,7 @@ def by_number(visit: Visit, typed: str, get: Callable[[str], Answer]) -> tuple[s
     if not equal:
         raise UnknownName(
             "eBL has no such fragment",
-            "A museum number looks like K.18050, a chapter like L/1/4/SB/I. The address of its page will do too.",
+            "A museum number looks like K.18050, a chapter like L/1/4/SB/I. Its web address will do too.",
         )
     id = typed if typed in equal else equal[0]
     return id, _open(get, id)

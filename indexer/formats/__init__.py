@@ -9,9 +9,10 @@ from indexer.files import decode
 from indexer.formats import sources
 from indexer.formats.batch import Batch
 from indexer.formats.intake import Intake
+from indexer.formats.json_records import json_line
 from indexer.signs import SignTable
 
-__all__ = ["Batch", "parse", "read", "read_signs"]
+__all__ = ["Batch", "json_line", "parse", "read", "read_signs"]
 
 
 def read(

@@ -17,6 +17,7 @@ _ONE_A_LINE = 'Each line holds one record, such as {"id": "K.1", "signs": "ABZ1 
 _KEYS = (
     'A fragment has "id" and "signs"; a chapter has "id" and "manuscripts", each with "siglum" and "signs".'
 )
+_UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _EBL_KEYS = frozenset({"_id", "ocredSigns", "museumNumber", "atf", "script", "genres"})
 
 
@@ -27,6 +28,15 @@ def documents(data: bytes, file: str, batch: Batch) -> Iterator[tuple[Document, 
             yield *_document(record), origin
         except InputError as error:
             batch.report("error", origin, where + error.message, error.hint)
+
+
+def json_line(document: Document) -> str:
+    """A document as `documents` reads it, with what names it first."""
+    record = {"id": "", **msgspec.to_builtins(document)}
+    if isinstance(document, Chapter):
+        record["manuscripts"] = [{"siglum": "", **manuscript} for manuscript in record["manuscripts"]]
+    # Some programs take these for the end of a line, and a terminal for an order.
+    return _UNSAFE.sub(lambda odd: f"\\u{ord(odd[0]):04x}", msgspec.json.encode(record).decode()) + "\n"
 
 
 def _records(data: bytes, file: str, batch: Batch) -> Iterator[tuple[bytes, Origin, str]]:
