@@ -1,0 +1,1 @@
+"""Finding the signs on a photo, and learning to."""

@@ -1,0 +1,119 @@
+"""Boxes for the signs that nobody boxed, labelled by the models where a transliteration agrees."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from classifier.alignment import confirmed
+from classifier.crops import as_problem
+from classifier.datasets import Dataset, Instance, read_dataset
+from classifier.detector.finding import overlaps
+from classifier.images import Box, open_photo
+from classifier.layout import arrange
+from classifier.reading import Reader
+from indexer.documents import ILLEGIBLE, RESTORED, Text
+from indexer.ebl import sign_list
+from indexer.errors import InputError
+from indexer.files import read_text
+from indexer.progress import Progress
+from indexer.record import Record
+
+SURE = 0.5
+"""A box that no text confirms is kept, unlabelled, if the detector is so sure of it."""
+
+Lines = list[list[str]]
+
+
+def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) -> dict[str, Lines]:
+    """Each photo's visible signs in the corpus's spelling, from a table with a row a sign (Heidelberg's)."""
+    text = read_text(path)
+    table = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count))
+    needed = {"photo", "line", "abz"}
+    lines: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    try:
+        rows = ([cell.strip() for cell in cells] for cells in table)
+        header = next((names for row in rows if needed <= set(names := [cell.lower() for cell in row])), None)
+        for cells in filter(any, rows):
+            row = defaultdict(str, zip(header or (), cells, strict=False))
+            if row["status"] != "0":
+                sign = row["abz"] or ILLEGIBLE
+                lines[row["photo"], row["segment"], row["line"]] += spellings.get(sign, [sign])
+    except csv.Error as error:
+        raise InputError(
+            f"{path}:{table.line_num}: {error}", "Look for a quote that is not closed."
+        ) from None
+    if not lines:
+        raise InputError(
+            f"{path}: no transliterations", "Give a row a sign, with the columns photo, line and abz."
+        )
+    texts = defaultdict(list)
+    for (photo, _, _), signs in lines.items():
+        texts[photo].append(signs)
+    return dict(texts)
+
+
+def visible_lines(text: Text) -> Lines:
+    return [[at.sign for at in line.positions if at.state != RESTORED] for line in text.lines()]
+
+
+def label_dataset(
+    reader: Reader, data: Sequence[Path], transliterations: Path | None, workspace: Path, progress: Progress
+) -> Dataset:
+    """New boxes on the data's photos, except those of tablets that are held out for testing.
+
+    A photo's text is in `transliterations`, or else it is the workspace's fragment of the tablet's name.
+    """
+    texts = read_transliterations(transliterations, reader.spellings) if transliterations else {}
+    stored: dict[str, Lines] = {}
+    if Record.exists(workspace):
+        with closing(Record(workspace)) as record:
+            instances, problems = read_dataset(data, sign_list.stored(record))
+            fragments = record.fragments({one.tablet for one in instances}, machine_read=False)
+            stored = {fragment.id: visible_lines(fragment) for fragment in fragments}
+    else:
+        instances, problems = read_dataset(data)
+    held_out = {one.tablet for one in instances if one.split == "test"}
+    photos = defaultdict(list)
+    for one in instances:
+        if one.box and one.tablet not in held_out:
+            photos[one.image].append(one)
+    labelled: list[Instance] = []
+    reader.detector  # noqa: B018  # a damaged model is no fault of any photo
+    for done, (path, drawn) in enumerate(photos.items(), 1):
+        text = texts.get(path.name) or texts.get(path.stem) or stored.get(drawn[0].tablet, [])
+        try:
+            labelled += _new_boxes(reader, drawn, text)
+        except InputError as error:
+            problems.append(as_problem(error, str(path)))
+        progress("Labelling photos", done, len(photos))
+    return Dataset(labelled, problems)
+
+
+def _new_boxes(reader: Reader, drawn: Sequence[Instance], text: Lines) -> Iterator[Instance]:
+    photo = open_photo(drawn[0].image)
+    old = np.array([one.box for one in drawn], np.float32)
+    found = reader.detector.find(photo)
+    free = overlaps(found.boxes, old, of_smaller=True).max(1) < 0.5
+    new, scores = found.boxes[free].round(), found.scores[free]
+    signs = reader.classifier.signs
+    labels: dict[int, int] = {}
+    if text:
+        # People's labels anchor the alignment.
+        certain = np.array([one.sign for one in drawn])[:, None] == np.array(signs)
+        probabilities = np.concatenate([reader.classifier.probabilities(photo, new.tolist()), certain])
+        spellings = [reader.spellings[sign] for sign in signs]
+        for side in arrange(photo, np.concatenate([new, old])):
+            for line in (line for column in side for line in column):
+                agreed = confirmed(probabilities[line], spellings, text)
+                labels |= {line[box]: sign for box, sign in agreed.items()}
+    for n, box in enumerate(new.astype(int).tolist()):
+        if n in labels or scores[n] >= SURE:
+            columns = {"split": drawn[0].split, "labelled_by": "model"}
+            yield Instance(
+                drawn[0].image, Box(*box), signs[labels[n]] if n in labels else "", drawn[0].tablet, columns
+            )

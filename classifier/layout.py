@@ -1,0 +1,144 @@
+"""From boxes in no order to sides, columns and lines. Lengths are in sign heights unless they say pixels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+Floats = NDArray[np.float32]
+Line = list[int]
+"""Indices of boxes, from left to right."""
+
+REACH = 10
+"""The furthest that a line is followed over bare or broken clay."""
+SLOPES = np.linspace(-0.45, 0.45, 37)
+COLUMN_LINES, COLUMN_SIGNS = 8, 3
+"""A corridor parts two columns if it runs through so many lines that have so many signs on either hand."""
+
+
+def arrange(photo: Image.Image, boxes: Floats) -> list[list[list[Line]]]:
+    """The photo's sides in reading order, each a list of columns, each a list of lines."""
+    if not len(boxes):
+        return []
+    sides = []
+    for side in _sides(photo, boxes):
+        scaled = boxes[side] / np.median(boxes[side, 3])
+        columns = _columns(scaled, _lines(scaled))
+        sides.append([[side[line].tolist() for line in column] for column in columns])
+    return sides
+
+
+def missed_signs(photo: Image.Image, before: Floats, after: Floats) -> int:
+    """How many signs are lost between two neighbours. Scribes also leave room, but that clay is smooth."""
+    height = (before[3] + after[3]) / 2
+    start, gap = before[0] + before[2], after[0] - before[0] - before[2]
+    if gap < 0.45 * height:
+        return 0
+
+    def roughness(x: float, y: float, width: float) -> float:
+        strip = photo.crop((int(x), int(y + height / 5), int(x + width) + 1, int(y + 0.8 * height) + 1))
+        grey = np.asarray(strip.resize((max(2, round(20 * width / height)), 12)), np.float32)
+        return float(abs(np.diff(grey, axis=1)).mean())
+
+    written = (roughness(*before[:3]) + roughness(*after[:3])) / 2
+    if roughness(start, (before[1] + after[1]) / 2, gap) < SMOOTH * written:
+        return 0
+    return max(1, round(float(gap / height) / 1.2))
+
+
+SMOOTH = 0.55
+
+
+def _sides(photo: Image.Image, boxes: Floats) -> list[NDArray[np.intp]]:
+    """The boxes of each island of clay on the photo's plain ground."""
+    shrink = max(1, int(np.median(boxes[:, 3]) / 12), max(photo.size) // 1500)
+    grey = np.asarray(photo.reduce(shrink), np.int16)
+    ground = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
+    islands, count = ndimage.label(ndimage.binary_opening(abs(grey - ground) > 5, iterations=1))
+    if 25 < ground < 225 or count < 2:
+        return [np.arange(len(boxes))]
+    centres = boxes[:, :2] + boxes[:, 2:] / 2
+    rows, columns = np.nonzero(islands[::3, ::3])
+    nearest = KDTree(np.c_[columns, rows] * 3 * shrink).query(centres)[1]
+    island = islands[rows[nearest] * 3, columns[nearest] * 3]
+    sides = [np.flatnonzero(island == number) for number in np.unique(island)]
+    # A composite unrolls the tablet downwards: obverse, edge, reverse. The flanks only repeat line ends.
+    spine = ndimage.find_objects(islands)[np.bincount(island).argmax() - 1][1]
+
+    def place(side: NDArray[np.intp]) -> tuple[bool, float]:
+        x, y = centres[side].mean(0) / shrink
+        return not spine.start <= x < spine.stop, y
+
+    return sorted(sides, key=place)
+
+
+def _slopes(centres: NDArray[np.floating], pairs: NDArray[np.intp]) -> Floats:
+    """The slope of the writing around each box: that along which most of its neighbours line up."""
+    dx, dy = (centres[pairs[:, 1]] - centres[pairs[:, 0]]).T
+    close = (abs(dx) < 5) & (abs(dx) > 0.5) & (abs(dy) < 2.5)
+    votes = np.zeros((len(centres), len(SLOPES)))
+    for end in pairs[close].T:
+        np.add.at(votes, end, np.exp(-(((dy[close, None] - SLOPES * dx[close, None]) / 0.2) ** 2)))
+    nearness = np.exp(-(dx**2 + dy**2) / (2 * 3**2))[:, None]
+    around = votes + votes.mean(0) * 2 + 0.5
+    for here, there in (pairs.T, pairs.T[::-1]):
+        np.add.at(around, here, votes[there] * nearness)
+    return np.asarray(SLOPES[(around * (1 - 1.5 * SLOPES**2)).argmax(1)], np.float32)
+
+
+def _lines(boxes: Floats) -> list[Line]:
+    """Join the likeliest neighbours first, but never two pieces of which one stands above the other."""
+    centres = boxes[:, :2] + boxes[:, 2:] / 2
+    # Counting heights double keeps out most pairs that could never share a line.
+    pairs = KDTree(centres * (1, 2)).query_pairs(REACH, output_type="ndarray")
+    slopes = _slopes(centres, pairs)
+
+    def apart(a: NDArray[np.intp], b: NDArray[np.intp]) -> tuple[Floats, Floats]:
+        """The room between two boxes, and how far the one is off the other's line."""
+        dx, dy = centres[b, 0] - centres[a, 0], centres[b, 1] - centres[a, 1]
+        return abs(dx) - (boxes[a, 2] + boxes[b, 2]) / 2, abs(dy - (slopes[a] + slopes[b]) / 2 * dx)
+
+    room, off = apart(*pairs.T)
+    likely = off < OFF
+    lines = [[n] for n in range(len(boxes))]
+    for a, b in pairs[likely][np.argsort((off + 0.12 * room.clip(0))[likely], kind="stable")].tolist():
+        if lines[a] is not lines[b]:
+            room, off = apart(np.array(lines[a])[:, None], np.array(lines[b]))
+            if not ((room < 0.5) & (off > STACK)).any():
+                joined = lines[a] + lines[b]
+                for n in joined:
+                    lines[n] = joined
+    middle = centres[:, 0].mean()
+    return sorted(
+        (sorted(line, key=lambda n: centres[n, 0]) for first, line in enumerate(lines) if line[0] == first),
+        key=lambda line: np.mean(centres[line, 1] - slopes[line] * (centres[line, 0] - middle)),
+    )
+
+
+OFF, STACK = 0.42, 0.6
+
+
+def _columns(boxes: Floats, lines: list[Line]) -> Iterator[list[Line]]:
+    """Part the lines along an upright corridor that hardly a sign crosses."""
+    x, y = (boxes[:, :2] + boxes[:, 2:] / 2).T
+    members = np.concatenate(lines)
+    starts = np.cumsum([0, *map(len, lines[:-1])])
+    best, left = 0.0, None
+    for lean in np.linspace(-0.3, 0.3, 25):
+        upright = x - lean * y
+        beyond = upright[members, None] - np.arange(upright[members].min(), upright[members].max(), 0.15)
+        before, after = (np.add.reduceat(hand, starts, dtype=int) for hand in (beyond < 0, beyond >= 0))
+        crossed = (abs(beyond) < boxes[members, 2:3] / 2 + 0.05).sum(0)
+        merit = (np.minimum(before, after) >= COLUMN_SIGNS).sum(0) - 3 * crossed
+        if merit.max(initial=0) > max(best, COLUMN_LINES - 1):
+            best, left = merit.max(), set(members[beyond[:, merit.argmax()] < 0].tolist())
+    if left is None:
+        yield lines
+        return
+    for hand in (sorted(left), sorted(set(members.tolist()) - left)):
+        # Lines of neighbouring columns need not be level, so each column's are found anew.
+        for column in _columns(boxes[hand], _lines(boxes[hand])):
+            yield [[hand[n] for n in line] for line in column]

@@ -1,0 +1,73 @@
+"""Photos in the Python API. Torch is loaded only once a photo is read."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from indexer.documents import Fragment
+from indexer.errors import Problem
+from indexer.progress import Progress, silent
+from indexer.record import Record
+
+if TYPE_CHECKING:
+    from classifier.batch import Added
+    from classifier.spelling import Language
+    from gabari.workspace import Workspace
+
+Name = str | PathLike[str]
+
+
+class Readings(NamedTuple):
+    fragments: list[Fragment]
+    problems: list[Problem]
+
+
+def is_photo(path: Name) -> bool:
+    from classifier.images import SUFFIXES
+
+    return Path(path).suffix.lower() in SUFFIXES
+
+
+def _paths(names: Name | Iterable[Name]) -> list[Path]:
+    return [Path(names)] if isinstance(names, str | PathLike) else list(map(Path, names))
+
+
+def read_photos(
+    paths: Name | Iterable[Name],
+    *,
+    boxes: Name | None = None,
+    model: Name | None = None,
+    language: "Language | None" = None,
+    progress: Progress = silent,
+) -> Readings:
+    """Read photos, or folders of them, into a fragment for each tablet that shows signs.
+
+    `boxes` is a file of boxes that a person drew. `model` is a folder that `gabari model train` wrote.
+    """
+    from classifier.batch import read_tablets
+    from classifier.reading import Reader
+
+    reader = Reader(Path(model) if model else None, language)
+    return Readings(*read_tablets(reader, _paths(paths), Path(boxes) if boxes else None, progress))
+
+
+def add_photos(
+    workspace: "Workspace",
+    paths: Name | Iterable[Name],
+    *,
+    model: Name | None = None,
+    progress: Progress = silent,
+) -> "Added":
+    """Read photos into a workspace. Those that it already holds, unchanged, are passed over."""
+    from classifier.batch import add
+    from classifier.reading import Reader
+
+    reader = Reader(Path(model) if model else None, workspace.language())
+    with closing(Record(workspace.folder, create=True)) as record:
+        added = add(record, reader, _paths(paths), progress)
+    if added.added or added.unchanged:
+        with workspace.writing():
+            pass  # the arrays are rebuilt once for the whole batch
+    return added
