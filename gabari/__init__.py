@@ -1,1 +1,49 @@
-"""Find the cuneiform fragments that copy a known chapter."""
+"""Find the cuneiform fragments that copy a known chapter. Start with `Workspace`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from indexer.errors import GabariError, InputError, UnknownName, WorkspaceError
+
+if TYPE_CHECKING:
+    from gabari.workspace import Workspace
+    from indexer.catalogue import Filter
+    from indexer.documents import Chapter, Fragment, Manuscript
+    from searcher.evidence import Evidence
+    from searcher.hits import Alignment, Hit, Match, Queue
+    from searcher.overlap import Overlap
+else:
+    # These load numpy, which `gabari --help` must not wait for.
+    _HOMES = {
+        "gabari.workspace": ["Workspace"],
+        "indexer.catalogue": ["Filter"],
+        "indexer.documents": ["Chapter", "Fragment", "Manuscript"],
+        "searcher.evidence": ["Evidence"],
+        "searcher.hits": ["Alignment", "Hit", "Match", "Queue"],
+        "searcher.overlap": ["Overlap"],
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module 'gabari' has no attribute '{name}'")
+
+
+__all__ = [
+    "Alignment",
+    "Chapter",
+    "Evidence",
+    "Filter",
+    "Fragment",
+    "GabariError",
+    "Hit",
+    "InputError",
+    "Manuscript",
+    "Match",
+    "Overlap",
+    "Queue",
+    "UnknownName",
+    "Workspace",
+    "WorkspaceError",
+]

@@ -8,16 +8,25 @@ from typing import Annotated
 import typer
 
 from gabari import terminal
-from gabari.commands import cluster, documents, fetch, model, photos, review, search
+from gabari.commands import cluster, documents, evaluate, fetch, holdings, model, photos, review, search
 from indexer.errors import GabariError
 
-VISION_MODULES = {"huggingface_hub", "matplotlib", "safetensors", "scipy", "sklearn", "torch", "torchvision"}
+VISION_MODULES = {
+    "huggingface_hub",
+    "matplotlib",
+    "safetensors",
+    "scipy",
+    "sklearn",
+    "timm",
+    "torch",
+    "torchvision",
+}
 
 # Plain help: rich's would double the time that it takes to appear.
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for group in (fetch, documents, search, review, photos, model, cluster):
+for group in (fetch, documents, search, holdings, review, photos, model, evaluate, cluster):
     app.add_typer(group.app)
 
 

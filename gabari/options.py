@@ -1,8 +1,12 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -35,3 +39,22 @@ OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write
 QuietOption = Annotated[
     bool, typer.Option("--quiet", "-q", callback=_be_quiet, help="No notes and no progress bars.")
 ]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a dataclass of options as one parameter; Typer sees the dataclass's fields."""
+    own = inspect.signature(command).parameters.values()
+    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+
+    @wraps(command)
+    def regrouped(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    flat = [p for p in own if p.name not in groups]
+    flat += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])
+    vars(regrouped)["__signature__"] = signature
+    regrouped.__annotations__ = {p.name: p.annotation for p in flat}
+    return regrouped

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from indexer.errors import InputError
 
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 512 << 20
 
 
 def decode(data: bytes, name: str) -> str:
@@ -23,7 +23,7 @@ def decode(data: bytes, name: str) -> str:
 
 def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: larger than {MAX_FILE_BYTES >> 30} GiB", "Split it into smaller files.")
+        raise InputError(f"{path}: larger than {MAX_FILE_BYTES >> 20} MiB", "Split it into smaller files.")
     return decode(path.read_bytes(), str(path))
 
 

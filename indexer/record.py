@@ -39,7 +39,7 @@ class Record:
         )
         if create:
             folder.mkdir(parents=True, exist_ok=True)
-        elif not (folder / FILE_NAME).exists():
+        elif not self.exists(folder):
             raise missing
         with self._explained():
             self._db = sqlite3.connect(
@@ -51,10 +51,14 @@ class Record:
                 self._create()
             if self._format() > FORMAT:
                 raise WorkspaceError(
-                    f"the workspace in {folder} has format {self._format()}, newer than this gabari's {FORMAT}",
+                    f"the workspace in {folder} has format {self._format()}, newer than format {FORMAT}",
                     "Upgrade gabari to open it. Nothing was changed.",
                 )
             self.identity = self.version("identity")
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / FILE_NAME).exists()
 
     def _format(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])

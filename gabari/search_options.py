@@ -1,0 +1,136 @@
+"""The options of searches, in groups."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import BadParameter, Option
+
+from gabari.options import (
+    DEFAULT_WORKSPACE,
+    Format,
+    FormatOption,
+    OpenSearchOption,
+    OutputOption,
+    QuietOption,
+    WorkspaceOption,
+)
+
+if TYPE_CHECKING:
+    from gabari import Evidence, Filter, Overlap, Workspace
+
+
+class ScoreName(StrEnum):
+    evidence = "evidence"
+    overlap = "overlap"
+
+
+class Weight(StrEnum):
+    none = "none"
+    length = "length"
+    idf = "idf"
+    both = "both"
+
+
+class Normaliser(StrEnum):
+    smaller = "smaller"
+    query = "query"
+    none = "none"
+
+
+def _sizes(text: str) -> list[int]:
+    """`1-3` and `1,2,3` are the same. A lone `3` is trigrams alone."""
+    sizes: list[int] = []
+    for part in text.split(","):
+        if not (found := re.fullmatch(r"\s*([1-5])\s*(?:[-–]\s*([1-5])\s*)?", part)):
+            raise BadParameter("give lengths from 1 to 5, such as 1-3 or 2,4.", param_hint="--ngrams")
+        sizes += range(int(found[1]), int(found[2] or found[1]) + 1)
+    return sizes
+
+
+@dataclass(frozen=True)
+class Scoring:
+    score: Annotated[
+        ScoreName, Option(case_sensitive=False, help="Bits of evidence, or the paper's score.")
+    ] = ScoreName.evidence
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Evidence: align all, without the prefilter.")
+    ] = False
+    ngrams: Annotated[str | None, Option(metavar="N-M", help="Overlap: shingle lengths.  [default: 1-3]")] = (
+        None
+    )
+    weight: Annotated[
+        Weight | None, Option(case_sensitive=False, help="Overlap: weights.  [default: both]")
+    ] = None
+    normalise: Annotated[
+        Normaliser | None, Option(case_sensitive=False, help="Overlap: divisor.  [default: smaller]")
+    ] = None
+    shingles: Annotated[bool, Option("--shingles", help="Overlap: list the shared shingles.")] = False
+
+    def chosen(self) -> "Evidence | Overlap":
+        from gabari import Evidence, Overlap
+
+        given: dict[str, Any] = {
+            name: value
+            for name in ("ngrams", "weight", "normalise", "shingles")
+            if (value := getattr(self, name))
+        }
+        if self.score is ScoreName.overlap:
+            return Overlap(**given | ({"ngrams": _sizes(self.ngrams)} if self.ngrams else {}))
+        if given:
+            raise BadParameter(f"--{next(iter(given))} is a setting of --score overlap.")
+        return Evidence(exhaustive=self.exhaustive)
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    prefix: Annotated[
+        list[str] | None, Option(help="Only museum numbers that start so (K, Sm); repeatable.")
+    ] = None
+    chapter_prefix: Annotated[
+        list[str] | None, Option(help="Only chapter ids that start so (L/1/4); repeatable.")
+    ] = None
+    min_signs: Annotated[int, Option(min=0, help="Only fragments with this many legible signs.")] = 0
+    period: Annotated[str, Option(show_default=False, help="Only fragments whose period has this text.")] = ""
+    genre: Annotated[str, Option(show_default=False, help="Only fragments whose genre has this text.")] = ""
+
+    def chosen(self) -> "Filter":
+        from gabari import Filter
+
+        return Filter(
+            prefixes=self.prefix or (),
+            chapter_prefixes=self.chapter_prefix or (),
+            min_signs=self.min_signs,
+            period=self.period,
+            genre=self.genre,
+        )
+
+
+@dataclass(frozen=True)
+class Printing:
+    format: FormatOption = Format.table
+    output: OutputOption = None
+
+
+@dataclass(frozen=True)
+class Where:
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE
+    opensearch: OpenSearchOption = None
+    quiet: QuietOption = False
+
+    def opened(self) -> "Workspace":
+        from gabari import Workspace
+
+        return Workspace(self.workspace, self.opensearch)
+
+
+Top = Annotated[int, Option(min=1, help="How many rows a query.")]
+Files = Annotated[
+    list[Path] | None,
+    Option("--file", help="A transliteration or photo to search with, not added; - is standard input."),
+]
+Pasted = Annotated[
+    str | None, Option("--text", metavar="ATF", help="A transliteration to search with, not added.")
+]

@@ -1,0 +1,150 @@
+"""Queues, documents and alignments for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.text import Text as Styled
+
+from gabari import terminal
+from gabari.terminal import printable
+from indexer.documents import Chapter, Document, Line, Position, Text
+from indexer.signs import SignTable
+from searcher.alignment import AlignedLine
+from searcher.display import GAP, running_text, shown
+from searcher.hits import Alignment, Queue
+
+MARKS = {
+    "agree": ("=", "bold green"),
+    "differ": ("≠", "red"),
+    "missing": ("", "dim"),
+    "adds": ("+", "bold cyan"),
+}
+LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
+HEADINGS = {
+    "fragment_lines": "its lines",
+    "chapter_lines": "lines",
+    "match_lines": "its lines",
+    "query_lines": "lines",
+}
+
+
+def queue_table(
+    queue: Queue[Any], rows: Sequence[terminal.Row], query: str, names: dict[str, str]
+) -> RenderableType:
+    """`query` is the column that the title stands for."""
+
+    def cells(row: terminal.Row) -> Iterator[tuple[str, Any]]:
+        yield "rank", row["rank"]
+        for field, value in row.items():
+            if field == "score":
+                yield ("overlap", f"{value:7.4f}") if row["confidence"] is None else ("bits", round(value, 1))
+            elif field not in (query, "rank"):
+                yield HEADINGS.get(field, field), ", ".join(value) if isinstance(value, tuple) else value
+            if field in ("chapter", "match") and field != query:
+                yield "name", names.get(value, "")
+
+    return terminal.table([dict(cells(row)) for row in rows], title=f"{queue.query}  {queue.title}".strip())
+
+
+def _label(line: Line) -> str:
+    return printable(f"{line.place} {line.label}".strip())
+
+
+def _text(text: Text, table: SignTable | None) -> Iterator[Styled]:
+    lines = list(text.lines())
+    margin = max(len(_label(line)) for line in lines)
+    for line in lines:
+        yield Styled.assemble((_label(line).rjust(margin), "dim"), "  ", printable(running_text(line, table)))
+
+
+def document(shown: Document, table: SignTable | None) -> Iterator[RenderableType]:
+    if isinstance(shown, Chapter):
+        yield Styled(printable(f"{shown.id}  {shown.name}".strip()), "bold")
+        for manuscript in shown.manuscripts:
+            yield Styled(printable(f"\n{manuscript.siglum}  {manuscript.museum_number}".rstrip()), "bold")
+            yield from _text(manuscript, table)
+    else:
+        about = [shown.id, shown.period, shown.genre, "machine-read" * shown.machine_read]
+        yield Styled(printable("  ".join(filter(None, about))), "bold")
+        yield from _text(shown, table)
+
+
+class _Interlinear:
+    """A fragment's line above a manuscript's, sign over sign, folded to the terminal's width."""
+
+    def __init__(self, own: Line, line: AlignedLine, margin: int, table: SignTable | None) -> None:
+        self.heads = [_label(own), f"{line.bits:.1f} bits", _witness(line)]
+        self.line, self.margin, self.table = line, margin, table
+
+    def _word(self, position: Position | None) -> str:
+        return printable(f"{GAP} " * position.after_gap + shown(position, self.table)) if position else ""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Styled]:
+        rows = [Styled.assemble((head.rjust(self.margin), "dim"), " ") for head in self.heads]
+        for cell in self.line.cells:
+            mark, style = MARKS[cell.mark]
+            words = self._word(cell.fragment), mark, self._word(cell.manuscript)
+            width = max(map(cell_len, words))
+            if rows[0].cell_len + 1 + width > options.max_width:
+                yield from rows
+                rows = [Styled(" " * (self.margin + 1)) for _ in rows]
+            for row, word in zip(rows, words, strict=True):
+                row.append(" ").append(word, style).append(" " * (width - cell_len(word)))
+        for row in rows:
+            row.rstrip()
+        yield from [*rows, Styled()]
+
+
+def _witness(line: AlignedLine) -> str:
+    return printable(
+        f"{line.siglum} {line.manuscript_label}" + (f" (line {line.number})" if line.number else "")
+    )
+
+
+def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableType]:
+    hit, own = found.hit, list(found.fragment.lines())
+    chapter = f"{hit.chapter} {found.chapter.name}".strip()
+    about = [f"{hit.score:.1f} bits", hit.confidence or "", *hit.flags, hit.rival and f"also in {hit.rival}"]
+    yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}\n"), "bold")
+    margin = max(10, *(len(_label(line)) for line in own), *(len(_witness(line)) for line in found.lines))
+    aligned: dict[int, list[AlignedLine]] = {}
+    for line in found.lines:
+        aligned.setdefault(line.line, []).append(line)
+    far = 0
+    for n, line_of_own in enumerate(own):
+        if aligned and not any(near in aligned for near in range(n - 2, n + 3)):
+            far += 1
+            continue
+        if far:
+            yield Styled(f"{'':{margin}}  ({far} lines without a match)", "dim")
+            far = 0
+        yield from (_Interlinear(line_of_own, line, margin, table) for line in aligned.get(n, []))
+        if n not in aligned:
+            text = f"{_label(line_of_own):>{margin}}  {printable(running_text(line_of_own, table))}"
+            yield Styled(text + "\n" * (n + 1 in aligned), "dim")
+    if far:
+        yield Styled(f"{'':{margin}}  ({far} lines without a match)", "dim")
+    yield Styled(LEGEND if aligned else "\nNo passage of the fragment aligns with this chapter.", "dim")
+
+
+def alignment_rows(found: Alignment) -> list[terminal.Row]:
+    """For programs: a row for each aligned line, or one that has the score alone."""
+    hit, own = found.hit, list(found.fragment.lines())
+    head = {name: getattr(hit, name) for name in ("chapter", "fragment", "score", "confidence", "rival")}
+    return [
+        head
+        | {
+            "line": _label(own[line.line]),
+            "bits": round(line.bits, 4),
+            "siglum": line.siglum,
+            "manuscript_line": line.manuscript_label,
+            "chapter_line": line.number,
+            "signs": [
+                {"fragment": ours and ours.sign, "manuscript": theirs and theirs.sign, "mark": mark}
+                for ours, theirs, mark in line.cells
+            ],
+        }
+        for line in found.lines
+    ] or [head]

@@ -1,0 +1,184 @@
+"""The background: how likely each sign is after the signs before it, in any text at all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, inner
+from indexer.documents import Text
+from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, extended, key_set, place, places, runs_ending
+from indexer.lattice import FIRST_SIGN, Lattice, flatten
+
+ORDER = 4
+"""A sign and the three before it."""
+SIGNARY = 600
+"""About how many signs there are, for a corpus that is too small to tell."""
+RAREST = 2.0**-16
+DOUBT = (200.0, 6.0, 6.0, 6.0)
+"""For each length of run: how many observations the estimate from shorter runs is worth."""
+ECHO = (0.10, 0.25, 0.45, 0.6)
+ECHO_DOUBT = (12.0, 1.5, 1.0, 1.0)
+"""The same for the text's own earlier words: their greatest weight, and the uses that earn half of it."""
+
+# The columns of a count: the run itself, all its continuations, and those that are not a first use.
+USES, FOLLOWED, REPEATED = 0, 1, 2
+# A text's own tally adds what it has said so far.
+SAID, SAID_FOLLOWED = 3, 4
+
+
+class Counts(NamedTuple):
+    """The first use of every run is discounted, so runs that occur once need not be kept."""
+
+    runs: KeySet
+    table: Ints
+    """A row a run, and a last row of zeros for any other."""
+
+
+def _uses(signs: Codes) -> list[tuple[Keys, Keys]]:
+    """For each length: every use of a run, and the run less its last sign."""
+    found, run = [], None
+    for _ in range(ORDER):
+        context = np.full(len(signs), EMPTY_RUN) if run is None else np.roll(run, 1)
+        run = runs_ending(signs, run)
+        found.append((run[run != NO_RUN], context[run != NO_RUN]))
+    return found
+
+
+def count(signs: Codes) -> Counts:
+    """Count the runs in a stream of signs, in which 0 is a break."""
+    uses = _uses(signs)
+    repeated = [key_set(keys, at_least=2).keys for keys, _ in uses]
+    runs = key_set(np.concatenate([np.array([EMPTY_RUN]), *repeated]))
+    counts = Counts(runs, np.zeros((len(runs.keys) + 1, 3), np.int32))
+    for keys, contexts in uses:
+        _change(counts.table, places(runs, keys), places(runs, contexts), 1)
+    return counts
+
+
+def without(counts: Counts, signs: Codes) -> Counts:
+    """The counts as they would be had these signs not been counted."""
+    table = counts.table.copy()
+    for keys, contexts in _uses(signs):
+        _change(table, places(counts.runs, keys), places(counts.runs, contexts), -1)
+    return Counts(counts.runs, table)
+
+
+@compiled
+def _change(table: Ints, runs: Ints, contexts: Ints, step: int) -> None:
+    for i in range(len(runs)):
+        run, context = runs[i], contexts[i]
+        if context >= 0:
+            table[context, FOLLOWED] += step
+        if run >= 0:
+            if max(table[run, USES], table[run, USES] + step) > 1:
+                table[context, REPEATED] += step
+            table[run, USES] += step
+
+
+def size(counts: Counts) -> int:
+    """How many signs were counted."""
+    return int(counts.table[places(counts.runs, np.array([EMPTY_RUN]))[0], FOLLOWED])
+
+
+def uses(counts: Counts, keys: Keys) -> Ints:
+    """How often each run occurs; 0 for once."""
+    return counts.table[places(counts.runs, keys), USES]
+
+
+class _Tally(NamedTuple):
+    """One text's runs, in a hash table: the corpus's counts less the text's own, and what it has said."""
+
+    keys: Keys
+    table: Ints
+    contexts: Ints
+    """The slots of the runs that end at the position before, shortest first."""
+
+
+@inner
+def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
+    slot = int(np.int64(key >> np.uint64(33))) & size - 1
+    while tally.keys[slot] != key:
+        if tally.keys[slot] == NO_RUN:
+            tally.keys[slot] = key
+            row = place(counts.runs, key)
+            for column in range(SAID):
+                tally.table[slot, column] = counts.table[row, column]
+            tally.table[slot, SAID] = tally.table[slot, SAID_FOLLOWED] = 0
+        else:
+            slot = slot + 1 & size - 1
+    return slot
+
+
+@inner
+def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int, forget: bool) -> int:
+    """Pass over a sign, either taking it out of the counts or noting it as said. Returns the contexts."""
+    if sign < FIRST_SIGN:
+        return 1
+    for length in range(known - 1, -1, -1):
+        context = tally.contexts[length]
+        run = tally.contexts[length + 1] = _slot(counts, tally, size, extended(tally.keys[context], sign))
+        if forget:
+            tally.table[context, FOLLOWED] -= tally.table[context, FOLLOWED] > 0
+            tally.table[context, REPEATED] -= tally.table[run, USES] > 1
+            tally.table[run, USES] -= 1
+        else:
+            tally.table[context, SAID_FOLLOWED] += 1
+            tally.table[run, SAID] += 1
+    return min(known + 1, ORDER)
+
+
+@inner
+def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int) -> tuple[float, float]:
+    """The sign's probability in its context, and out of any context."""
+    p = alone = 1 / SIGNARY
+    echo, unechoed = 0.0, 1.0
+    for length in range(known):
+        context = tally.contexts[length]
+        run = _slot(counts, tally, size, extended(tally.keys[context], sign))
+        followed, said = tally.table[context, FOLLOWED], tally.table[context, SAID_FOLLOWED]
+        unseen = followed - tally.table[context, REPEATED] + DOUBT[length]
+        p = (max(tally.table[run, USES] - 1, 0) + unseen * p) / (followed + DOUBT[length])
+        alone = p if length == 0 else alone
+        share = ECHO[length] / (said + ECHO_DOUBT[length])
+        echo = echo * (1 - share * said) + share * tally.table[run, SAID]
+        unechoed *= 1 - share * said
+    return max(p * unechoed + echo, RAREST), max(alone, RAREST)
+
+
+@compiled
+def _predict(
+    counts: Counts, texts: Lattice, counted: Flags, sizes: Ints, tally: _Tally, p: Floats, alone: Floats
+) -> None:
+    for text in range(len(counted)):
+        start, stop = texts.line_start[texts.text_line[text]], texts.line_start[texts.text_line[text + 1]]
+        size, known = sizes[text], 1
+        for slot in range(size):
+            tally.keys[slot] = NO_RUN
+        tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
+        for i in range(start, stop if counted[text] else start):
+            known = _advance(counts, tally, size, known, texts.sign[i], counted[text])
+        for i in range(start, stop):
+            for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
+                p[c], alone[c] = _probability(counts, tally, size, known, texts.choice[c])
+            known = _advance(counts, tally, size, known, texts.sign[i], i < 0)
+
+
+def predict(counts: Counts, texts: Lattice, counted: Flags) -> tuple[Floats, Floats]:
+    """Each candidate's probability in its context and out of any. A counted text does not predict itself."""
+    choices = np.diff(texts.choice_start[texts.text_start()])
+    sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 2))).astype(np.int32)
+    most = sizes.max(initial=0)
+    tally = _Tally(np.empty(most, np.uint64), np.empty((most, 5), np.int32), np.empty(ORDER + 1, np.int32))
+    p, alone = np.empty_like(texts.weight), np.empty_like(texts.weight)
+    _predict(counts, texts, counted, sizes, tally, p, alone)
+    return p, alone
+
+
+def language_odds(counts: Counts, runs: Sequence[Sequence[str]]) -> Doubles:
+    """For each run of signs: how much likelier its last sign is after the others than it is anywhere."""
+    texts = flatten(Text(signs=" ".join(run[-ORDER:])) for run in runs)
+    p, alone = predict(counts, texts, np.zeros(len(runs), bool))
+    last = texts.text_start()[1:] - 2
+    ratios = np.append(p / alone, 1.0)
+    return ratios[np.where(texts.sign[last] >= FIRST_SIGN, texts.choice_start[last], -1)]

@@ -1,0 +1,52 @@
+"""How the hot loops are compiled: once, cached on disk, and free of the interpreter's lock."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Ints = NDArray[np.int32]
+Codes = NDArray[np.uint32]
+Keys = NDArray[np.uint64]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+def compiled(function: Function) -> Function:
+    """A loop that is handed all its arrays. It allocates none, so it counts no references either."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def inner(function: Function) -> Function:
+    """A part of such a loop. Python cannot call it, which halves the time that it takes to compile."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+
+
+def offsets(sizes: NDArray[Any]) -> Ints:
+    """Where each of consecutive groups starts, and where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int32)
+    np.cumsum(sizes, out=starts[1:])
+    return starts
+
+
+def owners(starts: Ints) -> Ints:
+    """The group of each member."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def spans(first: NDArray[Any], sizes: NDArray[Any]) -> Ints:
+    """The ranges `first[i] : first[i] + sizes[i]`, one after the other."""
+    starts = offsets(sizes)
+    return (np.repeat(first - starts[:-1], sizes) + np.arange(starts[-1], dtype=np.int32)).astype(np.int32)
+
+
+def members(starts: Ints, groups: NDArray[Any]) -> tuple[Ints, Ints]:
+    """Each member of the given groups, and the place of its group among them."""
+    sizes = starts[groups + 1] - starts[groups]
+    return spans(starts[groups], sizes), np.repeat(np.arange(len(groups), dtype=np.int32), sizes)

@@ -1,0 +1,46 @@
+"""Fragments as the evidence score reads them: stretches of signs, weighed against the background."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.background import Counts, predict
+from indexer.compiled import Flags, Floats, Ints, offsets, owners
+from indexer.lattice import FIRST_SIGN, GAP, LINE, LINE_END, Lattice, parted
+
+LONGEST_STRETCH = 24
+
+
+class Patches(NamedTuple):
+    texts: Lattice
+    odds: Floats
+    """For each candidate. Times its probability under a copy, it is the candidate's likelihood ratio."""
+    rest: Floats
+    """For each position: the likelihood ratio that is due to signs not among its candidates."""
+    stretch: Ints
+    """The spans of lines between their gaps."""
+    text_stretch: Ints
+
+
+def patches(texts: Lattice, counts: Counts, counted: Flags) -> Patches:
+    """`counted` marks the texts that the background has learnt from."""
+    p, alone = predict(counts, texts, counted)
+    # A classifier's probabilities already hold each sign's frequency, which is divided out.
+    likelihood = texts.weight / alone
+    position = owners(texts.choice_start)
+    size = len(texts.sign)
+    rest = np.maximum(0, 1 - np.bincount(position, texts.weight, size)).astype(np.float32)
+    total = rest + np.bincount(position, likelihood * p, size).astype(np.float32)
+    return Patches(texts, likelihood / total[position], rest / total, *_stretches(texts))
+
+
+def _stretches(texts: Lattice) -> tuple[Ints, Ints]:
+    stop = np.flatnonzero((texts.sign == GAP) | (texts.sign == LINE_END))
+    start = np.concatenate([[0], stop + 1])[:-1]
+    line = np.searchsorted(texts.line_start, stop, "right") - 1
+    # What lies between gaps counts if it has a sign; a line that has none still counts as a line.
+    legible = offsets(texts.sign >= FIRST_SIGN)
+    blank_line = legible[texts.line_start[line + 1]] == legible[texts.line_start[line]]
+    keep = (legible[stop] > legible[start]) | (blank_line & (texts.sign[stop] == LINE_END))
+    table = parted(start[keep], stop[keep], line[keep], LONGEST_STRETCH)
+    return table, np.searchsorted(table[:, LINE], texts.text_line).astype(np.int32)

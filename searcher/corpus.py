@@ -1,0 +1,181 @@
+"""A back end's documents by name, and as the evidence score reads them."""
+
+import json
+from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from indexer import background, names
+from indexer.backend import Backend
+from indexer.background import Counts
+from indexer.catalogue import Filter
+from indexer.compiled import Ints
+from indexer.documents import Chapter, Document, Fragment, Kind, Manuscript, Text
+from indexer.errors import UnknownName
+from indexer.lattice import flatten
+from indexer.patches import Patches, patches
+from indexer.signs import SignTable
+from searcher.copying import Odds
+from searcher.evidence import Contest
+from searcher.profiles import Collated, collated
+
+OWN_WORDS = 0.05
+RELIABLE_CORPUS = 20_000
+"""With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
+
+
+class Target(NamedTuple):
+    """A chapter, or whatever stands in for one, ready to be aligned with."""
+
+    chapter: Chapter
+    collated: Collated
+    index: int
+    """Among `collated`."""
+    ordinal: int
+    """Among the workspace's chapters, or -1."""
+
+
+def as_chapter(fragment: Fragment) -> Chapter:
+    text = {field: getattr(fragment, field) for field in Text.__struct_fields__}
+    return Chapter(id=fragment.id, manuscripts=(Manuscript(siglum=fragment.id, **text),))
+
+
+def with_only(chapter: Chapter, siglum: str) -> Chapter:
+    sigla = names.in_order(manuscript.siglum for manuscript in chapter.manuscripts)
+    wanted = sigla[names.resolve(siglum, sigla, f"manuscript of {chapter.id}")]
+    return msgspec.structs.replace(
+        chapter, manuscripts=tuple(m for m in chapter.manuscripts if m.siglum == wanted)
+    )
+
+
+class Corpus:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def signs(self) -> SignTable | None:
+        def load() -> SignTable | None:
+            stored = self.backend.get("signs")
+            return SignTable.from_json(stored) if stored else None
+
+        return self.backend.remembered("sign table", ["signs"], load)
+
+    def fetch_status(self) -> tuple[str, list[str]]:
+        """The day of the last fetch, if any, and what it has still to get."""
+        status = json.loads(self.backend.get("fetch status") or "{}")
+        return status.get("date", ""), status.get("missing", [])
+
+    def titles(self) -> dict[str, str]:
+        return self.backend.remembered(
+            "titles",
+            ["chapter"],
+            lambda: {c.id: c.name for c in self.backend.chapters(self.backend.chapter_ids())},
+        )
+
+    def ids(self, kind: Kind, only: Filter) -> list[str]:
+        backend = self.backend
+        ids = backend.chapter_ids() if kind == "chapter" else backend.fragment_ids()
+        return list(
+            compress(
+                ids, only.chapters(ids) if kind == "chapter" else only.fragments(backend.catalogue(), ids)
+            )
+        )
+
+    def chapter_ordinal(self, name: str) -> int:
+        ids = self.backend.chapter_ids()
+        return ids.index(name) if name in ids else self._resolve(name, ids, "chapter", self.titles())
+
+    def fragment_ordinal(self, name: str) -> int:
+        return self._resolve(name, self.backend.fragment_ids(), "fragment", None)
+
+    def _resolve(self, name: str, ids: Sequence[str], what: str, titles: dict[str, str] | None) -> int:
+        try:
+            return names.resolve(name, ids, what, titles)
+        except UnknownName as error:
+            date, _ = self.fetch_status()
+            raise UnknownName(
+                error.message + (f" in the data of {date}" if date else ""), error.hint
+            ) from None
+
+    def chapter(self, name: str) -> Chapter:
+        return next(self.backend.chapters([self.backend.chapter_ids()[self.chapter_ordinal(name)]]))
+
+    def fragment(self, name: str) -> Fragment:
+        return next(self.backend.fragments([self.backend.fragment_ids()[self.fragment_ordinal(name)]]))
+
+    def document(self, name: str, first: Kind = "fragment") -> Document:
+        """One of the `first` kind, else of the other; but an exact id goes before a loose one."""
+        finders = [self.fragment, self.chapter]
+        exact = {
+            "chapter": name in self.backend.chapter_ids(),
+            "fragment": name in self.backend.fragment_ordinals(),
+        }
+        if exact["chapter"] > exact["fragment"] or (
+            first == "chapter" and exact["chapter"] == exact["fragment"]
+        ):
+            finders.reverse()
+        errors = []
+        for find in finders:
+            try:
+                return find(name)
+            except UnknownName as error:
+                errors.append(error)
+        hints = sorted({error.hint for error in errors})
+        raise UnknownName(", and ".join(error.message for error in errors), " ".join(hints))
+
+    def collated(self) -> Collated:
+        backend = self.backend
+
+        def build() -> Collated:
+            return collated(list(backend.chapters(backend.chapter_ids())))
+
+        return backend.derived.get("chapters", backend.version("chapter"), Collated, build)
+
+    def target(self, document: Document) -> Target:
+        """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
+        every, ids = self.collated(), self.backend.chapter_ids()
+        if isinstance(document, Fragment):
+            chapter, ordinal = as_chapter(document), -1
+        else:
+            chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
+        if ordinal >= 0 and chapter == next(self.backend.chapters([chapter.id])):
+            return Target(chapter, every, ordinal, ordinal)
+        return Target(chapter, collated([chapter], every.spelling), 0, ordinal)
+
+    def stored_as(self, fragment: Fragment) -> list[int]:
+        """The ordinal of the stored fragment with this id, if there is one."""
+        ordinal = self.backend.fragment_ordinals().get(fragment.id)
+        return [] if ordinal is None else [ordinal]
+
+    def background_without(self, fragment: Fragment) -> Counts:
+        """A text must not make itself, or its only duplicate, look ordinary."""
+        counts, machine_read = self.backend.background(), self.backend.catalogue().machine_read
+        if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
+            return counts
+        return background.without(counts, flatten(self.backend.fragments([fragment.id])).legible())
+
+    def patch(self, fragment: Fragment) -> tuple[Patches, Ints]:
+        """One fragment, stored or not, as `Backend.patches` gives many."""
+        ordinals = np.array(self.stored_as(fragment), np.int32)
+        if len(ordinals) and fragment == next(self.backend.fragments([fragment.id])):
+            return self.backend.patches(ordinals)
+        return patches(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool)), np.zeros(
+            1, np.int32
+        )
+
+    def patches_beside(self, query: Fragment, fragments: Sequence[Fragment]) -> tuple[Patches, Ints]:
+        """Fragments to be compared with the query, against a background that has not learnt from it."""
+        counts = self.backend.background() if query.machine_read else self.background_without(query)
+        taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
+        return patches(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
+
+    def odds(self) -> Odds:
+        doubt = RELIABLE_CORPUS / (RELIABLE_CORPUS + background.size(self.backend.background()))
+        return Odds(own_words=max(OWN_WORDS, doubt))
+
+    def contest(self, target: Target, patches: Patches, texts: Ints) -> Contest:
+        """Many texts for one chapter."""
+        index, ordinal = (np.full(len(texts), value, np.int32) for value in (target.index, target.ordinal))
+        return Contest(patches, texts, target.collated, index, self.collated(), ordinal, self.odds())

@@ -1,0 +1,85 @@
+"""One fragment against every chapter, or against one."""
+
+import numpy as np
+
+from indexer.backend import best_of
+from indexer.catalogue import Filter
+from indexer.compiled import Flags, Ints, Keys, members
+from indexer.documents import Chapter, Document, Fragment
+from indexer.keys import places
+from indexer.lattice import flatten, runs
+from searcher.alignment import Aligner
+from searcher.corpus import Corpus
+from searcher.evidence import Contest, confidence
+from searcher.hits import Alignment, Hit, Queue
+from searcher.overlap import Overlap
+from searcher.ranges import ranges
+from searcher.sweeping import MACHINE_READ, Result, Score, nothing_found, run
+
+TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
+
+
+def bigrams(fragment: Fragment) -> Keys:
+    return runs(flatten([fragment]), 2)[1].keys
+
+
+def identify(corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int) -> Queue[Hit]:
+    among = only.chapters(corpus.backend.chapter_ids())
+    if isinstance(score, Overlap):
+        hits = overlap_with_chapters(corpus, fragment, score, among, top)
+    else:
+        holders = corpus.collated().holders
+        terms = places(holders.terms, bigrams(fragment))
+        sharing = np.unique(holders.items[members(holders.start, terms[terms >= 0])[0]])
+        hits = _evidence(corpus, fragment, sharing[among[sharing]], top)
+    for hit in hits:
+        hit.flags = (MACHINE_READ,) * fragment.machine_read
+    queue = Queue(fragment.id, rows=hits)
+    if not hits:
+        queue.notes.append(nothing_found("chapter", among) if len(bigrams(fragment)) else TOO_DAMAGED)
+    return queue
+
+
+def overlap_with_chapters(
+    corpus: Corpus, query: Document, score: Overlap, among: Flags, top: int
+) -> list[Hit]:
+    best, ids = best_of(score.with_chapters(corpus.backend, query), among, top), corpus.backend.chapter_ids()
+    rows = enumerate(zip(best.ordinals.tolist(), best.scores.tolist(), strict=True), 1)
+    hits = [Hit(ids[ordinal], query.id, rank, value) for rank, (ordinal, value) in rows]
+    if score.shingles:
+        shared = score.shared(query, corpus.backend.chapters(hit.chapter for hit in hits))
+        for hit, shingles in zip(hits, shared, strict=True):
+            hit.shingles = shingles
+    return hits
+
+
+def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
+    (patches, text), every, ids = corpus.patch(fragment), corpus.collated(), corpus.backend.chapter_ids()
+    result = run(
+        Contest(patches, text.repeat(len(ordinals)), every, ordinals, every, ordinals, corpus.odds()), top
+    )
+    chapters = list(corpus.backend.chapters(ids[ordinal] for ordinal in ordinals[result.scored.pair]))
+    return _hits(corpus, result, fragment, chapters)
+
+
+def _hits(corpus: Corpus, result: Result, fragment: Fragment, chapters: list[Chapter]) -> list[Hit]:
+    size, rivals = len(corpus.backend.catalogue().legible), [*corpus.backend.chapter_ids(), ""]
+    where = ranges(result.met, ((fragment, chapter.manuscripts) for chapter in chapters))
+    rows = zip(chapters, result.scored.bits.tolist(), where, result.scored.rival.tolist(), strict=True)
+    flags = (MACHINE_READ,) * fragment.machine_read
+    return [
+        Hit(chapter.id, fragment.id, rank, bits, confidence(bits, size), *lines, rivals[rival], flags)
+        for rank, (chapter, bits, lines, rival) in enumerate(rows, 1)
+    ]
+
+
+def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
+    target = corpus.target(other)
+    chapter = target.chapter
+    if isinstance(other, Fragment):
+        weighed = corpus.patches_beside(other, [fragment])
+        result = run(corpus.contest(target, *weighed), 1)
+    else:
+        result = run(corpus.contest(target, *corpus.patch(fragment)), 1)
+    (hit,) = _hits(corpus, result, fragment, [chapter])
+    return Alignment(hit, fragment, chapter, Aligner(result.contest, result.met).lines(0, fragment, chapter))

@@ -1,0 +1,214 @@
+"""A chapter as the evidence score reads it: its manuscripts collated into verses that follow one another."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.compiled import Doubles, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.documents import Chapter
+from indexer.keys import Postings, extend, postings
+from indexer.lattice import LINE, START, STOP, Lattice, flatten, parted, runs
+from searcher import columns
+from searcher.collation import LONGEST_LINE, collate
+from searcher.columns import SKIP, Columns, Spelling
+from searcher.tuning import T
+from searcher.verses import Lines, verses
+
+GAP_WIDTH = 3
+"""A manuscript's `[...]` is taken for this many lost signs; each can stand for none or several."""
+MOST_LINKS = 3
+
+WIDTH, UNRELATED, SHARE = 0, 1, 2
+MANUSCRIPT = 3
+
+
+class Links(NamedTuple):
+    start: Ints
+    verse: Ints
+    bits: Floats
+
+
+class Profiles(NamedTuple):
+    """What the alignment needs, for any number of chapters."""
+
+    chapter_verse: Ints
+    chapter_signs: Floats
+    verse_row: Ints
+    verse_prior: Floats
+    """In bits: the chance that a copy starts here."""
+    following: Links
+    """Where a copy can be one line later."""
+    preceding: Links
+    row_column: Ints
+    rows: Floats
+    """A row's length in signs (WIDTH), the chance that a copy's line shows nothing of it (UNRELATED), and
+    its part of the verse in bits (SHARE)."""
+    columns: Columns
+    seeds: Postings
+    """The verses that hold a run of 1 to 3 signs, by `in_chapter`."""
+
+
+class Witnesses(NamedTuple):
+    """The way back from a profile to its manuscripts."""
+
+    texts: Lattice
+    chapter_text: Ints
+    row_line: Ints
+    lines: Ints
+    """Spans of manuscript lines, by row, with their MANUSCRIPT."""
+    position_column: Ints
+
+
+class Collated(NamedTuple):
+    profiles: Profiles
+    witnesses: Witnesses
+    spelling: Spelling
+    holders: Postings
+    """The chapters that hold a run of 2 or 3 signs."""
+    term_start: Ints
+    term: Keys
+    """The same runs, by chapter."""
+    family: Ints
+    """Chapters that are largely one text, such as two editions of it, share a number."""
+
+
+def in_chapter(keys: Keys, chapter: Ints) -> Keys:
+    return extend(keys, chapter + 1)
+
+
+def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> Collated:
+    """Without `spelling`, it is learnt from these chapters."""
+    texts = flatten((m for chapter in chapters for m in chapter.manuscripts), gap_width=GAP_WIDTH)
+    chapter_text = offsets(np.array([len(chapter.manuscripts) for chapter in chapters], np.int32))
+    table, lines = _body(chapters, texts, chapter_text)
+    position_line = np.full(len(texts.sign), -1, np.int32)
+    lengths = table[:, STOP] - table[:, START]
+    position_line[spans(table[:, START], lengths)] = owners(offsets(lengths))
+    grams = [found.where(position_line[found.end] >= 0) for found in runs(texts, 3)]
+    keys, gram_line = [g.keys for g in grams], [position_line[g.end] for g in grams]
+    gram_chapter = [lines.chapter[line] for line in gram_line]
+    local = list(map(in_chapter, keys, gram_chapter))
+
+    verse = verses(lines, local[1], gram_line[1])
+    collation = collate(texts.legible(), table, verse)
+    by_row = np.argsort(collation.line_row, kind="stable")
+    row_line = offsets(np.bincount(collation.line_row))
+    row_verse, row_chapter = verse[by_row[row_line[:-1]]], lines.chapter[by_row[row_line[:-1]]]
+    verse_row = offsets(np.bincount(row_verse))
+    verse_chapter = row_chapter[verse_row[:-1]]
+
+    seen = columns.tally(texts, collation)
+    spelling = spelling or columns.learn_spelling(seen)
+    column_row = owners(collation.row_column)
+    predicted = columns.predict(seen, spelling, collation.row_column, row_chapter[column_row])
+    attested = np.bincount(column_row, seen.depth, len(row_verse)) + 1
+    signs = np.bincount(
+        column_row, np.minimum(seen.depth, 1) * (1 - predicted.table[:, SKIP]), len(row_verse)
+    )
+    # A find is about as likely anywhere in the text, but a well-known place is the better bet.
+    prior = np.bincount(row_verse, attested) ** T["prior"]
+    following, preceding = _links(verse, lines)
+    profiles = Profiles(
+        offsets(np.bincount(verse_chapter, minlength=len(chapters))),
+        np.bincount(row_chapter, signs, len(chapters)).astype(np.float32),
+        verse_row,
+        np.log2(prior / np.bincount(verse_chapter, prior)[verse_chapter]).astype(np.float32),
+        following,
+        preceding,
+        collation.row_column,
+        _rows(predicted, column_row, attested, row_verse, row_chapter),
+        predicted,
+        postings(np.concatenate(local), verse[np.concatenate(gram_line)]),
+    )
+    spans_by_row = np.column_stack([table, lines.manuscript])[by_row]
+    witnesses = Witnesses(texts, chapter_text, row_line, spans_by_row, collation.position_column)
+    holders = postings(np.concatenate(keys[1:]), np.concatenate(gram_chapter[1:]))
+    family = _families(postings(keys[2], gram_chapter[2]), len(chapters))
+    term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
+    term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
+    return Collated(profiles, witnesses, spelling, holders, term_start, term, family)
+
+
+def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tuple[Ints, Lines]:
+    """The spans of the lines that give evidence, which are all but the colophons'."""
+    counts = np.ones(len(texts.line_start) - 1, bool)
+    numbered = np.full(len(counts), -1)
+    first_lines = iter(texts.text_line.tolist())
+    for chapter in chapters:
+        first_with: dict[tuple[str, int], int] = {}
+        for manuscript in chapter.manuscripts:
+            top = next(first_lines)
+            if manuscript.colophon_lines:
+                counts[top + manuscript.colophon_lines[0] : top + manuscript.colophon_lines[1]] = False
+            # A bilingual gives one number to two lines; they stay two verses.
+            repeats: Counter[str] = Counter()
+            for line, number in enumerate(manuscript.line_numbers, top):
+                if number and counts[line]:
+                    numbered[line] = first_with.setdefault((number, repeats[number]), line)
+                    repeats[number] += 1
+    kept = np.flatnonzero(counts)
+    table = parted(texts.line_start[kept], texts.line_start[kept + 1] - 1, kept, LONGEST_LINE)
+    line = table[:, LINE]
+    opens_line = table[:, START] == texts.line_start[line]
+    first = np.where(opens_line & (numbered[line] >= 0), np.searchsorted(line, numbered[line]), -1)
+    text = owners(texts.text_line)[line]
+    return table, Lines(text, owners(chapter_text)[text], first.astype(np.int32))
+
+
+def _rows(predicted: Columns, column_row: Ints, attested: Doubles, verse: Ints, chapter: Ints) -> Floats:
+    width = np.bincount(column_row, 1 - predicted.table[:, SKIP], len(verse))
+    usual = (np.bincount(chapter, width * attested) / np.bincount(chapter, attested))[chapter]
+    # A short row has probably lost the very part that the copy preserves.
+    unrelated = T["lost"] + T["short"] * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
+    share = T["rowpen"] * np.log2(attested / np.bincount(verse, attested)[verse])
+    return np.stack([width, np.where(width > 0, unrelated, 1), share], axis=1).astype(np.float32)
+
+
+_Steps = tuple[Ints, Ints, Doubles]
+
+
+def _likeliest(source: Ints, target: Ints, weight: Doubles, most: int) -> _Steps:
+    """Equal steps added up, and each verse's likeliest kept."""
+    steps, step = np.unique(source.astype(np.int64) << 32 | target, return_inverse=True)
+    total = np.bincount(step, weight).astype(np.float64)
+    order = np.lexsort((-total, steps >> 32))
+    source = (steps[order] >> 32).astype(np.int32)
+    keep = np.arange(len(order)) - np.searchsorted(source, source) < most
+    return source[keep], steps[order][keep].astype(np.int32), total[order][keep]
+
+
+def _links(verse: Ints, lines: Lines) -> tuple[Links, Links]:
+    size = verse.max(initial=-1) + 1
+    onward = np.flatnonzero(lines.manuscript[:-1] == lines.manuscript[1:])
+    source, target, count = _likeliest(verse[onward], verse[onward + 1], np.ones(len(onward)), MOST_LINKS)
+    p = count / np.bincount(source, count)[source]
+    start = offsets(np.bincount(source, minlength=size))
+    every = np.arange(size, dtype=np.int32)
+    reached: _Steps = every, every, np.ones(size)
+    steps = [(every, every, np.full(size, T["same"]))]
+    for odds in (T["n1"], T["n2"], T["n3"]):
+        link, before = members(start, reached[1])
+        reached = _likeliest(reached[0][before], target[link], reached[2][before] * p[link], MOST_LINKS)
+        steps.append((reached[0], reached[1], reached[2] * odds))
+
+    def linked(source: Ints, target: Ints, p: Doubles) -> Links:
+        return Links(offsets(np.bincount(source, minlength=size)), target, np.log2(p).astype(np.float32))
+
+    sources, targets, odds_of = (np.concatenate(part) for part in zip(*steps, strict=True))
+    following = linked(*_likeliest(sources, targets, odds_of, 2 * MOST_LINKS))
+    moves = sources != targets
+    return following, linked(*_likeliest(targets[moves], sources[moves], odds_of[moves], MOST_LINKS))
+
+
+def _families(trigrams: Postings, size: int) -> Ints:
+    """Two chapters are one text if they share half the trigrams of the larger."""
+    family = np.arange(size, dtype=np.int32)
+    term = owners(trigrams.start)[np.argsort(trigrams.items, kind="stable")]
+    count = np.bincount(trigrams.items, minlength=size)
+    for chapter, own in enumerate(np.split(term, offsets(count)[1:-1])[:size]):
+        shared = np.bincount(trigrams.items[members(trigrams.start, own)[0]], minlength=size)
+        kin = 2 * shared > np.maximum(count, count[chapter])
+        family[np.isin(family, family[kin])] = family[chapter]
+    return family

@@ -1,0 +1,73 @@
+"""Where a hit lies, in a few words: `2'–5'` of the fragment, `14–17` of the chapter."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from indexer.documents import Manuscript, Text
+from indexer.names import in_order
+from searcher.witnesses import Meetings
+
+MOST_RANGES = 3
+JOINED = 3
+"""Lines this close are named as one range."""
+
+
+class Ranges(NamedTuple):
+    fragment_lines: str = ""
+    siglum: str = ""
+    chapter_lines: str = ""
+
+
+def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[int], str]) -> str:
+    runs: list[list[int]] = []
+    for line in sorted(set(lines)):
+        if runs and line - runs[-1][1] <= JOINED and place(line) == place(runs[-1][1]):
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    names = [
+        f"{place(first)} {label(first)}{'' if first == last else '–' + label(last)}".strip()
+        for first, last in runs[:MOST_RANGES]
+    ]
+    return ", ".join(names + ["…"] * (len(runs) > MOST_RANGES))
+
+
+def _in_text(lines: Iterable[int], text: Text) -> str:
+    label = text.labels.__getitem__ if text.labels else lambda line: str(line + 1)
+    return _named(lines, label, text.places.__getitem__ if text.places else lambda line: "")
+
+
+def ranges(met: Meetings, pairs: Iterable[tuple[Text | None, Sequence[Manuscript]]]) -> Iterator[Ranges]:
+    """For each hit, given its fragment (needed only if it has meetings) and its chapter's manuscripts."""
+    start = met.start.tolist()
+    columns = (met.line, met.manuscript, met.manuscript_line, met.bits)
+    every = list(zip(*(column.tolist() for column in columns), strict=True))
+    for hit, (fragment, manuscripts) in enumerate(pairs):
+        counted = [meeting for meeting in every[start[hit] : start[hit + 1]] if meeting[3] > 0]
+        if not counted or fragment is None:
+            yield Ranges()
+            continue
+        worth: Counter[int] = Counter()
+        for _, index, _, bits in counted:
+            worth[index] += bits
+        main = max(worth, key=worth.__getitem__)
+        yield Ranges(
+            _in_text((meeting[0] for meeting in counted), fragment),
+            manuscripts[main].siglum,
+            _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
+            or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
+        )
+
+
+def _numbered(lines: Sequence[tuple[Manuscript, int]]) -> str:
+    """By the edition's numbers, which are text: a range ends where their leading digits jump."""
+    numbers = {m.line_numbers[line] for m, line in lines if m.line_numbers and m.line_numbers[line]}
+    steps: dict[int, str] = {}
+    position, before = 0, None
+    for number in in_order(numbers):
+        digits = int(found[0]) if (found := re.search("[0-9]{1,9}", number)) else 0
+        position += 1 if before is not None and 0 <= digits - before <= JOINED else JOINED + 1
+        steps[position], before = number, digits
+    return _named(steps, steps.__getitem__, lambda line: "")

@@ -1,0 +1,34 @@
+"""What a corpus holds."""
+
+from dataclasses import dataclass
+
+from searcher.corpus import Corpus
+
+
+@dataclass(frozen=True)
+class Status:
+    chapters: int
+    manuscripts: int
+    fragments: int
+    machine_read: int
+    """Of the fragments."""
+    legible_signs: int
+    """On the fragments."""
+    sign_table: bool
+    fetched: str
+    """The day of the last fetch, if there was one."""
+    missing: list[str]
+    """What that fetch has still to get."""
+
+
+def status(corpus: Corpus) -> Status:
+    catalogue = corpus.backend.catalogue()
+    return Status(
+        len(corpus.backend.chapter_ids()),
+        int(corpus.collated().witnesses.chapter_text[-1]),
+        len(catalogue.legible),
+        int(catalogue.machine_read.sum()),
+        int(catalogue.legible.sum()),
+        corpus.backend.get("signs") is not None,
+        *corpus.fetch_status(),
+    )
