@@ -48,10 +48,10 @@ _LOOKALIKES = {
 }
 _PLAIN = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
 _LOOKALIKE = re.compile(f"[{''.join(_PLAIN)}]")
-_SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
+_SPACES = re.compile(r"(?<=\S)[^\S\n]{2,}|[^\S\n ]")
 
 
 def plain(text: str) -> str:
-    """The text without what word processors and web pages do to it."""
+    """The text without what word processors and web pages do to it. Indentation stays."""
     text = _LOOKALIKE.sub(lambda odd: _PLAIN[odd[0]], text)
     return _SPACES.sub(" ", unicodedata.normalize("NFC", text))

@@ -123,7 +123,12 @@ def convert(
     if fragments and (chapters or name is not None):
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
-    table = formats.read_signs(signs) if signs else _stored_signs(workspace, opensearch)
+    if signs:
+        table: SignTable | None = formats.read_signs(signs)
+    else:
+        from gabari.workspace import Workspace
+
+        table = Workspace(workspace, opensearch).signs()
     batch = formats.read(paths, kind, signs=table, name=name)
     _report(batch, strict, "converted")
     # A run that lost everything must not empty the file of an earlier one.
@@ -132,13 +137,6 @@ def convert(
             file.writelines(map(formats.json_line, batch.documents))
     if batch.fails():
         sys.exit(1)
-
-
-def _stored_signs(workspace: Path, opensearch: str | None) -> "SignTable | None":
-    from indexer.ebl import sign_list
-    from indexer.record import FILE_NAME, Record
-
-    return sign_list.stored(Record(workspace)) if (workspace / FILE_NAME).exists() else None
 
 
 def _report(batch: "Batch", strict: bool, done: str) -> None:
@@ -153,4 +151,5 @@ def _counted(batch: "Batch", also: list[str]) -> str:
 
     counts = Counter(map(kind_of, batch.documents))
     parts = [f"{count:,} {kind}{'s' * (count != 1)}" for kind, count in sorted(counts.items())]
-    return " and ".join(parts + also) or "nothing"
+    *others, last = parts + also or ["nothing"]
+    return f"{', '.join(others)} and {last}" if others else last

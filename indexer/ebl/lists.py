@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from indexer.documents import Chapter, Document, Fragment, Kind, Manuscript
-from indexer.ebl.client import LATER, Client, ServerError
+from indexer.ebl.client import LATER, Absent, Client, ServerError
 from indexer.ebl.ledger import Ledger
 from indexer.ebl.names import PROVENANCES
-from indexer.ebl.records import ChapterRecord, FragmentDetails, Provenance, Work
+from indexer.ebl.records import ChapterRecord, Provenance, Work
 from indexer.errors import InputError
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.checks import checked, has_text
@@ -19,6 +19,16 @@ from indexer.formats.json_records import reason
 from indexer.record import Record
 
 Entry = TypeVar("Entry")
+
+
+class _Signs(msgspec.Struct, rename={"id": "_id"}):
+    id: str
+    signs: str | None
+
+
+class _MachineSigns(msgspec.Struct, rename={"id": "_id", "signs": "ocredSigns"}):
+    id: str
+    signs: str | None
 
 
 @dataclass
@@ -48,19 +58,28 @@ def open_ids(client: Client) -> set[str]:
 
 
 def provenances(client: Client) -> dict[str, str]:
-    listed = client.json(list[Provenance], "provenances")
+    try:
+        listed = client.json(list[Provenance], "provenances")
+    except Absent:  # the sigla get longer, and nothing worse
+        listed = []
     return PROVENANCES | {place.long_name: place.abbreviation for place in listed}
 
 
-def fragments(client: Client, batch: Batch, *, machine_read: bool = False) -> Listing:
-    def fragment(record: FragmentDetails) -> Fragment:
-        signs = record.ocred_signs if machine_read else record.signs
-        if signs is None:
-            raise InputError("it has no signs")
-        return Fragment(id=record.id, signs=signs, machine_read=machine_read)
+def fragments(client: Client, batch: Batch) -> Listing:
+    def fragment(entry: _Signs) -> Fragment:
+        return Fragment(id=entry.id, signs=entry.signs or "")
 
-    path = "fragments", "all-ocred-signs" if machine_read else "all-signs"
-    return _listing(client, path, FragmentDetails, fragment, batch, may_be_empty=machine_read)
+    return _listing(client, ("fragments", "all-signs"), _Signs, fragment, batch)
+
+
+def machine_readings(client: Client, record: Record, batch: Batch) -> Listing:
+    def fragment(entry: _MachineSigns) -> Fragment:
+        return Fragment(id=entry.id, signs=entry.signs or "", machine_read=True)
+
+    is_first = not record.ids("fragment", source="ebl", machine_read=True)
+    return _listing(
+        client, ("fragments", "all-ocred-signs"), _MachineSigns, fragment, batch, may_be_empty=is_first
+    )
 
 
 def chapters(client: Client, places: Mapping[str, str], batch: Batch) -> Listing:
@@ -101,7 +120,7 @@ def _listing(
         raise _empty(client.url(*path))
     for fault in faults:
         batch.report("error", Origin(client.url(*path)), fault, "It is left out. A newer gabari may read it.")
-    return Listing(dict(sorted(documents.items())), not faults and bool(records))
+    return Listing(dict(sorted(documents.items())), not faults)
 
 
 def _empty(url: str) -> ServerError:

@@ -42,7 +42,7 @@ def _lists(visit: Visit, machine_read: bool) -> None:
     open_ids = visit.open_ids
     step(1)
     fragments = lists.fragments(client, batch)
-    readings = lists.fragments(client, batch, machine_read=True) if machine_read else None
+    readings = lists.machine_readings(client, record, batch) if machine_read else None
     step(2)
     provenances = visit.provenances
     step(3)

@@ -30,8 +30,9 @@ def read(
 
 def parse(text: str, name: str, kind: Kind | None, *, signs: SignTable | None) -> Batch:
     """The documents in a pasted text. One that has no id of its own is called `name`."""
-    if "\n" not in text and "°" not in text and not text.lstrip().startswith(('{"', '[{"')):
-        text = text.replace("\\n", "\n")  # as a shell leaves it between quotes
+    # A shell leaves \n as it is. Only erasures and JSON have a backslash of their own.
+    if "\n" not in text and "°" not in text and '"' not in text:
+        text = text.replace("\\n", "\n")
     intake = Intake(kind, signs)
     intake.take(text.encode(errors="replace"), name, name)
     return intake.finished()

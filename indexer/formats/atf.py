@@ -16,6 +16,7 @@ from indexer.signs import SignTable
 from indexer.spelling import plain
 
 MAX_DOCUMENT_CHARACTERS = 32 << 20
+MIN_FAULTS_OF_PROSE = 5
 
 _SECTION = re.compile(r"\n(?=[ \t\ufeff]*+(?:&\s?\w|Primary publication:|[PQX][0-9]{6}\s=))")
 _HEADER = re.compile(r"(?:& ?(?=\w)|(?=[PQX][0-9]{6} =))([PQX][0-9]{6}\b|[^=]*)[ =]*(.*)")
@@ -132,6 +133,8 @@ class _Document:
         labelled = any(_LABELLED.match(text) or "_" in _where(text) for text in texts)
         numbered = not labelled and len(texts) > 1 and all(map(_MISLABELLED.match, texts))
         self.is_score = any(text.startswith("@score") for _, text in entries) or any(map(_where, texts))
+        if not (header or labelled or needs_labels):
+            self._refuse_prose(texts[:50])
         for self.number, text in entries:
             if text[0] == "#":
                 self._comment(text)
@@ -158,6 +161,15 @@ class _Document:
         if self.is_score and any(line.witness for line in self.tablet.lines):
             self.tablet.lines = [line for line in self.tablet.lines if line.witness]
             self.tablet.is_composite = False
+
+    def _refuse_prose(self, texts: list[str]) -> None:
+        rows = [self.reader.read(text) for text in texts]
+        unknown = sum(len(row.faults) for row in rows)
+        if unknown >= max(MIN_FAULTS_OF_PROSE, sum(len(row.states) for row in rows) / 2):
+            raise InputError(
+                f'this is not a transliteration: most of it is unknown, starting with "{texts[0][:40]}"',
+                "gabari reads ATF (1. a-na {d}UTU), eBL's sign strings, JSON Lines and Oracc's zips.",
+            )
 
     def _warn(self, message: str, hint: str) -> None:
         self.batch.report("warning", Origin(self.tablet.origin.file, self.number), message, hint)

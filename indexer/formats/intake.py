@@ -70,7 +70,10 @@ class Intake:
             raise InputError("this is not UTF-8 text", 'If it is text, save it with the encoding "UTF-8".')
         elif _JSON.search(head) or file.lower().endswith((".json", ".jsonl", ".ndjson")):
             for document, text, origin in json_records.documents(data, file, self.batch):
-                yield self._with_atf(document, text, origin), origin
+                try:
+                    yield self._with_atf(document, text, origin), origin
+                except InputError as error:
+                    self.batch.report("error", origin, error.message, error.hint)
         elif _is_sign_string(head):
             yield Fragment(id=id, signs=_sign_string(decode(data, file))), whole
         else:
