@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from searcher.evidence import Evidence
     from searcher.hits import Alignment, Hit, Match, Queue
     from searcher.overlap import Overlap
+    from searcher.review.decisions import Decision
+    from searcher.review.finds import Find
 else:
     # These load numpy, which `gabari --help` must not wait for.
     _HOMES = {
@@ -21,6 +23,8 @@ else:
         "searcher.evidence": ["Evidence"],
         "searcher.hits": ["Alignment", "Hit", "Match", "Queue"],
         "searcher.overlap": ["Overlap"],
+        "searcher.review.decisions": ["Decision"],
+        "searcher.review.finds": ["Find"],
     }
 
     def __getattr__(name: str) -> object:
@@ -33,8 +37,10 @@ else:
 __all__ = [
     "Alignment",
     "Chapter",
+    "Decision",
     "Evidence",
     "Filter",
+    "Find",
     "Fragment",
     "GabariError",
     "Hit",

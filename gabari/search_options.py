@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 from gabari.options import (
     DEFAULT_WORKSPACE,
@@ -126,7 +126,19 @@ class Where:
         return Workspace(self.workspace, self.opensearch)
 
 
+def chosen_chapters(workspace: "Workspace", named: list[str] | None, all: bool, only: "Filter") -> list[str]:
+    if bool(named) == all:
+        raise BadParameter("name one or more chapters, or give --all.")
+    return named or workspace.ids("chapter", only=only)
+
+
 Top = Annotated[int, Option(min=1, help="How many rows a query.")]
+Chapters = Annotated[list[str] | None, Argument(help="Each by id, eBL URL or part of its name.")]
+AllChapters = Annotated[bool, Option("--all", help="Every chapter.")]
+IncludeHidden = Annotated[
+    bool, Option("--include-hidden", help="Also known manuscripts, decided hits and non-tablets, flagged.")
+]
+New = Annotated[bool, Option("--new", help="Of the top, only what no earlier export held, or has changed.")]
 Files = Annotated[
     list[Path] | None,
     Option("--file", help="A transliteration or photo to search with, not added; - is standard input."),

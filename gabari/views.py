@@ -9,10 +9,10 @@ from rich.text import Text as Styled
 
 from gabari import terminal
 from gabari.terminal import printable
-from indexer.documents import Chapter, Document, Line, Position, Text
+from indexer.documents import Chapter, Document, Line, Text
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
-from searcher.display import GAP, running_text, shown
+from searcher.display import interlinear, label, running_text
 from searcher.hits import Alignment, Queue
 
 MARKS = {
@@ -49,7 +49,7 @@ def queue_table(
 
 
 def _label(line: Line) -> str:
-    return printable(f"{line.place} {line.label}".strip())
+    return printable(label(line))
 
 
 def _text(text: Text, table: SignTable | None) -> Iterator[Styled]:
@@ -75,17 +75,14 @@ class _Interlinear:
     """A fragment's line above a manuscript's, sign over sign, folded to the terminal's width."""
 
     def __init__(self, own: Line, line: AlignedLine, margin: int, table: SignTable | None) -> None:
-        self.heads = [_label(own), f"{line.bits:.1f} bits", _witness(line)]
-        self.line, self.margin, self.table = line, margin, table
-
-    def _word(self, position: Position | None) -> str:
-        return printable(f"{GAP} " * position.after_gap + shown(position, self.table)) if position else ""
+        self.heads = [_label(own), f"{line.bits:.1f} bits" * bool(line.witness), _witness(line)]
+        self.columns, self.margin = interlinear(line, own, table), margin
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Styled]:
         rows = [Styled.assemble((head.rjust(self.margin), "dim"), " ") for head in self.heads]
-        for cell in self.line.cells:
-            mark, style = MARKS[cell.mark]
-            words = self._word(cell.fragment), mark, self._word(cell.manuscript)
+        for column in self.columns:
+            mark, style = MARKS[column.mark]
+            words = printable(column.ours), mark, printable(column.theirs)
             width = max(map(cell_len, words))
             if rows[0].cell_len + 1 + width > options.max_width:
                 yield from rows
@@ -99,7 +96,7 @@ class _Interlinear:
 
 def _witness(line: AlignedLine) -> str:
     return printable(
-        f"{line.siglum} {line.manuscript_label}" + (f" (line {line.number})" if line.number else "")
+        f"{line.siglum} {line.manuscript_label}".strip() + (f" (line {line.number})" if line.number else "")
     )
 
 
@@ -132,7 +129,9 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
 def alignment_rows(found: Alignment) -> list[terminal.Row]:
     """For programs: a row for each aligned line, or one that has the score alone."""
     hit, own = found.hit, list(found.fragment.lines())
-    head = {name: getattr(hit, name) for name in ("chapter", "fragment", "score", "confidence", "rival")}
+    head = {
+        name: getattr(hit, name) for name in ("chapter", "fragment", "score", "confidence", "rival", "flags")
+    }
     return [
         head
         | {

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from gabari.photos import Readings, is_photo, read_photos
 from indexer import background, formats, names
@@ -20,13 +20,20 @@ from indexer.progress import Progress, silent
 from indexer.record import Record
 from indexer.shingles import USUAL_SIZES
 from indexer.signs import SignTable
-from searcher import identifying, similarity, sweeping
 from searcher.corpus import Corpus, with_only
 from searcher.evidence import Evidence
 from searcher.hits import Alignment, Hit, Match, Queue
 from searcher.overlap import Overlap
+from searcher.review import deciding, decisions, importing, news, queues
+from searcher.review.decisions import Decision, reviewer_or_login
+from searcher.review.finds import Find, finds
+from searcher.review.importing import Imported
+from searcher.review.queues import Showing
 from searcher.status import Status, status
 from searcher.sweeping import Score
+
+if TYPE_CHECKING:
+    from searcher.review.exporting import Exported
 
 PathName = str | PathLike[str]
 Paths = PathName | Iterable[PathName]
@@ -221,9 +228,17 @@ class Workspace:
         score: Score | ScoreName = "evidence",
         top: int = TOP,
         only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
     ) -> Queue[Hit]:
-        """The fragments that most likely copy a chapter."""
-        return self.sweep_many([chapter], score=score, top=top, only=only)[0]
+        """The fragments that most likely copy a chapter.
+
+        Known and decided ones are hidden. With `new`, so are those of the top that an export has held.
+        """
+        (queue,) = self.sweep_many(
+            [chapter], score=score, top=top, only=only, include_hidden=include_hidden, new=new
+        )
+        return queue
 
     def sweep_many(
         self,
@@ -232,16 +247,15 @@ class Workspace:
         score: Score | ScoreName = "evidence",
         top: int = TOP,
         only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
         progress: Progress = silent,
     ) -> list[Queue[Hit]]:
         """A queue for each chapter, on all cores."""
+        showing = Showing(top=top, include_hidden=include_hidden, new=new)
         with self.reading() as corpus:
-            documents = (corpus.chapter(c) if isinstance(c, str) else c for c in chapters)
-            queues = []
-            for swept in sweeping.sweep(corpus, documents, _score(score, top), only, top):
-                queues.append(swept.queue)
-                progress("Sweeping", len(queues), len(chapters))
-            return queues
+            every = queues.sweep(corpus, chapters, _score(score, top), only, showing, progress)
+            return [swept.queue for swept in every]
 
     def identify(
         self,
@@ -254,7 +268,7 @@ class Workspace:
         """The chapters that a fragment most likely copies. It need not be in the workspace."""
         with self.reading() as corpus:
             document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
-            return identifying.identify(corpus, document, _score(score, top), only, top)
+            return queues.identify(corpus, document, _score(score, top), only, top)
 
     def similar(
         self,
@@ -263,16 +277,18 @@ class Workspace:
         score: Score | ScoreName = "evidence",
         top: int = TOP,
         only: Filter = EVERYTHING,
+        include_hidden: bool = False,
     ) -> Queue[Match]:
         """The fragments most like a fragment, or the chapters most like a chapter."""
         with self.reading() as corpus:
             query = corpus.document(document) if isinstance(document, str) else document
-            return similarity.similar(corpus, query, _score(score, top), only, top)
+            showing = Showing(top=top, include_hidden=include_hidden)
+            return queues.similar(corpus, query, _score(score, top), only, showing)
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""
         with self.reading() as corpus:
-            return identifying.align(
+            return queues.align(
                 corpus,
                 corpus.fragment(fragment) if isinstance(fragment, str) else fragment,
                 corpus.document(chapter, "chapter") if isinstance(chapter, str) else chapter,
@@ -281,4 +297,67 @@ class Workspace:
     def overlap(self, document: Document, query: Document, score: Overlap) -> float:
         """The paper's score of any two documents."""
         with self.reading() as corpus:
-            return score.between(corpus.backend, document, query)
+            return score.between(corpus.backend, document, queues.beside(corpus, document, query))
+
+    def export(
+        self,
+        chapters: str | Sequence[str | Chapter],
+        output: PathName,
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
+        progress: Progress = silent,
+    ) -> "Exported":
+        """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
+        from classifier.images import open_photo
+        from searcher.review.exporting import export
+
+        named = [chapters] if isinstance(chapters, str) else chapters
+        showing, opener = (
+            Showing(top=top, include_hidden=include_hidden, new=new),
+            partial(open_photo, mode="RGB"),
+        )
+        with self.reading() as corpus:
+            done, held = export(
+                corpus, named, Path(output), _score(score, top), only, showing, opener, progress
+            )
+        news.record(self.backend, held)
+        return done
+
+    def review(
+        self, chapter: str, fragment: str, decision: str, *, reviewer: str | None = None, note: str = ""
+    ) -> Decision:
+        """Record "accept", "parallel", "reject" or "unsure". The reviewer defaults to the login name."""
+        with self.reading() as corpus:
+            made = deciding.decided(corpus, chapter, fragment, decision, reviewer_or_login(reviewer), note)
+        decisions.record(self.backend, [made])
+        return made
+
+    def undo(self, chapter: str, fragment: str, *, reviewer: str | None = None) -> Decision:
+        """Take back the reviewer's last decision on the pair, and return it."""
+        with self.reading() as corpus:
+            last, undoing = deciding.undone(corpus, chapter, fragment, reviewer_or_login(reviewer))
+        decisions.record(self.backend, [undoing])
+        return last
+
+    def import_decisions(
+        self, paths: Paths, *, reviewer: str | None = None, chapter: str | None = None
+    ) -> Imported:
+        """Record what pages saved or spreadsheets hold. `reviewer` and `chapter` fill in empty cells."""
+        with self.reading() as corpus:
+            done = importing.imported(corpus, _paths(paths), reviewer_or_login(reviewer), chapter)
+        decisions.record(self.backend, done.decisions)
+        return done
+
+    def standing(self, chapter: str, fragment: str) -> list[Decision]:
+        """Each reviewer's last decision on a pair of ids."""
+        with self.reading() as corpus:
+            return decisions.case(corpus.backend, chapter, fragment).standing()
+
+    def finds(self, chapter: str | None = None, *, everything: bool = False) -> list[Find]:
+        """The accepted pieces and the parallels, a row for each reviewer; or every standing decision."""
+        with self.reading() as corpus:
+            return finds(corpus, chapter, everything)

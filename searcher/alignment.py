@@ -1,48 +1,58 @@
 """A hit, sign by sign, for people to check."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
 from indexer.compiled import Ints, compiled
 from indexer.documents import Chapter, Line, Position, Text
-from indexer.lattice import FIRST_SIGN, GAP, LINE, START, STOP, Lattice
+from indexer.lattice import GAP, LINE, START, STOP, Lattice
 from indexer.patches import Patches
+from searcher.breaks import Witness, lost_lines
+from searcher.cells import Cell, Placed, bigrams, compared, legible, without_adds
 from searcher.columns import SKIP, UNKNOWN, VARY
 from searcher.copying import Odds, Stretch, blank_stretch, take_up, weigh
-from searcher.evidence import Contest
-from searcher.profiles import UNRELATED, Profiles
+from searcher.evidence import POSSIBLE, STRONG, Contest
+from searcher.profiles import MANUSCRIPT, Profiles
 from searcher.witnesses import Meetings
 
-Mark = Literal["agree", "differ", "missing", "adds"]
-"""`missing`: one of the two is broken there. `adds`: the fragment has a sign where no manuscript has any."""
-
-SHORT_ROW = 0.1
-"""From this chance of being unrelated on, a row is taken to have lost one of its ends."""
-
-
-class Cell(NamedTuple):
-    fragment: Position | None
-    manuscript: Position | None
-    mark: Mark
+OVERHANG = 3
+"""A sign string does not show where a line is broken. So many signs beyond its ends are no mere variant."""
+RUNS_ON = 10
+"""How many lines are taken to continue a passage, on a fragment that does not say where a side ends."""
 
 
 @dataclass(frozen=True)
 class AlignedLine:
-    """A line of the fragment beside a manuscript's. It has several if its parts meet several."""
+    """A line of the fragment beside a manuscript's. It has several if its parts meet several.
+
+    One that runs on where all manuscripts break off has no manuscript.
+    """
 
     line: int
     """Counted from 0 in the fragment."""
     cells: list[Cell]
-    bits: float
-    manuscript: int
-    siglum: str
-    manuscript_line: int
-    manuscript_label: str
-    number: str
+    bits: float = 0
+    siglum: str = ""
+    witness: Line | None = None
+    manuscript_line: int = -1
+    number: str = ""
     """The line's number in the chapter, if the edition gives it."""
+
+    @property
+    def manuscript_label(self) -> str:
+        return f"{self.witness.place} {self.witness.label}".strip() if self.witness else ""
+
+    @property
+    def adds(self) -> int:
+        return sum(cell.mark == "adds" for cell in self.cells)
+
+    @property
+    def agrees(self) -> bool:
+        """Whether it is evidence: one sign in common is not, unless the score counts it."""
+        return sum(cell.mark == "agree" for cell in self.cells) > (self.bits <= 0)
 
 
 @compiled
@@ -94,90 +104,87 @@ def _positions(texts: Lattice, span: Ints, line: Line) -> dict[int, Position]:
     }
 
 
-def _candidates(texts: Lattice, place: int) -> set[int]:
-    return set(texts.choice[texts.choice_start[place] : texts.choice_start[place + 1]].tolist())
+def _candidates(texts: Lattice, place: int) -> frozenset[int]:
+    return frozenset(texts.choice[texts.choice_start[place] : texts.choice_start[place + 1]].tolist())
 
 
-def _cells(
-    contest: Contest, row: int, ours: list[tuple[int, int, Position]], theirs: dict[int, Position]
-) -> list[Cell]:
-    """`ours` has each position's column and place."""
-    texts, profiles, witnesses = contest.patches.texts, contest.targets.profiles, contest.targets.witnesses
-    left, right = profiles.row_column[row : row + 2].tolist()
-    unknown = (profiles.columns.table[left:right, UNKNOWN] == 1).tolist()
-    broken_off = profiles.rows[row, UNRELATED] >= SHORT_ROW
-    columns: defaultdict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    own = {place: position for _, place, position in ours}
-    for column, place, _ in ours:
-        columns[column][0].append(place)
-    column = -1
-    for place in theirs:
-        column = max(column, int(witnesses.position_column[place]) - left)
-        columns[column][1].append(place)
-
-    def legible_between(sides: list[tuple[int, int]], lattice: Lattice, column: int) -> bool:
-        """Whether a side has signs on either hand of a column, so that it did not lose this one."""
-        before = [place for at, place in sides if at <= column]
-        after = [place for at, place in sides if at > column]
-        return bool(before and after) and bool((lattice.sign[before[-1] : after[0] + 1] >= FIRST_SIGN).all())
-
-    sides = [[(column, place) for column in sorted(columns) for place in columns[column][k]] for k in (0, 1)]
-    cells = []
-    for column, (a, b) in sorted(columns.items()):
-        inside = 0 <= column < len(unknown)
-        nearest = unknown[min(max(column, 0), len(unknown) - 1)] if unknown else True
-        lost = nearest or (broken_off and not inside)
-        for k in range(max(len(a), len(b))):
-            mine = _candidates(texts, a[k]) if k < len(a) else None
-            other = _candidates(witnesses.texts, b[k]) if k < len(b) else None
-            mark: Mark = "missing"
-            if mine and other:
-                mark = "agree" if mine & other else "differ"
-            elif mine and lost:
-                mark = "adds"
-            elif mine and other is None:
-                mark = "differ" if not inside or legible_between(sides[1], witnesses.texts, column) else mark
-            elif other and mine is None and legible_between(sides[0], texts, column):
-                mark = "differ"
-            cells.append(Cell(own[a[k]] if k < len(a) else None, theirs[b[k]] if k < len(b) else None, mark))
-    return cells
+def _passages(lines: list[tuple[AlignedLine, int]]) -> Iterator[list[tuple[AlignedLine, int]]]:
+    """Runs of neighbouring lines, less the lines at their edges that the path merely passes through."""
+    starts = [n for n in range(len(lines)) if n == 0 or lines[n][0].line > lines[n - 1][0].line + 1]
+    for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False):
+        if agreeing := [n for n in range(start, stop) if lines[n][0].agrees]:
+            yield lines[agreeing[0] : agreeing[-1] + 1]
 
 
 class Aligner:
-    """Spells out the hits of one contest."""
+    """Spells out the hits of one contest for one chapter."""
 
-    def __init__(self, contest: Contest, met: Meetings) -> None:
-        self._contest, self._met, self._hand = contest, met, blank_stretch()
-        self._lines: dict[tuple[str, int], list[Line]] = {}
+    def __init__(self, contest: Contest, met: Meetings, chapter: Chapter) -> None:
+        self._contest, self._met, self._chapter, self._hand = contest, met, chapter, blank_stretch()
+        self._lines: dict[int, list[Line]] = {}
 
-    def lines(self, hit: int, fragment: Text, chapter: Chapter) -> list[AlignedLine]:
-        contest, met = self._contest, self._met
-        witnesses = contest.targets.witnesses
-        own_lines = list(fragment.lines())
+    def lines(self, hit: int, fragment: Text) -> list[AlignedLine]:
+        met, own = self._met, list(fragment.lines())
         groups: dict[tuple[int, int], list[int]] = {}
         for k in range(met.start[hit], met.start[hit + 1]):
             groups.setdefault((met.line[k], met.span[k]), []).append(k)
-        aligned = []
-        for (line, span), meetings in groups.items():
-            k = meetings[0]
-            index, theirs = int(met.manuscript[k]), int(met.manuscript_line[k])
-            manuscript = chapter.manuscripts[index]
-            if (chapter.id, index) not in self._lines:
-                self._lines[chapter.id, index] = list(manuscript.lines())
-            witness = self._lines[chapter.id, index][theirs]
-            ours = self._columns(meetings, own_lines[line])
-            cells = _cells(
-                contest, met.row[k], ours, _positions(witnesses.texts, witnesses.lines[span], witness)
-            )
-            label = f"{witness.place} {witness.label}".strip()
-            number = manuscript.line_numbers[theirs] if manuscript.line_numbers else ""
-            bits = float(met.bits[meetings].sum())
-            aligned.append(
-                AlignedLine(int(line), cells, bits, index, manuscript.siglum, theirs, label, number)
-            )
-        return aligned
+        on_path = [(self._line(meetings, own[line]), meetings[0]) for (line, _), meetings in groups.items()]
+        passages = list(_passages(on_path))
+        free = set(range(len(own))) - {line.line for passage in passages for line, _ in passage}
+        aligned: list[AlignedLine] = []
+        for passage in passages:
+            bits = sum(line.bits for line, _ in passage)
+            aligned += [self._checked(line, k, sure=bits >= POSSIBLE) for line, k in passage]
+            if bits >= STRONG and len(passage) > 1:
+                for (line, k), step in ((passage[0], -1), (passage[-1], 1)):
+                    most = lost_lines(self._chapter, self._verse(k), step)
+                    aligned += _running_on(
+                        own, line.line, step, most if fragment.places else min(most, RUNS_ON), free
+                    )
+        return sorted(aligned, key=lambda line: line.line)
 
-    def _columns(self, meetings: list[int], line: Line) -> list[tuple[int, int, Position]]:
+    def _witness(self, index: int, line: int) -> Witness:
+        manuscript = self._chapter.manuscripts[index]
+        if index not in self._lines:
+            self._lines[index] = list(manuscript.lines())
+        return Witness(manuscript, self._lines[index], line)
+
+    def _verse(self, meeting: int) -> list[Witness]:
+        """Every manuscript's line of the verse that a meeting lies in."""
+        met, profiles, witnesses = self._met, self._contest.targets.profiles, self._contest.targets.witnesses
+        verse = np.searchsorted(profiles.verse_row, met.row[meeting], "right") - 1
+        first, last = witnesses.row_line[profiles.verse_row[verse : verse + 2]]
+        offset = witnesses.lines[met.span[meeting], MANUSCRIPT] - met.manuscript[meeting]
+        return [
+            self._witness(int(text - offset), int(line - witnesses.texts.text_line[text]))
+            for text, line in witnesses.lines[first:last, [MANUSCRIPT, LINE]]
+        ]
+
+    def _checked(self, line: AlignedLine, meeting: int, *, sure: bool) -> AlignedLine:
+        """A doubtful passage adds nothing, nor do signs that a manuscript has in a place nearby."""
+        if not line.adds:
+            return line
+        near = (other for _, lines, at in self._verse(meeting) for other in lines[max(0, at - 1) : at + 2])
+        preserved = {pair for other in near for pair in bigrams(other)} if sure else None
+        return replace(line, cells=without_adds(line.cells, preserved))
+
+    def _line(self, meetings: list[int], own: Line) -> AlignedLine:
+        met, k = self._met, meetings[0]
+        profiles, witnesses = self._contest.targets.profiles, self._contest.targets.witnesses
+        manuscript, lines, at = self._witness(int(met.manuscript[k]), int(met.manuscript_line[k]))
+        left, right = profiles.row_column[met.row[k] : met.row[k] + 2].tolist()
+        ours, theirs, column = self._columns(meetings, own), [], -1
+        for place, position in _positions(witnesses.texts, witnesses.lines[met.span[k]], lines[at]).items():
+            column = max(column, int(witnesses.position_column[place]) - left)
+            theirs.append(Placed(column, position, _candidates(witnesses.texts, place)))
+        beyond = sum(1 for placed in ours if placed.candidates and not 0 <= placed.column < right - left)
+        lost = (profiles.columns.table[left:right, UNKNOWN] == 1).tolist()
+        cells = compared(ours, theirs, lost, ends_lost=not manuscript.states and beyond >= OVERHANG)
+        number = manuscript.line_numbers[at] if manuscript.line_numbers else ""
+        bits = float(met.bits[meetings].sum())
+        return AlignedLine(int(met.line[k]), cells, bits, manuscript.siglum, lines[at], at, number)
+
+    def _columns(self, meetings: list[int], line: Line) -> list[Placed]:
         contest, met = self._contest, self._met
         patches = contest.patches
         traced: dict[int, int] = {}
@@ -209,5 +216,23 @@ class Aligner:
         ours = []
         for place, position in positions.items():
             column = max(column, traced.get(place, column + 1))
-            ours.append((column, place, position))
+            ours.append(Placed(column, position, _candidates(patches.texts, place)))
         return ours
+
+
+def _running_on(own: list[Line], edge: int, step: int, most: int, free: set[int]) -> list[AlignedLine]:
+    """Up to so many free lines from a passage's edge on, within its side or column. It takes them."""
+    onward = range(edge + step, len(own) if step > 0 else -1, step)[:most]
+    taken = list(takewhile(lambda n: n in free and own[n].place == own[edge].place, onward))
+    free.difference_update(taken)
+    lines = (
+        AlignedLine(
+            n,
+            [
+                Cell(position, None, "adds" if legible(position) else "missing")
+                for position in own[n].positions
+            ],
+        )
+        for n in taken
+    )
+    return [line for line in lines if line.adds]

@@ -142,7 +142,11 @@ class Corpus:
             chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
         if ordinal >= 0 and chapter == next(self.backend.chapters([chapter.id])):
             return Target(chapter, every, ordinal, ordinal)
-        return Target(chapter, collated([chapter], every.spelling), 0, ordinal)
+        # A chapter with accepted pieces is asked for again and again, so the latest of each is kept.
+        latest: dict[int, Target] = self.backend.remembered("targets", ["chapter"], dict)
+        if ordinal not in latest or latest[ordinal].chapter != chapter:
+            latest[ordinal] = Target(chapter, collated([chapter], every.spelling), 0, ordinal)
+        return latest[ordinal]
 
     def stored_as(self, fragment: Fragment) -> list[int]:
         """The ordinal of the stored fragment with this id, if there is one."""

@@ -1,10 +1,12 @@
 """What searches return."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from indexer.documents import Chapter, Fragment
+from indexer.names import loose
 from searcher.alignment import AlignedLine
 from searcher.evidence import Confidence
 
@@ -43,7 +45,7 @@ class Match:
     shingles: tuple[str, ...] | None = None
 
 
-Row = TypeVar("Row", Hit, Match)
+Row = TypeVar("Row", bound=Hit | Match)
 
 
 class Queue(list[Row], Generic[Row]):
@@ -53,6 +55,20 @@ class Queue(list[Row], Generic[Row]):
         super().__init__(rows)
         self.query, self.title = query, title
         self.notes: list[str] = []
+        self.hidden: Counter[str] = Counter()
+        """How many rows were left out as old news, by the flag that hid them."""
+        self.seen = 0
+        """How many were left out because an earlier export held them."""
+
+
+def ranked(hits: Iterable[Hit]) -> list[Hit]:
+    """Hits of several contests as one queue, with ties in the order of their ids."""
+    merged = sorted(
+        hits, key=lambda h: (-h.score, loose(h.chapter), h.chapter, loose(h.fragment), h.fragment)
+    )
+    for rank, hit in enumerate(merged, 1):
+        hit.rank = rank
+    return merged
 
 
 @dataclass(frozen=True)

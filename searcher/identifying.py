@@ -1,5 +1,7 @@
 """One fragment against every chapter, or against one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from indexer.backend import best_of
@@ -11,8 +13,9 @@ from indexer.lattice import flatten, runs
 from searcher.alignment import Aligner
 from searcher.corpus import Corpus
 from searcher.evidence import Contest, confidence
-from searcher.hits import Alignment, Hit, Queue
+from searcher.hits import Alignment, Hit, Queue, ranked
 from searcher.overlap import Overlap
+from searcher.profiles import Collated
 from searcher.ranges import ranges
 from searcher.sweeping import MACHINE_READ, Result, Score, nothing_found, run
 
@@ -23,21 +26,49 @@ def bigrams(fragment: Fragment) -> Keys:
     return runs(flatten([fragment]), 2)[1].keys
 
 
-def identify(corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int) -> Queue[Hit]:
-    among = only.chapters(corpus.backend.chapter_ids())
+def identify(
+    corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int, instead: Sequence[Chapter] = ()
+) -> Queue[Hit]:
+    """The chapters in `instead` take the place of the stored ones with their ids."""
+    ids, pairs = corpus.backend.chapter_ids(), bigrams(fragment)
+    among = only.chapters(ids)
+    amended = [chapter for chapter in instead if among[ids.index(chapter.id)]]
+    stored = among.copy()
+    stored[[ids.index(chapter.id) for chapter in amended]] = False
     if isinstance(score, Overlap):
-        hits = overlap_with_chapters(corpus, fragment, score, among, top)
+        hits = overlap_with_chapters(corpus, fragment, score, stored, top)
+        others = [overlap_hit(corpus, fragment, chapter, score, query=fragment) for chapter in amended]
+        others = [hit for hit in others if hit.score > 0]
     else:
-        holders = corpus.collated().holders
-        terms = places(holders.terms, bigrams(fragment))
-        sharing = np.unique(holders.items[members(holders.start, terms[terms >= 0])[0]])
-        hits = _evidence(corpus, fragment, sharing[among[sharing]], top)
-    for hit in hits:
+        sharing = _sharing(corpus.collated(), pairs)
+        hits = _evidence(corpus, fragment, sharing[stored[sharing]], top)
+        targets = [target for target in map(corpus.target, amended) if len(_sharing(target.collated, pairs))]
+        results = [(run(corpus.contest(t, *corpus.patch(fragment)), 1), t.chapter) for t in targets]
+        others = [_hits(corpus, result, fragment, [chapter])[0] for result, chapter in results]
+    queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits)
+    for hit in queue:
         hit.flags = (MACHINE_READ,) * fragment.machine_read
-    queue = Queue(fragment.id, rows=hits)
-    if not hits:
-        queue.notes.append(nothing_found("chapter", among) if len(bigrams(fragment)) else TOO_DAMAGED)
+    if not queue:
+        queue.notes.append(nothing_found("chapter", among) if len(pairs) else TOO_DAMAGED)
     return queue
+
+
+def _sharing(chapters: Collated, keys: Keys) -> Ints:
+    terms = places(chapters.holders.terms, keys)
+    return np.unique(chapters.holders.items[members(chapters.holders.start, terms[terms >= 0])[0]])
+
+
+def overlap_hit(corpus: Corpus, fragment: Fragment, chapter: Chapter, score: Overlap, query: Document) -> Hit:
+    """The row of one pair, of which `query` is one."""
+    other = chapter if query is fragment else fragment
+    return Hit(
+        chapter.id,
+        fragment.id,
+        1,
+        score.between(corpus.backend, other, query),
+        flags=(MACHINE_READ,) * fragment.machine_read,
+        shingles=score.shared(query, [other])[0] if score.shingles else None,
+    )
 
 
 def overlap_with_chapters(
@@ -82,4 +113,4 @@ def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
     else:
         result = run(corpus.contest(target, *corpus.patch(fragment)), 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
-    return Alignment(hit, fragment, chapter, Aligner(result.contest, result.met).lines(0, fragment, chapter))
+    return Alignment(hit, fragment, chapter, Aligner(result.contest, result.met, chapter).lines(0, fragment))

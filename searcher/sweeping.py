@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +40,12 @@ def run(contest: Contest, top: int) -> Result:
     return Result(contest, scored, meetings(contest, scored))
 
 
-def candidates(corpus: Corpus, target: Target, score: Evidence, among: Flags, top: int) -> Ints:
+def candidates(
+    corpus: Corpus, target: Target, score: Evidence, among: Flags, top: int, spare: int = 0
+) -> Ints:
     """The fragments worth aligning, in the order that breaks ties."""
     keys, weights = prefilter.terms(target.collated, target.index, corpus.backend.background())
-    count = len(among) if score.exhaustive else max(prefilter.CANDIDATES, 2 * top)
+    count = len(among) if score.exhaustive else max(prefilter.CANDIDATES, 2 * top) + spare
     return np.sort(corpus.backend.top_candidates(keys, weights, among, count).ordinals)
 
 
@@ -80,46 +83,82 @@ def _flags(corpus: Corpus, ordinals: Ints) -> list[tuple[str, ...]]:
 
 
 class Swept(NamedTuple):
+    chapter: Chapter
     queue: Queue[Hit]
-    alignments: Callable[[], list[Alignment]]
-    """Spells out the queue's hits, sign by sign."""
+    alignments: Callable[[list[Hit]], list[Alignment]]
+    """Spells out some of the queue's hits, sign by sign."""
 
 
 def sweep(
-    corpus: Corpus, chapters: Iterable[Chapter], score: Score, only: Filter, top: int
+    corpus: Corpus,
+    chapters: Iterable[Chapter],
+    score: Score,
+    only: Filter,
+    top: int,
+    spare: Callable[[Chapter], Iterable[str]] = lambda chapter: (),
 ) -> Iterator[Swept]:
-    backend = corpus.backend
+    """A queue is long enough to have `top` hits left once a chapter's `spare` fragments are taken out."""
+    backend, ordinal_of = corpus.backend, corpus.backend.fragment_ordinals()
     among = only.fragments(backend.catalogue(), backend.fragment_ids())
+
+    def spare_ordinals(chapter: Chapter) -> list[int]:
+        return [ordinal_of[id] for id in spare(chapter) if id in ordinal_of]
+
     if isinstance(score, Overlap):
         for chapter in chapters:
-            yield Swept(_queue(chapter, overlap_hits(corpus, chapter, score, among, top), among), list)
+            hits = overlap_hits(corpus, chapter, score, among, top + len(spare_ordinals(chapter)))
+            yield Swept(chapter, _queue(chapter, hits, among), partial(_aligned_afresh, corpus, chapter))
         return
 
     def finished(chapter: Chapter, ordinals: Ints, running: Future[Result]) -> Swept:
         result = running.result()
         queue = _queue(chapter, evidence_hits(corpus, result, chapter, ordinals), among)
-        return Swept(queue, lambda: alignments(corpus, result, chapter, queue))
+        return Swept(chapter, queue, partial(_alignments, corpus, chapter, result, ordinals))
 
     workers = os.cpu_count() or 1
     waiting: deque[tuple[Chapter, Ints, Future[Result]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for chapter in chapters:
-            target = corpus.target(chapter)
-            ordinals = candidates(corpus, target, score, among, top)
+            target, extra = corpus.target(chapter), spare_ordinals(chapter)
+            ordinals = candidates(corpus, target, score, among, top, len(extra))
             contest = corpus.contest(target, *backend.patches(ordinals))
-            waiting.append((chapter, ordinals, pool.submit(run, contest, top)))
+            count = top + int(np.isin(ordinals, extra).sum())
+            waiting.append((chapter, ordinals, pool.submit(run, contest, count)))
             if len(waiting) > 3 * workers:
                 yield finished(*waiting.popleft())
         while waiting:
             yield finished(*waiting.popleft())
 
 
-def alignments(corpus: Corpus, result: Result, chapter: Chapter, hits: list[Hit]) -> list[Alignment]:
-    aligner = Aligner(result.contest, result.met)
+def _contest_of(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> tuple[Result, Ints]:
+    """Just these stored fragments for a chapter, and their ordinals."""
+    ordinal_of = corpus.backend.fragment_ordinals()
+    ordinals = np.array(sorted(ordinal_of[id] for id in ids), np.int32)
+    contest = corpus.contest(corpus.target(chapter), *corpus.backend.patches(ordinals))
+    return run(contest, len(ordinals)), ordinals
+
+
+def align_stored(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> list[Alignment]:
+    """These fragments beside a chapter, best first."""
+    result, ordinals = _contest_of(corpus, chapter, ids)
+    return _alignments(corpus, chapter, result, ordinals, evidence_hits(corpus, result, chapter, ordinals))
+
+
+def _aligned_afresh(corpus: Corpus, chapter: Chapter, hits: list[Hit]) -> list[Alignment]:
+    """Overlap has no alignment of its own."""
+    ids = [hit.fragment for hit in hits]
+    return _alignments(corpus, chapter, *_contest_of(corpus, chapter, ids), hits) if hits else []
+
+
+def _alignments(
+    corpus: Corpus, chapter: Chapter, result: Result, ordinals: Ints, hits: list[Hit]
+) -> list[Alignment]:
+    aligner, ids = Aligner(result.contest, result.met, chapter), corpus.backend.fragment_ids()
+    place = {ids[ordinal]: n for n, ordinal in enumerate(ordinals[result.scored.pair].tolist())}
     fragments = corpus.backend.fragments(hit.fragment for hit in hits)
     return [
-        Alignment(hit, fragment, chapter, aligner.lines(n, fragment, chapter))
-        for n, (hit, fragment) in enumerate(zip(hits, fragments, strict=True))
+        Alignment(hit, fragment, chapter, aligner.lines(place[hit.fragment], fragment))
+        for hit, fragment in zip(hits, fragments, strict=True)
     ]
 
 

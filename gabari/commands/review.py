@@ -1,3 +1,157 @@
+"""`gabari export` and `gabari review`."""
+
+from collections import Counter
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, BadParameter, Option
+
+from gabari import terminal
+from gabari.options import grouped
+from gabari.search_options import (
+    AllChapters,
+    Chapters,
+    IncludeHidden,
+    Narrowing,
+    New,
+    Printing,
+    Scoring,
+    Top,
+    Where,
+    chosen_chapters,
+)
+
+if TYPE_CHECKING:
+    from gabari import Workspace
 
 app = typer.Typer()
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def export(
+    chapters: Chapters = None,
+    all: AllChapters = False,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A page (.html), a workbook (.xlsx) or a table (.csv).")
+    ] = Path("queue.html"),
+    top: Top = 20,
+    include_hidden: IncludeHidden = False,
+    new: New = False,
+    *,
+    scoring: Scoring,
+    narrowing: Narrowing,
+    where: Where,
+) -> None:
+    """Write queues as one file for an expert to decide on."""
+    from searcher.review.queues import counted
+
+    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
+    named = chosen_chapters(workspace, chapters, all, only)
+    with terminal.progress() as progress:
+        done = workspace.export(
+            named,
+            output,
+            score=score,
+            top=top,
+            only=only,
+            include_hidden=include_hidden,
+            new=new,
+            progress=progress,
+        )
+    terminal.note(f"Wrote {_some(done.hits, 'hit')} for {_some(done.chapters, 'chapter')} to {output}.")
+    if done.hidden:
+        terminal.note(f"Hidden: {counted(done.hidden)} (--include-hidden shows them).")
+    if done.seen:
+        terminal.note(f"Left out {done.seen:,} that an earlier export held.")
+
+
+def _some(count: int, what: str) -> str:
+    return f"{count:,} {what}{'s' * (count != 1)}"
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def review(
+    chapter: Annotated[
+        str | None, Argument(help="With --list, only this one; with --import, that of rows that name none.")
+    ] = None,
+    fragment: Annotated[str | None, Argument(help="By museum number or eBL URL.")] = None,
+    decision: Annotated[str | None, Argument(help="accept, parallel, reject or unsure; or undo.")] = None,
+    note: Annotated[str, Option(show_default=False, help="Kept with the decision.")] = "",
+    reviewer: Annotated[
+        str | None, Option(envvar="GABARI_REVIEWER", help="Whose decision it is.  [default: the login name]")
+    ] = None,
+    undo: Annotated[
+        bool, Option("--undo", help="Take back the reviewer's last decision on the pair.")
+    ] = False,
+    files: Annotated[
+        list[Path] | None, Option("--import", help="The page's saved file, or a spreadsheet; repeatable.")
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="List the finds: accepted pieces and parallels.")] = False,
+    all: Annotated[bool, Option("--all", help="With --list: also what is rejected or unsure.")] = False,
+    *,
+    printing: Printing,
+    where: Where,
+) -> None:
+    """Record, undo, import or list the experts' decisions.
+
+    accept: a manuscript of this chapter. parallel: a quotation, commentary or shared passage.
+    """
+    if decision and decision.casefold() == "undo":
+        undo, decision = True, None
+    if files or listing:
+        if fragment or undo or note:
+            raise BadParameter("--import and --list take a chapter at most. Repeat --import for each file.")
+    elif not (chapter and fragment) or all or undo == bool(decision):
+        raise BadParameter(
+            "give CHAPTER FRAGMENT DECISION, or CHAPTER FRAGMENT undo, or --import FILE, or --list."
+        )
+    workspace, sound = where.opened(), True
+    if files:
+        sound = _import(workspace, files, reviewer, chapter)
+    if listing:
+        _list(workspace, chapter, all, printing)
+    if chapter and fragment:
+        if not decision:
+            made = workspace.undo(chapter, fragment, reviewer=reviewer)
+        else:
+            made = workspace.review(chapter, fragment, decision, reviewer=reviewer, note=note)
+        terminal.note(f"{made.fragment} and {made.chapter}: {'undid ' * undo}{made}")
+        for other in workspace.standing(made.chapter, made.fragment):
+            if other != made:
+                terminal.note(f"  {'Still' if undo else 'Also'} standing: {other}")
+    raise typer.Exit(0 if sound else 1)
+
+
+def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, chapter: str | None) -> bool:
+    done = workspace.import_decisions(files, reviewer=reviewer, chapter=chapter)
+    terminal.report(done.problems)
+    kinds = ", ".join(f"{n:,} {action}" for action, n in Counter(d.action for d in done.decisions).items())
+    terminal.note(
+        f"Imported {_some(len(done.decisions), 'decision')}"
+        + f" ({kinds})" * bool(kinds)
+        + f"; {done.already_known:,} known already" * bool(done.already_known)
+        + "."
+    )
+    return not done.failed
+
+
+def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: Printing) -> None:
+    from gabari import Find
+
+    rows = [asdict(find) for find in workspace.finds(chapter, everything=everything)]
+    shown = [row | {"time": row["time"][:10], "flags": ", ".join(row["flags"])} for row in rows]
+    terminal.emit(
+        rows,
+        printing.format,
+        printing.output,
+        fields=[field.name for field in fields(Find)],
+        tables=lambda: [terminal.table(shown)] if rows else [],
+    )
+    if not rows:
+        terminal.note(
+            "There are no decisions yet." if everything else "There are no finds; --all lists every decision."
+        )

@@ -12,7 +12,20 @@ from typer import Argument, BadParameter, Option
 
 from gabari import terminal
 from gabari.options import grouped
-from gabari.search_options import Files, Narrowing, Pasted, Printing, Scoring, Top, Where
+from gabari.search_options import (
+    AllChapters,
+    Chapters,
+    Files,
+    IncludeHidden,
+    Narrowing,
+    New,
+    Pasted,
+    Printing,
+    Scoring,
+    Top,
+    Where,
+    chosen_chapters,
+)
 
 if TYPE_CHECKING:
     from gabari import Fragment, Queue, Workspace
@@ -25,12 +38,14 @@ TOP = 20
 @app.command()
 @grouped
 def sweep(
-    chapters: Annotated[list[str] | None, Argument(help="Each by id, eBL URL or part of its name.")] = None,
-    all: Annotated[bool, Option("--all", help="Every chapter.")] = False,
+    chapters: Chapters = None,
+    all: AllChapters = False,
     manuscript: Annotated[
         str | None, Option(metavar="SIGLUM", help="Sweep with this manuscript alone.")
     ] = None,
     top: Top = TOP,
+    include_hidden: IncludeHidden = False,
+    new: New = False,
     *,
     scoring: Scoring,
     narrowing: Narrowing,
@@ -40,13 +55,13 @@ def sweep(
     """Rank the fragments that may copy a chapter."""
     from gabari import Hit
 
-    if bool(chapters) == all:
-        raise BadParameter("name one or more chapters, or give --all.")
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
-    named = chapters or workspace.ids("chapter", only=only)
+    named = chosen_chapters(workspace, chapters, all, only)
     swept = [workspace.chapter(name, manuscript=manuscript) for name in named] if manuscript else named
     with terminal.progress() as progress:
-        queues = workspace.sweep_many(swept, score=score, top=top, only=only, progress=progress)
+        queues = workspace.sweep_many(
+            swept, score=score, top=top, only=only, include_hidden=include_hidden, new=new, progress=progress
+        )
     if not queues:
         terminal.note(
             "There is no chapter to sweep: add some with `gabari fetch`, or widen --chapter-prefix."
@@ -91,6 +106,9 @@ def similar(
     file: Files = None,
     text: Pasted = None,
     top: Top = TOP,
+    include_hidden: Annotated[
+        bool, Option("--include-hidden", help="Also records that are not tablets, flagged.")
+    ] = False,
     *,
     scoring: Scoring,
     narrowing: Narrowing,
@@ -102,7 +120,10 @@ def similar(
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     queries, sound = _queries(workspace, ids, file, text)
-    queues = [workspace.similar(query, score=score, top=top, only=only) for query in queries]
+    queues = [
+        workspace.similar(query, score=score, top=top, only=only, include_hidden=include_hidden)
+        for query in queries
+    ]
     _print(workspace, queues, Match, "query", scoring, printing)
     raise typer.Exit(0 if sound else 1)
 

@@ -1,0 +1,146 @@
+"""All that an export says, whichever file it becomes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from importlib.metadata import version
+
+from indexer.catalogue import Filter
+from indexer.documents import Chapter, Line
+from indexer.ebl.names import TERMS
+from indexer.signs import SignTable
+from searcher.alignment import AlignedLine
+from searcher.corpus import Corpus
+from searcher.hits import Alignment, Hit
+from searcher.overlap import Overlap
+from searcher.review import decisions, links
+from searcher.review.coverage import Coverage, coverage
+from searcher.review.decisions import Decision, fingerprint
+from searcher.review.queues import Showing
+from searcher.sweeping import Score, Swept
+
+AT_A_GLANCE = 10
+"""Lines. The others are folded away on the page, and left out of the spreadsheet."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    found: Alignment
+    earlier: list[Decision]
+
+    @property
+    def hit(self) -> Hit:
+        return self.found.hit
+
+    @cached_property
+    def text(self) -> str:
+        return fingerprint(self.found.fragment)
+
+    @cached_property
+    def own_lines(self) -> list[Line]:
+        return list(self.found.fragment.lines())
+
+    @cached_property
+    def adds(self) -> int:
+        return sum(line.adds for line in self.found.lines)
+
+    @cached_property
+    def glance(self) -> slice:
+        """The run of aligned lines that tells most."""
+        worth = [line.bits + 3 * min(line.adds, 5) for line in self.found.lines]
+        if len(worth) <= AT_A_GLANCE + 2:
+            return slice(0, len(worth))
+        start = max(range(len(worth) - AT_A_GLANCE + 1), key=lambda n: sum(worth[n : n + AT_A_GLANCE]))
+        return slice(start, start + AT_A_GLANCE)
+
+    @property
+    def best_lines(self) -> list[AlignedLine]:
+        return self.found.lines[self.glance]
+
+    @property
+    def numbered(self) -> bool:
+        """Whether its chapter lines go by the edition's numbers rather than by a manuscript's."""
+        return any(line.number for line in self.found.lines)
+
+    @property
+    def link(self) -> str:
+        return links.fragment_page(self.hit.fragment)
+
+    @property
+    def chapter_link(self) -> str:
+        number = next((line.number for line in self.best_lines if line.number), "")
+        return links.chapter_page(self.hit.chapter, number)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One chapter's queue."""
+
+    chapter: Chapter
+    coverage: Coverage
+    candidates: list[Candidate]
+    hidden: Counter[str]
+    seen: int
+
+
+def section(corpus: Corpus, swept: Swept) -> Section:
+    candidates = [
+        Candidate(found, decisions.case(corpus.backend, found.hit.chapter, found.hit.fragment).standing())
+        for found in swept.alignments(swept.queue)
+    ]
+    covered = coverage(corpus.target(swept.chapter))
+    return Section(swept.chapter, covered, candidates, swept.queue.hidden, swept.queue.seen)
+
+
+@dataclass(frozen=True)
+class Dossier:
+    sections: list[Section]
+    about: dict[str, str]
+    titles: dict[str, str]
+    signs: SignTable | None
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return [candidate for section in self.sections for candidate in section.candidates]
+
+    def title(self, chapter: str) -> str:
+        return self.titles.get(chapter) or chapter
+
+
+def about(corpus: Corpus, score: Score, only: Filter, showing: Showing) -> dict[str, str]:
+    (fetched, missing), today = corpus.fetch_status(), date.today().isoformat()
+    backend = corpus.backend
+    size = f"{len(backend.chapter_ids()):,} chapters and {len(backend.fragment_ids()):,} fragments"
+    terms = " ".join(TERMS.format(date=fetched or today).split())
+    credit = (
+        "The texts are the work of their editors, whose terms apply. For those that come from the electronic "
+        "Babylonian Library (eBL): " + terms.partition("). ")[2]
+    )
+    data = (
+        f"{size}, fetched from eBL on {fetched}"
+        if fetched
+        else f"{size}, from files, as they stood on {today}"
+    )
+    return {
+        "Data": data + f". Still to fetch: {'; '.join(missing)}" * bool(missing),
+        "Settings": _settings(score, only, showing),
+        "Made": f"on {today} by gabari {version('gabari')}",
+        "Credit": terms if fetched else credit,
+    }
+
+
+def _settings(score: Score, only: Filter, showing: Showing) -> str:
+    if isinstance(score, Overlap):
+        lengths = ", ".join(map(str, score.ngrams))
+        name = f"overlap score (n-grams {lengths}; weight {score.weight}; normalised by {score.normalise})"
+    else:
+        name = "evidence score" + ", exhaustive" * score.exhaustive
+    filters = (
+        f"{key.replace('_', ' ')} {value if isinstance(value, str | int) else ', '.join(value)}"
+        for key, value in vars(only).items()
+        if value
+    )
+    hidden = "known and decided fragments " + ("included" if showing.include_hidden else "hidden")
+    new = ["only what no earlier export held"] * showing.new
+    return "; ".join([name, f"the top {showing.top:,} of each chapter", *filters, hidden, *new])

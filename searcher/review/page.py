@@ -1,0 +1,167 @@
+"""A queue as one page that needs no other file and no network."""
+
+import hashlib
+import math
+import re
+import secrets
+from base64 import b64encode
+from collections.abc import Iterator
+from functools import cache, lru_cache, partial
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from indexer.documents import EditionLine
+from indexer.signs import SignTable
+from searcher.alignment import AlignedLine
+from searcher.display import interlinear, label, running_text
+from searcher.hits import Hit
+from searcher.review import links, marks, news, pictures
+from searcher.review.clippings import OpenPhoto, clippings
+from searcher.review.decisions import VERDICTS
+from searcher.review.dossier import Candidate, Dossier, Section
+from searcher.review.queues import counted
+from searcher.sweeping import MACHINE_READ
+
+OVERVIEW = 30
+CONTEXT_LINES = 3
+
+FLAGS = {
+    marks.KNOWN: "a known manuscript of this chapter",
+    marks.JOINED: "joined to a known manuscript",
+    marks.NOT_A_TABLET: "not a tablet",
+    marks.UNCERTAIN: "eBL lists it as uncertain",
+    marks.PARALLEL: "judged a parallel",
+    marks.UNSURE: "left as unsure",
+    marks.DISPUTED: "reviewers disagree",
+    marks.REOPENED: "reopened: its signs changed after it was rejected",
+    news.TEXT_CHANGED: "its signs changed since it was last sent",
+    news.CONFIDENCE_ROSE: "more likely than when it was last sent",
+    MACHINE_READ: "machine-read from a photo: many signs may be wrong",
+}
+STILL_NEW = {MACHINE_READ, news.TEXT_CHANGED, news.CONFIDENCE_ROSE}
+CONFIDENCE = {
+    "strong": "Very likely this text.",
+    "possible": "Worth a look.",
+    "weak": "Little more than chance.",
+}
+
+_DETERMINATIVE = re.compile(r"\{([^{}]*)\}")
+_SYLLABIC = re.compile(r"(<sup>.*?</sup>|&[#\w]+;|\bx\b)|([^\W\d_A-Z]+)")
+
+
+class Row(NamedTuple):
+    """An aligned line, ready to print."""
+
+    own_label: str
+    line: AlignedLine
+    cells: Markup
+    edition: EditionLine | None
+    after_break: bool
+
+
+@lru_cache(1 << 16)
+def typeset(word: str) -> Markup:
+    """As in an edition: determinatives raised, syllables in italics, word signs upright."""
+
+    def syllables(found: re.Match[str]) -> str:
+        return found[1] or (f"<i>{found[2]}</i>" if found[2].islower() else found[2])
+
+    return Markup(_SYLLABIC.sub(syllables, _DETERMINATIVE.sub(r"<sup>\1</sup>", str(escape(word)))))
+
+
+def _rows(candidate: Candidate, signs: SignTable | None) -> Iterator[Row]:
+    edition = {line.number: line for line in candidate.found.chapter.edition}
+    before = None
+    for line in candidate.found.lines:
+        own = candidate.own_lines[line.line]
+        cells = "".join(
+            f'<span class="{mark}"><span>{typeset(ours)}</span><span>{typeset(theirs)}</span></span>'
+            for ours, theirs, mark in interlinear(line, own, signs)
+        )
+        repeated = before and before.number == line.number
+        apart = bool(before and line.line > before.line + 1)
+        yield Row(label(own), line, Markup(cells), None if repeated else edition.get(line.number), apart)
+        before = line
+
+
+def _context(candidate: Candidate, signs: SignTable | None) -> list[tuple[str, Markup, bool]]:
+    """The fragment as running text: each line's label, its text, and whether it is aligned."""
+    aligned = {line.line for line in candidate.found.lines}
+    near = {n + step for n in aligned or {CONTEXT_LINES} for step in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}
+    return [
+        (label(line), typeset.__wrapped__(running_text(line, signs)), n in aligned)
+        for n, line in enumerate(candidate.own_lines)
+        if n in near or len(candidate.own_lines) <= 20
+    ]
+
+
+def in_words(hit: Hit) -> str:
+    if hit.confidence is None:
+        return "The share of its sign runs that the chapter has too. Small scraps score high by chance."
+    if hit.score < 1:
+        return "Nothing speaks for this chapter more than for any other text."
+    if hit.score >= 40:
+        times = "over a trillion"
+    else:
+        rounded = round(2**hit.score, -int(hit.score * math.log10(2)))
+        scale, name = next(s for s in ((1e9, " billion"), (1e6, " million"), (1, "")) if rounded >= s[0])
+        times = f"about {rounded / scale:,.0f}{name}"
+    odds = f"Its signs are {times} times likelier in a copy of this chapter than in another text."
+    return f"{CONFIDENCE[hit.confidence]} {odds}"
+
+
+def is_new(hit: Hit) -> bool:
+    return STILL_NEW.issuperset(hit.flags)
+
+
+def _best_new(dossier: Dossier) -> list[Candidate]:
+    """A fragment stands there once, with its best chapter."""
+    best: dict[str, Candidate] = {}
+    for candidate in sorted(dossier.candidates, key=lambda candidate: -candidate.hit.score):
+        best.setdefault(candidate.hit.fragment, candidate)
+    return [one for one in best.values() if is_new(one.hit) and one.hit.confidence != "weak"][:OVERVIEW]
+
+
+def _left_out(section: Section) -> str:
+    hidden = [f"hidden: {counted(section.hidden)}"] * bool(section.hidden)
+    return " · ".join(hidden + [f"{section.seen:,} sent before"] * bool(section.seen))
+
+
+@cache
+def _template() -> Template:
+    loader = PackageLoader(__package__, "")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.get_template("page.html")
+
+
+def write(dossier: Dossier, path: Path, open_photo: OpenPhoto) -> None:
+    style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
+    anchors = {(one.hit.chapter, one.hit.fragment): f"hit-{n}" for n, one in enumerate(dossier.candidates, 1)}
+    open_photo = lru_cache(2)(open_photo)
+    parts = _template().generate(
+        dossier=dossier,
+        id=secrets.token_hex(8),
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        verdicts=VERDICTS,
+        flags=FLAGS,
+        best=_best_new(dossier),
+        anchor=lambda hit: anchors[hit.chapter, hit.fragment],
+        rows=lambda candidate: list(_rows(candidate, dossier.signs)),
+        context=partial(_context, signs=dossier.signs),
+        photos=lambda one: clippings(one.found.fragment, {line.line for line in one.best_lines}, open_photo),
+        picture=pictures.picture,
+        left_out=_left_out,
+        in_words=in_words,
+        is_new=is_new,
+        chapter_page=links.chapter_page,
+    )
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(parts)

@@ -1,0 +1,152 @@
+"""Searches as an expert wants them: with the accepted pieces, and without old news."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from indexer.catalogue import Filter
+from indexer.documents import Chapter, Document, Fragment
+from indexer.progress import Progress
+from searcher import identifying, similarity, sweeping
+from searcher.corpus import Corpus
+from searcher.hits import Alignment, Hit, Match, Queue, Row, ranked
+from searcher.overlap import Overlap
+from searcher.review import decisions, marks, news, twins
+from searcher.review.marks import Marked
+from searcher.review.pieces import amended, pieces
+from searcher.sweeping import Score, Swept
+
+
+@dataclass(frozen=True, kw_only=True)
+class Showing:
+    top: int
+    include_hidden: bool = False
+    new: bool = False
+    """Of the top, only what no earlier export held."""
+
+
+def sweep(
+    corpus: Corpus,
+    chapters: Sequence[str | Chapter],
+    score: Score,
+    only: Filter,
+    showing: Showing,
+    progress: Progress,
+) -> Iterator[Swept]:
+    def spare(chapter: Chapter) -> Iterable[str]:
+        if showing.include_hidden:
+            return pieces(corpus, chapter.id)
+        return marks.marks(corpus.backend, chapter).hidden
+
+    whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
+    for done, swept in enumerate(sweeping.sweep(corpus, whole, score, only, showing.top, spare), 1):
+        yield _reviewed(corpus, swept, score, showing)
+        progress("Sweeping", done, len(chapters))
+
+
+def _reviewed(corpus: Corpus, swept: Swept, score: Score, showing: Showing) -> Swept:
+    backend, queue = corpus.backend, swept.queue
+    apart = _scored_apart(corpus, swept, score) if showing.include_hidden else {}
+    if apart:
+        queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
+    _sift(queue, attrgetter("fragment"), marks.marks(backend, swept.chapter), showing)
+    if queue.query in backend.chapter_ids():
+        strong = [hit for hit in queue if _may_be_twin(hit)]
+        sigla = twins.twins(backend, queue.query, [hit.fragment for hit in strong])
+        for hit in strong:
+            hit.flags += (twins.flag(sigla[hit.fragment]),) * bool(sigla[hit.fragment])
+    if showing.new:
+        new = news.only_new(backend, queue)
+        queue.seen, queue[:] = len(queue) - len(new), ranked(new)
+        if queue.seen:
+            queue.notes.append(f"left out {queue.seen:,} that an earlier export held")
+
+    def alignments(hits: list[Hit]) -> list[Alignment]:
+        others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))
+        return [apart.get(hit.fragment) or next(others) for hit in hits]
+
+    return Swept(swept.chapter, queue, alignments)
+
+
+def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Alignment]:
+    """The accepted pieces among the hits, each against the chapter without itself."""
+    chapter, accepted = swept.chapter, pieces(corpus, swept.chapter.id)
+    ids = [hit.fragment for hit in swept.queue if hit.fragment in accepted]
+    apart = {}
+    for fragment in list(corpus.backend.fragments(ids)):
+        others = tuple(m for m in chapter.manuscripts if m != accepted[fragment.id].manuscript)
+        found = identifying.align(corpus, fragment, replace(chapter, manuscripts=others))
+        if isinstance(score, Overlap):
+            hit = identifying.overlap_hit(corpus, fragment, found.chapter, score, query=found.chapter)
+            found = Alignment(hit, fragment, found.chapter, found.lines)
+        apart[fragment.id] = found
+    return apart
+
+
+def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, showing: Showing) -> None:
+    """Flag the rows and keep the top. Hidden rows that would have stood among them are counted."""
+    hidden = {} if showing.include_hidden else marked.hidden
+    kept: list[Row] = []
+    for row in queue:
+        if len(kept) == showing.top:
+            break
+        id = id_of(row)
+        if id in hidden:
+            queue.hidden[hidden[id]] += 1
+            continue
+        if id in marked.flags:
+            row.flags = marked.flags[id] + row.flags
+        kept.append(row)
+        row.rank = len(kept)
+    queue[:] = kept
+    if queue.hidden:
+        queue.notes.append(f"hidden: {counted(queue.hidden)} (--include-hidden shows them)")
+
+
+def counted(hidden: Counter[str]) -> str:
+    return ", ".join(f"{hidden[reason]:,} {reason}" for reason in marks.HIDING if hidden[reason])
+
+
+def _may_be_twin(hit: Hit) -> bool:
+    return hit.confidence == "strong" and marks.KNOWN not in hit.flags
+
+
+def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
+    backend = corpus.backend
+    if hit.chapter in backend.chapter_ids():
+        hit.flags = marks.stored_marks(backend, hit.chapter).flags.get(fragment.id, ()) + hit.flags
+        if _may_be_twin(hit) and (siglum := twins.twin(next(backend.chapters([hit.chapter])), fragment)):
+            hit.flags += (twins.flag(siglum),)
+
+
+def identify(corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int) -> Queue[Hit]:
+    grown = [id for id in decisions.cases(corpus.backend) if pieces(corpus, id).keys() - {fragment.id}]
+    instead = [amended(corpus, chapter, without=fragment.id) for chapter in corpus.backend.chapters(grown)]
+    queue = identifying.identify(corpus, fragment, score, only, top, instead)
+    for hit in queue:
+        _flag(corpus, hit, fragment)
+    return queue
+
+
+def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
+    found = identifying.align(corpus, fragment, beside(corpus, fragment, other))
+    if isinstance(other, Chapter):
+        _flag(corpus, found.hit, fragment)
+    return found
+
+
+def beside(corpus: Corpus, one: Document, other: Document) -> Document:
+    """`other` as `one` is to be compared with it."""
+    return amended(corpus, other, without=one.id) if isinstance(other, Chapter) else other
+
+
+def similar(corpus: Corpus, query: Document, score: Score, only: Filter, showing: Showing) -> Queue[Match]:
+    if isinstance(query, Chapter):
+        return similarity.similar(corpus, query, score, only, showing.top)
+    marked = marks.not_tablets(corpus.backend)
+    queue = similarity.similar(corpus, query, score, only, showing.top + len(marked.hidden))
+    _sift(queue, attrgetter("match"), marked, showing)
+    return queue
