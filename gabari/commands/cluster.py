@@ -1,3 +1,106 @@
+"""`gabari index`, and what the commands that change a workspace do about a cluster."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Option
+
+from gabari import terminal
+from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
+
+if TYPE_CHECKING:
+    from indexer.cluster import Share
 
 app = typer.Typer()
+
+
+@app.command()
+def index(
+    opensearch: OpenSearchOption = None,
+    replace: Annotated[bool, Option("--replace", help="Even if it holds another workspace's push.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be shared.")] = False,
+    shards: Annotated[int | None, Option(min=1, help="[default: one for every 250,000 fragments]")] = None,
+    pull_decisions: Annotated[
+        bool, Option("--pull-decisions", help="Push nothing: copy the team's decisions into the workspace.")
+    ] = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    quiet: QuietOption = False,
+) -> None:
+    """Push the workspace to an OpenSearch cluster, for a team to search."""
+    if not opensearch:
+        raise typer.BadParameter("name the cluster with --opensearch URL or GABARI_OPENSEARCH.")
+    if not pull_decisions:
+        _push(workspace, opensearch, replace=replace, dry_run=dry_run, shards=shards)
+    elif replace or dry_run or shards:
+        raise typer.BadParameter("--pull-decisions pushes nothing, so it takes no options of a push.")
+    else:
+        from indexer.cluster import pull
+
+        terminal.note(f"Copied {_counted(pull(opensearch, workspace), 'new decision')} into {workspace}.")
+
+
+def follow(workspace: Path, opensearch: str | None) -> None:
+    """After a change to the workspace: bring the cluster up to date, unless it serves somebody else's."""
+    if not opensearch:
+        return
+    from indexer.cluster import ClusterError, ForeignPush
+
+    try:
+        _push(workspace, opensearch)
+    except ClusterError as error:
+        step = (
+            "Send your files to whoever pushes, or search your own workspace without GABARI_OPENSEARCH "
+            "and --opensearch. "
+            if isinstance(error, ForeignPush)
+            else "`gabari index` pushes it later. "
+        )
+        raise ClusterError(
+            f"only your workspace has the change: {error.message}", step + error.hint
+        ) from None
+
+
+def _push(
+    workspace: Path, url: str, *, replace: bool = False, dry_run: bool = False, shards: int | None = None
+) -> None:
+    from gabari import Workspace
+    from indexer.cluster import push
+
+    def announce(share: "Share") -> None:
+        if dry_run:
+            print(terminal.printable(_described(share, "A push would share")))
+        else:
+            terminal.note(_described(share, "Sharing"))
+
+    with terminal.progress() as progress:
+        embedded = Workspace(workspace).embedded
+        share = push(
+            embedded,
+            url,
+            replace=replace,
+            dry_run=dry_run,
+            shards=shards,
+            announce=announce,
+            progress=progress,
+        )
+    if not dry_run:
+        terminal.note(f"Pushed. Searches on {share.cluster} now see this workspace.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _described(share: "Share", verb: str) -> str:
+    def own(count: int) -> str:
+        return f", {count:,} of them added by you rather than fetched from eBL" if count else ""
+
+    lines = [
+        _counted(share.chapters, "chapter") + own(share.own_chapters),
+        _counted(share.fragments, "fragment") + own(share.own_fragments),
+        share.machine_read and f"the signs of {share.machine_read:,} machine-read ones, but not their photos",
+        share.sign_table and "the sign table",
+        share.decisions and f"{_counted(share.decisions, 'decision')}, with reviewers' names and notes",
+        share.exports and "the list of hits that were exported",
+    ]
+    return f"{verb} with everybody who can read {share.cluster}:" + "".join(f"\n  {x}" for x in lines if x)

@@ -1,0 +1,181 @@
+"""Throw-away OpenSearch nodes on loopback, for the demo, the tests and the benchmark.
+
+    python deploy/node.py COMMAND...    run a command with GABARI_OPENSEARCH set to a new node
+    python deploy/node.py               keep a node up until Ctrl-C
+
+It uses Docker if an engine answers, else conda-forge's build, which micromamba installs once.
+"""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.request import ProxyHandler, build_opener
+
+VERSION = "3.5.0"
+HEAP = "-Xms1g -Xmx1g"
+SETTINGS = {
+    "indices.query.bool.max_clause_count": "1000000",
+    # A laptop's disk is often over 90% full, at which a node would take no index.
+    "cluster.routing.allocation.disk.threshold_enabled": "false",
+}
+START_SECONDS = 300
+ROOT = os.geteuid() == 0
+
+
+class Unavailable(Exception):
+    """There is no way to run OpenSearch on this machine."""
+
+
+class Node(NamedTuple):
+    url: str
+    process: subprocess.Popen[bytes]
+    log: Path
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        return [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
+def installed() -> Path:
+    """The conda environment that holds OpenSearch. Root's lies where the nodes' user can read it."""
+    usual = Path("/opt/gabari-opensearch") if ROOT else Path.home() / ".cache/gabari/opensearch"
+    prefix = Path(os.environ.get("GABARI_OPENSEARCH_PREFIX", usual))
+    if not (prefix / "bin/opensearch").exists():
+        conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+        if not conda:
+            raise Unavailable("OpenSearch needs a running Docker engine, or micromamba on the PATH")
+        print(f"Installing OpenSearch {VERSION} into {prefix}.", file=sys.stderr)
+        channel = ["--override-channels", "-c", "conda-forge"]
+        subprocess.run([conda, "create", "-qy", "-p", prefix, *channel, f"opensearch={VERSION}"], check=True)
+    (prefix / "libexec/opensearch/plugins").mkdir(exist_ok=True)  # a node needs it, and may not write here
+    return prefix
+
+
+@contextmanager
+def _running(command: list[Any], url: str, folder: Path, **options: Any) -> Iterator[Node]:
+    with (folder / "output").open("wb") as log:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
+    try:
+        yield Node(url, process, folder / "output")
+    finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(30)
+        process.kill()
+
+
+def _await(nodes: list[Node]) -> None:
+    health = f"{nodes[0].url}/_cluster/health?wait_for_status=green&wait_for_nodes={len(nodes)}&timeout=2s"
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        with suppress(OSError), build_opener(ProxyHandler({})).open(health, timeout=10):
+            return
+        for node in nodes:
+            if node.process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"OpenSearch did not start:\n{node.log.read_text()[-3000:]}")
+        time.sleep(0.3)
+
+
+def _configure(folder: Path, home: Path, settings: dict[str, Any]) -> None:
+    shutil.copytree(home / "config", folder)
+    options = (folder / "jvm.options").read_text()
+    (folder / "jvm.options").write_text(options.replace("logs/", f"{folder}/"))
+    paths = {"path.data": str(folder / "data"), "path.logs": str(folder / "logs")}
+    (folder / "opensearch.yml").write_text(json.dumps(SETTINGS | paths | settings))
+
+
+@contextmanager
+def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
+    """A cluster of conda-forge's build. OpenSearch refuses to run as root, so root starts it as nobody."""
+    prefix, ports = installed(), free_ports(2 * count)
+    seeds = [f"127.0.0.1:{port}" for port in ports[count:]]
+    with ExitStack() as stack:
+        nodes = []
+        for n in range(count):
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gabari-node-")))
+            settings = {
+                "network.host": "127.0.0.1",
+                "http.port": ports[n],
+                "transport.port": ports[count + n],
+                "node.name": seeds[n],
+                "discovery.seed_hosts": seeds,
+                "cluster.initial_cluster_manager_nodes": seeds,
+            }
+            _configure(folder / "config", prefix / "libexec/opensearch", settings)
+            for path in [folder, *folder.rglob("*")] if ROOT else []:
+                shutil.chown(path, "nobody")
+            env = {
+                "PATH": os.defpath,
+                "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
+                "OPENSEARCH_JAVA_OPTS": heap,
+                "OPENSEARCH_PATH_CONF": str(folder / "config"),
+                "OPENSEARCH_TMPDIR": str(folder),
+            }
+            user = {"user": "nobody", "group": 65534, "extra_groups": []} if ROOT else {}
+            url = f"http://127.0.0.1:{ports[n]}"
+            running = _running([prefix / "bin/opensearch"], url, folder, cwd=folder, env=env, **user)
+            nodes.append(stack.enter_context(running))
+        _await(nodes)
+        yield nodes
+
+
+@contextmanager
+def _container() -> Iterator[list[Node]]:
+    (port,) = free_ports(1)
+    env = SETTINGS | {
+        "discovery.type": "single-node",
+        "DISABLE_SECURITY_PLUGIN": "true",
+        "DISABLE_INSTALL_DEMO_CONFIG": "true",
+        "OPENSEARCH_JAVA_OPTS": HEAP,
+    }
+    image = f"opensearchproject/opensearch:{VERSION}"
+    subprocess.run(["docker", "pull", image], stdout=sys.stderr, check=True)
+    command = ["docker", "run", "--rm", "--init", f"--publish=127.0.0.1:{port}:9200"]
+    command += [*(f"--env={name}={value}" for name, value in env.items()), image]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _running(command, f"http://127.0.0.1:{port}", Path(folder)) as node,
+    ):
+        _await([node])
+        yield [node]
+
+
+@contextmanager
+def single() -> Iterator[str]:
+    """The URL of one new node."""
+    docker = shutil.which("docker") and not subprocess.run(["docker", "info"], capture_output=True).returncode
+    with _container() if docker else native() as (node,):
+        yield node.url
+
+
+def main(command: list[str]) -> int | str:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    print("Starting an OpenSearch node.", file=sys.stderr)
+    try:
+        with single() as url:
+            if command:
+                return subprocess.run(command, env=os.environ | {"GABARI_OPENSEARCH": url}).returncode
+            print(f"export GABARI_OPENSEARCH={url}", flush=True)
+            signal.pause()
+    except Unavailable as error:
+        return f"error: {error}"
+    except KeyboardInterrupt:
+        pass
+    return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,34 @@
+"""A real OpenSearch server for the tests, and a corner of it for each."""
+
+import os
+import secrets
+
+import pytest
+
+from deploy import node
+from indexer.cluster.address import parse
+from indexer.cluster.client import Client
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    """The URL of the server in GABARI_TEST_OPENSEARCH, else of one that is started for the tests."""
+    if url := os.environ.get("GABARI_TEST_OPENSEARCH"):
+        yield url
+        return
+    try:
+        with node.single() as url:
+            yield url
+    except node.Unavailable as error:
+        pytest.skip(f"the cluster's tests were left out: {error}, or a server in GABARI_TEST_OPENSEARCH")
+
+
+@pytest.fixture
+def cluster(opensearch):
+    """A URL whose indices are this test's alone. Nothing is pushed to it yet."""
+    name = f"test-{secrets.token_hex(6)}"
+    url = f"{opensearch}{'&' if '?' in opensearch else '?'}index={name}"
+    yield url
+    client = Client(parse(url))
+    for index in client.ask("GET", f"{name}*/_alias"):
+        client.ask("DELETE", index)
