@@ -16,6 +16,7 @@ Rows = list[list[str]]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_SHEET_BYTES = 128 << 20
+MAX_SHEET_CELLS = 10_000_000
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NUMBER_OR_DATE = re.compile(rf"(?:(?:{_MONTH})[a-z]*[ ./-]?)?[0-9][0-9,./: e-]*(?:{_MONTH})?", re.IGNORECASE)
@@ -78,7 +79,16 @@ def _workbook(path: Path) -> dict[str, Rows]:
 
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            }
+            for name, sheet in sheets.items():
+                rows, columns = (last + 1 for last in sheet.end or (0, 0))
+                if rows * columns > MAX_SHEET_CELLS:
+                    raise InputError(
+                        f'{path}: the sheet "{name}" has {rows:,} rows of {columns:,} cells',
+                        f"The limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table.",
+                    )
             cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     except CalamineError as error:
         raise InputError(

@@ -10,16 +10,16 @@ from indexer.compiled import Ints, compiled
 from indexer.documents import Chapter, Line, Position, Text
 from indexer.lattice import GAP, LINE, START, STOP, Lattice
 from indexer.patches import Patches
-from searcher.breaks import Witness, lost_lines
+from searcher.breaks import Witness, has_lost_an_end, lost_lines, usual_length
 from searcher.cells import Cell, Placed, bigrams, compared, legible, without_adds
 from searcher.columns import SKIP, UNKNOWN, VARY
 from searcher.copying import Odds, Stretch, blank_stretch, take_up, weigh
-from searcher.evidence import POSSIBLE, STRONG, Contest
+from searcher.evidence import STRONG, Contest
 from searcher.profiles import MANUSCRIPT, Profiles
 from searcher.witnesses import Meetings
 
-OVERHANG = 3
-"""A sign string does not show where a line is broken. So many signs beyond its ends are no mere variant."""
+CLOSE_COPY = 10.0
+"""Bits a line. A colophon or a formula has fewer, and what stands beside it is no part of the chapter."""
 RUNS_ON = 10
 """How many lines are taken to continue a passage, on a fragment that does not say where a side ends."""
 
@@ -122,6 +122,7 @@ class Aligner:
     def __init__(self, contest: Contest, met: Meetings, chapter: Chapter) -> None:
         self._contest, self._met, self._chapter, self._hand = contest, met, chapter, blank_stretch()
         self._lines: dict[int, list[Line]] = {}
+        self._usual = usual_length(chapter)
 
     def lines(self, hit: int, fragment: Text) -> list[AlignedLine]:
         met, own = self._met, list(fragment.lines())
@@ -134,8 +135,8 @@ class Aligner:
         aligned: list[AlignedLine] = []
         for passage in passages:
             bits = sum(line.bits for line, _ in passage)
-            aligned += [self._checked(line, k, sure=bits >= POSSIBLE) for line, k in passage]
-            if bits >= STRONG and len(passage) > 1:
+            aligned += [self._checked(line, k, sure=bits >= STRONG) for line, k in passage]
+            if len(passage) > 1 and bits >= CLOSE_COPY * len(passage):
                 for (line, k), step in ((passage[0], -1), (passage[-1], 1)):
                     most = lost_lines(self._chapter, self._verse(k), step)
                     aligned += _running_on(
@@ -161,9 +162,10 @@ class Aligner:
         ]
 
     def _checked(self, line: AlignedLine, meeting: int, *, sure: bool) -> AlignedLine:
-        """A doubtful passage adds nothing, nor do signs that a manuscript has in a place nearby."""
+        """A doubtful passage or line adds nothing, nor do signs that a manuscript has in a place nearby."""
         if not line.adds:
             return line
+        sure &= line.agrees or not any(legible(cell.manuscript) for cell in line.cells)
         near = (other for _, lines, at in self._verse(meeting) for other in lines[max(0, at - 1) : at + 2])
         preserved = {pair for other in near for pair in bigrams(other)} if sure else None
         return replace(line, cells=without_adds(line.cells, preserved))
@@ -177,9 +179,8 @@ class Aligner:
         for place, position in _positions(witnesses.texts, witnesses.lines[met.span[k]], lines[at]).items():
             column = max(column, int(witnesses.position_column[place]) - left)
             theirs.append(Placed(column, position, _candidates(witnesses.texts, place)))
-        beyond = sum(1 for placed in ours if placed.candidates and not 0 <= placed.column < right - left)
         lost = (profiles.columns.table[left:right, UNKNOWN] == 1).tolist()
-        cells = compared(ours, theirs, lost, ends_lost=not manuscript.states and beyond >= OVERHANG)
+        cells = compared(ours, theirs, lost, has_lost_an_end(manuscript, right - left, self._usual))
         number = manuscript.line_numbers[at] if manuscript.line_numbers else ""
         bits = float(met.bits[meetings].sum())
         return AlignedLine(int(met.line[k]), cells, bits, manuscript.siglum, lines[at], at, number)

@@ -1,5 +1,6 @@
 """Where all manuscripts break off, so that a fragment which runs on has lines that nobody has read."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,9 @@ from indexer.documents import Chapter, Line, Manuscript
 from searcher.cells import legible
 
 ENDLESS = 10**9
+SHORT = 0.7
+EXCERPT = re.compile(r"(?:Sch|Com|Quo|Ex|Par)[0-9]*[a-z]?$")
+"""In eBL's sigla: school tablets, commentaries and the like, which stop where their scribe chose."""
 
 
 class Witness(NamedTuple):
@@ -21,7 +25,21 @@ def lost_lines(chapter: Chapter, verse: Sequence[Witness], step: int) -> int:
     """How many lines below the verse (`step` 1) or above it (-1) none of its manuscripts preserves."""
     if any(_edition_goes_on(chapter, witness, step) for witness in verse):
         return 0
-    return min(_lost(witness, step) for witness in verse)
+    lost = min(_lost(witness, step) for witness in verse)
+    siglum, *others = {witness.manuscript.siglum for witness in verse}
+    # Two tablets hardly break at the same line. Where both stop, the text does.
+    return 0 if lost == ENDLESS and (others or EXCERPT.search(siglum)) else lost
+
+
+def usual_length(chapter: Chapter) -> int:
+    """How many positions a whole line has, given that many lines are broken."""
+    lengths = sorted(line.count(" ") + 1 for m in chapter.manuscripts for line in m.signs.split("\n"))
+    return lengths[3 * len(lengths) // 4] if lengths else 0
+
+
+def has_lost_an_end(manuscript: Manuscript, width: int, usual: int) -> bool:
+    """A bare sign string does not show where a line is broken, except by its being short."""
+    return not manuscript.states and not EXCERPT.search(manuscript.siglum) and width < SHORT * usual
 
 
 def _lost(witness: Witness, step: int) -> int:

@@ -19,6 +19,9 @@ class Coverage(NamedTuple):
     numbers: list[str]
     """Empty for a line whose place is inferred."""
     depth: list[int]
+    """How many manuscripts have a sign of the line."""
+    preserved: list[float]
+    """The same, with each counting for as much of the line as it has."""
     place: dict[tuple[str, int], int]
     """Where each manuscript's lines stand, by siglum and line."""
 
@@ -31,10 +34,13 @@ def coverage(target: Target) -> Coverage:
     verses = np.searchsorted(profiles.verse_row, rows, "right") - 1
     start = spans[:, START].min(initial=len(witnesses.texts.sign))
     signs = offsets(witnesses.texts.sign[start : spans[:, STOP].max(initial=0)] >= FIRST_SIGN)
-    legible = signs[spans[:, STOP] - start] > signs[spans[:, START] - start]
+    legible = signs[spans[:, STOP] - start] - signs[spans[:, START] - start]
+    longest = np.zeros(len(profiles.verse_row), np.int32)
+    np.maximum.at(longest, verses, spans[:, STOP] - spans[:, START])
+    shares = legible / np.maximum(longest[verses], 1)
     indexes = spans[:, MANUSCRIPT] - witnesses.chapter_text[target.index]
     lines = spans[:, LINE] - witnesses.texts.text_line[spans[:, MANUSCRIPT]]
-    table = sorted(zip(indexes.tolist(), lines.tolist(), verses.tolist(), legible.tolist(), strict=True))
+    table = sorted(zip(indexes.tolist(), lines.tolist(), verses.tolist(), shares.tolist(), strict=True))
 
     def own_number(index: int, line: int) -> str:
         numbers = chapter.manuscripts[index].line_numbers
@@ -42,16 +48,18 @@ def coverage(target: Target) -> Coverage:
 
     number_of = {verse: number for index, line, verse, _ in table if (number := own_number(index, line))}
     keys: list[dict[int, Key]] = [{} for _ in chapter.manuscripts]
-    having: dict[Key, set[int]] = {}
-    for index, line, verse, is_legible in table:
+    having: dict[Key, dict[int, float]] = {}
+    for index, line, verse, share in table:
         key = keys[index].setdefault(line, own_number(index, line) or number_of.get(verse, verse))
-        having.setdefault(key, set()).update([index] * is_legible)
+        if share:
+            having.setdefault(key, {}).setdefault(index, share)
     edition = [line.number for line in chapter.edition] or in_order(set(number_of.values()))
     order = _merged(edition, sorted(([*own.values()] for own in keys), key=len, reverse=True))
     at = {key: n for n, key in enumerate(order)}
     return Coverage(
         [key if isinstance(key, str) else "" for key in order],
-        [len(having.get(key, ())) for key in order],
+        [len(having.get(key, {})) for key in order],
+        [round(sum(having.get(key, {}).values()), 1) for key in order],
         {
             (manuscript.siglum, line): at[key]
             for manuscript, own in zip(chapter.manuscripts, keys, strict=True)

@@ -137,6 +137,9 @@ def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str, chapter: str 
             file, _, message = error.message.partition(": ")
             result.problems.append(Problem("error", file, None, message, error.hint))
             continue
+        except OSError as error:
+            result.problems.append(Problem("error", str(path), None, str(error.strerror), "Check the path."))
+            continue
         for row in rows:
             try:
                 one = _decision(corpus, row, known, reviewer, result.problems)

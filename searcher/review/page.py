@@ -50,7 +50,7 @@ CONFIDENCE = {
 }
 
 _DETERMINATIVE = re.compile(r"\{([^{}]*)\}")
-_SYLLABIC = re.compile(r"(<sup>.*?</sup>|&[#\w]+;|\bx\b)|([^\W\d_A-Z]+)")
+_SYLLABIC = re.compile(r"(<sup>.*?</sup>|&[#\w]+;|\bx\b|@\w)|([^\W\d_A-Z]+)")
 
 
 class Row(NamedTuple):
@@ -61,6 +61,10 @@ class Row(NamedTuple):
     cells: Markup
     edition: EditionLine | None
     after_break: bool
+
+    @property
+    def their_label(self) -> str:
+        return f"{self.line.siglum} {self.line.manuscript_label}" if self.line.witness else "no manuscript"
 
 
 @lru_cache(1 << 16)
@@ -86,6 +90,12 @@ def _rows(candidate: Candidate, signs: SignTable | None) -> Iterator[Row]:
         apart = bool(before and line.line > before.line + 1)
         yield Row(label(own), line, Markup(cells), None if repeated else edition.get(line.number), apart)
         before = line
+
+
+def _label_width(rows: list[Row]) -> int:
+    """In letters, so that a card's lines begin under one another."""
+    names = (name for row in rows for name in (row.own_label, row.their_label))
+    return min(22, max(map(len, names), default=0))
 
 
 def _context(candidate: Candidate, signs: SignTable | None) -> list[tuple[str, Markup, bool]]:
@@ -158,6 +168,7 @@ def write(dossier: Dossier, path: Path, open_photo: OpenPhoto) -> None:
         context=partial(_context, signs=dossier.signs),
         photos=lambda one: clippings(one.found.fragment, {line.line for line in one.best_lines}, open_photo),
         picture=pictures.picture,
+        label_width=_label_width,
         left_out=_left_out,
         in_words=in_words,
         is_new=is_new,

@@ -1,5 +1,6 @@
 """The geometry of a chapter's picture. Across, all is in percent, so that it fits any screen."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -29,8 +30,9 @@ class Bar(NamedTuple):
 class Picture(NamedTuple):
     lines: int
     deepest: int
-    outline: str
-    """An SVG path over `lines` by `deepest` units."""
+    touched: str
+    preserved: str
+    """SVG paths over `lines` by `deepest` units."""
     ticks: list[tuple[float, str]]
     numbered: bool
     bars: list[Bar]
@@ -38,9 +40,8 @@ class Picture(NamedTuple):
 
 
 def picture(section: Section) -> Picture:
-    numbers, depth, _ = section.coverage
+    numbers, depth, preserved, _ = section.coverage
     size, deepest = max(1, len(depth)), max([1, *depth])
-    outline = "".join(f"V{deepest - level}h{len(list(run))}" for level, run in groupby(depth))
     step = next(base * 10**power for power in range(9) for base in (1, 2, 5) if size <= 12 * base * 10**power)
     numbered = any(numbers)
     ticks = [
@@ -50,7 +51,13 @@ def picture(section: Section) -> Picture:
     ]
     bars = _bars(section, size)
     lanes = max((bar.lane + 1 for bar in bars), default=0)
-    return Picture(len(depth), deepest, f"M0 {deepest}{outline}V{deepest}z", ticks, numbered, bars, lanes)
+    outlines = _outline(depth, deepest), _outline(preserved, deepest)
+    return Picture(len(depth), deepest, *outlines, ticks, numbered, bars, lanes)
+
+
+def _outline(levels: Sequence[float], deepest: int) -> str:
+    steps = "".join(f"V{deepest - level:.1f}h{len(list(run))}" for level, run in groupby(levels))
+    return f"M0 {deepest}{steps}V{deepest}z"
 
 
 def _runs(section: Section, candidate: Candidate) -> list[tuple[int, int]]:
