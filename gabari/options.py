@@ -44,7 +44,7 @@ QuietOption = Annotated[
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Lets a command take a dataclass of options as one parameter; Typer sees the dataclass's fields."""
     own = inspect.signature(command).parameters.values()
-    groups = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
 
     @wraps(command)
     def regrouped(**values: Any) -> None:

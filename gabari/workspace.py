@@ -1,20 +1,20 @@
 """The Python API. The commands do nothing that it cannot."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from gabari.photos import Readings, is_photo, read_photos
+from gabari.photos import Readings, add_photos, is_photo, read_photos
 from indexer import background, formats, names
 from indexer.backend import Backend
 from indexer.catalogue import Filter
 from indexer.compiled import Doubles
 from indexer.documents import Chapter, Document, Fragment, Kind
 from indexer.embedded import Embedded
-from indexer.errors import InputError, UnknownName
+from indexer.errors import InputError, Problem, UnknownName
 from indexer.formats import Batch
 from indexer.progress import Progress, silent
 from indexer.record import Record
@@ -33,6 +33,10 @@ from searcher.status import Status, status
 from searcher.sweeping import Score
 
 if TYPE_CHECKING:
+    from indexer.cluster import Share
+    from indexer.ebl.fetch import Server
+    from classifier.batch import Added
+    from searcher.evaluation import Evaluation, Test
     from searcher.review.exporting import Exported
 
 PathName = str | PathLike[str]
@@ -80,6 +84,10 @@ class Workspace:
 
         return Cluster(self.opensearch, self.folder / "cluster")
 
+    def _create(self) -> None:
+        if "record" not in vars(self):
+            self.record = Record(self.folder, create=True)
+
     @contextmanager
     def reading(self) -> Iterator[Corpus]:
         """The corpus as it stands now, whatever is written meanwhile."""
@@ -89,8 +97,7 @@ class Workspace:
     @contextmanager
     def writing(self) -> Iterator[Record]:
         """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing."""
-        if "record" not in vars(self):
-            self.record = Record(self.folder, create=True)
+        self._create()
         embedded = self.embedded
         with self.record.transaction():
             before = {embedded.version("fragment"), embedded.version("chapter")}
@@ -131,6 +138,58 @@ class Workspace:
                     record.set("signs", new_table.to_json())
                 record.put(batch.documents)
         return batch
+
+    def add_photos(self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent) -> "Added":
+        """Read photos and add them as machine-read fragments. It needs the vision extra."""
+        return add_photos(self, paths, model=model, progress=progress)
+
+    def fetch(
+        self,
+        ids: Sequence[str] = (),
+        *,
+        quick: bool = False,
+        machine_read: bool = False,
+        server: "Server | None" = None,
+        progress: Progress = silent,
+        tell: Callable[[str], None] | None = None,
+    ) -> list[Problem]:
+        """Bring these documents, or all of eBL, up to date. Each step is saved as it is done."""
+        from indexer.ebl.fetch import EBL, fetch
+
+        self._create()
+        named = [ids] if isinstance(ids, str) else ids
+        problems = fetch(
+            self.record, named, quick=quick, machine_read=machine_read, server=server or EBL, progress=progress, tell=tell
+        )
+        with self.writing():
+            return problems
+
+    def index(
+        self, *, replace: bool = False, dry_run: bool = False, shards: int | None = None, progress: Progress = silent
+    ) -> "Share":
+        """Push this workspace to the cluster. `replace` is needed if that holds another's."""
+        from indexer.cluster import push
+
+        return push(self.embedded, self._url(), replace=replace, dry_run=dry_run, shards=shards, progress=progress)
+
+    def pull_decisions(self) -> int:
+        """Copy the team's decisions from the cluster into this workspace. Returns how many were new."""
+        from indexer.cluster import pull
+
+        return pull(self._url(), self.folder)
+
+    def _url(self) -> str:
+        if not self.opensearch:
+            raise InputError("no cluster is named", "Give --opensearch URL, or set GABARI_OPENSEARCH.")
+        return self.opensearch
+
+    def evaluate(
+        self, *, tests: "Collection[Test]" = ("paper", "sweep"), seed: int = 1, progress: Progress = silent
+    ) -> "Evaluation":
+        """How well each score finds this workspace's own manuscripts, once they are broken."""
+        from searcher.evaluation import evaluate
+
+        return evaluate(self.embedded, tests, seed, progress)
 
     def _own_signs(self) -> SignTable | None:
         return Corpus(self.embedded).signs() if Record.exists(self.folder) else None
@@ -313,7 +372,11 @@ class Workspace:
     ) -> "Exported":
         """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
         from classifier.images import open_photo
-        from searcher.review.exporting import export
+        from indexer.cluster import Share
+    from indexer.ebl.fetch import Server
+    from classifier.batch import Added
+    from searcher.evaluation import Evaluation, Test
+    from searcher.review.exporting import export
 
         named = [chapters] if isinstance(chapters, str) else chapters
         showing, opener = (

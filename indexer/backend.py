@@ -38,8 +38,10 @@ def best_of(scores: Doubles, among: Flags, count: int) -> Ranking:
 
 
 def coefficient(shared: Doubles, totals: Doubles, query: OverlapQuery) -> Doubles:
-    divisor = {"smaller": np.minimum(totals, query.total), "query": query.total, "none": 1}[query.normaliser]
-    return np.round(shared / np.where(shared > 0, divisor, 1), OVERLAP_DIGITS)
+    if query.normaliser != "none":
+        divisor = np.minimum(totals, query.total) if query.normaliser == "smaller" else query.total
+        shared = shared / np.where(shared > 0, divisor, 1.0)
+    return shared.round(OVERLAP_DIGITS)
 
 
 class Backend(ABC):
@@ -131,8 +133,8 @@ class Backend(ABC):
     def overlaps(self, query: OverlapQuery, name: str, indexes: Callable[[int], ShingleIndex]) -> Doubles:
         """The query's overlap with each document of a local index, which gives the shingles of each size."""
         by_size = {size: indexes(size) for size in query.factors}
-        shared, totals = np.zeros((2, len(by_size[min(by_size)].count)))
+        shared, totals = np.zeros((2, len(by_size[min(by_size)].sizes)))
         for size, index in by_size.items():
             index.holders.add_to(shared, query.keys[size], query.weights[size])
-            totals += query.factors[size] * (self.idf_totals(name, index, size) if query.idf else index.count)
+            totals += query.factors[size] * (self.idf_totals(name, index, size) if query.idf else index.sizes)
         return coefficient(shared, totals, query)

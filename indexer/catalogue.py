@@ -16,11 +16,11 @@ class Labels(NamedTuple):
     """One of a few strings for each fragment."""
 
     names: NDArray[np.uint8]
-    index: Ints
+    numbers: Ints
 
     def containing(self, text: str) -> Flags:
         return np.array([text.casefold() in name.casefold() for name in unpacked(self.names)], bool)[
-            self.index
+            self.numbers
         ]
 
 

@@ -43,7 +43,9 @@ def owners(starts: Ints) -> Ints:
 def spans(first: NDArray[Any], sizes: NDArray[Any]) -> Ints:
     """The ranges `first[i] : first[i] + sizes[i]`, one after the other."""
     starts = offsets(sizes)
-    return (np.repeat(first - starts[:-1], sizes) + np.arange(starts[-1], dtype=np.int32)).astype(np.int32)
+    every = np.arange(starts[-1], dtype=np.int32)
+    every += np.repeat(first - starts[:-1], sizes)
+    return every
 
 
 def members(starts: Ints, groups: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -200,8 +200,11 @@ class Record:
 
     def events(self, topic: str) -> list[bytes]:
         """A log that only grows, such as the experts' decisions, in the order of its ids."""
-        rows = self._db.execute("SELECT body FROM events WHERE topic = ? ORDER BY id", (topic,))
-        return [body for (body,) in rows]
+        return list(self.log(topic).values())
+
+    def log(self, topic: str) -> dict[str, bytes]:
+        """The same events by id."""
+        return dict(self._db.execute("SELECT id, body FROM events WHERE topic = ? ORDER BY id", (topic,)))
 
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         """Add events by id. One that is there already stays as it is, so a log can be merged twice."""

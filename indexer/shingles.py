@@ -92,16 +92,16 @@ class ShingleIndex(NamedTuple):
     """The shingles of one size."""
 
     holders: Postings
-    count: Ints
+    sizes: Ints
     """How many each document has."""
 
     def idf(self, keys: Keys) -> Doubles:
-        return np.log((1 + len(self.count)) / (1 + self.holders.frequencies(keys)))
+        return np.log((1 + len(self.sizes)) / (1 + self.holders.frequencies(keys)))
 
     def idf_totals(self, chapters: "ShingleIndex") -> Doubles:
         """Each document's sum of IDF: all as if in no chapter, less what the chapters' shingles fall short."""
-        unheard_of, keys = np.log(1 + len(chapters.count)), chapters.holders.terms.keys
-        totals = self.count * unheard_of
+        unheard_of, keys = np.log(1 + len(chapters.sizes)), chapters.holders.terms.keys
+        totals = self.sizes * unheard_of
         self.holders.add_to(totals, keys, chapters.idf(keys) - unheard_of)
         return np.where(totals > 1e-7, totals, 0)
 

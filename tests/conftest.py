@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import subprocess
@@ -5,6 +6,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from scribes import Library, save
+
+from gabari import Workspace
+
+pytest_plugins = ["opensearch"]
 
 
 class Cli:
@@ -51,3 +57,37 @@ def data():
     if "GABARI_DATA" not in os.environ:
         pytest.skip("GABARI_DATA is not set")
     return Path(os.environ["GABARI_DATA"]).resolve()
+
+
+@pytest.fixture
+def library():
+    return Library()
+
+
+@pytest.fixture
+def stocked(gabari, library):
+    """The command, with the library in its workspace."""
+    Workspace(gabari.workspace).add(**library.files(gabari.folder))
+    return gabari
+
+
+@pytest.fixture(params=["embedded", "cluster"])
+def searching(request, tmp_path):
+    """Makes a workspace of chapters and fragments. On the cluster, it is a colleague's empty one."""
+    numbers = itertools.count()
+
+    def make(chapters, fragments):
+        folder = tmp_path / f"corpus-{next(numbers)}"
+        folder.mkdir()
+        workspace = Workspace(folder / "workspace")
+        batch = workspace.add(
+            chapters=save(folder / "c.jsonl", chapters), fragments=save(folder / "f.jsonl", fragments)
+        )
+        assert not batch.fails(strict=False), batch.problems
+        if request.param == "embedded":
+            return workspace
+        url = request.getfixturevalue("cluster")
+        Workspace(workspace.folder, url).index(replace=True)
+        return Workspace(folder / "colleague", url)
+
+    return make

@@ -8,7 +8,8 @@ import typer
 from typer import Argument, Option
 
 from gabari import terminal
-from gabari.options import DEFAULT_WORKSPACE, Format, QuietOption, WorkspaceOption, grouped
+from gabari.commands.cluster import follow
+from gabari.options import DEFAULT_WORKSPACE, Format, OpenSearchOption, QuietOption, WorkspaceOption, grouped
 from gabari.search_options import Files, Pasted, Printing, Scoring, Where
 from indexer.errors import InputError
 
@@ -139,6 +140,7 @@ def remove(
     ids: Annotated[list[str], Argument(help="Fragments or chapters.")],
     kind: Annotated[Kind | None, Option(help="For an id that is both.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    opensearch: OpenSearchOption = None,
     quiet: QuietOption = False,
 ) -> None:
     """Delete documents from the workspace. The decisions on them stay."""
@@ -146,3 +148,4 @@ def remove(
 
     removed = Workspace(workspace).remove(*ids, kind=kind.value if kind else None)
     terminal.note(f"Removed {', '.join(removed)}.")
+    follow(workspace, opensearch)

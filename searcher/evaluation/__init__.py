@@ -1,0 +1,58 @@
+"""How well the scores find manuscripts that were taken out of their chapters and broken."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from indexer import shingles
+from indexer.documents import Chapter, Fragment
+from indexer.embedded import Embedded
+from indexer.progress import Progress
+from searcher.evaluation.paper import Precision, paper_test
+from searcher.evaluation.planted import Recall, planted_test
+
+Test = Literal["paper", "sweep"]
+
+SAME_TABLET, LEAST_TRIGRAMS = 0.7, 10
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    paper: list[Precision]
+    sweep: list[Recall]
+    """Empty for a workspace without fragments to plant among."""
+
+
+def _unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
+    """The fragments, less those that are a manuscript already, by their number or by most of their trigrams.
+
+    Such a one would stand above its own plant, and teach the background the answer.
+    """
+    index = backend.fragment_shingles(3)
+    known = np.zeros(len(index.sizes), bool)
+    numbers = set()
+    for chapter in chapters:
+        for manuscript in chapter.manuscripts:
+            numbers |= {manuscript.museum_number, *manuscript.joins}
+            keys = shingles.keys_of(replace(chapter, manuscripts=(manuscript,)), [3])[3]
+            shared = np.zeros(len(known))
+            index.holders.add_to(shared, keys, np.ones(len(keys)))
+            known |= shared >= np.maximum(LEAST_TRIGRAMS, SAME_TABLET * np.minimum(index.sizes, len(keys)))
+    ids = (
+        id for id, same in zip(backend.fragment_ids(), known, strict=True) if not same and id not in numbers
+    )
+    return list(backend.fragments(ids))
+
+
+def evaluate(backend: Embedded, tests: Collection[Test], seed: int, progress: Progress) -> Evaluation:
+    """The workspace is only read: each test builds a scratch copy."""
+    with backend.snapshot():
+        chapters = list(backend.chapters(backend.chapter_ids()))
+        fragments = _unassigned(backend, chapters)
+    return Evaluation(
+        paper_test(chapters, fragments, seed, progress) if "paper" in tests else [],
+        planted_test(chapters, fragments, seed, progress) if "sweep" in tests and fragments else [],
+    )
