@@ -12,10 +12,10 @@ SLACK = 1.4
 """How much more than its window a crop must hold for `clay` to move about in."""
 
 
-def clay(crops: Tensor, size: tuple[int, int]) -> Tensor:
-    """Another scribe, another annotator's box, another lamp and camera, and some damage."""
-    x = standardised(_warped(crops.float(), size))
-    return _damaged(_photographed(_lit(x)))
+def clay(crops: Tensor, size: tuple[int, int], worn: bool = True) -> Tensor:
+    """Another scribe, another annotator's box, another lamp; if `worn`, a poor camera and damage too."""
+    x = _lit(standardised(_warped(crops.float(), size)))
+    return _damaged(_photographed(x)) if worn else x
 
 
 def paper(crops: Tensor) -> Tensor:

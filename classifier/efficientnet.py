@@ -83,5 +83,11 @@ class EfficientNet(Layers):
             inward = outward
         self.add("conv_head", inward, FEATURES, 1)
 
+    def shorten(self) -> None:
+        """Halve the cost of training: drop the last five blocks, and freeze the first layers."""
+        del self.blocks[-1][3:]  # type: ignore[operator]
+        for name, parameter in self.named_parameters():
+            parameter.requires_grad = not name.startswith(("conv_stem", "bn1", "blocks.0", "blocks.1"))
+
     def forward(self, x: Tensor) -> Tensor:
         return self.through(1, self.blocks(self.through(0, x))).mean((2, 3))

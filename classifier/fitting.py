@@ -47,7 +47,7 @@ def fit(
     for one in filter(None, (network, teacher)):
         one.to(device, memory_format=torch.channels_last).train(one is network)  # type: ignore[call-overload]
     average = copy.deepcopy(network)
-    parameters = list(network.parameters())
+    parameters = [p for p in network.parameters() if p.requires_grad]
     groups = [
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": recipe.weight_decay},
         {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
@@ -90,9 +90,9 @@ def _rate(recipe: Recipe, step: int, steps: int) -> float:
 def _loss(
     network: Network, teacher: Network | None, crops: Tensor, classes: Tensor, recipe: Recipe
 ) -> Tensor:
-    if recipe.augmentation == "clay":
-        height, width = (round(side / augmentation.SLACK) for side in crops.shape[2:])
-        crops = augmentation.clay(crops, (height, width))
+    if recipe.slack > 1:
+        height, width = (round(side / recipe.slack) for side in crops.shape[2:])
+        crops = augmentation.clay(crops, (height, width), worn=recipe.augmentation == "clay")
     elif recipe.augmentation == "paper":
         crops = augmentation.paper(crops)
     x = standardised(crops)

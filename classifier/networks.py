@@ -9,6 +9,7 @@ from indexer.errors import GabariError, InputError
 
 ARCHITECTURES = {
     "efficientnet": "tf_efficientnetv2_b0.in1k",
+    "efficientnet-short": "tf_efficientnetv2_b0.in1k",
     "convnext": "convnext_tiny.fb_in22k",
     "resnet18": "resnet18.a1_in1k",
     "resnet50": "resnet50.a1_in1k",
@@ -23,8 +24,10 @@ class Network(nn.Module):
         super().__init__()
         self.source = ARCHITECTURES[architecture]
         self.body: nn.Module
-        if architecture == "efficientnet":
+        if architecture.startswith("efficientnet"):
             self.body, features = EfficientNet(channels, drop_path), FEATURES
+            if architecture.endswith("short"):
+                self.body.shorten()
         else:
             import timm
 

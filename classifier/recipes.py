@@ -6,6 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from classifier.augmentation import SLACK
 from classifier.crops import Frame
 from classifier.networks import ARCHITECTURES, Network
 from indexer.errors import InputError
@@ -20,7 +21,7 @@ class Recipe(Struct, frozen=True):
     test_share: float = 0.2
     validation_share: float = 0.08
     split_seed: int = 0
-    augmentation: Literal["clay", "paper", "none"] = "clay"
+    augmentation: Literal["clay", "light", "paper", "none"] = "clay"
     box_weight: float = 2.5
     """How much more often a box is drawn than a ready crop: only boxes show signs at their true odds."""
     epochs: int = 60
@@ -34,6 +35,10 @@ class Recipe(Struct, frozen=True):
     mixup: bool = True
     averaged: bool = True
     seed: int = 0
+
+    @property
+    def slack(self) -> float:
+        return SLACK if self.augmentation in ("clay", "light") else 1
 
     def network(self, classes: int) -> Network:
         return Network(self.architecture, len(self.frame.mode), classes, self.drop_path)
@@ -72,6 +77,17 @@ PLAIN = {
 }
 PRESETS = {
     "default": Recipe(),
+    "quick": Recipe(
+        "efficientnet-short",
+        frame=Frame(64, 96),
+        augmentation="light",
+        box_weight=3.5,
+        epochs=10,
+        batch=64,
+        rate=2.5e-3,
+        drop_path=0.05,
+        mixup=False,
+    ),
     "teacher": Recipe("convnext", frame=Frame(128, 192), rate=5e-4, final_rate=1e-6, drop_path=0.3),
     "paper": replace(
         Recipe("resnet50", frame=Frame(224, 224, square=True, colour=True), epochs=30, batch=64, rate=1e-3),

@@ -12,7 +12,6 @@ import torch
 from msgspec.structs import replace
 from torch.nn import functional as F
 
-from classifier.augmentation import SLACK
 from classifier.crops import cut_all
 from classifier.datasets import Instance, select, write_dataset
 from classifier.evaluation import Evaluation, Predictions, predict, runs_in
@@ -126,7 +125,7 @@ def _train_one(
     output.mkdir(parents=True, exist_ok=True)
     network = _starting_point(recipe, len(classes), base)
     frame = (teacher.settings.recipe if teacher else recipe).frame
-    taught, crops, faults = cut_all(taught, frame, SLACK if recipe.augmentation == "clay" else 1, progress)
+    taught, crops, faults = cut_all(taught, frame, recipe.slack, progress)
     problems += faults
     if len(taught) < 2:
         raise InputError("no signs could be cut out to train on", str(faults[0]))

@@ -31,6 +31,7 @@ app.add_typer(models, name="model")
 class Preset(StrEnum):
     default = "default"
     paper = "paper"
+    quick = "quick"
     teacher = "teacher"
 
 
@@ -51,7 +52,9 @@ Where = Annotated[
 Signs = Annotated[Path | None, Option(help="The sign table for the labels. Default: the workspace's.")]
 Photos = Annotated[Path | None, Option(help="The images' folder, if not beside the annotations.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or mps.")]
-PresetOption = Annotated[Preset, Option(case_sensitive=False, help="paper is the study's method.")]
+PresetOption = Annotated[
+    Preset, Option(case_sensitive=False, help="quick suits a CPU; paper is the study's method.")
+]
 Epochs = Annotated[int | None, Option(min=1, help="Passes over the data. Default: the preset's.")]
 Batch = Annotated[int | None, Option(min=2, help="Signs a step.")]
 Rate = Annotated[float | None, Option(min=1e-8, max=1, help="The highest learning rate.")]
@@ -106,7 +109,7 @@ def train(
     preset: PresetOption = Preset.default,
     detector: Annotated[bool, Option("--detector", help="Train the detector, not a classifier.")] = False,
     architecture: Annotated[
-        str | None, Option(help="efficientnet, convnext, resnet18, resnet50 or resnext50.")
+        str | None, Option(help="efficientnet, convnext, resnet18, resnet50, resnext50 and more.")
     ] = None,
     pretrained: Annotated[bool | None, Option(help="Start from ImageNet weights, as by default.")] = None,
     teacher: Annotated[Path | None, Option(help="A larger model to distil.")] = None,
@@ -135,41 +138,36 @@ def train(
     from classifier.recipes import PRESETS
     from classifier.training import Course, repeated
 
-    changes = {"architecture": architecture, "pretrained": pretrained, "batch": batch, "rate": rate}
-    changes |= {"min_instances": min_instances, "split": split and split.value, "test_share": test_share}
-    table = _table(signs, workspace)
-    if detector:
-        if teacher or size or runs > 1 or preset != Preset.default or set(changes.values()) != {None}:
-            raise InputError(
-                "--detector cannot be combined with a classifier's settings",
-                "It takes --epochs, --where, --validation, --seed and --device.",
-            )
-        with _dataset(data, table, photos) as instances:
-            figures = _train_detector(instances, where or (), output, epochs, seed, device, validation or ())
-            terminal.emit([figures], format, None)
-        return
-    recipe = PRESETS[preset].changed(size, epochs=epochs, seed=seed, **changes)
-    course = Course(where or (), validation or (), Classifier.load(teacher) if teacher else None, table)
-    _train(data, photos, output, repeated(output, recipe, runs), course, device, format)
-
-
-def _train_detector(
-    instances: "list[Instance]",
-    where: Sequence[str],
-    output: Path,
-    epochs: int | None,
-    seed: int,
-    device: str,
-    validation: Sequence[str],
-) -> dict[str, Any]:
-    from classifier.datasets import select
-    from classifier.detector.training import train_detector
-
-    chosen = [one for one in select(instances, where) if one.split != "test"]
-    with _logged() as progress:
-        return train_detector(
-            chosen, output, epochs=epochs, seed=seed, device=device, validation=validation, progress=progress
+    shared: dict[str, Any] = {"architecture": architecture, "pretrained": pretrained, "seed": seed}
+    shared |= {"epochs": epochs, "batch": batch, "rate": rate}
+    own: dict[str, Any] = {
+        "size": size,
+        "min_instances": min_instances,
+        "split": split and split.value,
+        "test_share": test_share,
+    }
+    course = Course(
+        where or (), validation or (), Classifier.load(teacher) if teacher else None, _table(signs, workspace)
+    )
+    if not detector:
+        recipe = PRESETS[preset].changed(**shared | own)
+        _train(data, photos, output, repeated(output, recipe, runs), course, device, format)
+    elif teacher or runs > 1 or preset != Preset.default or set(own.values()) != {None}:
+        raise InputError(
+            "--detector cannot be combined with a classifier's settings",
+            "Leave out --preset, --teacher, --size, --min-instances, --split, --test-share and --runs.",
         )
+    else:
+        from classifier.datasets import select
+        from classifier.detector.training import train_detector
+
+        with _dataset(data, course.table, photos) as instances:
+            chosen = [one for one in select(instances, course.where) if one.split != "test"]
+            with _logged() as progress:
+                figures = train_detector(
+                    chosen, output, device=device, validation=course.validation, progress=progress, **shared
+                )
+            terminal.emit([figures], format, None)
 
 
 @models.command()
