@@ -33,9 +33,9 @@ from searcher.status import Status, status
 from searcher.sweeping import Score
 
 if TYPE_CHECKING:
+    from classifier.batch import Added
     from indexer.cluster import Share
     from indexer.ebl.fetch import Server
-    from classifier.batch import Added
     from searcher.evaluation import Evaluation, Test
     from searcher.review.exporting import Exported
 
@@ -139,7 +139,9 @@ class Workspace:
                 record.put(batch.documents)
         return batch
 
-    def add_photos(self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent) -> "Added":
+    def add_photos(
+        self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent
+    ) -> "Added":
         """Read photos and add them as machine-read fragments. It needs the vision extra."""
         return add_photos(self, paths, model=model, progress=progress)
 
@@ -159,18 +161,31 @@ class Workspace:
         self._create()
         named = [ids] if isinstance(ids, str) else ids
         problems = fetch(
-            self.record, named, quick=quick, machine_read=machine_read, server=server or EBL, progress=progress, tell=tell
+            self.record,
+            named,
+            quick=quick,
+            machine_read=machine_read,
+            server=server or EBL,
+            progress=progress,
+            tell=tell,
         )
         with self.writing():
             return problems
 
     def index(
-        self, *, replace: bool = False, dry_run: bool = False, shards: int | None = None, progress: Progress = silent
+        self,
+        *,
+        replace: bool = False,
+        dry_run: bool = False,
+        shards: int | None = None,
+        progress: Progress = silent,
     ) -> "Share":
         """Push this workspace to the cluster. `replace` is needed if that holds another's."""
         from indexer.cluster import push
 
-        return push(self.embedded, self._url(), replace=replace, dry_run=dry_run, shards=shards, progress=progress)
+        return push(
+            self.embedded, self._url(), replace=replace, dry_run=dry_run, shards=shards, progress=progress
+        )
 
     def pull_decisions(self) -> int:
         """Copy the team's decisions from the cluster into this workspace. Returns how many were new."""
@@ -372,11 +387,7 @@ class Workspace:
     ) -> "Exported":
         """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
         from classifier.images import open_photo
-        from indexer.cluster import Share
-    from indexer.ebl.fetch import Server
-    from classifier.batch import Added
-    from searcher.evaluation import Evaluation, Test
-    from searcher.review.exporting import export
+        from searcher.review.exporting import export
 
         named = [chapters] if isinstance(chapters, str) else chapters
         showing, opener = (
