@@ -8,8 +8,11 @@ import msgspec
 from msgspec import Struct
 
 from indexer.errors import InputError
+from indexer.record import Record
 from indexer.spelling import SUBSCRIPTS, in_unicode
 
+KEY = "signs"
+"""Where the record keeps the table."""
 LISTS = ("ABZ", "MZL")
 RENAMED = {"IDIM": "ABZ69"}
 """Tokens that older strings have for signs that have since been given a number."""
@@ -69,6 +72,11 @@ class SignTable:
         if "" in table.by_name or not any(sign.values for sign in table.signs):
             raise InputError(f"{name}: no signs with names and readings", hint)
         return table
+
+    @classmethod
+    def stored(cls, record: Record) -> "SignTable | None":
+        data = record.get(KEY)
+        return cls.from_json(data) if data else None
 
     def to_json(self) -> bytes:
         """Names, ABZ and MZL numbers and readings. The rest of eBL's records is not ours to copy."""

@@ -44,11 +44,13 @@ _LOOKALIKES = {
     ">": "›⟩",
     "<<": "«",
     ">>": "»",
+    " ": "\t\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
+    + "".join(map(chr, range(0x2000, 0x200B))),
     "": "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad\x1a",
 }
 _PLAIN = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
 _LOOKALIKE = re.compile(f"[{''.join(_PLAIN)}]")
-_SPACES = re.compile(r"(?<=\S)[^\S\n]{2,}|[^\S\n ]")
+_SPACES = re.compile(r"  (?<=\S  ) *")
 
 
 def plain(text: str) -> str:

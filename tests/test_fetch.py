@@ -16,10 +16,10 @@ from conftest import Cli
 from PIL import Image
 
 from indexer.documents import Fragment
-from indexer.ebl import sign_list
 from indexer.ebl.client import ServerError
 from indexer.ebl.fetch import Server, fetch, fetch_photos
 from indexer.record import Record
+from indexer.signs import SignTable
 
 CHAPTER = "L/1/4/SB/I"
 
@@ -107,7 +107,7 @@ def test_a_full_fetch_gets_editions_and_atf(record, library, server):
         assert fragment.signs == library.fragments[fragment.id]["signs"]
         assert fragment.states.startswith(".ppppppd\n")
         assert (fragment.period, fragment.genre) == ("Neo-Assyrian", "CANONICAL > Literature")
-    table = sign_list.stored(record)
+    table = SignTable.stored(record)
     assert (table.token("gu4"), table.token("new")) == ("ABZ297", "|A%B|")
     assert b"not ours" not in record.get("signs")
     assert status(record) == {"date": str(date.today()), "missing": []}

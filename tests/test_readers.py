@@ -10,6 +10,7 @@ from sign_table import TABLE
 from indexer.documents import MAX_DOCUMENT_SIGNS, MAX_LINE_SIGNS, Fragment
 from indexer.files import MAX_FILE_BYTES
 from indexer.formats import parse, read
+from indexer.formats.checks import MAX_TEXT_LINES
 from indexer.record import Record
 
 A, B = {"id": "K.1", "signs": "ABZ1 ABZ13\nX ABZ579/ABZ342"}, {"id": "Schøyen₁", "signs": "X"}
@@ -113,6 +114,16 @@ def test_a_bad_record_is_located_and_the_rest_loads(record, words):
     assert words in problem.message and problem.hint
 
 
+def test_atf_given_as_signs_is_noticed():
+    (problem,) = parse(lines({"id": "K.1", "signs": "1. a-na"}), "f", None, signs=TABLE).problems
+    assert "looks like ATF" in problem.message
+
+
+def test_a_file_of_nothing_but_faults_is_given_up():
+    problems = parse(lines(A, *["?"] * 20_000), "f", None, signs=None).problems
+    assert len(problems) == 10_000 and "the rest is not read" in problems[-1].message
+
+
 def test_line_numbers_may_be_numbers():
     (found,) = parse(lines(chapter(line_numbers=[12, None])), "c", "chapter", signs=None).documents
     assert found.manuscripts[0].line_numbers == ("12", "")
@@ -155,7 +166,7 @@ def test_files_of_the_same_name_do_not_replace_each_other_unseen(tmp_path):
         "&Long\n1. " + "a-" * (MAX_LINE_SIGNS + 1) + "\n&Schøyen₁\n1. x",
         "&Long\n1. " + "{d}" * (MAX_LINE_SIGNS + 1) + "\n&Schøyen₁\n1. x",
         "&Long\n" + ("1. " + "a " * 10_000 + "\n") * (MAX_DOCUMENT_SIGNS // 10_000 + 1) + "&Schøyen₁\n1. x",
-        "&Long\n" + "1. a\n" * (MAX_DOCUMENT_SIGNS + 1) + "&Schøyen₁\n1. x",
+        "&Long\n" + "1. a\n" * (MAX_TEXT_LINES + 1) + "&Schøyen₁\n1. x",
     ],
     ids=range(7),
 )

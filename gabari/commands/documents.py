@@ -12,6 +12,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from gabari import terminal
+from gabari.commands.cluster import follow
 from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, OutputOption, QuietOption, WorkspaceOption
 from indexer.errors import InputError
 
@@ -84,7 +85,7 @@ def add(
         raise typer.BadParameter(
             "there is nothing to add: give --chapters, --fragments, --photos or --signs."
         )
-    succeeded = True
+    succeeded, stored = True, bool(signs or photos)
     if chapters or fragments or signs:
         from gabari.workspace import Workspace
 
@@ -92,12 +93,14 @@ def add(
             chapters=chapters or (), fragments=fragments or (), signs=signs, name=name, strict=strict
         )
         _report(batch, strict, "added")
-        succeeded = not batch.fails(strict=strict)
+        succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
         terminal.note(f"Added {_counted(batch, also=['the sign table'] if signs else [])}.")
     if photos:
         from gabari.commands.photos import add_photos
 
         succeeded &= add_photos(photos, workspace, opensearch)
+    if stored:
+        follow(workspace, opensearch)
     if not succeeded:
         sys.exit(1)
 
@@ -123,12 +126,7 @@ def convert(
     if fragments and (chapters or name is not None):
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
-    if signs:
-        table: SignTable | None = formats.read_signs(signs)
-    else:
-        from gabari.workspace import Workspace
-
-        table = Workspace(workspace, opensearch).signs()
+    table = formats.read_signs(signs) if signs else _workspace_signs(workspace, opensearch)
     batch = formats.read(paths, kind, signs=table, name=name)
     _report(batch, strict, "converted")
     # A run that lost everything must not empty the file of an earlier one.
@@ -137,6 +135,18 @@ def convert(
             file.writelines(map(formats.json_line, batch.documents))
     if batch.fails():
         sys.exit(1)
+
+
+def _workspace_signs(workspace: Path, opensearch: str | None) -> "SignTable | None":
+    if opensearch:
+        from gabari.workspace import Workspace
+
+        return Workspace(workspace, opensearch).signs()
+    # Loading the search engine would take longer than most conversions.
+    from indexer.record import Record
+    from indexer.signs import SignTable
+
+    return SignTable.stored(Record(workspace)) if Record.exists(workspace) else None
 
 
 def _report(batch: "Batch", strict: bool, done: str) -> None:

@@ -8,6 +8,8 @@ import typer
 from typer import Argument, Option
 
 from gabari import terminal
+from gabari.commands.cluster import follow
+from gabari.commands.photos import add_photos
 from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
 from indexer.ebl.names import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 
@@ -57,7 +59,6 @@ def fetch(
     if (prefix or limit != PHOTOS_AT_ONCE) and not untransliterated:
         raise typer.BadParameter("--prefix and --limit go with --photos --untransliterated.")
 
-    from gabari.commands.photos import add_photos
     from gabari.workspace import Workspace
     from indexer.ebl.fetch import Server, fetch_photos
     from indexer.record import Record
@@ -78,5 +79,6 @@ def fetch(
     if photos and not files and not problems:
         terminal.note("eBL has no photo of an untransliterated fragment there.")
     were_read = not files or add_photos(files, workspace, opensearch)
+    follow(workspace, opensearch)
     if not were_read or any(problem.severity == "error" for problem in problems):
         sys.exit(1)

@@ -12,6 +12,7 @@ from indexer.ebl.records import Work
 from indexer.ebl.visit import Visit
 from indexer.errors import UnknownName
 from indexer.formats.batch import Origin
+from indexer.names import loose
 
 Answer = TypeVar("Answer")
 
@@ -26,8 +27,8 @@ def by_number(visit: Visit, typed: str, get: Callable[[str], Answer]) -> tuple[s
     with suppress(Absent):
         if "." in typed and not typed.startswith("."):
             return typed, _open(get, typed)
-    key = ids.loose(typed)
-    equal = sorted(id for id in visit.open_ids if ids.loose(id) == key)
+    key = loose(typed)
+    equal = sorted(id for id in visit.open_ids if loose(id) == key)
     if len(equal) > 1 and typed not in equal:
         raise UnknownName(f"this could be {' or '.join(equal[:5])}", "Name the one that you mean.")
     if not equal:

@@ -13,6 +13,7 @@ from indexer.ebl.client import Absent, unusable
 from indexer.ebl.visit import Visit
 from indexer.errors import UnknownName
 from indexer.files import replacing
+from indexer.names import has_prefix, in_order
 
 FOLDER = "photos"
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
@@ -42,9 +43,7 @@ def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
     known = {*visit.record.ids("fragment", machine_read=False), *done.without_photo}
     if not done.has_lists:
         known |= lists.fragments(visit.client, visit.batch).documents.keys()
-    start = ids.loose(prefix)
-    keyed = ((ids.loose(id), id) for id in visit.open_ids - known)
-    wanted = [id for key, id in sorted(pair for pair in keyed if pair[0][: len(start)] == start)]
+    wanted = in_order(id for id in visit.open_ids - known if not prefix or has_prefix(id, prefix))
     files: list[Path] = []
 
     def get(visit: Visit, id: str) -> None:

@@ -8,15 +8,9 @@ from indexer.ebl.client import Absent, Client, unusable
 from indexer.errors import InputError
 from indexer.progress import Progress
 from indexer.record import Record
-from indexer.signs import Sign, SignTable
+from indexer.signs import KEY, Sign, SignTable
 
-KEY = "signs"
 BROKEN_IN_DUMP = "GUD"
-
-
-def stored(record: Record) -> SignTable | None:
-    data = record.get(KEY)
-    return SignTable.from_json(data) if data else None
 
 
 def download(client: Client) -> SignTable:

@@ -16,6 +16,7 @@ from indexer.formats.batch import Batch, Origin
 from indexer.formats.checks import checked
 from indexer.progress import Progress, silent
 from indexer.record import Record
+from indexer.signs import SignTable
 
 FAILURES_IN_A_ROW = 3
 
@@ -34,7 +35,7 @@ class Visit:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(sign_list.stored(self.record) or sign_list.download(self.client), self.batch)
+        return Reader(SignTable.stored(self.record) or sign_list.download(self.client), self.batch)
 
     @cached_property
     def open_ids(self) -> set[str]:

@@ -9,13 +9,12 @@ from indexer.documents import MAX_DOCUMENT_SIGNS, EditionLine
 from indexer.errors import InputError
 from indexer.formats.atf_line import LineReader, Row
 from indexer.formats.batch import Batch, Origin
-from indexer.formats.checks import too_long
+from indexer.formats.checks import check_extent, too_long
 from indexer.formats.places import Place
 from indexer.formats.tablets import Link, Tablet, TextLine, annotated, fields
 from indexer.signs import SignTable
 from indexer.spelling import plain
 
-MAX_DOCUMENT_CHARACTERS = 32 << 20
 MIN_FAULTS_OF_PROSE = 5
 
 _SECTION = re.compile(r"\n(?=[ \t\ufeff]*+(?:&\s?\w|Primary publication:|[PQX][0-9]{6}\s=))")
@@ -55,12 +54,7 @@ class Reader:
             origin, count = Origin(file, line), text.count("\n", start, end)
             line += count
             try:
-                if end - start > MAX_DOCUMENT_CHARACTERS or count > MAX_DOCUMENT_SIGNS:
-                    raise InputError(
-                        f"this document is past the limit of {MAX_DOCUMENT_SIGNS:,} lines "
-                        f"or {MAX_DOCUMENT_CHARACTERS:,} characters",
-                        "Start each tablet with a line such as &K.123, or split the file.",
-                    )
+                check_extent(end - start, count)
                 section = plain(text[start:end])
                 if section.lstrip(" ").startswith("Primary publication:"):
                     yield from catalogue.without_text() if catalogue else ()

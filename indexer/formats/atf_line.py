@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from indexer.documents import CONTINUED, DAMAGED, GAP, ILLEGIBLE, MAX_LINE_SIGNS, PRESERVED, RESTORED
-from indexer.formats.checks import too_long
+from indexer.formats.checks import MAX_LINE_CHARACTERS, too_long
 from indexer.formats.graphemes import Graphemes
 from indexer.signs import SignTable
 
@@ -37,7 +37,7 @@ _MARKS = re.compile(r"[\[\]⸢⸣#?!*$]")
 _UNSHOWN = re.compile(r"\[\(|[\[\]⸢⸣#]")
 _BREAK = re.compile(r"[\[\]⸢⸣]")
 _BRACKET = re.compile(r"[\[\]]")
-_SEPARATOR = re.compile(r"[-. ]+")
+_SEPARATOR = re.compile(r"[-.{} ]+")
 
 
 class Fault(NamedTuple):
@@ -76,8 +76,10 @@ class LineReader:
         self._piece = lru_cache(maxsize=1 << 16)(self._read_piece)
 
     def read(self, text: str) -> Row:
+        if len(text) > MAX_LINE_CHARACTERS:
+            raise too_long("the line", MAX_LINE_CHARACTERS, "characters")
         if len(text) > MAX_LINE_SIGNS and len(_SEPARATOR.split(text, MAX_LINE_SIGNS)) > MAX_LINE_SIGNS:
-            raise too_long("a line", MAX_LINE_SIGNS)
+            raise too_long("the line", MAX_LINE_SIGNS)
         if "$" in text or "^" in text or "(#" in text or "%" in text:
             text = _REMARK.sub(" ", text)
         # Some leave out the bracket at a broken left edge: `x x] a-na`.
@@ -90,7 +92,8 @@ class LineReader:
             signs += more_signs
             readings += more_readings
             states += more_states
-            faults += more_faults
+            if more_faults:
+                faults += more_faults
         while GAP * 2 in states:
             states = states.replace(GAP * 2, GAP)
         if context is not _NOTHING_OPEN or "($" in text:

@@ -24,6 +24,9 @@ from indexer.errors import InputError
 
 MAX_ID_LENGTH = 250
 MAX_SIGN_LENGTH = 1000
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_TEXT_CHARACTERS = 20_000_000
+MAX_TEXT_LINES = 250_000
 
 AnyDocument = TypeVar("AnyDocument", bound=Document)
 AnyText = TypeVar("AnyText", bound=Text)
@@ -51,9 +54,18 @@ def has_text(document: Document) -> bool:
     return any((text.signs and not text.signs.isspace()) or GAP in text.states for text in texts)
 
 
-def too_long(what: str, limit: int) -> InputError:
+def check_extent(characters: int, lines: int) -> None:
+    """Refuse a document in a text file before any work is spent on it."""
+    if characters > MAX_TEXT_CHARACTERS or lines > MAX_TEXT_LINES:
+        raise InputError(
+            f"this text is past the limit of {MAX_TEXT_LINES:,} lines or {MAX_TEXT_CHARACTERS:,} characters",
+            "Start each tablet with a line such as &K.123, or split the file.",
+        )
+
+
+def too_long(what: str, limit: int, unit: str = "signs") -> InputError:
     return InputError(
-        f"{what} has more than {limit:,} signs, which is the limit",
+        f"{what} has more than {limit:,} {unit}, which is the limit",
         "No tablet is that long. Check that line breaks and headers survived, or split it.",
     )
 
@@ -131,7 +143,7 @@ def _tidy(signs: str) -> str:
     """Signs parted by nothing but spaces and newlines; the same object if they already are."""
     unusual = signs.encode().translate(None, _PLAIN).decode()
     if unusual.isprintable() and not any(map(unicodedata.combining, unusual)):
-        return signs
+        return signs.strip(" ")
     tidy = "\n".join(" ".join(line.split()) for line in signs.split("\n"))
     if odd := next((c for c in tidy if c != "\n" and not c.isprintable()), None):
         raise InputError(f'"signs" holds the control character {odd!r}', "Remove it.")

@@ -12,6 +12,7 @@ from indexer.errors import InputError
 from indexer.files import decode
 from indexer.formats import atf, chapters, json_records, oracc_json
 from indexer.formats.batch import Batch, Origin
+from indexer.formats.checks import check_extent
 from indexer.formats.tablets import Tablet
 from indexer.signs import SignTable
 from indexer.spelling import plain
@@ -21,6 +22,7 @@ _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"|\A\s*+\[\s*+\]\s*+\Z')
 _ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _TOKEN = re.compile(r"(?i)(?:X/)*(?:ABZ[0-9]\S*|X$)")
+_ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
 _LINE_NUMBER = re.compile(r"(?m)^ ?[0-9]+'*\.(?= |$)")
 
 
@@ -75,12 +77,19 @@ class Intake:
                 except InputError as error:
                     self.batch.report("error", origin, error.message, error.hint)
         elif _is_sign_string(head):
+            check_extent(len(data), data.count(b"\n"))
             yield Fragment(id=id, signs=_sign_string(decode(data, file))), whole
         else:
             for tablet in self._atf.tablets(decode(data, file), file, id):
                 yield tablet, tablet.origin
 
     def _with_atf(self, document: Document, text: str, origin: Origin) -> Document:
+        for part in document.manuscripts if isinstance(document, Chapter) else (document,):
+            if "ABZ" not in part.signs and (word := _ATF_WORD.search(part.signs[:_HEAD])):
+                message = f'"signs" holds "{word[0]}", which looks like ATF and will match nothing'
+                self.batch.report(
+                    "warning", origin, message, 'Give a fragment\'s ATF as "atf", or in a file.'
+                )
         if not text or isinstance(document, Chapter) or (document.signs and self.signs is None):
             return document
         return replace(document, **self._atf.fields(text, document.signs, origin))
@@ -125,5 +134,5 @@ def _is_sign_string(head: bytes) -> bool:
 
 def _sign_string(text: str) -> str:
     text = _LINE_NUMBER.sub("", plain(text.replace("\r\n", "\n").replace("\r", "\n")).strip())
-    text = re.sub(r"(?i)\b(?:abz(?=[0-9])|(?<!\S)x(?!\S))", lambda token: token[0].upper(), text)
-    return re.sub(" ?\n ?", "\n", text).strip(" ")
+    text = re.sub(r"x(?<!\Sx)(?!\S)", "X", text.replace("abz", "ABZ").replace("Abz", "ABZ"))
+    return "\n".join(line.strip() for line in text.split("\n"))

@@ -1,7 +1,9 @@
 """JSON Lines, and JSON as eBL's API sends it."""
 
+import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -9,7 +11,7 @@ import msgspec
 from indexer.documents import Chapter, Document, Fragment
 from indexer.ebl.records import ChapterRecord, FragmentDetails
 from indexer.errors import InputError
-from indexer.formats.batch import Batch, Origin
+from indexer.formats.batch import MAX_PROBLEMS, Batch, Origin
 
 MAX_RECORD_BYTES = 64 << 20
 
@@ -23,11 +25,14 @@ _EBL_KEYS = frozenset({"_id", "ocredSigns", "museumNumber", "atf", "script", "ge
 
 def documents(data: bytes, file: str, batch: Batch) -> Iterator[tuple[Document, str, Origin]]:
     """Each sound record's document, the ATF that came with it if any did, and where it stands."""
+    faults = 0
     for record, origin, where in _records(data, file, batch):
         try:
             yield *_document(record), origin
         except InputError as error:
             batch.report("error", origin, where + error.message, error.hint)
+            if (faults := faults + 1) == MAX_PROBLEMS - 1:
+                raise InputError(f"the rest is not read, after {faults:,} bad records", _ONE_A_LINE) from None
 
 
 def json_line(document: Document) -> str:
@@ -50,7 +55,7 @@ def _records(data: bytes, file: str, batch: Batch) -> Iterator[tuple[bytes, Orig
             hint = "Mend the file there or, if it is a download that broke off, get it again."
             batch.report("error", Origin(file, line), f"this is not valid JSON: {reason(error)}", hint)
             return
-        for line, text in enumerate(data.splitlines(), 1):
+        for line, text in enumerate(chain.from_iterable(map(bytes.splitlines, io.BytesIO(data))), 1):
             if text and not text.isspace():
                 yield text, Origin(file, line), ""
         return
@@ -78,7 +83,7 @@ def _document(text: bytes) -> tuple[Document, str]:
         if "textId" in record:
             return msgspec.convert(record, ChapterRecord).chapter(), ""
         if "manuscripts" in record:
-            return msgspec.convert(_chapter_keys(record), Chapter), ""
+            return msgspec.convert(_chapter_keys(record), Chapter, strict=False), ""
         if not _EBL_KEYS.isdisjoint(record):
             record = _ebl_keys(record)
         return msgspec.convert(_without_nulls(record), Fragment), record.get("atf") or ""
