@@ -102,6 +102,7 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
     """A cluster of conda-forge's build. OpenSearch refuses to run as root, so root starts it as nobody."""
     prefix, ports = installed(), free_ports(2 * count)
     seeds = [f"127.0.0.1:{port}" for port in ports[count:]]
+    names = [f"127.0.0.1:{port}" for port in ports[:count]]
     with ExitStack() as stack:
         nodes = []
         for n in range(count):
@@ -110,9 +111,9 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
                 "network.host": "127.0.0.1",
                 "http.port": ports[n],
                 "transport.port": ports[count + n],
-                "node.name": seeds[n],
+                "node.name": names[n],
                 "discovery.seed_hosts": seeds,
-                "cluster.initial_cluster_manager_nodes": seeds,
+                "cluster.initial_cluster_manager_nodes": names,
             }
             _configure(folder / "config", prefix / "libexec/opensearch", settings)
             for path in [folder, *folder.rglob("*")] if ROOT else []:
@@ -125,7 +126,7 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
                 "OPENSEARCH_TMPDIR": str(folder),
             }
             user = {"user": "nobody", "group": 65534, "extra_groups": []} if ROOT else {}
-            url = f"http://127.0.0.1:{ports[n]}"
+            url = f"http://{names[n]}"
             running = _running([prefix / "bin/opensearch"], url, folder, cwd=folder, env=env, **user)
             nodes.append(stack.enter_context(running))
         _await(nodes)

@@ -4,8 +4,11 @@ import os
 import secrets
 
 import pytest
+from relay import Relay
 
 from deploy import node
+from gabari import Workspace
+from indexer.cluster import push
 from indexer.cluster.address import parse
 from indexer.cluster.client import Client
 
@@ -32,3 +35,18 @@ def cluster(opensearch):
     client = Client(parse(url))
     for index in client.ask("GET", f"{name}*/_alias"):
         client.ask("DELETE", index)
+
+
+@pytest.fixture
+def relay(cluster):
+    """The test's cluster at another URL, where requests are noted and can be meddled with."""
+    with Relay(cluster) as relay:
+        yield relay
+
+
+@pytest.fixture
+def owner(stocked, cluster):
+    """The workspace of `stocked`, pushed to `cluster`."""
+    workspace = Workspace(stocked.workspace)
+    push(workspace.embedded, cluster)
+    return workspace

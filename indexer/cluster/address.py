@@ -22,15 +22,16 @@ class Address:
     timeout: int
     login: tuple[str, str] | None = field(repr=False)
 
+    @property
+    def on_this_machine(self) -> bool:
+        host = urlsplit(self.server).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
     def __str__(self) -> str:
         return self.server if self.index == USUAL_INDEX else f"{self.server}?index={self.index}"
-
-
-def _on_this_machine(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def parse(url: str) -> Address:
@@ -59,12 +60,13 @@ def parse(url: str) -> Address:
         raise InputError("the URL's timeout= is no whole number of seconds", "For example: ?timeout=300")
     user = unquote(parts.username or "") or os.environ.get(USER) or USUAL_USER
     password = unquote(parts.password or "") or os.environ.get(PASSWORD)
-    if password and parts.scheme == "http" and not _on_this_machine(host):
-        raise InputError(f"a password would travel to {host} unencrypted", "Use https:// in the URL.")
-    return Address(
+    address = Address(
         f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}{parts.path.rstrip('/')}",
         index,
         settings.get("ca") or os.environ.get(CA) or None,
         int(timeout),
         (user, password) if password else None,
     )
+    if password and parts.scheme == "http" and not address.on_this_machine:
+        raise InputError(f"a password would travel to {host} unencrypted", "Use https:// in the URL.")
+    return address

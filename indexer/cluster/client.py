@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -49,7 +50,7 @@ def _tls(address: Address) -> Json:
         ) from None
 
 
-def _patiently(attempt: Callable[[], Value], pauses: Sequence[float] = PAUSES) -> Value:
+def _patiently(attempt: Callable[[], Value], pauses: Sequence[float]) -> Value:
     for pause in pauses:
         try:
             return attempt()
@@ -83,6 +84,8 @@ class Client:
             http_auth=address.login,
             timeout=address.timeout,
             max_retries=0,
+            pool_maxsize=SENDERS,
+            headers={} if address.on_this_machine else {"accept-encoding": "gzip"},
             serializer=_QuickJson(),
             **_tls(address),
         ).transport
@@ -97,7 +100,12 @@ class Client:
         return answer
 
     def ask(self, method: str, path: str, body: Json | None = None, **params: Any) -> Json:
-        return _patiently(lambda: self._once(method, path, body, params))
+        return _patiently(lambda: self._once(method, path, body, params), PAUSES)
+
+    def create(self, index: str, definition: Json) -> None:
+        """One that is there already is no fault: a colleague was quicker, or an answer was lost."""
+        with suppress(faults.Exists):
+            self.ask("PUT", index, definition)
 
     def search(self, index: str, body: Json) -> Json:
         """An answer from every shard. Of the hits, only their doc values and sort values travel."""
@@ -113,7 +121,7 @@ class Client:
                 raise Passing(f"not all shards at {self.address} answered", faults.ASK_OPERATOR)
             return {"hits": []} | dict(answer.get("hits", {}))
 
-        return _patiently(attempt)
+        return _patiently(attempt, PAUSES)
 
     def count(self, index: str, query: Json) -> int:
         return int(

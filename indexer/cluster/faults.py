@@ -25,6 +25,10 @@ class Gone(ClusterError):
     """An index or alias that is not there."""
 
 
+class Exists(ClusterError):
+    """An index that is there already."""
+
+
 class ForeignPush(ClusterError):
     """The cluster holds the push of another workspace."""
 
@@ -55,6 +59,8 @@ def refusal(address: Address, status: int, answer: Any) -> ClusterError:
         return ClusterError(f"{where} has lost gabari's stored scripts", PUSH_AGAIN)
     if "index_not_found_exception" in said or "aliases_not_found_exception" in said:
         return Gone(f"the corpus at {address} was replaced or deleted meanwhile", "Run the command again.")
+    if "resource_already_exists_exception" in said:
+        return Exists(f"{where} has that index already")
     if "flood-stage" in said:
         return ClusterError(f"{where} has a full disk", "Its operator has to make room.")
     if status == 429:
@@ -63,7 +69,9 @@ def refusal(address: Address, status: int, answer: Any) -> ClusterError:
         return Passing(f"{where} is down, or some of its shards are {detail}", ASK_OPERATOR)
     if status == 403:
         return ClusterError(f"{where} forbids this {detail}", "Ask its operator for the permission.")
-    return ClusterError(f"{where} refused a request {detail}", f"Check the URL. {ASK_OPERATOR}")
+    return ClusterError(
+        f"{where} refused a request {detail}", f"Check the URL, and http or https. {ASK_OPERATOR}"
+    )
 
 
 def explained(address: Address, error: opensearchpy.OpenSearchException) -> ClusterError:

@@ -7,11 +7,12 @@ from pathlib import Path
 from indexer.cluster import faults, schema
 from indexer.cluster.address import parse
 from indexer.cluster.client import Client, operation
-from indexer.cluster.faults import ClusterError, Gone
+from indexer.cluster.faults import Gone
 from indexer.record import Record
 
 TOPICS = ("decisions", "exports")
-PAGE = 1000
+PAGE = {"decisions": 1000, "exports": 10}
+"""Events in one answer: a decision is a line, an export up to megabytes."""
 DEFINITION = {
     "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-2"},
     "mappings": {
@@ -45,18 +46,14 @@ class Logs:
     def read(self, topic: str) -> dict[str, bytes]:
         search = {"query": {"term": {"topic": topic}}, "sort": ["id"], "docvalue_fields": ["body"]}
         try:
-            hits = self.client.hits(self.index, search, sys.maxsize, PAGE)
+            hits = self.client.hits(self.index, search, sys.maxsize, PAGE[topic])
             return {hit["sort"][0]: schema.body(hit) for hit in hits}
         except Gone:
             return {}
 
     def create(self) -> None:
         if not self.identity():
-            try:
-                self.client.ask("PUT", self.index, DEFINITION)
-            except ClusterError:
-                if not self.identity():  # else a colleague was quicker
-                    raise
+            self.client.create(self.index, DEFINITION)
 
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         self.create()

@@ -20,6 +20,7 @@ from indexer.errors import InputError
 from indexer.progress import Progress, silent
 
 SHARD_FRAGMENTS = 250_000
+MERGE_SECONDS = 3600
 QUIET_SECONDS, PATIENCE_SECONDS = 3, 60
 
 
@@ -127,11 +128,13 @@ def _build(client: Client, index: str, embedded: Embedded, shards: int, progress
         "number_of_replicas": 0,
         "refresh_interval": -1,
         "translog.durability": "async",
+        "merge.policy.segments_per_tier": 1000,  # nothing is merged twice: all is merged at the end
+        "compound_format": "false",
         "max_shingle_diff": max(schema.SIZES),
         "analysis": schema.ANALYSIS,
     }
     mappings = {"dynamic": "strict", "properties": schema.FIELDS, "_meta": {"gabari": manifest}}
-    client.ask("PUT", index, {"settings": settings, "mappings": mappings, "aliases": {f"{index}.draft": {}}})
+    client.create(index, {"settings": settings, "mappings": mappings, "aliases": {f"{index}.draft": {}}})
     total = sum(counts.values())
 
     def operations(documents: Iterator[Json]) -> Iterator[bytes]:
@@ -142,10 +145,14 @@ def _build(client: Client, index: str, embedded: Embedded, shards: int, progress
     documents = chain(*model.values(), contents.chapters(embedded), contents.fragments(embedded))
     # Through an alias: if the draft is deleted, writing to it must not bring it back.
     client.load(f"{index}.draft", operations(documents), require_alias="true")
+    progress("Merging and replicating", 0, None)
     _seal(client, index, total)
 
 
 def _seal(client: Client, index: str, total: int) -> None:
+    client.ask("POST", f"{index}/_refresh")
+    # Each of a sweep's thousands of terms is looked up in every segment.
+    client.ask("POST", f"{index}/_forcemerge", max_num_segments=1, request_timeout=MERGE_SECONDS)
     client.ask("POST", f"{index}/_flush")
     client.ask("POST", f"{index}/_refresh")
     if client.count(index, {"match_all": {}}) != total:

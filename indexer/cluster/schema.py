@@ -7,6 +7,7 @@ from typing import Annotated
 
 import msgspec
 
+from indexer.cluster import faults
 from indexer.cluster.address import Address
 from indexer.cluster.client import Client, Json
 from indexer.compiled import Keys
@@ -95,6 +96,8 @@ def alias(address: Address) -> str:
 def manifests(client: Client, names: str) -> dict[str, Manifest | None]:
     """The indices that a name, alias or pattern stands for. One that gabari did not make has no manifest."""
     found = client.ask("GET", f"{names}/_mapping", ignore_unavailable="true")
+    if not all(isinstance(about, dict) and "mappings" in about for about in found.values()):
+        raise faults.not_opensearch(client.address)
     return {index: _manifest(about) for index, about in found.items()}
 
 
