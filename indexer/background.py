@@ -17,7 +17,7 @@ SIGNARY = 600
 RAREST = 2.0**-16
 DOUBT = (200.0, 6.0, 6.0, 6.0)
 """For each length of run: how many observations the estimate from shorter runs is worth."""
-ECHO = (0.10, 0.25, 0.45, 0.6)
+ECHO = (0.1, 0.12, 0.15, 0.6)
 ECHO_DOUBT = (12.0, 1.5, 1.0, 1.0)
 """The same for the text's own earlier words: their greatest weight, and the uses that earn half of it."""
 
@@ -83,7 +83,8 @@ def size(counts: Counts) -> int:
 
 def uses(counts: Counts, keys: Keys) -> Ints:
     """How often each run occurs; 0 for once."""
-    return counts.table[places(counts.runs, keys), USES]
+    found: Ints = counts.table[places(counts.runs, keys), USES]
+    return found
 
 
 class _Tally(NamedTuple):

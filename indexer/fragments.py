@@ -20,7 +20,8 @@ class Prefilter(NamedTuple):
     holders: Postings
     """The fragments that have a bigram or trigram within a line."""
     damping: Floats
-    """What a fragment's sum of term weights is divided by, or the long ones would crowd out the chips."""
+    """What a fragment's sum of term weights is divided by: its terms, or the long ones would crowd out the
+    chips; but somewhat fewer for a long one, which may copy only a passage."""
 
 
 class FragmentIndex(NamedTuple):
@@ -46,6 +47,7 @@ def index_fragments(fragments: Sequence[Fragment]) -> FragmentIndex:
     terms = runs(texts, 3)[1:]
     holders = postings(np.concatenate([t.keys for t in terms]), owner[np.concatenate([t.end for t in terms])])
     del terms, owner
-    damping = (np.bincount(holders.items, minlength=len(fragments)) + 4.0) ** 0.75
+    sizes = np.bincount(holders.items, minlength=len(fragments))
+    damping = (sizes + 1) / (1 + sizes / 200) ** 0.25
     prefilter = Prefilter(holders, damping.astype(np.float32))
     return FragmentIndex(catalogue, counts, patches(texts, counts, ~machine_read), prefilter)

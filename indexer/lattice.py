@@ -3,13 +3,14 @@
 import zlib
 from array import array
 from collections.abc import Iterable
+from operator import ne
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer import documents
-from indexer.compiled import Codes, Floats, Ints, Keys, members, offsets, owners
+from indexer.compiled import Codes, Flags, Floats, Ints, Keys, members, offsets, owners
 from indexer.documents import Text
 from indexer.keys import EMPTY_RUN, extend
 from indexer.signs import RENAMED
@@ -34,6 +35,8 @@ class Lattice(NamedTuple):
     line_start: Ints
     text_line: Ints
     """Each text's first line."""
+    turns: Flags
+    """Whether a line is on another side, or in another column, than the one before."""
     choice_start: Ints
     choice: Codes
     weight: Floats
@@ -104,10 +107,13 @@ def _tokens(text: Text, gap_width: int) -> list[str | Candidates]:
 
 def flatten(texts: Iterable[Text], *, gap_width: int = 1) -> Lattice:
     """Restored signs become illegible: they are an editor's guess, often taken from the very chapter."""
-    kinds, positions, heights = _Kinds(), array("i"), array("i")
+    kinds, positions, heights, turns = _Kinds(), array("i"), array("i"), array("b")
     for text in texts:
         positions.extend(map(kinds.__getitem__, _tokens(text, gap_width)))
         heights.append(text.signs.count("\n") + 1)
+        turns.extend(
+            map(ne, text.places[:1] + text.places, text.places) if text.places else bytes(heights[-1])
+        )
     kind = np.asarray(positions, np.int32)
     sign, sizes = np.asarray(kinds.sign, np.uint32)[kind], np.asarray(kinds.sizes, np.int32)
     choices, _ = members(offsets(sizes), kind)
@@ -115,6 +121,7 @@ def flatten(texts: Iterable[Text], *, gap_width: int = 1) -> Lattice:
         sign,
         np.concatenate([[0], np.flatnonzero(sign == LINE_END) + 1]).astype(np.int32),
         offsets(np.asarray(heights, np.int32)),
+        np.asarray(turns, bool),
         offsets(sizes[kind]),
         np.asarray(kinds.choice, np.uint32)[choices],
         np.asarray(kinds.weight, np.float32)[choices],

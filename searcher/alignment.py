@@ -6,16 +6,16 @@ from itertools import takewhile
 
 import numpy as np
 
-from indexer.compiled import Ints, compiled
+from indexer.compiled import Ints
 from indexer.documents import Chapter, Line, Position, Text
 from indexer.lattice import GAP, LINE, START, STOP, Lattice
-from indexer.patches import Patches
 from searcher.breaks import Witness, has_lost_an_end, lost_lines, usual_length
 from searcher.cells import Cell, Placed, bigrams, compared, legible, without_adds
-from searcher.columns import SKIP, UNKNOWN, VARY
-from searcher.copying import Odds, Stretch, blank_stretch, take_up, weigh
+from searcher.columns import UNKNOWN
+from searcher.copying import blank_stretch, trace
 from searcher.evidence import STRONG, Contest
-from searcher.profiles import MANUSCRIPT, Profiles
+from searcher.lines import Lines
+from searcher.profiles import MANUSCRIPT
 from searcher.witnesses import Meetings
 
 CLOSE_COPY = 10.0
@@ -55,44 +55,6 @@ class AlignedLine:
         return sum(cell.mark == "agree" for cell in self.cells) > (self.bits <= 0)
 
 
-@compiled
-def _trace(
-    hand: Stretch, patches: Patches, profiles: Profiles, stretch: int, row: int, odds: Odds, column: Ints
-) -> None:
-    """Each position's column along the likeliest way through the tables. It counts on past the row's ends."""
-    take_up(hand, patches, stretch)
-    weigh(hand, patches, profiles, row, odds)
-    left, length, lead = profiles.row_column[row], hand.extent[1], hand.extent[2]
-    width, table, in_step, astray = (
-        profiles.row_column[row + 1] - left,
-        profiles.columns.table,
-        hand.in_step,
-        hand.astray,
-    )
-    opening = 0
-    for j in range(width + length if width and length else 0):
-        opening = j if hand.opening[j] > hand.opening[opening] else opening
-    i, j = (0, opening) if opening < width or not width else (opening - width + 1, 0)
-    for before in range(lead + i):
-        column[before] = j - (lead + i - before)
-    varying = False
-    while i < length and j < width:
-        skip, vary = table[left + j, SKIP], odds.stay if varying else table[left + j, VARY]
-        same = (1 - vary) * hand.ratio[j, i]
-        best, signs, now_varying = same * (1 - odds.extra) * in_step[j + 1, i + 1], 1, False
-        for taken, p in enumerate((odds.omit, odds.one, odds.two, odds.three)):
-            ratio = (vary * p + (same * odds.extra if taken == 2 else 0)) * astray[j + 1, i + taken]
-            if ratio > best:
-                best, signs, now_varying = ratio, taken, True
-        if skip * (astray[j + 1, i] if varying else in_step[j + 1, i]) > (1 - skip) * best:
-            signs, now_varying = 0, varying
-        for _ in range(min(signs, length - i)):
-            column[lead + i], i = j, i + 1
-        j, varying = j + 1, now_varying
-    for after in range(lead + i, len(column)):
-        column[after] = j + after - (lead + i)
-
-
 def _positions(texts: Lattice, span: Ints, line: Line) -> dict[int, Position]:
     """A span's places in the flat arrays, gaps aside, with what the document has there."""
     start = int(texts.line_start[span[LINE]])
@@ -120,12 +82,17 @@ class Aligner:
     """Spells out the hits of one contest for one chapter."""
 
     def __init__(self, contest: Contest, met: Meetings, chapter: Chapter) -> None:
-        self._contest, self._met, self._chapter, self._hand = contest, met, chapter, blank_stretch()
-        self._lines: dict[int, list[Line]] = {}
+        self._contest, self._met, self._chapter, self._hand = (
+            contest,
+            met,
+            chapter,
+            blank_stretch(contest.doubt),
+        )
+        self._lines: dict[int, Lines] = {}
         self._usual = usual_length(chapter)
 
     def lines(self, hit: int, fragment: Text) -> list[AlignedLine]:
-        met, own = self._met, list(fragment.lines())
+        met, own = self._met, Lines(fragment)
         groups: dict[tuple[int, int], list[int]] = {}
         for k in range(met.start[hit], met.start[hit + 1]):
             groups.setdefault((met.line[k], met.span[k]), []).append(k)
@@ -147,7 +114,7 @@ class Aligner:
     def _witness(self, index: int, line: int) -> Witness:
         manuscript = self._chapter.manuscripts[index]
         if index not in self._lines:
-            self._lines[index] = list(manuscript.lines())
+            self._lines[index] = Lines(manuscript)
         return Witness(manuscript, self._lines[index], line)
 
     def _verse(self, meeting: int) -> list[Witness]:
@@ -166,7 +133,7 @@ class Aligner:
         if not line.adds:
             return line
         sure &= line.agrees or not any(legible(cell.manuscript) for cell in line.cells)
-        near = (other for _, lines, at in self._verse(meeting) for other in lines[max(0, at - 1) : at + 2])
+        near = (lines[n] for _, lines, at in self._verse(meeting) for n in lines.around(at, 1))
         preserved = {pair for other in near for pair in bigrams(other)} if sure else None
         return replace(line, cells=without_adds(line.cells, preserved))
 
@@ -192,15 +159,7 @@ class Aligner:
         for k in meetings:
             start, stop, _ = patches.stretch[met.stretch[k]].tolist()
             columns = np.zeros(stop - start, np.int32)
-            _trace(
-                self._hand,
-                patches,
-                contest.targets.profiles,
-                met.stretch[k],
-                met.row[k],
-                contest.odds,
-                columns,
-            )
+            trace(self._hand, patches, contest.targets.profiles, met.stretch[k], met.row[k], columns)
             traced |= zip(range(start, stop), columns.tolist(), strict=True)
         # Restorations and illegible signs beyond a gap belong to no stretch; they go with their neighbour.
         first, last = met.stretch[meetings[0]], met.stretch[meetings[-1]]
@@ -221,7 +180,7 @@ class Aligner:
         return ours
 
 
-def _running_on(own: list[Line], edge: int, step: int, most: int, free: set[int]) -> list[AlignedLine]:
+def _running_on(own: Lines, edge: int, step: int, most: int, free: set[int]) -> list[AlignedLine]:
     """Up to so many free lines from a passage's edge on, within its side or column. It takes them."""
     onward = range(edge + step, len(own) if step > 0 else -1, step)[:most]
     taken = list(takewhile(lambda n: n in free and own[n].place == own[edge].place, onward))

@@ -7,9 +7,18 @@ import numpy as np
 from indexer.compiled import Codes, Doubles, Floats, Ints, Keys, members, offsets, owners, spans
 from indexer.lattice import Lattice
 from searcher.collation import Collation
-from searcher.tuning import T
 
 SKIP, VARY, UNKNOWN, PLACE = 0, 1, 2, 3
+
+USUALLY_VARIES, USUAL_WEIGHT = 0.18, 30
+"""How often a copy has another sign, and how many observations that is worth for any one sign."""
+HABIT_USES, HABIT_SHARE = 3, 0.004
+"""The least that it takes for one sign to count as a habitual variant of another."""
+NOVELTY = 1.5
+STARTS_A_VARIANT, LEAST_VARY, MOST_VARY = 0.7, 0.02, 0.7
+"""Not every differing sign starts a spelling: some continue one."""
+MISCOUNTED = 0.2
+"""An editor can only guess how many signs a break held."""
 
 
 class Spelling(NamedTuple):
@@ -39,12 +48,12 @@ class Tally(NamedTuple):
 
     column: Ints
     sign: Codes
-    count: Doubles
+    copies: Doubles
     depth: Doubles
     absent: Doubles
 
 
-def _summed(group: Ints, sign: Codes, weight: Doubles) -> tuple[Ints, Codes, Doubles]:
+def _summed(group: Ints, sign: Codes, weight: Doubles | Floats) -> tuple[Ints, Codes, Doubles]:
     pairs: Keys
     pairs, pair = np.unique(group.astype(np.uint64) << np.uint64(32) | sign, return_inverse=True)
     total = np.bincount(pair, weight).astype(np.float64)
@@ -67,19 +76,21 @@ def tally(texts: Lattice, collation: Collation) -> Tally:
 def learn_spelling(seen: Tally) -> Spelling:
     """Take each manuscript's sign as the exemplar, and the column's other manuscripts as its copies."""
     others = (seen.depth + seen.absent - 1)[seen.column]
-    weight = np.where(others > 0.5, seen.count / np.maximum(others, 0.5), 0)
+    weight = np.where(others > 0.5, seen.copies / np.maximum(others, 0.5), 0)
     signs, sign = np.unique(seen.sign, return_inverse=True)
     size = len(signs) + 1
     copied = np.bincount(sign, weight * others, size)
-    kept = np.bincount(sign, weight * np.maximum(0, seen.count - 1), size)
+    kept = np.bincount(sign, weight * np.maximum(0, seen.copies - 1), size)
 
     other, own = members(offsets(np.bincount(seen.column)), seen.column)
     other, own = other[other != own], own[other != own]
-    source, variant, uses = _summed(sign[own], seen.sign[other], weight[own] * seen.count[other])
+    source, variant, uses = _summed(sign[own], seen.sign[other], weight[own] * seen.copies[other])
     p = (uses - 1) / (copied[source] + 10)
-    habitual = (uses >= T["var_uses"]) & (p >= T["var_p"])
+    habitual = (uses >= HABIT_USES) & (p >= HABIT_SHARE)
     source, variant, p = source[habitual], variant[habitual], p[habitual]
-    varies = (copied - kept + T["vary0"] * 30) / (copied + 30) - np.bincount(source, p, size)
+    varies = (copied - kept + USUALLY_VARIES * USUAL_WEIGHT) / (copied + USUAL_WEIGHT) - np.bincount(
+        source, p, size
+    )
     return Spelling(signs, np.maximum(varies, 0.03), offsets(np.bincount(source, minlength=size)), variant, p)
 
 
@@ -89,8 +100,8 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     known[np.append(spelling.signs, 0)[known] != seen.sign] = len(spelling.signs)
     # The more manuscripts there are, the less likely is a spelling that none of them has.
     copies = np.maximum(seen.depth, 1) + seen.absent
-    novelty = (1 + T["nov"]) / (copies + T["nov"])
-    share = seen.count / np.maximum(seen.depth, 1)[seen.column]
+    novelty = (1 + NOVELTY) / (copies + NOVELTY)
+    share = seen.copies / np.maximum(seen.depth, 1)[seen.column]
     unknown = np.maximum(0, 1 - seen.depth)
 
     variant, entry = members(spelling.variant_start, known)
@@ -102,8 +113,8 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     )
 
     varies = np.bincount(seen.column, share * spelling.varies[known], size)
-    vary = np.minimum(0.7, T["vary"] * novelty * varies + T["varymin"] + T["elastic"] * unknown)
-    skip = seen.absent / (copies + T["skipd"])
+    vary = np.minimum(MOST_VARY, STARTS_A_VARIANT * novelty * varies + LEAST_VARY + MISCOUNTED * unknown)
+    skip = seen.absent / (copies + 0.3)
     left = np.concatenate([[0], np.cumsum(1 - skip)])
     place = left[:-1] - left[row_column[owners(row_column)]]
 

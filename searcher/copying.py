@@ -1,6 +1,6 @@
 """One stretch of a fragment against one row of a chapter: how much likelier it is as a copy.
 
-A copy runs in step with the row's columns, or passes through a spelling that no manuscript has. The odds
+A copy runs in step with the row's columns, or goes astray in a spelling that no manuscript has. The odds
 out of each state add up to at most 1. Signs that the row does not predict come from the background, so
 they count 1 in the ratio.
 """
@@ -9,46 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.compiled import Doubles, Ints, Keys, inner
+from indexer.compiled import Doubles, Ints, Keys, compiled, inner
 from indexer.lattice import FIRST_SIGN, START, STOP
 from indexer.patches import LONGEST_STRETCH, Patches
 from searcher.collation import WIDEST_ROW
 from searcher.columns import PLACE, SKIP, UNKNOWN, VARY
 from searcher.profiles import UNRELATED, WIDTH, Profiles
 
+REPLACED_BY = (0.2, 0.62, 0.13, 0.05)
+"""How many signs, from none to three, another spelling has for one of the row's."""
+STAYS_ASTRAY = 0.3
+EXTRA_SIGN = 0.02
+"""After one that agrees, such as a phonetic complement."""
+RUNS_OVER, OVERHANG = 0.3, 0.55
+"""The copy goes on past the end of the row; and for each further sign."""
+
 PLACES = 5
-"""Where a patch lies in its line, from flush left to flush right. The lines of one fragment tend to agree."""
+"""Where a patch lies in its line, from flush left to flush right. A fragment's lines tend to agree in it."""
+BLUR, BLUR_OF_SLACK, ANYWHERE = 1.0, 0.2, 0.15
+"""By how many signs a patch may miss its place, and the chance that it ignores it."""
+
+OWN_WORDS = 0.01
+"""The least weight that the chapter's own sign frequencies have in the background."""
 SLOTS = 1024
-
-
-class Odds(NamedTuple):
-    omit: float = 0.2
-    one: float = 0.62
-    two: float = 0.13
-    three: float = 0.05
-    stay: float = 0.42
-    extra: float = 0.02
-    over: float = 0.3
-    tail: float = 0.7
-    blur: float = 1.0
-    blur_slack: float = 0.12
-    anywhere: float = 0.15
-    own_words: float = 0.05
-    keep_place: float = 0.65
-    near_place: float = 0.1
-    from_start: float = -0.3
-    not_start: float = -2.3
-    enter: float = -7.0
-    leave: float = -4.0
-    slack: float = 6.0
-    line_cost: float = 4.0
-    opening: float = 2.0
-    beam: float = 10.0
-    least_hope: float = 3.0
-    a1: float = 1500.0
-    a2: float = 8.0
-    a3: float = 3.0
-    lam: float = 0.7
 
 
 class Stretch(NamedTuple):
@@ -66,12 +49,15 @@ class Stretch(NamedTuple):
     opening: Doubles
     """The ratio for each way to begin: in a column or, after those, so many signs left of the row."""
     by_place: Doubles
+    doubt: float
+    """From 0 to 1: how little the background can be relied on, for want of fragments to learn from."""
 
 
-def blank_stretch() -> Stretch:
-    tables = (np.zeros((WIDEST_ROW + 1, LONGEST_STRETCH + 4)) for _ in range(3))
+def blank_stretch(doubt: float) -> Stretch:
+    ratio, in_step, astray = np.zeros((3, WIDEST_ROW + 1, LONGEST_STRETCH + 4))
+    extent, has = np.zeros(4, np.int32), np.zeros(SLOTS, np.uint64)
     opening = np.zeros(WIDEST_ROW + LONGEST_STRETCH)
-    return Stretch(np.zeros(4, np.int32), np.zeros(SLOTS, np.uint64), *tables, opening, np.zeros(PLACES))
+    return Stretch(extent, has, ratio, in_step, astray, opening, np.zeros(PLACES), doubt)
 
 
 @inner
@@ -85,24 +71,21 @@ def take_up(hand: Stretch, patches: Patches, stretch: int) -> None:
         first += 1
     while first < last and texts.sign[last - 1] < FIRST_SIGN:
         last -= 1
-    hand.extent[0], hand.extent[1], hand.extent[2], hand.extent[3] = (
-        first,
-        last - first,
-        first - start,
-        stop - start,
-    )
+    hand.extent[0], hand.extent[1] = first, last - first
+    hand.extent[2], hand.extent[3] = first - start, stop - start
     for i in range(first, last):
         for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
             hand.has[texts.choice[c] % SLOTS] |= np.uint64(1) << np.uint64(i - first)
 
 
 @inner
-def _compare(hand: Stretch, patches: Patches, profiles: Profiles, column: int, j: int, odds: Odds) -> None:
+def _compare(hand: Stretch, patches: Patches, profiles: Profiles, column: int, ratio: Doubles) -> None:
     texts, columns = patches.texts, profiles.columns
     first, unknown = hand.extent[0], columns.table[column, UNKNOWN]
+    rest = patches.rest[first:]
     for i in range(hand.extent[1]):
-        hand.ratio[j, i] = unknown + (1 - unknown) * patches.rest[first + i]
-    for e in range(columns.sign_start[column], columns.sign_start[column + 1]):
+        ratio[i] = unknown + (1 - unknown) * rest[i]
+    for e in range(np.uint32(columns.sign_start[column]), np.uint32(columns.sign_start[column + 1])):
         positions, i = hand.has[columns.sign[e] % SLOTS], 0
         while positions:
             if positions & np.uint64(1):
@@ -110,55 +93,90 @@ def _compare(hand: Stretch, patches: Patches, profiles: Profiles, column: int, j
                     if texts.choice[c] == columns.sign[e]:
                         # Another text may well use this chapter's favourite signs.
                         favoured = columns.frequency[e] * patches.odds[c] / texts.weight[c]
-                        hand.ratio[j, i] += (
-                            columns.p[e] * patches.odds[c] / (1 + odds.own_words * (favoured - 1))
-                        )
+                        common = 1 + max(OWN_WORDS, hand.doubt) * (favoured - 1)
+                        ratio[i] += columns.p[e] * patches.odds[c] / common
             positions, i = positions >> np.uint64(1), i + 1
 
 
 @inner
-def weigh(hand: Stretch, patches: Patches, profiles: Profiles, row: int, odds: Odds) -> None:
-    """Fill the tables from the right, and `by_place` with the stretch's ratio at each place in the line."""
+def _fill(hand: Stretch, patches: Patches, profiles: Profiles, left: int, width: int) -> float:
+    """Fill the tables from the right. Returns the best opening's ratio."""
+    length, table, beyond, best = hand.extent[1], profiles.columns.table, RUNS_OVER, 0.0
+    for i in range(length - 1, -1, -1):
+        hand.in_step[width, i] = hand.astray[width, i] = beyond
+        beyond *= OVERHANG
+    for j in range(width - 1, -1, -1):
+        ratio, in_step, astray = hand.ratio[j], hand.in_step[j], hand.astray[j]
+        then_in_step, then_astray = hand.in_step[j + 1], hand.astray[j + 1]
+        _compare(hand, patches, profiles, left + j, ratio)
+        then_in_step[length] = then_astray[length] = then_astray[length + 1] = then_astray[length + 2] = 1
+        skip, vary = table[left + j, SKIP], table[left + j, VARY]
+        for i in range(length):
+            same = ratio[i] * ((1 - EXTRA_SIGN) * then_in_step[i + 1] + EXTRA_SIGN * then_astray[i + 2])
+            other = REPLACED_BY[0] * then_astray[i] + REPLACED_BY[1] * then_astray[i + 1]
+            other += REPLACED_BY[2] * then_astray[i + 2] + REPLACED_BY[3] * then_astray[i + 3]
+            in_step[i] = skip * then_in_step[i] + (1 - skip) * (same + vary * (other - same))
+            astray[i] = skip * then_astray[i] + (1 - skip) * (same + STAYS_ASTRAY * (other - same))
+        hand.opening[j] = in_step[0] - skip * then_in_step[0]
+        best = max(best, hand.opening[j])
+    hand.in_step[0, length], beyond = 1, OVERHANG
+    for i in range(1, length + 1):
+        hand.opening[width + i - 1] = hand.in_step[0, i] * beyond
+        best, beyond = max(best, hand.in_step[0, i] * beyond), beyond * OVERHANG
+    return best
+
+
+@inner
+def weigh(hand: Stretch, patches: Patches, profiles: Profiles, row: int) -> None:
+    """Set `by_place` to the stretch's ratio at each place in the line."""
     length, left = hand.extent[1], profiles.row_column[row]
-    width, table = profiles.row_column[row + 1] - left, profiles.columns.table
+    width = profiles.row_column[row + 1] - left
     unrelated = profiles.rows[row, UNRELATED] if length else 1.0
     for place in range(PLACES):
         hand.by_place[place] = unrelated
     if unrelated == 1:
         return
-    in_step, astray = hand.in_step, hand.astray
-    beyond = odds.over
-    for i in range(length - 1, -1, -1):
-        in_step[width, i] = astray[width, i] = beyond
-        beyond *= odds.tail
-    best = 0.0
-    for j in range(width - 1, -1, -1):
-        _compare(hand, patches, profiles, left + j, j, odds)
-        in_step[j + 1, length] = astray[j + 1, length] = 1
-        astray[j + 1, length + 1] = astray[j + 1, length + 2] = 1
-        skip, vary = table[left + j, SKIP], table[left + j, VARY]
-        for i in range(length):
-            same = hand.ratio[j, i] * (
-                (1 - odds.extra) * in_step[j + 1, i + 1] + odds.extra * astray[j + 1, i + 2]
-            )
-            other = odds.omit * astray[j + 1, i] + odds.one * astray[j + 1, i + 1]
-            other += odds.two * astray[j + 1, i + 2] + odds.three * astray[j + 1, i + 3]
-            in_step[j, i] = skip * in_step[j + 1, i] + (1 - skip) * (same + vary * (other - same))
-            astray[j, i] = skip * astray[j + 1, i] + (1 - skip) * (same + odds.stay * (other - same))
-        hand.opening[j] = in_step[j, 0] - skip * in_step[j + 1, 0]
-        best = max(best, hand.opening[j])
-    in_step[0, length], beyond = 1, odds.tail
-    for i in range(1, length + 1):
-        hand.opening[width + i - 1] = in_step[0, i] * beyond
-        best, beyond = max(best, in_step[0, i] * beyond), beyond * odds.tail
-
+    worth_placing = max(_fill(hand, patches, profiles, left, width) / 32, unrelated / 8)
     slack = profiles.rows[row, WIDTH] - hand.extent[3]
-    blur = odds.blur + odds.blur_slack * abs(slack)
-    near, anywhere = (1 - odds.anywhere) * 2 / (np.pi * blur), odds.anywhere / (width + length)
+    sharpness = 1 / (BLUR + BLUR_OF_SLACK * abs(slack))
+    near, anywhere = (1 - ANYWHERE) * 2 / np.pi * sharpness, ANYWHERE / (width + length)
     for j in range(width + length):
-        if hand.opening[j] > best / 32:
-            x = (table[left + j, PLACE] if j < width else width - 1 - j) - hand.extent[2]
+        if hand.opening[j] > worth_placing:
+            x = (profiles.columns.table[left + j, PLACE] if j < width else width - 1 - j) - hand.extent[2]
             for place in range(PLACES):
-                off = (x - slack * place / (PLACES - 1)) / blur
-                odds_here = near / (1 + off * off) ** 2 + anywhere
-                hand.by_place[place] += (1 - unrelated) * hand.opening[j] * odds_here
+                off = (x - slack * (place / (PLACES - 1))) * sharpness
+                hand.by_place[place] += (
+                    (1 - unrelated) * hand.opening[j] * (near / (1 + off * off) ** 2 + anywhere)
+                )
+
+
+@compiled
+def trace(hand: Stretch, patches: Patches, profiles: Profiles, stretch: int, row: int, column: Ints) -> None:
+    """Each position's column along the likeliest way through the tables. It counts on past the row's ends."""
+    take_up(hand, patches, stretch)
+    left, length, lead = profiles.row_column[row], hand.extent[1], hand.extent[2]
+    width, table = profiles.row_column[row + 1] - left, profiles.columns.table
+    i = j = 0
+    if width and length:
+        best = _fill(hand, patches, profiles, left, width)
+        while j + 1 < width + length and hand.opening[j] < best:
+            j += 1
+        i, j = (0, j) if j < width else (j - width + 1, 0)
+    for before in range(lead + i):
+        column[before] = j - (lead + i - before)
+    astray = False
+    while i < length and j < width:
+        skip, vary = table[left + j, SKIP], STAYS_ASTRAY if astray else table[left + j, VARY]
+        same = (1 - vary) * hand.ratio[j, i]
+        best, signs, now_astray = same * (1 - EXTRA_SIGN) * hand.in_step[j + 1, i + 1], 1, False
+        for taken, p in enumerate(REPLACED_BY):
+            ratio = (vary * p + (same * EXTRA_SIGN if taken == 2 else 0)) * hand.astray[j + 1, i + taken]
+            if ratio > best:
+                best, signs, now_astray = ratio, taken, True
+        if skip * (hand.astray[j + 1, i] if astray else hand.in_step[j + 1, i]) > (1 - skip) * best:
+            signs, now_astray = 0, astray
+        for _ in range(min(signs, length - i)):
+            column[lead + i], i = j, i + 1
+        j, astray = j + 1, now_astray
+    for after in range(lead + i, len(column)):
+        column[after] = j + after - (lead + i)

@@ -1,7 +1,7 @@
 """A back end's documents by name, and as the evidence score reads them."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -18,11 +18,9 @@ from indexer.errors import UnknownName
 from indexer.lattice import flatten
 from indexer.patches import Patches, patches
 from indexer.signs import SignTable
-from searcher.copying import Odds
 from searcher.evidence import Contest
 from searcher.profiles import Collated, collated
 
-OWN_WORDS = 0.05
 RELIABLE_CORPUS = 20_000
 """With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
 
@@ -32,7 +30,7 @@ class Target(NamedTuple):
 
     chapter: Chapter
     collated: Collated
-    index: int
+    place: int
     """Among `collated`."""
     ordinal: int
     """Among the workspace's chapters, or -1."""
@@ -107,7 +105,7 @@ class Corpus:
 
     def document(self, name: str, first: Kind = "fragment") -> Document:
         """One of the `first` kind, else of the other; but an exact id goes before a loose one."""
-        finders = [self.fragment, self.chapter]
+        finders: list[Callable[[str], Document]] = [self.fragment, self.chapter]
         exact = {
             "chapter": name in self.backend.chapter_ids(),
             "fragment": name in self.backend.fragment_ordinals(),
@@ -165,9 +163,8 @@ class Corpus:
         ordinals = np.array(self.stored_as(fragment), np.int32)
         if len(ordinals) and fragment == next(self.backend.fragments([fragment.id])):
             return self.backend.patches(ordinals)
-        return patches(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool)), np.zeros(
-            1, np.int32
-        )
+        alone = patches(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
+        return alone, np.zeros(1, np.int32)
 
     def patches_beside(self, query: Fragment, fragments: Sequence[Fragment]) -> tuple[Patches, Ints]:
         """Fragments to be compared with the query, against a background that has not learnt from it."""
@@ -175,11 +172,10 @@ class Corpus:
         taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
         return patches(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
 
-    def odds(self) -> Odds:
-        doubt = RELIABLE_CORPUS / (RELIABLE_CORPUS + background.size(self.backend.background()))
-        return Odds(own_words=max(OWN_WORDS, doubt))
+    def doubt(self) -> float:
+        return RELIABLE_CORPUS / (RELIABLE_CORPUS + background.size(self.backend.background()))
 
     def contest(self, target: Target, patches: Patches, texts: Ints) -> Contest:
         """Many texts for one chapter."""
-        index, ordinal = (np.full(len(texts), value, np.int32) for value in (target.index, target.ordinal))
-        return Contest(patches, texts, target.collated, index, self.collated(), ordinal, self.odds())
+        index, ordinal = (np.full(len(texts), value, np.int32) for value in (target.place, target.ordinal))
+        return Contest(patches, texts, target.collated, index, self.collated(), ordinal, self.doubt())

@@ -1,5 +1,6 @@
 """`--score evidence`: in bits, how much likelier a fragment is as a chapter's copy than as any text."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -7,16 +8,23 @@ import numpy as np
 
 from indexer.compiled import Doubles, Floats, Ints
 from indexer.patches import Patches
-from searcher.copying import Odds
 from searcher.passages import Pairs, align
 from searcher.profiles import Collated
 from searcher.rivals import Rivalry, rivalry
-from searcher.tuning import T
 from searcher.wording import wording
 
 Confidence = Literal["strong", "possible", "weak"]
 
-STRONG, POSSIBLE = 11.0, 5.0
+STRONG, POSSIBLE = 10.5, 5.0
+CALIBRATED_ON = 22_500
+"""Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
+
+ONE_RIVAL, ONE_RIVAL_AT_MOST = 0.6, 15.0
+"""One other chapter may share a real passage, so it takes only this part of only so many bits."""
+TWO_RIVALS, MOST_DISCOUNTED = 1.3, 0.95
+"""What two others explain is a formula, and so is some of what stands around it."""
+HINT, HINT_FADES_AT = 9.0, 25.0
+"""The most bits that wording can give: alone it is never `possible`. It fades as passages take over."""
 DIGITS = 4
 
 
@@ -27,6 +35,7 @@ class Evidence:
 
 
 def confidence(bits: float, fragments: int) -> Confidence:
+    bits -= math.log2(max(1, fragments / CALIBRATED_ON))
     return "strong" if bits >= STRONG else "possible" if bits >= POSSIBLE else "weak"
 
 
@@ -41,7 +50,8 @@ class Contest(NamedTuple):
     """The workspace's, as rivals."""
     own: Ints
     """Each pair's chapter among those, or -1 if a fragment stands in for it."""
-    odds: Odds
+    doubt: float
+    """From 0 to 1: how little the background can be relied on, for want of fragments to learn from."""
     home: Ints | None = None
     """For texts that are manuscripts: the chapter that each comes from, which is no rival."""
 
@@ -61,23 +71,23 @@ class Scored(NamedTuple):
 
 
 def _discount(bits: Doubles, rivals: Rivalry, own: Ints) -> Doubles:
-    """One other chapter may share a real passage, so it can take only so much. Two suggest a formula."""
-    one = np.where(own >= 0, np.minimum(rivals.first, T["one_cap"]) * T["one"], 0)
-    return np.minimum(np.maximum(one, T["two"] * rivals.second), T["most"] * np.maximum(bits, 0))
+    """Two copies of one chapter are duplicates all the same, so between fragments one rival takes nothing."""
+    one = np.where(own >= 0, ONE_RIVAL * np.minimum(rivals.first, ONE_RIVAL_AT_MOST), 0)
+    discount: Doubles = np.minimum(np.maximum(one, TWO_RIVALS * rivals.second), MOST_DISCOUNTED * bits)
+    return discount
 
 
-def _with_wording(bits: Doubles, words: Doubles) -> Doubles:
-    """Wording orders the pairs that have little else. It is bounded, and fades as passages take over."""
-    fade = np.clip(1 - bits / T["fade"], 0, 1)
-    return np.round(bits + T["wcap"] * words / (np.abs(words) + T["wk"]) * fade, DIGITS)
+def _with_hint(bits: Doubles, words: Doubles) -> Doubles:
+    """It grows with the bits, since HINT is less than HINT_FADES_AT."""
+    return np.round(bits + HINT * words * np.clip(1 - bits / HINT_FADES_AT, 0, 1), DIGITS) + 0.0
 
 
 def best_pairs(contest: Contest, count: int) -> Scored:
-    patches, profiles, odds = contest.patches, contest.targets.profiles, contest.odds
+    patches = contest.patches
     pairs = Pairs(patches.text_stretch[contest.text], patches.text_stretch[contest.text + 1], contest.target)
-    found = align(patches, profiles, pairs, odds)
-    words = wording(patches, profiles, pairs, odds)
-    bits, rival = _with_wording(found.bits, words), np.full(len(words), -1, np.int32)
+    found = align(patches, contest.targets.profiles, pairs, contest.doubt)
+    words = wording(patches, contest.targets, pairs) * (1 - contest.doubt / 2)
+    bits, rival = _with_hint(found.bits, words), np.full(len(words), -1, np.int32)
     # Rivals only lower a score, so they are looked for from the top until the queue is settled.
     settled, home = found.bits <= 0, contest.own if contest.home is None else contest.home
     while True:
@@ -86,12 +96,15 @@ def best_pairs(contest: Contest, count: int) -> Scored:
             break
         hits = order[: count + count // 2 + 4]
         hits = hits[~settled[hits]]
-        rivals = rivalry(patches, contest.chapters, pairs, found, hits, contest.own[hits], home[hits], odds)
-        discounted = found.bits[hits] - _discount(found.bits[hits], rivals, contest.own[hits])
-        bits[hits], settled[hits] = _with_wording(discounted, words[hits]), True
+        own, gross = contest.own[hits], found.bits[hits]
+        rivals = rivalry(patches, contest.chapters, pairs, found, hits, own, home[hits], contest.doubt)
+        kept = 1 - _discount(gross, rivals, own) / gross
+        # The words of a formula are no hint either.
+        bits[hits] = _with_hint(gross * kept, np.minimum(words[hits], words[hits] * kept))
         rival[hits] = np.where(
-            rivals.rival_bits >= np.clip(found.bits[hits] / 4, POSSIBLE, 20), rivals.rival, -1
+            rivals.rival_bits >= np.clip(gross / 4, POSSIBLE, 2 * STRONG), rivals.rival, -1
         )
+        settled[hits] = True
     best = order[:count]
     spans = pairs.first[best], found.start[best], found.start[best + 1]
     return Scored(best, bits[best], rival[best], *spans, found.row, found.share)

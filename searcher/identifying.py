@@ -87,7 +87,7 @@ def overlap_with_chapters(
 def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
     (patches, text), every, ids = corpus.patch(fragment), corpus.collated(), corpus.backend.chapter_ids()
     result = run(
-        Contest(patches, text.repeat(len(ordinals)), every, ordinals, every, ordinals, corpus.odds()), top
+        Contest(patches, text.repeat(len(ordinals)), every, ordinals, every, ordinals, corpus.doubt()), top
     )
     chapters = list(corpus.backend.chapters(ids[ordinal] for ordinal in ordinals[result.scored.pair]))
     return _hits(corpus, result, fragment, chapters)

@@ -1,13 +1,14 @@
-"""The terms by which a back end proposes candidates for alignment."""
+"""The terms by which a back end proposes candidates for alignment, and how many it should."""
 
 import numpy as np
 
 from indexer import background
 from indexer.background import Counts
 from indexer.compiled import Doubles, Keys
+from searcher.evidence import CALIBRATED_ON
 from searcher.profiles import Collated
 
-CANDIDATES = 1500
+FEWEST, MOST = 1500, 4000
 
 
 def terms(chapters: Collated, chapter: int, counts: Counts) -> tuple[Keys, Doubles]:
@@ -17,5 +18,12 @@ def terms(chapters: Collated, chapter: int, counts: Counts) -> tuple[Keys, Doubl
     """
     keys = chapters.term[chapters.term_start[chapter] : chapters.term_start[chapter + 1]]
     elsewhere = (background.uses(counts, keys) + 1) / (background.size(counts) + 100_000)
-    weights = np.round(4 * np.log2(1 + 0.3 / ((chapters.profiles.chapter_signs[chapter] + 500) * elsewhere)))
+    here = 1 / (chapters.profiles.chapter_signs[chapter] + 500.0)
+    weights = np.round(4 * np.log2(1 + 4 * here / elsewhere))
     return keys[weights > 0], weights[weights > 0]
+
+
+def how_many(chapters: Collated, chapter: int, fragments: int) -> int:
+    """A long chapter shares a few terms with more of the fragments, and a large corpus has more of them."""
+    usual = np.clip(1000 + chapters.profiles.chapter_signs[chapter], FEWEST, MOST)
+    return int(usual * max(1, fragments / CALIBRATED_ON) ** 0.8)

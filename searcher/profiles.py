@@ -13,12 +13,15 @@ from indexer.lattice import LINE, START, STOP, Lattice, flatten, parted, runs
 from searcher import columns
 from searcher.collation import LONGEST_LINE, collate
 from searcher.columns import SKIP, Columns, Spelling
-from searcher.tuning import T
 from searcher.verses import Lines, verses
 
 GAP_WIDTH = 3
 """A manuscript's `[...]` is taken for this many lost signs; each can stand for none or several."""
 MOST_LINKS = 3
+SAME_VERSE, VERSES_ON = 0.02, (0.89, 0.05, 0.03)
+"""Where a copy's next line is: on the same verse, or so many on."""
+STRAY_LINE, LOST_PART = 0.04, 0.9
+"""A copy's line shows nothing of its row: by chance, or because the row is short of what the copy has."""
 
 WIDTH, UNRELATED, SHARE = 0, 1, 2
 MANUSCRIPT = 3
@@ -103,12 +106,12 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     spelling = spelling or columns.learn_spelling(seen)
     column_row = owners(collation.row_column)
     predicted = columns.predict(seen, spelling, collation.row_column, row_chapter[column_row])
-    attested = np.bincount(column_row, seen.depth, len(row_verse)) + 1
+    attested = np.bincount(column_row, seen.depth, len(row_verse)).astype(np.float64) + 1
     signs = np.bincount(
         column_row, np.minimum(seen.depth, 1) * (1 - predicted.table[:, SKIP]), len(row_verse)
     )
     # A find is about as likely anywhere in the text, but a well-known place is the better bet.
-    prior = np.bincount(row_verse, attested) ** T["prior"]
+    prior = np.bincount(row_verse, attested) ** 0.5
     following, preceding = _links(verse, lines)
     profiles = Profiles(
         offsets(np.bincount(verse_chapter, minlength=len(chapters))),
@@ -150,19 +153,18 @@ def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tu
                     repeats[number] += 1
     kept = np.flatnonzero(counts)
     table = parted(texts.line_start[kept], texts.line_start[kept + 1] - 1, kept, LONGEST_LINE)
-    line = table[:, LINE]
-    opens_line = table[:, START] == texts.line_start[line]
-    first = np.where(opens_line & (numbered[line] >= 0), np.searchsorted(line, numbered[line]), -1)
-    text = owners(texts.text_line)[line]
+    lines = table[:, LINE]
+    opens_line = table[:, START] == texts.line_start[lines]
+    first = np.where(opens_line & (numbered[lines] >= 0), np.searchsorted(lines, numbered[lines]), -1)
+    text = owners(texts.text_line)[lines]
     return table, Lines(text, owners(chapter_text)[text], first.astype(np.int32))
 
 
 def _rows(predicted: Columns, column_row: Ints, attested: Doubles, verse: Ints, chapter: Ints) -> Floats:
     width = np.bincount(column_row, 1 - predicted.table[:, SKIP], len(verse))
     usual = (np.bincount(chapter, width * attested) / np.bincount(chapter, attested))[chapter]
-    # A short row has probably lost the very part that the copy preserves.
-    unrelated = T["lost"] + T["short"] * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
-    share = T["rowpen"] * np.log2(attested / np.bincount(verse, attested)[verse])
+    unrelated = STRAY_LINE + LOST_PART * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
+    share = np.log2(attested / np.bincount(verse, attested)[verse]) / 2
     return np.stack([width, np.where(width > 0, unrelated, 1), share], axis=1).astype(np.float32)
 
 
@@ -187,8 +189,8 @@ def _links(verse: Ints, lines: Lines) -> tuple[Links, Links]:
     start = offsets(np.bincount(source, minlength=size))
     every = np.arange(size, dtype=np.int32)
     reached: _Steps = every, every, np.ones(size)
-    steps = [(every, every, np.full(size, T["same"]))]
-    for odds in (T["n1"], T["n2"], T["n3"]):
+    steps = [(every, every, np.full(size, SAME_VERSE))]
+    for odds in VERSES_ON:
         link, before = members(start, reached[1])
         reached = _likeliest(reached[0][before], target[link], reached[2][before] * p[link], MOST_LINKS)
         steps.append((reached[0], reached[1], reached[2] * odds))

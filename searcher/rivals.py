@@ -8,7 +8,6 @@ from indexer.compiled import Doubles, Ints, compiled, members, offsets
 from indexer.keys import EMPTY_RUN, NO_RUN, Postings, extended, place
 from indexer.lattice import FIRST_SIGN, START, STOP
 from indexer.patches import Patches
-from searcher.copying import Odds
 from searcher.passages import Pairs, Passages, align
 from searcher.profiles import Collated
 
@@ -54,7 +53,7 @@ def rivalry(
     hits: Ints,
     own: Ints,
     home: Ints,
-    odds: Odds,
+    doubt: float,
 ) -> Rivalry:
     """Align the hits' matching lines with the chapters that share most of their signs.
 
@@ -72,7 +71,7 @@ def rivalry(
     contest = Pairs(
         stretch[bounds[asking]], stretch[bounds[asking + 1] - 1] + 1, best[asking, rank].astype(np.int32)
     )
-    theirs = align(patches, chapters.profiles, contest, odds)
+    theirs = align(patches, chapters.profiles, contest, doubt)
 
     line, pair = members(bounds, asking)
     explained = np.zeros((len(entry), RIVALS + 1))

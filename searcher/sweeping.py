@@ -44,8 +44,9 @@ def candidates(
     corpus: Corpus, target: Target, score: Evidence, among: Flags, top: int, spare: int = 0
 ) -> Ints:
     """The fragments worth aligning, in the order that breaks ties."""
-    keys, weights = prefilter.terms(target.collated, target.index, corpus.backend.background())
-    count = len(among) if score.exhaustive else max(prefilter.CANDIDATES, 2 * top) + spare
+    keys, weights = prefilter.terms(target.collated, target.place, corpus.backend.background())
+    usual = prefilter.how_many(target.collated, target.place, len(among))
+    count = len(among) if score.exhaustive else max(usual, 2 * top) + spare
     return np.sort(corpus.backend.top_candidates(keys, weights, among, count).ordinals)
 
 

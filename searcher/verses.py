@@ -12,7 +12,7 @@ PARTNERS = 24
 """A pair of signs links a line to this many later ones, so that a refrain does not cost its square."""
 NEIGHBOURS = {1: 0.7, 2: 0.4}
 """What the agreement of the lines this far above and below counts."""
-LEAST_SUPPORT = 22.0
+LEAST_SUPPORT = 32.0
 
 Longs = NDArray[np.int64]
 

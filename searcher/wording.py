@@ -1,4 +1,4 @@
-"""How much a fragment sounds like a chapter, for passages that no manuscript preserves."""
+"""How much a fragment sounds like a chapter: a hint, for passages that no manuscript preserves."""
 
 import numpy as np
 
@@ -6,9 +6,18 @@ from indexer.compiled import Doubles, compiled, inner
 from indexer.keys import EMPTY_RUN, NO_RUN, extended, place
 from indexer.lattice import FIRST_SIGN, START, STOP
 from indexer.patches import Patches
-from searcher.copying import Odds
 from searcher.passages import Pairs
-from searcher.profiles import Profiles
+from searcher.profiles import Collated, Profiles
+
+DOUBT = (1500.0, 8.0, 3.0)
+"""For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
+TRUST = 0.6
+"""The chapter's weight beside the background's."""
+SHORT_TEXT = 12
+"""Beyond so many signs the bits grow only as their root, since a whole genre shares its words."""
+USUAL_MANUSCRIPTS, POPULARITY = 8, 2.0
+"""A chapter that was copied often is the likelier home of another copy."""
+HALFWAY = 7.0
 
 
 @inner
@@ -18,10 +27,10 @@ def _verses_with(profiles: Profiles, run: np.uint64, chapter: int) -> int:
 
 
 @compiled
-def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles, odds: Odds) -> None:
+def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles) -> None:
     texts = patches.texts
     for pair in range(len(bits)):
-        chapter = pairs.chapter[pair]
+        chapter, signs = pairs.chapter[pair], 0
         for s in range(pairs.first[pair], pairs.last[pair]):
             ratio, one, two, ones, twos = 1.0, NO_RUN, NO_RUN, 0, 0
             for i in range(patches.stretch[s, START], patches.stretch[s, STOP]):
@@ -34,16 +43,19 @@ def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles, 
                 uses = _verses_with(profiles, one, chapter)
                 after_one = _verses_with(profiles, two, chapter) if ones and uses else 0
                 after_two = _verses_with(profiles, three, chapter) if twos and after_one else 0
-                p = (uses + odds.a1 * background) / (profiles.chapter_signs[chapter] + odds.a1)
-                p = (after_one + odds.a2 * p) / (ones + odds.a2)
-                p = (after_two + odds.a3 * p) / (twos + odds.a3)
-                ratio *= 1 + odds.lam * texts.weight[c] * (p / background - 1)
-                ones, twos = uses, after_one
+                p = (uses + DOUBT[0] * background) / (profiles.chapter_signs[chapter] + DOUBT[0])
+                p = (after_one + DOUBT[1] * p) / (ones + DOUBT[1])
+                p = (after_two + DOUBT[2] * p) / (twos + DOUBT[2])
+                ratio *= 1 + TRUST * texts.weight[c] * (p / background - 1)
+                ones, twos, signs = uses, after_one, signs + 1
             bits[pair] += np.log2(ratio)
+        bits[pair] /= max(1.0, signs / SHORT_TEXT) ** 0.5
 
 
-def wording(patches: Patches, profiles: Profiles, pairs: Pairs, odds: Odds) -> Doubles:
-    """The bits of the chapter, as a model of signs after two others, over the background."""
+def wording(patches: Patches, chapters: Collated, pairs: Pairs) -> Doubles:
+    """From -1 to 1, by the bits of the chapter, as a trigram model, over the background."""
     bits = np.zeros(len(pairs.first))
-    _wording(patches, profiles, pairs, bits, odds)
-    return bits
+    _wording(patches, chapters.profiles, pairs, bits)
+    manuscripts = np.diff(chapters.witnesses.chapter_text)[pairs.chapter]
+    bits += POPULARITY * np.log2(np.maximum(manuscripts, 1) / USUAL_MANUSCRIPTS)
+    return bits / (np.abs(bits) + HALFWAY)

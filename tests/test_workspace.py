@@ -1,5 +1,6 @@
 """Nothing is lost and no wrong queue is shown, whatever happens to the workspace."""
 
+import gc
 import os
 import resource
 import shutil
@@ -75,6 +76,7 @@ def test_remove_is_all_or_nothing_and_put_checks_its_documents(stocked):
 
 
 def test_a_newer_format_is_refused_untouched(stocked):
+    gc.collect()  # the last connection to close folds the journal into the file
     path = stocked.workspace / "workspace.sqlite"
     db = sqlite3.connect(path)
     db.execute("PRAGMA user_version = 99")
@@ -106,8 +108,8 @@ def test_a_killed_add_changes_all_or_nothing(stocked):
     for attempt in range(4):
         process = stocked.start("add", "--fragments", file, stderr=subprocess.DEVNULL)
         # The first new arrays appear when the documents are written but not yet committed.
-        arrays = set(os.listdir(stocked.workspace / "derived"))
-        while process.poll() is None and set(os.listdir(stocked.workspace / "derived")) <= arrays:
+        arrays = set((stocked.workspace / "derived").iterdir())
+        while process.poll() is None and set((stocked.workspace / "derived").iterdir()) <= arrays:
             time.sleep(0.001)
         time.sleep(random.random() * 0.05 * attempt)
         process.kill()
@@ -148,7 +150,7 @@ def test_writers_and_a_reader_at_once(gabari, library):
 
 
 def test_huge_and_monotonous_tablets_are_searched(stocked, library):
-    workspace, text = Workspace(stocked.workspace), compose(Random(1), 5000)
+    workspace, text = Workspace(stocked.workspace), compose(Random(2), 5000)
     huge = fragment("Huge.1", text[:2500] + patch(library.texts["C1"], 0, 12) + text[2500:])
     drone = fragment("Drone.1", [["ABZ1"] * 50_000])
     chapters = [

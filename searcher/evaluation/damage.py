@@ -37,7 +37,7 @@ def whole(lines: Grid, random: Random) -> Grid:
 
 
 def piece(lines: Grid, random: Random) -> Grid:
-    """The paper's: 2 to 20 lines, 15 on average, with each corner cut off between random points on its edges."""
+    """The paper's: 2 to 20 lines, 15 on average; each corner is cut between random points on its edges."""
     rows = _consecutive(lines, round(2 + 18 * random.betavariate(2.6, 1)), random)
     height, width = len(rows), max(map(len, rows))
 

@@ -1,0 +1,100 @@
+"""Where a copied passage might be: a rough pass over shared bigrams, from a fragment's last line up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.compiled import Doubles, Ints, inner
+from indexer.keys import EMPTY_RUN, extended, place
+from indexer.lattice import LEAST_RUN_WEIGHT, START, STOP
+from indexer.patches import Patches
+from searcher.profiles import Profiles
+
+SEEDS = 8
+COMMONEST = 150
+"""A bigram that stands in more verses points to none of them."""
+RUN_COST, LINE_COST, LEAST_HOPE = 2.0, 2.5, 3.0
+"""In bits: about what the full model charges for a new run of signs, and for a further line."""
+
+
+class Seeds(NamedTuple):
+    verse: Ints
+    hope: Doubles
+    """SEEDS for each stretch: a verse, and the bits to expect from there on; 0 for no seed."""
+    verse_hope: Doubles
+    """By verse, for the stretch in hand. Otherwise 0."""
+    last_hit: Ints
+    touched: Ints
+
+
+def blank_seeds(stretches: int, verses: int) -> Seeds:
+    by_verse = np.zeros(verses), np.zeros(verses, np.int32), np.zeros(verses + 1, np.int32)
+    return Seeds(np.zeros((stretches, SEEDS), np.int32), np.zeros((stretches, SEEDS)), *by_verse)
+
+
+@inner
+def weakest(values: Doubles) -> int:
+    found = 0
+    for i in range(1, len(values)):
+        if values[i] < values[found]:
+            found = i
+    return found
+
+
+@inner
+def _hope_of_bigrams(seeds: Seeds, patches: Patches, profiles: Profiles, stretch: int, chapter: int) -> int:
+    """Returns how many verses it touched."""
+    texts, index, touched = patches.texts, profiles.seeds, 0
+    for i in range(patches.stretch[stretch, START] + 1, patches.stretch[stretch, STOP]):
+        for a in range(texts.choice_start[i - 1], texts.choice_start[i]):
+            for b in range(texts.choice_start[i], texts.choice_start[i + 1]):
+                if texts.weight[a] * texts.weight[b] < LEAST_RUN_WEIGHT:
+                    break
+                bigram = extended(extended(EMPTY_RUN, texts.choice[a]), texts.choice[b])
+                term = place(index.terms, extended(bigram, chapter + 1))
+                if term < 0 or index.start[term + 1] - index.start[term] > COMMONEST:
+                    continue
+                onward = max(0.1, np.log2(patches.odds[b]))
+                afresh = max(0.1, np.log2(patches.odds[a] * patches.odds[b]) - RUN_COST)
+                for verse in index.items[index.start[term] : index.start[term + 1]]:
+                    if seeds.verse_hope[verse] == 0:
+                        seeds.touched[touched], touched = verse, touched + 1
+                        seeds.verse_hope[verse] = afresh
+                    elif seeds.last_hit[verse] != i:
+                        seeds.verse_hope[verse] += onward if seeds.last_hit[verse] == i - 1 else afresh
+                    seeds.last_hit[verse] = i
+    return touched
+
+
+@inner
+def _hope_from_below(seeds: Seeds, profiles: Profiles, below: int, touched: int) -> int:
+    """A verse inherits from one seed of the next stretch; `last_hit` is -1 once it has."""
+    links = profiles.preceding
+    for k in range(SEEDS):
+        hope, next_verse = seeds.hope[below, k] - LINE_COST, seeds.verse[below, k]
+        if hope > LEAST_HOPE:
+            for link in range(links.start[next_verse], links.start[next_verse + 1]):
+                verse, gain = links.verse[link], hope + links.bits[link]
+                if gain > 0 and (seeds.verse_hope[verse] == 0 or seeds.last_hit[verse] >= 0):
+                    seeds.touched[touched] = verse
+                    touched += seeds.verse_hope[verse] == 0
+                    seeds.verse_hope[verse] += gain
+                    seeds.last_hit[verse] = -1
+    return touched
+
+
+@inner
+def sow(seeds: Seeds, patches: Patches, profiles: Profiles, first: int, count: int, chapter: int) -> None:
+    """For each of `count` stretches from `first`, keep the chapter's verses with the most hope."""
+    for n in range(count - 1, -1, -1):
+        touched = _hope_of_bigrams(seeds, patches, profiles, first + n, chapter)
+        if n + 1 < count:
+            touched = _hope_from_below(seeds, profiles, n + 1, touched)
+        for k in range(SEEDS):
+            seeds.hope[n, k] = 0
+        k = 0
+        for verse in seeds.touched[:touched]:
+            if seeds.verse_hope[verse] > max(LEAST_HOPE, seeds.hope[n, k]):
+                seeds.verse[n, k], seeds.hope[n, k] = verse, seeds.verse_hope[verse]
+                k = weakest(seeds.hope[n])
+            seeds.verse_hope[verse] = 0
