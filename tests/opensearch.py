@@ -8,7 +8,7 @@ from relay import Relay
 
 from deploy import node
 from gabari import Workspace
-from indexer.cluster import push
+from indexer.cluster import push, pushing
 from indexer.cluster.address import parse
 from indexer.cluster.client import Client
 
@@ -27,8 +27,9 @@ def opensearch():
 
 
 @pytest.fixture
-def cluster(opensearch):
+def cluster(opensearch, monkeypatch):
     """A URL whose indices are this test's alone. Nothing is pushed to it yet."""
+    monkeypatch.setattr(pushing, "QUIET_SECONDS", 0)
     name = f"test-{secrets.token_hex(6)}"
     url = f"{opensearch}{'&' if '?' in opensearch else '?'}index={name}"
     yield url

@@ -197,6 +197,7 @@ def test_a_photos_path_does_not_travel(stocked, relay, tmp_path):
         record.put([msgspec.structs.replace(read, **where)])
     push(ours.embedded, relay.url)
     assert Workspace(tmp_path / "empty", relay.url).fragment("Sm.1") == read
+    assert Workspace(ours.folder, relay.url).fragment("Sm.1").photos == where["photos"]
     sent = [line for r in relay.requests if "_bulk" in r.path for line in r.body.splitlines()]
     assert not any(b"secret" in line + b64decode(json.loads(line).get("body", "")) for line in sent)
 

@@ -227,4 +227,8 @@ def test_the_proxy_wants_a_password_and_the_client_a_trusted_certificate(stocked
         assert password not in stocked("index", "--opensearch", url(password, ca)).stderr
         stocked.env |= {"GABARI_OPENSEARCH_CA": ca, "GABARI_OPENSEARCH_PASSWORD": password}
         assert stocked.rows("sweep", "C1", "--opensearch", bare, "-w", "empty") == stocked.rows("sweep", "C1")
+        stocked("export", "C1", "--opensearch", url(password, ca), "-w", "empty", "--output", "queue.html")
+        kept = [file.read_bytes() for file in stocked.folder.rglob("*") if file.is_file()]
+        assert b"K.1" in (stocked.folder / "queue.html").read_bytes()
+        assert not any(password.encode() in content for content in kept)
         assert not any("Authorization" in request.headers for request in relay.requests)

@@ -93,7 +93,7 @@ def _counted(count: int, noun: str) -> str:
 
 def _described(share: "Share", verb: str) -> str:
     def own(count: int) -> str:
-        return f", {count:,} of them added by you rather than fetched from eBL" if count else ""
+        return f", {count:,} of them added by you, not fetched from eBL" if count else ""
 
     lines = [
         _counted(share.chapters, "chapter") + own(share.own_chapters),

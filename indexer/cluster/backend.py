@@ -3,7 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from indexer.derived import Bundle, Derived, packed, unpacked
 from indexer.documents import Chapter, Fragment, Kind
 from indexer.lattice import flatten
 from indexer.patches import Patches, patches
+from indexer.record import Record
 from indexer.shingles import OverlapQuery, ShingleIndex
 
 DOCUMENTS_AT_ONCE, PARTS_AT_ONCE = 2000, 8
@@ -53,9 +54,11 @@ class View:
 
 
 class Cluster(Backend):
-    def __init__(self, url: str, cache: Path) -> None:
-        self.address = parse(url)
-        super().__init__(Derived(cache / hashlib.sha256(str(self.address).encode()).hexdigest()[:16]))
+    def __init__(self, url: str, workspace: Path) -> None:
+        """The workspace need not exist. Its folder takes the cache."""
+        self.address, self._workspace = parse(url), workspace
+        name = hashlib.sha256(str(self.address).encode()).hexdigest()[:16]
+        super().__init__(Derived(workspace / "cluster" / name))
         self._client = Client(self.address)
         self.logs = Logs(self._client)
         self._held: View | None = None
@@ -73,7 +76,7 @@ class Cluster(Backend):
         if manifest.format != schema.FORMAT:
             raise ClusterError(
                 f"the push at {self.address} has format {manifest.format}; this gabari reads {schema.FORMAT}",
-                f"Whoever has the older gabari upgrades it. {faults.PUSH_AGAIN}",
+                f"If yours is the older, upgrade gabari. Else: {faults.PUSH_AGAIN}",
             )
         if index != self._last_index:
             self.derived.keep_only(set(manifest.versions.values()))
@@ -178,7 +181,16 @@ class Cluster(Backend):
     def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
         with self.snapshot():
             ordinals = self.fragment_ordinals()
-            return iter(self._fragments([ordinals[id] for id in ids if id in ordinals]))
+            fetched = self._fragments([ordinals[id] for id in ids if id in ordinals])
+        own = self._own_readings([fragment.id for fragment in fetched if fragment.machine_read])
+        return (own.get(f, f) if f.machine_read else f for f in fetched)
+
+    def _own_readings(self, ids: list[str]) -> dict[Fragment, Fragment]:
+        """No photo travels, but whoever added one has it still."""
+        if not ids or not Record.exists(self._workspace):
+            return {}
+        with closing(Record(self._workspace)) as record:
+            return {schema.without_photos(f): f for f in record.fragments(ids, machine_read=True)}
 
     def patches(self, ordinals: Ints) -> tuple[Patches, Ints]:
         texts, counted = flatten(self._fragments(ordinals.tolist())), ~self.catalogue().machine_read[ordinals]

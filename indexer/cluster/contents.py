@@ -10,7 +10,7 @@ import numpy as np
 
 from indexer import derived, shingles
 from indexer.cluster.client import Json
-from indexer.cluster.schema import SIZES, STATE, within_limits, written_out
+from indexer.cluster.schema import SIZES, STATE, within_limits, without_photos, written_out
 from indexer.compiled import offsets
 from indexer.documents import ILLEGIBLE, Document, Kind
 from indexer.embedded import Embedded
@@ -49,9 +49,8 @@ def chapters(embedded: Embedded) -> Iterator[Json]:
 
 
 def fragments(embedded: Embedded) -> Iterator[Json]:
-    """Without photos: their paths tell of this machine, and would name other files on a colleague's."""
     ids, (holders, damping) = embedded.fragment_ids(), embedded.index().prefilter
-    shared = (msgspec.structs.replace(f, photos=(), boxes=()) for f in embedded.fragments(ids))
+    shared = map(without_photos, embedded.fragments(ids))
     keys = np.repeat(holders.terms.keys, np.diff(holders.start))[np.argsort(holders.items, kind="stable")]
     start = offsets(np.bincount(holders.items, minlength=len(ids)))
     documents = _shingled(embedded, "fragment", shared, map(embedded.fragment_shingles, SIZES))

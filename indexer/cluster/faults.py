@@ -10,7 +10,7 @@ from indexer.errors import GabariError
 
 MAX_CLAUSES = "indices.query.bool.max_clause_count"
 ASK_OPERATOR = "Try again; if it goes on, ask whoever runs the cluster to look at its health and its log."
-PUSH_AGAIN = "Whoever has the corpus in their workspace runs: gabari index --opensearch URL"
+PUSH_AGAIN = "Run `gabari index --opensearch URL` on the workspace that has the corpus."
 
 
 class ClusterError(GabariError):

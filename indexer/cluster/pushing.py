@@ -21,7 +21,7 @@ from indexer.progress import Progress, silent
 
 SHARD_FRAGMENTS = 250_000
 MERGE_SECONDS = 3600
-QUIET_SECONDS, PATIENCE_SECONDS = 3, 60
+QUIET_SECONDS, PATIENCE_SECONDS = 2, 60
 
 
 class Share(NamedTuple):
@@ -73,7 +73,7 @@ def push(
         announce(share)
         if dry_run:
             return share
-        logs, searches = Logs(client), _searches(client, old)
+        logs = Logs(client)
         logs.create()
         index = f"{schema.alias(client.address)}.{secrets.token_hex(8)}"
         try:
@@ -86,7 +86,7 @@ def push(
             raise
         for topic in TOPICS:
             logs.append(topic, embedded.record.log(topic))
-    if old and _falls_quiet(client, old, searches):
+    if old and _falls_quiet(client, old):
         rubbish.append(old)
     for name in rubbish:
         _delete(client, name)
@@ -207,19 +207,19 @@ def _own_indices(client: Client) -> list[str]:
     return [name for name, ours in schema.manifests(client, f"{alias}.*").items() if ours and named(name)]
 
 
-def _searches(client: Client, index: str | None) -> int:
+def _searches(client: Client, index: str) -> int:
     with suppress(Gone):
-        if index:
-            totals = client.ask("GET", f"{index}/_stats/search")["_all"]["total"]
-            return int(totals.get("search", {}).get("query_total", 0))
+        totals = client.ask("GET", f"{index}/_stats/search")["_all"]["total"]
+        return int(totals.get("search", {}).get("query_total", 0))
     return 0
 
 
-def _falls_quiet(client: Client, index: str, searches: int) -> bool:
+def _falls_quiet(client: Client, index: str) -> bool:
     """Whoever is in the middle of a sweep may finish it. An index still in use is left to the next push."""
-    for _ in range(PATIENCE_SECONDS // QUIET_SECONDS):
-        before, searches = searches, _searches(client, index)
-        if searches == before:
-            return True
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        before = _searches(client, index)
         time.sleep(QUIET_SECONDS)
+        if _searches(client, index) == before:
+            return True
     return False

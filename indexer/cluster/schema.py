@@ -12,6 +12,7 @@ from indexer.cluster.address import Address
 from indexer.cluster.client import Client, Json
 from indexer.compiled import Keys
 from indexer.derived import LAYOUT
+from indexer.documents import Fragment
 from indexer.shingles import LONGEST
 
 FORMAT = f"1.{LAYOUT}"
@@ -72,6 +73,11 @@ def within_limits(tokens: str) -> str:
 def written_out(keys: Keys) -> str:
     """The prefilter's keys as terms, with a space between them."""
     return keys.astype(">u8").tobytes().hex(" ", 8)
+
+
+def without_photos(fragment: Fragment) -> Fragment:
+    """Their paths tell of one machine, and would name other files on a colleague's."""
+    return msgspec.structs.replace(fragment, photos=(), boxes=())
 
 
 def body(hit: Json) -> bytes:
