@@ -61,11 +61,15 @@ def accepting(workspace, chapters):
     for name, chapter in chapters.items():
         fragment = workspace.sweep(chapter)[0].fragment
         warm = seconds(workspace.review, chapter, fragment, "accept") + seconds(workspace.sweep, chapter)
-        review = median(command, workspace, "review", chapter, fragment, "accept")
-        sweep = median(command, workspace, "sweep", chapter)
-        print(f"  {name:17} API {warm:.2f} s; as two processes {review:.2f} + {sweep:.2f} s")
-        while workspace.standing(chapter, fragment):
+        workspace.undo(chapter, fragment)
+        rounds = []
+        for _ in range(REPEATS):
+            before = command(workspace, "sweep", chapter)
+            review = command(workspace, "review", chapter, fragment, "accept")
+            rounds.append((review, command(workspace, "sweep", chapter), before))
             workspace.undo(chapter, fragment)
+        review, sweep, before = map(statistics.median, zip(*rounds, strict=True))
+        print(f"  {name:17} API {warm:.2f} s; commands {review:.2f} + {sweep:.2f} s (before: {before:.2f} s)")
 
 
 def keys(workspace, folder):
@@ -80,9 +84,8 @@ def keys(workspace, folder):
             page.wait_for_function(f"() => waits.length === {n}")
         waits = page.evaluate("waits")
     print(f"A page of {hits:,} hits ({path.stat().st_size / 1e6:.1f} MB) opens in {opening:.1f} s")
-    print(
-        f"  {len(waits)} keys: median {statistics.median(waits):.0f} ms, slowest {max(waits):.0f} ms (target 100 ms)"
-    )
+    usual, slowest = statistics.median(waits), max(waits)
+    print(f"  {len(waits)} keys: median {usual:.0f} ms, slowest {slowest:.0f} ms (target 100 ms)")
 
 
 def main():

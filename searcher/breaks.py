@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indexer.documents import Chapter, Line, Manuscript
+from indexer.documents import Chapter, Manuscript
 from searcher.cells import legible
+from searcher.lines import Lines
 
 ENDLESS = 10**9
 SHORT = 0.7
@@ -17,7 +18,7 @@ class Witness(NamedTuple):
     """One manuscript's line of a verse."""
 
     manuscript: Manuscript
-    lines: Sequence[Line]
+    lines: Lines
     at: int
 
 

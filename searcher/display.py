@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ SAME_READING = "·"
 """Stands for a further sign of the reading before it."""
 JOINERS = "-.+:;"
 ELIDED = "…"
+PHRASE = 16
+"""Letters. A longer column could not be folded to a narrow screen."""
 CONTEXT = 4
 """How many of a manuscript's signs are shown beyond the fragment's."""
 
@@ -34,6 +37,7 @@ def label(line: Line) -> str:
     return f"{line.place} {line.label}".strip()
 
 
+@lru_cache(1 << 14)
 def shown(position: Position, table: SignTable | None) -> str:
     """One position, in brackets if it is restored and half brackets if it is damaged."""
     word = position.reading.rstrip(JOINERS) or position.reading
@@ -51,7 +55,7 @@ def running_text(line: Line, table: SignTable | None) -> str:
     for position in line.positions:
         if not position.reading.startswith(CONTINUED):
             word = shown(position, table)
-            text += f"{GAP} " * position.after_gap + word + " " * (word[-1] not in "-." or len(word) == 1)
+            text += f"{GAP} " * position.after_gap + word + " " * (not _goes_on(word))
     text += GAP * line.ends_in_gap
     return re.sub(r"]([-. ]?)\[|⸣([-. ]?)⸢", r"\1\2", text).strip()
 
@@ -100,6 +104,29 @@ def _joined(columns: Iterable[Column]) -> list[Column]:
         if column.ours or column.theirs:
             joined.append(column)
     return joined
+
+
+def in_phrases(columns: Iterable[Column]) -> list[Column]:
+    """Neighbours that fare alike as one column: a word's syllables, or a run that both lines write the same."""
+    phrases: list[Column] = []
+    for column in columns:
+        last = phrases[-1] if phrases else None
+        if last and last.mark == column.mark != "differ" and max(map(len, last[:2])) < PHRASE:
+            alike = all(one.ours == one.theirs for one in (last, column))
+            alone = not (last.ours or column.ours) or not (last.theirs or column.theirs)
+            if alike or alone or _goes_on(last.ours):
+                ours, theirs = (
+                    a + " " * bool(a and b and not _goes_on(a)) + b
+                    for a, b in zip(last[:2], column[:2], strict=True)
+                )
+                phrases[-1] = Column(ours, theirs, column.mark)
+                continue
+        phrases.append(column)
+    return phrases
+
+
+def _goes_on(word: str) -> bool:
+    return len(word) > 1 and word[-1] in "-.}" and not word.endswith("...")
 
 
 def _on(word: str, following: str) -> str:

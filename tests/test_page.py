@@ -146,7 +146,7 @@ def test_a_hit_is_shown_in_readings_under_the_edition(tmp_path, visit):
     expect(line.locator(".edition")).to_contain_text("išattû ina aḫīki cattle and wild beasts drink")
     assert line.locator(".number, .labels > *").all_inner_texts() == ["4", "o 2'", "A o 4"]
     assert "".join(line.locator(".missing > :first-child").all_inner_texts()) == "[bu-luunam]-"
-    assert line.locator(".adds > :first-child").all_inner_texts() == ["ina", "a-", "hi-", "ki"]
+    assert line.locator(".adds > :first-child").all_inner_texts() == ["ina", "a-hi-ki"]
     mark = "cell => getComputedStyle(cell, '::before').content"
     assert [line.locator(f".{kind}").first.evaluate(mark) for kind in ("agree", "differ", "adds")] == [
         '"="',

@@ -98,6 +98,7 @@ def test_a_parallel_is_no_manuscript(ws):
 def test_undoing_restores_the_scores_exactly(ws, score):
     before = ws.sweep_many([EPIC, HYMN], score=score, top=100)
     ws.review(EPIC, "A.1", "accept")
+    ws.review(EPIC, "A.1", "yes")
     assert ws.sweep_many([EPIC, HYMN], score=score, top=100) != before
     assert ws.undo(EPIC, "a 1").action == "accept"
     assert ws.sweep_many([EPIC, HYMN], score=score, top=100) == before
@@ -148,13 +149,13 @@ def test_conflicting_decisions_are_both_kept_and_settle_nothing(ws):
 
 def test_any_run_of_decisions_and_undos_leaves_what_a_stack_would(ws):
     rng, stacks = random.Random(6), {"Ann": [], "Bo": []}
-    for _ in range(60):
+    for step in range(60):
         reviewer = rng.choice(list(stacks))
         if stacks[reviewer] and rng.random() < 0.5:
             assert ws.undo(EPIC, "K.4", reviewer=reviewer).action == stacks[reviewer].pop()
         else:
             stacks[reviewer].append(rng.choice(["accept", "parallel", "reject", "unsure"]))
-            ws.review(EPIC, "K.4", stacks[reviewer][-1], reviewer=reviewer)
+            ws.review(EPIC, "K.4", stacks[reviewer][-1], reviewer=reviewer, note=str(step))
         standing = {decision.reviewer: decision.action for decision in ws.standing(EPIC, "K.4")}
         assert standing == {name: stack[-1] for name, stack in stacks.items() if stack}
 

@@ -28,7 +28,7 @@ class Coverage(NamedTuple):
 
 def coverage(target: Target) -> Coverage:
     chapter, profiles, witnesses = target.chapter, target.collated.profiles, target.collated.witnesses
-    first, last = profiles.verse_row[profiles.chapter_verse[target.index : target.index + 2]]
+    first, last = profiles.verse_row[profiles.chapter_verse[target.place : target.place + 2]]
     rows = owners(witnesses.row_line[first : last + 1] - witnesses.row_line[first]) + first
     spans = witnesses.lines[witnesses.row_line[first] : witnesses.row_line[last]]
     verses = np.searchsorted(profiles.verse_row, rows, "right") - 1
@@ -38,7 +38,7 @@ def coverage(target: Target) -> Coverage:
     longest = np.zeros(len(profiles.verse_row), np.int32)
     np.maximum.at(longest, verses, spans[:, STOP] - spans[:, START])
     shares = legible / np.maximum(longest[verses], 1)
-    indexes = spans[:, MANUSCRIPT] - witnesses.chapter_text[target.index]
+    indexes = spans[:, MANUSCRIPT] - witnesses.chapter_text[target.place]
     lines = spans[:, LINE] - witnesses.texts.text_line[spans[:, MANUSCRIPT]]
     table = sorted(zip(indexes.tolist(), lines.tolist(), verses.tolist(), shares.tolist(), strict=True))
 

@@ -30,8 +30,10 @@ def verdict(word: str) -> Verdict:
 def decided(corpus: Corpus, chapter: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
     action, id = verdict(word), corpus.backend.chapter_ids()[corpus.chapter_ordinal(chapter)]
     document = corpus.fragment(fragment)
-    time = now(after=decisions.case(corpus.backend, id, document.id).of(reviewer))
-    return Decision(id, document.id, action, reviewer, time, note.strip(), fingerprint(document))
+    own = decisions.case(corpus.backend, id, document.id).of(reviewer)
+    made = Decision(id, document.id, action, reviewer, now(after=own), note.strip(), fingerprint(document))
+    # Said twice it is one decision, which one undo takes back.
+    return own[-1] if own and own[-1].gist == made.gist else made
 
 
 def undone(corpus: Corpus, chapter: str, fragment: str, reviewer: str) -> tuple[Decision, Decision]:

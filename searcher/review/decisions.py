@@ -39,6 +39,10 @@ class Decision(Struct, frozen=True, omit_defaults=True):
         """It sorts by time, and is the same when a decision comes in twice."""
         return f"{self.time:%Y%m%dT%H%M%S.%f}-{hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]}"
 
+    @property
+    def gist(self) -> tuple[str, str, str]:
+        return self.action, self.note, self.text
+
     def __str__(self) -> str:
         return f"{self.action} ({self.reviewer}, {self.time:%Y-%m-%d})" + f": {self.note}" * bool(self.note)
 

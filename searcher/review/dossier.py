@@ -7,12 +7,13 @@ from functools import cached_property
 from importlib.metadata import version
 
 from indexer.catalogue import Filter
-from indexer.documents import Chapter, Line
+from indexer.documents import Chapter
 from indexer.ebl.names import TERMS
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
 from searcher.corpus import Corpus
 from searcher.hits import Alignment, Hit
+from searcher.lines import Lines
 from searcher.overlap import Overlap
 from searcher.review import decisions, links
 from searcher.review.coverage import Coverage, coverage
@@ -38,8 +39,8 @@ class Candidate:
         return fingerprint(self.found.fragment)
 
     @cached_property
-    def own_lines(self) -> list[Line]:
-        return list(self.found.fragment.lines())
+    def own_lines(self) -> Lines:
+        return Lines(self.found.fragment)
 
     @cached_property
     def adds(self) -> int:

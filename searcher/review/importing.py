@@ -170,12 +170,8 @@ def _enter(
     own: list[tuple[Row, Decision]], before: list[Decision], logged: set[str], result: Imported
 ) -> None:
     """One reviewer's rows on one pair. A file that comes in twice adds nothing."""
-
-    def gist(decisions: Sequence[Decision]) -> list[tuple[str, str, str]]:
-        return [(decision.action, decision.note, decision.text) for decision in decisions]
-
     new = [(row, decision) for row, decision in own if decision.id not in logged]
-    if gist([decision for _, decision in new]) == gist(before[-len(new) :]):
+    if [decision.gist for _, decision in new] == [decision.gist for decision in before[-len(new) :]]:
         new = []
     result.already_known += len(own) - len(new)
     standing = before[-1:]

@@ -9,7 +9,7 @@ const work = new Map();
 const steps = [];
 const pointers = new Map(cards.map(card => [card, []]));
 let current = null;
-let toastTimer;
+let toastTimer, readyTimer;
 
 function load(key) {
   try {
@@ -75,14 +75,23 @@ function select(card, scroll = true) {
   }
   current = card;
   store(prefix + "place", card.id);
+  clearTimeout(readyTimer);
+  readyTimer = setTimeout(prepareNext, 150);
   if (scroll) {
     card.scrollIntoView();
     card.focus({ preventScroll: true });
   }
 }
 
-function neighbour(step) {
-  for (let n = cards.indexOf(current) + step; cards[n]; n += step) if (!cards[n].hidden) return cards[n];
+// While the reader judges one card, the next ones are laid out.
+function prepareNext() {
+  for (const card of document.querySelectorAll("article.ready")) card.classList.remove("ready");
+  const next = neighbour(1);
+  for (const card of [current, next, next && neighbour(1, next)]) card?.classList.add("ready");
+}
+
+function neighbour(step, from = current) {
+  for (let n = cards.indexOf(from) + step; cards[n]; n += step) if (!cards[n].hidden) return cards[n];
 }
 
 function passes(card) {

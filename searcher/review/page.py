@@ -17,7 +17,7 @@ from markupsafe import Markup, escape
 from indexer.documents import EditionLine
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
-from searcher.display import interlinear, label, running_text
+from searcher.display import in_phrases, interlinear, label, running_text
 from searcher.hits import Hit
 from searcher.review import links, marks, news, pictures
 from searcher.review.clippings import OpenPhoto, clippings
@@ -27,7 +27,8 @@ from searcher.review.queues import counted
 from searcher.sweeping import MACHINE_READ
 
 OVERVIEW = 30
-CONTEXT_LINES = 3
+CONTEXT_LINES, WHOLE_FRAGMENT = 3, 20
+"""Running text has the lines near the match, or all of a fragment that has no more than so many."""
 
 FLAGS = {
     marks.KNOWN: "a known manuscript of this chapter",
@@ -67,14 +68,14 @@ class Row(NamedTuple):
         return f"{self.line.siglum} {self.line.manuscript_label}" if self.line.witness else "no manuscript"
 
 
-@lru_cache(1 << 16)
-def typeset(word: str) -> Markup:
+@lru_cache(1 << 12)
+def typeset(text: str) -> Markup:
     """As in an edition: determinatives raised, syllables in italics, word signs upright."""
 
     def syllables(found: re.Match[str]) -> str:
         return found[1] or (f"<i>{found[2]}</i>" if found[2].islower() else found[2])
 
-    return Markup(_SYLLABIC.sub(syllables, _DETERMINATIVE.sub(r"<sup>\1</sup>", str(escape(word)))))
+    return Markup(_SYLLABIC.sub(syllables, _DETERMINATIVE.sub(r"<sup>\1</sup>", str(escape(text)))))
 
 
 def _rows(candidate: Candidate, signs: SignTable | None) -> Iterator[Row]:
@@ -84,7 +85,7 @@ def _rows(candidate: Candidate, signs: SignTable | None) -> Iterator[Row]:
         own = candidate.own_lines[line.line]
         cells = "".join(
             f'<span class="{mark}"><span>{typeset(ours)}</span><span>{typeset(theirs)}</span></span>'
-            for ours, theirs, mark in interlinear(line, own, signs)
+            for ours, theirs, mark in in_phrases(interlinear(line, own, signs))
         )
         repeated = before and before.number == line.number
         apart = bool(before and line.line > before.line + 1)
@@ -100,13 +101,10 @@ def _label_width(rows: list[Row]) -> int:
 
 def _context(candidate: Candidate, signs: SignTable | None) -> list[tuple[str, Markup, bool]]:
     """The fragment as running text: each line's label, its text, and whether it is aligned."""
-    aligned = {line.line for line in candidate.found.lines}
-    near = {n + step for n in aligned or {CONTEXT_LINES} for step in range(-CONTEXT_LINES, CONTEXT_LINES + 1)}
-    return [
-        (label(line), typeset.__wrapped__(running_text(line, signs)), n in aligned)
-        for n, line in enumerate(candidate.own_lines)
-        if n in near or len(candidate.own_lines) <= 20
-    ]
+    own, aligned = candidate.own_lines, {line.line for line in candidate.found.lines}
+    reach = len(own) if len(own) <= WHOLE_FRAGMENT else CONTEXT_LINES
+    near = sorted({near for n in aligned or {0} for near in own.around(n, reach)})
+    return [(label(own[n]), typeset(running_text(own[n], signs)), n in aligned) for n in near]
 
 
 def in_words(hit: Hit) -> str:

@@ -58,9 +58,8 @@ GUIDE = {
 
 def _row(dossier: Dossier, candidate: Candidate) -> dict[str, Any]:
     hit, chapter, lines = candidate.hit, candidate.found.chapter, candidate.best_lines
-    ours = [
-        candidate.own_lines[n] for n in dict.fromkeys(line.line for line in lines)
-    ] or candidate.own_lines[:3]
+    shown = sorted({line.line for line in lines}) or candidate.own_lines.around(0, 2)
+    ours = [candidate.own_lines[n] for n in shown]
     theirs = {f"{line.siglum} {line.manuscript_label}": line.witness for line in lines if line.witness}
     numbers = {line.number for line in lines}
     edition = (
