@@ -82,7 +82,7 @@ class Workspace:
             return self.embedded
         from indexer.cluster import Cluster
 
-        return Cluster(self.opensearch, self.folder / "cluster")
+        return Cluster(self.opensearch, self.folder)
 
     def _create(self) -> None:
         if "record" not in vars(self):

@@ -8,7 +8,7 @@ import numpy as np
 from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, inner
 from indexer.documents import Text
 from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, extended, key_set, place, places, runs_ending
-from indexer.lattice import FIRST_SIGN, Lattice, flatten
+from indexer.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
 
 ORDER = 4
 """A sign and the three before it."""
@@ -17,14 +17,14 @@ SIGNARY = 600
 RAREST = 2.0**-16
 DOUBT = (200.0, 6.0, 6.0, 6.0)
 """For each length of run: how many observations the estimate from shorter runs is worth."""
-ECHO = (0.1, 0.12, 0.15, 0.6)
-ECHO_DOUBT = (12.0, 1.5, 1.0, 1.0)
-"""The same for the text's own earlier words: their greatest weight, and the uses that earn half of it."""
+ECHO_DOUBT = (30.0, 12.0, 8.0, 2.0)
+"""The same against the text's own earlier words, for each different way that it has gone on. So a text that
+keeps repeating itself ends up saying nothing new."""
 
 # The columns of a count: the run itself, all its continuations, and those that are not a first use.
 USES, FOLLOWED, REPEATED = 0, 1, 2
 # A text's own tally adds what it has said so far.
-SAID, SAID_FOLLOWED = 3, 4
+SAID, SAID_FOLLOWED, SAID_WAYS = 3, 4, 5
 
 
 class Counts(NamedTuple):
@@ -105,7 +105,7 @@ def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
             row = place(counts.runs, key)
             for column in range(SAID):
                 tally.table[slot, column] = counts.table[row, column]
-            tally.table[slot, SAID] = tally.table[slot, SAID_FOLLOWED] = 0
+            tally.table[slot, SAID] = tally.table[slot, SAID_FOLLOWED] = tally.table[slot, SAID_WAYS] = 0
         else:
             slot = slot + 1 & size - 1
     return slot
@@ -114,6 +114,10 @@ def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
 @inner
 def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int, forget: bool) -> int:
     """Pass over a sign, either taking it out of the counts or noting it as said. Returns the contexts."""
+    if sign == LINE_END:
+        # The corpus cannot tell a line's start from a broken edge, but a list repeats how its lines start.
+        tally.contexts[1] = _slot(counts, tally, size, extended(EMPTY_RUN, sign))
+        return 2
     if sign < FIRST_SIGN:
         return 1
     for length in range(known - 1, -1, -1):
@@ -125,6 +129,7 @@ def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int, fo
             tally.table[run, USES] -= 1
         else:
             tally.table[context, SAID_FOLLOWED] += 1
+            tally.table[context, SAID_WAYS] += tally.table[run, SAID] == 0
             tally.table[run, SAID] += 1
     return min(known + 1, ORDER)
 
@@ -141,7 +146,7 @@ def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int
         unseen = followed - tally.table[context, REPEATED] + DOUBT[length]
         p = (max(tally.table[run, USES] - 1, 0) + unseen * p) / (followed + DOUBT[length])
         alone = p if length == 0 else alone
-        share = ECHO[length] / (said + ECHO_DOUBT[length])
+        share = 1 / (said + ECHO_DOUBT[length] * max(1, tally.table[context, SAID_WAYS]))
         echo = echo * (1 - share * said) + share * tally.table[run, SAID]
         unechoed *= 1 - share * said
     return max(p * unechoed + echo, RAREST), max(alone, RAREST)
@@ -153,24 +158,24 @@ def _predict(
 ) -> None:
     for text in range(len(counted)):
         start, stop = texts.line_start[texts.text_line[text]], texts.line_start[texts.text_line[text + 1]]
-        size, known = sizes[text], 1
+        size = sizes[text]
         for slot in range(size):
             tally.keys[slot] = NO_RUN
         tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
-        for i in range(start, stop if counted[text] else start):
-            known = _advance(counts, tally, size, known, texts.sign[i], counted[text])
-        for i in range(start, stop):
-            for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
-                p[c], alone[c] = _probability(counts, tally, size, known, texts.choice[c])
-            known = _advance(counts, tally, size, known, texts.sign[i], i < 0)
+        for forget in (True, False):
+            known = 1
+            for i in range(start, stop if counted[text] or not forget else start):
+                for c in range(texts.choice_start[i], texts.choice_start[i + (not forget)]):
+                    p[c], alone[c] = _probability(counts, tally, size, known, texts.choice[c])
+                known = _advance(counts, tally, size, known, texts.sign[i], forget)
 
 
 def predict(counts: Counts, texts: Lattice, counted: Flags) -> tuple[Floats, Floats]:
     """Each candidate's probability in its context and out of any. A counted text does not predict itself."""
     choices = np.diff(texts.choice_start[texts.text_start()])
-    sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 2))).astype(np.int32)
+    sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 4))).astype(np.int32)
     most = sizes.max(initial=0)
-    tally = _Tally(np.empty(most, np.uint64), np.empty((most, 5), np.int32), np.empty(ORDER + 1, np.int32))
+    tally = _Tally(np.empty(most, np.uint64), np.empty((most, 6), np.int32), np.empty(ORDER + 1, np.int32))
     p, alone = np.empty_like(texts.weight), np.empty_like(texts.weight)
     _predict(counts, texts, counted, sizes, tally, p, alone)
     return p, alone

@@ -9,6 +9,8 @@ from indexer.compiled import Flags, Floats, Ints, offsets, owners
 from indexer.lattice import FIRST_SIGN, GAP, LINE, LINE_END, Lattice, parted
 
 LONGEST_STRETCH = 24
+RAREST_CLASS = 0.001
+"""Neither a classifier nor an editor who writes A/B takes a sign to be rarer than this."""
 
 
 class Patches(NamedTuple):
@@ -26,7 +28,7 @@ def patches(texts: Lattice, counts: Counts, counted: Flags) -> Patches:
     """`counted` marks the texts that the background has learnt from."""
     p, alone = predict(counts, texts, counted)
     # A classifier's probabilities already hold each sign's frequency, which is divided out.
-    likelihood = texts.weight / alone
+    likelihood = texts.weight / np.maximum(alone, RAREST_CLASS)
     position = owners(texts.choice_start)
     size = len(texts.sign)
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, size)).astype(np.float32)

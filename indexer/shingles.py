@@ -99,7 +99,7 @@ class ShingleIndex(NamedTuple):
         return np.log((1 + len(self.sizes)) / (1 + self.holders.frequencies(keys)))
 
     def idf_totals(self, chapters: "ShingleIndex") -> Doubles:
-        """Each document's sum of IDF: all as if in no chapter, less what the chapters' shingles fall short."""
+        """Each document's sum of IDF: all as if in no chapter, less the shortfall of those in one."""
         unheard_of, keys = np.log(1 + len(chapters.sizes)), chapters.holders.terms.keys
         totals = self.sizes * unheard_of
         self.holders.add_to(totals, keys, chapters.idf(keys) - unheard_of)

@@ -99,7 +99,9 @@ def _expect(paths: _Paths, before: int) -> None:
 
 
 @inner
-def _try(paths: _Paths, hand: Stretch, patches: Patches, profiles: Profiles, k: int, n: int) -> None:
+def _try(
+    paths: _Paths, hand: Stretch, patches: Patches, profiles: Profiles, k: int, n: int, knee: float
+) -> None:
     """Make proposal k one of stretch n's steps, with its verse's best row, if it beats one of them."""
     verse, best_row, best = paths.proposal[k, VERSE], -1, NO_PATH
     for row in range(profiles.verse_row[verse], profiles.verse_row[verse + 1]):
@@ -113,7 +115,7 @@ def _try(paths: _Paths, hand: Stretch, patches: Patches, profiles: Profiles, k: 
             for p in range(PLACES):
                 paths.found[p] = paths.expected[p] * hand.by_place[p] / ratio
     best = min(best, best * (1 - STOCK_PHRASES * hand.doubt))
-    best = min(best, KNEE + ABOVE_KNEE * (best - KNEE))
+    best = min(best, knee + ABOVE_KNEE * (best - knee))
     step = n * PATHS + weakest(paths.total[n * PATHS : (n + 1) * PATHS])
     if paths.proposal_bits[k] + best > paths.total[step]:
         paths.total[step], paths.own[step] = paths.proposal_bits[k] + best, best
@@ -161,10 +163,11 @@ def _walk(
         if proposals:
             take_up(hand, patches, first + n)
         for k in range(proposals):
-            _expect(
-                paths, -1 if same_line or turn or paths.proposal[k, ENTERED] else paths.proposal[k, BEFORE]
-            )
-            _try(paths, hand, patches, profiles, k, n)
+            before = -1 if paths.proposal[k, ENTERED] else paths.proposal[k, BEFORE]
+            _expect(paths, -1 if same_line or turn else before)
+            # What the line has earned before a gap counts towards its knee.
+            earned = max(0.0, paths.own[before]) if same_line and before >= 0 else 0.0
+            _try(paths, hand, patches, profiles, k, n, max(0.0, KNEE - earned))
         leader = outside = outside + (STAYS_OUTSIDE_AT_TURN if turn else STAYS_OUTSIDE)
         for step in range(n * PATHS, (n + 1) * PATHS):
             leader = max(leader, paths.total[step])

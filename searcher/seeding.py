@@ -15,6 +15,8 @@ COMMONEST = 150
 """A bigram that stands in more verses points to none of them."""
 RUN_COST, LINE_COST, LEAST_HOPE = 2.0, 2.5, 3.0
 """In bits: about what the full model charges for a new run of signs, and for a further line."""
+SIGN_COST, SHORT_LINE, LONG_LINE = 0.7, 4.0, 13.0
+"""A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
 
 
 class Seeds(NamedTuple):
@@ -92,9 +94,12 @@ def sow(seeds: Seeds, patches: Patches, profiles: Profiles, first: int, count: i
             touched = _hope_from_below(seeds, profiles, n + 1, touched)
         for k in range(SEEDS):
             seeds.hope[n, k] = 0
-        k = 0
+        k, signs = 0, 0.0
+        for i in range(patches.stretch[first + n, START], patches.stretch[first + n, STOP]):
+            signs += 1 - min(1.0, patches.rest[i])
         for verse in seeds.touched[:touched]:
-            if seeds.verse_hope[verse] > max(LEAST_HOPE, seeds.hope[n, k]):
-                seeds.verse[n, k], seeds.hope[n, k] = verse, seeds.verse_hope[verse]
+            hope = seeds.verse_hope[verse] - SIGN_COST * max(0.0, min(signs, LONG_LINE) - SHORT_LINE)
+            if hope > max(LEAST_HOPE, seeds.hope[n, k]):
+                seeds.verse[n, k], seeds.hope[n, k] = verse, hope
                 k = weakest(seeds.hope[n])
             seeds.verse_hope[verse] = 0

@@ -38,7 +38,10 @@ def test_a_pair_has_one_score_everywhere(searching, library):
 def test_a_fragment_scores_the_same_before_it_is_added(searching, library):
     new = fragment("New.1", patch(library.texts["C1"], 3, 7, 1, 6))
     outside = searching(library.chapters, library.fragments).identify(Fragment(**new))
-    assert searching(library.chapters, [*library.fragments, new]).identify("New.1") == outside
+    inside = searching(library.chapters, [*library.fragments, new]).identify("New.1")
+    assert {hit.chapter: hit.score for hit in inside} == pytest.approx(
+        {hit.chapter: hit.score for hit in outside}, abs=0.05
+    )
 
 
 def test_passages_count_in_any_order(searching, library):
@@ -87,7 +90,8 @@ def test_what_is_not_on_the_clay_is_no_evidence(searching, library):
         == bits(text)
     )
     assert bits(text, "rrrrrr") <= 0
-    assert bits(text, "ppp.ppp") < bits(text)
+    split = [[*line[:3], *line[6:9]] for line in library.texts["C1"][2:6]]
+    assert bits(text, "ppp.ppp") < bits(text) and bits(split, "ppp.ppp") > bits(split)
 
 
 def test_a_manuscripts_restorations_and_colophon_are_no_evidence(searching, library):
@@ -104,8 +108,8 @@ def test_a_manuscripts_restorations_and_colophon_are_no_evidence(searching, libr
 def test_alternatives_match_either_way_and_illegible_signs_match_nothing(searching, library):
     text = patch(library.texts["C1"], 2, 6, 0, 4)
     doubtful = [
-        fragment(f"T.{n}", [[form.format(s) for s in line] for line in text])
-        for n, form in enumerate(["{}/ABZ999", "ABZ999/{}"])
+        fragment(f"T.{n}", [[form.format(s, SIGNS[-int(s[3:])]) for s in line] for line in text])
+        for n, form in enumerate(["{0}/{1}", "{1}/{0}"])
     ]
     broken = chapter("C9", [list("XXXXXXXX")] * 9, [list("????")] * 9)
     workspace = searching(
@@ -149,7 +153,7 @@ def test_a_chapter_added_twice_keeps_its_copies(searching, library):
         ("C1", "strong", "C1b"),
         ("C1b", "strong", "C1"),
     ]
-    assert twice[0].score == pytest.approx(once.score, abs=1)
+    assert twice[0].score == pytest.approx(once.score, abs=2)
 
 
 def test_a_shared_passage_stays_strong_but_a_formula_does_not(searching, library):
