@@ -17,11 +17,11 @@ from classifier.images import Box, open_photo
 from classifier.layout import arrange
 from classifier.reading import Reader
 from indexer.documents import ILLEGIBLE, RESTORED, Text
-from indexer.ebl import sign_list
 from indexer.errors import InputError
 from indexer.files import read_text
 from indexer.progress import Progress
 from indexer.record import Record
+from indexer.signs import SignTable
 
 SURE = 0.5
 """A box that no text confirms is kept, unlabelled, if the detector is so sure of it."""
@@ -72,7 +72,7 @@ def label_dataset(
     stored: dict[str, Lines] = {}
     if Record.exists(workspace):
         with closing(Record(workspace)) as record:
-            instances, problems = read_dataset(data, sign_list.stored(record))
+            instances, problems = read_dataset(data, SignTable.stored(record))
             fragments = record.fragments({one.tablet for one in instances}, machine_read=False)
             stored = {fragment.id: visible_lines(fragment) for fragment in fragments}
     else:

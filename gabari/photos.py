@@ -63,8 +63,10 @@ def add_photos(
     """Read photos into a workspace. Those that it already holds, unchanged, are passed over."""
     from classifier.batch import add
     from classifier.reading import Reader
+    from gabari.workspace import Workspace
 
-    reader = Reader(Path(model) if model else None, workspace.language())
+    # The workspace's own language model: a cluster is filled from here, so it may still be empty.
+    reader = Reader(Path(model) if model else None, Workspace(workspace.folder).language())
     with closing(Record(workspace.folder, create=True)) as record:
         added = add(record, reader, _paths(paths), progress)
     if added.added or added.unchanged:

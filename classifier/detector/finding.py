@@ -68,20 +68,41 @@ class Detector:
 
     def survey(self, photo: Image.Image) -> tuple[float, list[Region]]:
         """The height of the photo's signs, and the regions that seem to bear writing."""
-        best: tuple[float, list[Region]] = 0, []
+        best = None
         for pixels in GLANCES:
             zoom = math.sqrt(pixels / (photo.width * photo.height))
             if zoom > self.sign_height / MIN_SIGN_HEIGHT or max(photo.size) * zoom > 8 * TILE:
                 continue
-            cells = self._look(photo, (0, 0, *photo.size), zoom)
-            writing, scale = cells.writing[0].sigmoid().cpu().numpy(), cells.scale[0].cpu().numpy()
-            if not (writing > 0.5).any():
-                continue
-            seen = self.sign_height * math.exp(np.median(scale[writing > 0.5]))
-            best = seen / zoom, _regions(writing > 0.1, STRIDE / zoom, seen / zoom, photo.size)
-            if CLEAR[0] <= seen <= CLEAR[1] and (writing > 0.5).sum() >= 8:
-                break
-        return best if best[0] >= MIN_SIGN_HEIGHT else (0, [])
+            writing, seen = self._glance(photo, (0, 0, *photo.size), zoom)
+            if seen:
+                best = writing, STRIDE / zoom, seen / zoom
+                if CLEAR[0] <= seen <= CLEAR[1] and (writing > 0.5).sum() >= 8:
+                    break
+        if not best:
+            return 0, []
+        writing, cell, height = best
+        # The scale is judged best from close by, so look twice more at the densest writing.
+        row, column = np.unravel_index(
+            ndimage.gaussian_filter(writing, 2 * height / cell).argmax(), writing.shape
+        )
+        x, y = min(float(column + 0.5) * cell, photo.width), min(float(row + 0.5) * cell, photo.height)
+        for _ in range(2):
+            reach, zoom = 4 * height, self.sign_height / height
+            patch = (
+                max(x - reach, 0),
+                max(y - reach, 0),
+                min(x + reach, photo.width),
+                min(y + reach, photo.height),
+            )
+            height = self._glance(photo, patch, zoom)[1] / zoom or height
+        return height, _regions(writing > 0.1, cell, height, photo.size) if height >= MIN_SIGN_HEIGHT else []
+
+    def _glance(self, photo: Image.Image, region: Region, zoom: float) -> tuple[Floats, float]:
+        """Each cell's chance of writing, and the signs' height as seen at this zoom, or 0."""
+        cells = self._look(photo, region, zoom)
+        writing, scale = cells.writing[0].sigmoid().cpu().numpy(), cells.scale[0].cpu().numpy()
+        written = scale[writing > 0.5]
+        return writing, self.sign_height * math.exp(np.median(written)) if len(written) else 0
 
     def find_at(self, photo: Image.Image, height: float, regions: list[Region], threshold: float) -> Found:
         votes = [np.zeros((0, 5), np.float32)]

@@ -16,14 +16,14 @@ from classifier.datasets import Instance, select
 from classifier.detector.figures import average_precision, matches
 from classifier.detector.finding import NAME, Detector
 from classifier.detector.loss import loss
-from classifier.detector.network import WIDTH, Network
+from classifier.detector.network import BLOCKS, WIDTH, Network
 from classifier.detector.sheets import Sheet, clutter, collages, photo_sheets
 from classifier.detector.windows import Windows
 from classifier.fitting import resume, save_checkpoint
 from classifier.folders import save_model
 from classifier.images import open_photo
 from classifier.networks import choose_device, imagenet_weights
-from indexer.errors import InputError
+from indexer.errors import GabariError, InputError
 from indexer.progress import Progress, silent
 
 CLUTTER = 0.04
@@ -56,6 +56,8 @@ def train_detector(
     `changes` are fields of the recipe; None leaves one as it is.
     """
     recipe = Recipe(**{name: value for name, value in changes.items() if value is not None})
+    if recipe.architecture not in BLOCKS:
+        raise InputError(f'no detector is a "{recipe.architecture}"', f"Choose {' or '.join(BLOCKS)}.")
     chosen_device = choose_device(device)
     held_out = [one for tablet in validation for one in select(instances, [f"tablet={tablet}"])]
     tablets = {one.tablet for one in instances} - {one.tablet for one in held_out}
@@ -142,5 +144,7 @@ def _fit(windows: Windows, recipe: Recipe, checkpoint: Path, progress: Progress)
             nn.utils.clip_grad_norm_(both.parameters(), 5)
             optimiser.step()
             progress("Training the detector", step + 1, steps * recipe.epochs)
+        if not network.out.weight.isfinite().all():
+            raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
         save_checkpoint(checkpoint, both, optimiser, epoch + 1)
     return network

@@ -34,7 +34,7 @@ class Server(ThreadingHTTPServer):
             hint = "Choose another with --port, or any free one with --port 0."
             raise InputError(f"cannot listen on port {port}: {error.strerror}", hint) from None
         self.desk = desk
-        self.url = f"http://{ADDRESS}:{self.server_port}/"
+        self.url = "http://{}:{}/".format(*self.socket.getsockname())
         suffix = "" if self.server_port == 80 else f":{self.server_port}"
         self.hosts = {ADDRESS + suffix, "localhost" + suffix}
 

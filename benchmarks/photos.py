@@ -1,0 +1,216 @@
+"""From photo to text on the test photos: detection, sign errors, retrieval, false alarms, time and memory.
+
+GABARI_DATA=... python benchmarks/photos.py [--model DIR] [--tablet NAME ...]
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import linear_sum_assignment
+
+from classifier.datasets import read_dataset
+from classifier.detector.figures import average_precision, matches
+from classifier.detector.finding import Found
+from classifier.images import open_photo
+from classifier.labelling import read_transliterations, visible_lines
+from classifier.reading import Reader
+from gabari.workspace import Workspace
+from indexer import background
+from indexer.lattice import flatten
+
+DATA = Path(os.environ["GABARI_DATA"])
+IMAGES = DATA / "images"
+
+
+def rows(path, delimiter=","):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def edits(a, b):
+    above = list(range(len(b) + 1))
+    for i, sign in enumerate(a, 1):
+        row = [i]
+        for j, other in enumerate(b, 1):
+            row.append(min(above[j] + 1, row[-1] + 1, above[j - 1] + (sign != other)))
+        above = row
+    return above[-1]
+
+
+def sign_errors(reading, text):
+    """Pair lines one to one at the fewest edits. A read line with no partner is counted apart, since
+    editions leave out flanks and whole sides; a line of the text with none is all errors."""
+    read, text = (
+        [legible for line in lines if (legible := [sign for sign in line if sign not in ("X", "?")])]
+        for lines in (visible_lines(reading), text)
+    )
+    saved = np.array([[len(line) - edits(mine, line) for line in text] for mine in read]).reshape(
+        -1, len(text)
+    )
+    pairs = [
+        (i, j)
+        for i, j in zip(*linear_sum_assignment(saved.clip(0), maximize=True), strict=True)
+        if saved[i, j] > 0
+    ]
+    signs = sum(map(len, text))
+    extra = sum(map(len, read)) - sum(len(read[i]) for i, _ in pairs)
+    return signs - sum(saved[pair] for pair in pairs), extra, signs
+
+
+class Trial(NamedTuple):
+    """One photo, read from the boxes that were found and from those that people drew."""
+
+    name: str
+    fragment: str
+    seconds: float
+    found: Found
+    named: np.ndarray
+    """Each found box's likeliest sign."""
+    p: np.ndarray
+    drawn: np.ndarray
+    labels: np.ndarray
+    readings: dict
+    """By the source of the boxes, and "with" or "without" the language model."""
+
+
+def trial(row, instances, reader, plain):
+    start = time.perf_counter()
+    photo = open_photo(IMAGES / "photos" / row["photo"])
+    found, probabilities = reader.signs(photo)
+    readings = {("found", "with"): reader.compose(photo, "photo", found, probabilities)}
+    seconds = time.perf_counter() - start
+    own = [one for one in instances if one.image.name == row["photo"]]
+    drawn = np.array([one.box for one in own], np.float32)
+    exact = (
+        Found(drawn, np.ones(len(own), np.float32)),
+        reader.classifier.probabilities(photo, drawn.tolist()),
+    )
+    readings["found", "without"] = plain.compose(photo, "photo", found, probabilities)
+    readings["drawn", "with"] = reader.compose(photo, "photo", *exact)
+    readings["drawn", "without"] = plain.compose(photo, "photo", *exact)
+    named, labels = (
+        np.array(reader.classifier.signs)[probabilities.argmax(1)],
+        np.array([i.sign for i in own]),
+    )
+    p = probabilities.max(1)
+    return Trial(row["photo"], row["fragment"], seconds, found, named, p, drawn, labels, readings)
+
+
+def detection(trials):
+    recalls = [(matches(t.found, t.drawn).sum(), len(t.drawn)) for t in trials]
+    hit, total = np.sum(recalls, 0)
+    print(f"Recall at IoU 0.5: {hit / total:.1%} of {total} boxes (target 80%)")
+    worst = sorted((n / drawn, t.name) for (n, drawn), t in zip(recalls, trials, strict=True))[:4]
+    print("  lowest:", ", ".join(f"{name} {recall:.0%}" for recall, name in worst))
+    print(f"AP50 of any sign: {average_precision([(t.found, t.drawn) for t in trials]):.3f}")
+
+    def only(t, sign):
+        own = t.named == sign
+        return Found(t.found.boxes[own], (t.found.scores * t.p)[own]), t.drawn[t.labels == sign]
+
+    counts = Counter(label for t in trials for label in t.labels if label)
+    by_class = [average_precision([only(t, sign) for t in trials]) for sign in counts]
+    weighted = np.average(by_class, weights=list(counts.values()))
+    print(f"Class-aware AP50: {np.mean(by_class):.3f} over {len(counts)} classes, {weighted:.3f} over boxes")
+
+
+def errors(trials, texts):
+    trials = [t for t in trials if t.name in texts]
+    for source, language in trials[0].readings:
+        each = [sign_errors(t.readings[source, language], texts[t.name]) for t in trials]
+        wrong, extra, signs = np.sum(each, 0)
+        print(f"Sign errors, {source} boxes, {language} the language model: {wrong / signs:.1%} of {signs}")
+        print(f"  unpaired lines add {extra / signs:.1%}")
+    ratios = [len(t.found.boxes) / legible for t, (*_, legible) in zip(trials, each, strict=True)]
+    overall, over = sum(len(t.found.boxes) for t in trials) / signs, sum(ratio > 2 for ratio in ratios)
+    print(f"Boxes for each legible sign: {overall:.2f} (target 2); over 2 on {over} of {len(trials)} photos")
+
+
+def retrieval(trials, workspace):
+    for source, target in (("found", 12), ("drawn", 16)):
+        ranks = {}
+        for t in trials:
+            queue = workspace.similar(t.readings[source, "with"], top=100)
+            ranks[t.fragment] = next((match.rank for match in queue if match.match == t.fragment), 101)
+        top, first = (sum(rank <= n for rank in ranks.values()) for n in (10, 1))
+        print(f"Own text, {source} boxes: top 10 {top} of {len(ranks)} (target {target}), first {first}")
+        print("  not first:", {name: rank for name, rank in ranks.items() if rank > 1})
+
+
+def alarms(trials, workspace, stored):
+    """A strong hit is false unless the tablet's own transliteration makes the same."""
+    false = {}
+    for t in trials:
+        text = replace(workspace.fragment(t.fragment), id="text") if t.fragment in stored else None
+        agreed = (
+            {hit.chapter for hit in workspace.identify(text) if hit.confidence == "strong"} if text else ()
+        )
+        hits = workspace.identify(t.readings["found", "with"])
+        false[t.name] = next((hit for hit in hits if hit.chapter not in agreed), None)
+    strong = [name for name, hit in false.items() if hit and hit.confidence == "strong"]
+    highest = max((hit.score for hit in false.values() if hit), default=0)
+    print(
+        f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; the highest has {highest:.1f} bits"
+    )
+
+
+def whole_process(photo, model):
+    command = [sys.executable, "-m", "gabari", "read", IMAGES / "photos" / photo]
+    start = time.perf_counter()
+    child = subprocess.Popen(command + (["--model", model] if model else []), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return time.perf_counter() - start, usage.ru_maxrss / 2**20
+
+
+def main(folder, model, tablets):
+    listed = rows(IMAGES / "photos.csv")
+    listed = [row for row in listed if (row["object"] in tablets if tablets else row["split"] == "test")]
+    # First, since a child's peak memory starts from its parent's.
+    largest = max(listed, key=lambda row: int(row["width"]) * int(row["height"]))["photo"]
+    print("gabari read {}, the largest: {:.1f} s, {:.2f} GB".format(largest, *whole_process(largest, model)))
+
+    workspace = Workspace(folder)
+    workspace.add(chapters=DATA / "ebl/chapters.jsonl", fragments=DATA / "ebl/fragments.jsonl")
+    stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
+    # The language model must not have learnt the very texts that it is to read.
+    own = [workspace.fragment(id) for id in stored]
+    with workspace.reading() as corpus:
+        counts = background.without(corpus.backend.background(), flatten(own).legible())
+    reader, plain = Reader(model, partial(background.language_odds, counts)), Reader(model)
+    texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
+    texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)
+
+    instances = read_dataset([IMAGES / "boxes.csv"]).instances
+    trial(listed[0], instances, reader, plain)  # to warm up
+    trials = sorted((trial(row, instances, reader, plain) for row in listed), key=lambda t: t.seconds)
+    median, slowest = trials[len(trials) // 2], trials[-1]
+    print(f"Warm: median {median.seconds:.2f} s (target 4); slowest {slowest.seconds:.1f} s, {slowest.name}")
+    print(f"gabari read {median.name}, the median: {whole_process(median.name, model)[0]:.1f} s")
+    detection(trials)
+    errors(trials, texts)
+    retrieval([t for t in trials if t.fragment in stored], workspace)
+    known = {row["fragment"] for row in rows(DATA / "ebl/known.tsv", "\t")}
+    alarms([t for t in trials if t.fragment not in known and len(t.named)], workspace, stored)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument(
+        "--tablet", nargs="+", default=[], help="validation tablets, in place of the test photos"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder, arguments.model, arguments.tablet)
