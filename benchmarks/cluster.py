@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -28,27 +28,27 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def measure(corpus: Path, server: str) -> dict[str, float]:
-    """Seconds, by what was timed."""
+def measure(corpus: Path, server: str) -> Iterator[tuple[str, float]]:
+    """What was timed, and its seconds."""
     name = f"benchmark-{secrets.token_hex(4)}"
     url = f"{server}{'&' if '?' in server else '?'}index={name}"
     client = Client(parse(url))
     try:
         with tempfile.TemporaryDirectory() as folder:
-            return _measure(corpus, url, Path(folder))
+            yield from _measure(corpus, url, Path(folder))
     finally:
         for index in client.ask("GET", f"{name}*/_alias"):
             client.ask("DELETE", index)
 
 
-def _measure(corpus: Path, url: str, folder: Path) -> dict[str, float]:
+def _measure(corpus: Path, url: str, folder: Path) -> Iterator[tuple[str, float]]:
     ours, theirs = Workspace(folder / "owner"), Workspace(folder / "colleague", url)
     ours.add(chapters=corpus / "chapters.jsonl", fragments=corpus / "fragments.jsonl")
-    times = {"push": seconds(lambda: push(ours.embedded, url))}
+    yield "push", seconds(lambda: push(ours.embedded, url))
     ids = sorted(ours.ids("chapter"), key=lambda id: len(Overlap().spelled(ours.chapter(id))))
     median, largest = ids[len(ids) // 2], ids[-1]
     ours.sweep(median)  # compiles
-    times["a colleague's first sweep, with the downloads"] = seconds(lambda: theirs.sweep(ids[0]))
+    yield "a colleague's first sweep, with the downloads", seconds(lambda: theirs.sweep(ids[0]))
 
     def first_sweep(id: str, score: str) -> float:
         """By a client that is warm, but holds none of the candidates."""
@@ -61,17 +61,16 @@ def _measure(corpus: Path, url: str, folder: Path) -> dict[str, float]:
             theirs.sweep(id, score=score)
         for label, id in (("median", median), ("largest", largest)):
             runs = [first_sweep(id, score) for _ in range(RUNS)]
-            times[f"{score} sweep, {label} chapter"] = statistics.median(runs)
+            yield f"{score} sweep, {label} chapter", statistics.median(runs)
             found, expected = (w.sweep(id, score=score, top=TOP) for w in (theirs, ours))
             assert all(abs(a.score - b.score) < 1e-5 for a, b in zip(found, expected, strict=True))
             assert score == "overlap" or found == expected
     command = [sys.executable, "-m", "gabari", "sweep", median, "-w", theirs.folder, "--opensearch", url]
-    run = partial(subprocess.run, command, capture_output=True, check=True)
-    times["`gabari sweep`, median chapter, whole process"] = statistics.median(seconds(run) for _ in range(3))
-    return times
+    run = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+    yield "`gabari sweep`, median chapter, whole process", statistics.median(seconds(run) for _ in range(3))
 
 
 if __name__ == "__main__":
-    print("| On the cluster | Seconds |\n|---|---|")
-    for what, took in measure(Path(sys.argv[1]), os.environ["GABARI_OPENSEARCH"]).items():
-        print(f"| {what} | {took:.3f} |")
+    print("| On the cluster | Seconds |\n|---|---|", flush=True)
+    for what, took in measure(Path(sys.argv[1]), os.environ["GABARI_OPENSEARCH"]):
+        print(f"| {what} | {took:.3f} |", flush=True)
