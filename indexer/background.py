@@ -87,6 +87,14 @@ def uses(counts: Counts, keys: Keys) -> Ints:
     return found
 
 
+class Prediction(NamedTuple):
+    p: Floats
+    alone: Floats
+    """Each candidate's probability in its context, and out of any."""
+    uses: Ints
+    """For each position: how often other texts have the ORDER signs that end there."""
+
+
 class _Tally(NamedTuple):
     """One text's runs, in a hash table: the corpus's counts less the text's own, and what it has said."""
 
@@ -154,7 +162,7 @@ def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int
 
 @compiled
 def _predict(
-    counts: Counts, texts: Lattice, counted: Flags, sizes: Ints, tally: _Tally, p: Floats, alone: Floats
+    counts: Counts, texts: Lattice, counted: Flags, sizes: Ints, tally: _Tally, found: Prediction
 ) -> None:
     for text in range(len(counted)):
         start, stop = texts.line_start[texts.text_line[text]], texts.line_start[texts.text_line[text + 1]]
@@ -166,25 +174,29 @@ def _predict(
             known = 1
             for i in range(start, stop if counted[text] or not forget else start):
                 for c in range(texts.choice_start[i], texts.choice_start[i + (not forget)]):
-                    p[c], alone[c] = _probability(counts, tally, size, known, texts.choice[c])
+                    found.p[c], found.alone[c] = _probability(counts, tally, size, known, texts.choice[c])
+                ends_longest = known == ORDER and texts.sign[i] >= FIRST_SIGN
                 known = _advance(counts, tally, size, known, texts.sign[i], forget)
+                found.uses[i] = tally.table[tally.contexts[ORDER], USES] if ends_longest else 0
 
 
-def predict(counts: Counts, texts: Lattice, counted: Flags) -> tuple[Floats, Floats]:
-    """Each candidate's probability in its context and out of any. A counted text does not predict itself."""
+def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
+    """A counted text does not predict itself."""
     choices = np.diff(texts.choice_start[texts.text_start()])
     sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 4))).astype(np.int32)
     most = sizes.max(initial=0)
     tally = _Tally(np.empty(most, np.uint64), np.empty((most, 6), np.int32), np.empty(ORDER + 1, np.int32))
-    p, alone = np.empty_like(texts.weight), np.empty_like(texts.weight)
-    _predict(counts, texts, counted, sizes, tally, p, alone)
-    return p, alone
+    found = Prediction(
+        np.empty_like(texts.weight), np.empty_like(texts.weight), np.empty(len(texts.sign), np.int32)
+    )
+    _predict(counts, texts, counted, sizes, tally, found)
+    return found
 
 
 def language_odds(counts: Counts, runs: Sequence[Sequence[str]]) -> Doubles:
     """For each run of signs: how much likelier its last sign is after the others than it is anywhere."""
     texts = flatten(Text(signs=" ".join(run[-ORDER:])) for run in runs)
-    p, alone = predict(counts, texts, np.zeros(len(runs), bool))
+    p, alone, _ = predict(counts, texts, np.zeros(len(runs), bool))
     last = texts.text_start()[1:] - 2
     ratios = np.append(p / alone, 1.0)
     return ratios[np.where(texts.sign[last] >= FIRST_SIGN, texts.choice_start[last], -1)]

@@ -15,7 +15,7 @@ from searcher.wording import wording
 
 Confidence = Literal["strong", "possible", "weak"]
 
-STRONG, POSSIBLE = 10.5, 5.0
+STRONG, POSSIBLE = 10.0, 6.0
 CALIBRATED_ON = 22_500
 """Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
 

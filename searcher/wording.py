@@ -15,7 +15,7 @@ TRUST = 0.6
 """The chapter's weight beside the background's."""
 SHORT_TEXT = 12
 """Beyond so many signs the bits grow only as their root, since a whole genre shares its words."""
-USUAL_MANUSCRIPTS, POPULARITY = 8, 2.0
+USUAL_MANUSCRIPTS, POPULARITY = 16, 2.0
 """A chapter that was copied often is the likelier home of another copy."""
 HALFWAY = 7.0
 

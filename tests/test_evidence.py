@@ -90,7 +90,7 @@ def test_what_is_not_on_the_clay_is_no_evidence(searching, library):
         == bits(text)
     )
     assert bits(text, "rrrrrr") <= 0
-    split = [[*line[:3], *line[6:9]] for line in library.texts["C1"][2:6]]
+    split = [[*line[:3], *line[-3:]] for line in library.texts["C1"][2:6]]
     assert bits(text, "ppp.ppp") < bits(text) and bits(split, "ppp.ppp") > bits(split)
 
 
@@ -228,3 +228,12 @@ def test_odd_corpora_are_scored_without_fault(searching, seed):
         for hit in queue:
             assert workspace.align(hit.fragment, hit.chapter).hit.score == hit.score
     assert all(match.match != "F.0" for match in workspace.similar("F.0"))
+
+
+def test_a_colophon_that_many_fragments_have_is_not_strong(searching, library):
+    random = Random(9)
+    colophon = compose(random, 4)
+    closed = chapter("C9", compose(random, 30) + colophon)
+    tablets = [fragment(f"T.{n}", compose(random, 2) + colophon) for n in range(60)]
+    workspace = searching([*library.chapters, closed], [*library.fragments, *tablets])
+    assert "strong" not in {hit.confidence for hit in workspace.sweep("C9")}
