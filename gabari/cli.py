@@ -1,7 +1,7 @@
 """The `gabari` command: its subcommands, and the one place where failures become messages."""
 
 import io
-import os
+import logging
 import sys
 from typing import Annotated
 
@@ -47,19 +47,20 @@ def _root(
     """Find the cuneiform fragments that copy a known chapter."""
 
 
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.note(record.getMessage())
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger = logging.getLogger("gabari")
+    logger.addHandler(_Notes())
+    logger.setLevel(logging.INFO)
     try:
-        try:
-            app(prog_name="gabari")
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes stdout once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
+        app(prog_name="gabari")
     except GabariError as error:
         terminal.error(str(error))
     except OSError as error:

@@ -72,13 +72,15 @@ class Scoring:
     def chosen(self) -> "Evidence | Overlap":
         from gabari import Evidence, Overlap
 
-        given: dict[str, Any] = {
-            name: value
-            for name in ("ngrams", "weight", "normalise", "shingles")
-            if (value := getattr(self, name))
+        settings = {
+            "ngrams": self.ngrams and _sizes(self.ngrams),
+            "weight": self.weight,
+            "normalise": self.normalise,
+            "shingles": self.shingles,
         }
+        given: dict[str, Any] = {name: value for name, value in settings.items() if value}
         if self.score is ScoreName.overlap:
-            return Overlap(**given | ({"ngrams": _sizes(self.ngrams)} if self.ngrams else {}))
+            return Overlap(**given)
         if given:
             raise BadParameter(f"--{next(iter(given))} is a setting of --score overlap.")
         return Evidence(exhaustive=self.exhaustive)

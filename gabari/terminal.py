@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -76,7 +77,13 @@ def progress() -> Iterator[Progress]:
 @contextmanager
 def opened(output: Path | None) -> Iterator[TextIO]:
     if output is None or str(output) == "-":
-        yield sys.stdout
+        try:
+            yield sys.stdout
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has had enough. Python flushes stdout once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(0)
     else:
         with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             yield file
@@ -114,8 +121,11 @@ def emit(
             encode = json.JSONEncoder(ensure_ascii=False).encode
             file.writelines(f"{encode(row)}\n" for row in rows)
         elif format is Format.table:
+            screen = console(file)
             for part in tables() if tables else [table(rows)] if rows else []:
-                console(file).print(part)
+                with screen.capture() as drawn:
+                    screen.print(part)
+                file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
         else:
             writer = csv.writer(file, delimiter="," if format is Format.csv else "\t", lineterminator="\n")
             writer.writerow(rows[0] if rows else fields)

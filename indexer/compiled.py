@@ -1,10 +1,13 @@
 """How the hot loops are compiled: once, cached on disk, and free of the interpreter's lock."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -17,9 +20,28 @@ Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
+class _Notice(event.Listener):  # type: ignore[misc]
+    given = False
+
+    def on_start(self, _: object) -> None:
+        if not self.given:
+            self.given = True
+            logging.getLogger("gabari").info("Compiling for this machine: some seconds, this once.")
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())
+
+
 def compiled(function: Function) -> Function:
     """A loop that is handed all its arrays. It allocates none, so it counts no references either."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    loop = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    # If the package's folder is read-only, numba keeps it in the user's cache; if that is too, nowhere.
+    with suppress(RuntimeError):
+        loop.enable_caching()
+    return cast(Function, loop)
 
 
 def inner(function: Function) -> Function:

@@ -36,7 +36,9 @@ def patches(texts: Lattice, counts: Counts, counted: Flags) -> Patches:
     likelihood = texts.weight / np.maximum(alone, RAREST_CLASS)
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(uses))).astype(np.float32)
     total = rest + np.bincount(position, likelihood * p, len(uses)).astype(np.float32)
-    return Patches(texts, likelihood / total[position], rest / total, *_stretches(texts))
+    return Patches(
+        texts, (likelihood / total[position]).astype(np.float32, copy=False), rest / total, *_stretches(texts)
+    )
 
 
 def _stock(uses: Ints, corpus: int) -> Floats:

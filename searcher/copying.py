@@ -93,7 +93,7 @@ def _compare(hand: Stretch, patches: Patches, profiles: Profiles, column: int, r
                     if texts.choice[c] == columns.sign[e]:
                         # Another text may well use this chapter's favourite signs.
                         favoured = columns.frequency[e] * patches.odds[c] / texts.weight[c]
-                        common = 1 + max(OWN_WORDS, hand.doubt) * (favoured - 1)
+                        common = 1 + max(OWN_WORDS, hand.doubt) * max(0.0, favoured - 1)
                         ratio[i] += columns.p[e] * patches.odds[c] / common
             positions, i = positions >> np.uint64(1), i + 1
 

@@ -91,3 +91,11 @@ def searching(request, tmp_path):
         return Workspace(folder / "colleague", url)
 
     return make
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("GABARI_NO_SKIPS"):
+        report.outcome = "failed"
+    return report

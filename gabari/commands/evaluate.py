@@ -33,7 +33,7 @@ def evaluate(
     from gabari import Workspace
 
     with terminal.progress() as progress:
-        tests = [one.value for one in Test if test in (None, one)]
+        tests: list[Any] = [one.value for one in Test if test in (None, one)]
         found = Workspace(workspace).evaluate(tests=tests, seed=seed, progress=progress)
     if test is not Test.paper and not found.sweep:
         terminal.note(

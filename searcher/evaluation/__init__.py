@@ -26,7 +26,7 @@ class Evaluation:
     """Empty for a workspace without fragments to plant among."""
 
 
-def _unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
+def unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
     """The fragments, less those that are a manuscript already, by their number or by most of their trigrams.
 
     Such a one would stand above its own plant, and teach the background the answer.
@@ -51,7 +51,7 @@ def evaluate(backend: Embedded, tests: Collection[Test], seed: int, progress: Pr
     """The workspace is only read: each test builds a scratch copy."""
     with backend.snapshot():
         chapters = list(backend.chapters(backend.chapter_ids()))
-        fragments = _unassigned(backend, chapters)
+        fragments = unassigned(backend, chapters)
     return Evaluation(
         paper_test(chapters, fragments, seed, progress) if "paper" in tests else [],
         planted_test(chapters, fragments, seed, progress) if "sweep" in tests and fragments else [],

@@ -64,7 +64,7 @@ def paper_test(
     broken = [(one.chapter, piece(one.lines, random)) for one in taken for _ in range(BREAKS)]
     ordinal = {chapter.id: n for n, chapter in enumerate(rest)}
     pieces = [(ordinal[id], Fragment(id="", signs=written(lines))) for id, lines in broken if legible(lines)]
-    results = []
+    results: list[Precision] = []
     with scratch([*rest, *fragments]) as corpus:
         methods = list(_methods(corpus, rest))
         for name, method in methods:

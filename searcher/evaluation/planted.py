@@ -37,32 +37,34 @@ class Recall:
     """How many real fragments are, in an average queue."""
 
 
-def _plants(taken: Sequence[Taken], damage: Damage, random: Random) -> Iterator[tuple[Fragment, str]]:
+def planted(taken: Sequence[Taken], damage: Damage, random: Random) -> Iterator[tuple[Fragment, str]]:
     for n, (chapter, lines) in enumerate(taken):
         attempts = (damage(lines, random) for _ in range(ATTEMPTS))
         if rest := next((attempt for attempt in attempts if legible(attempt) >= LEAST_SIGNS), None):
-            yield Fragment(id=f"Plant.{n}", signs=written(rest)), chapter
+            yield Fragment(id=f"Plant.{damage.__name__}.{n}", signs=written(rest)), chapter
 
 
-def _recall(corpus: Corpus, home: dict[str, str], kind: str, score: Score) -> Recall:
-    chapters = corpus.backend.chapters(dict.fromkeys(home.values()))
-    ranks, strong, others = dict.fromkeys(home, TOP), 0, []
-    for swept in sweep(corpus, chapters, score, Filter(), TOP):
+def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> Iterator[Recall]:
+    """`homes` has, for each kind, the chapter of each of the corpus's plants."""
+    home = {plant: chapter for own in homes.values() for plant, chapter in own.items()}
+    ranks, strong, others = dict.fromkeys(home, TOP), set(), []
+    for swept in sweep(corpus, corpus.backend.chapters(dict.fromkeys(home.values())), score, Filter(), TOP):
         real = 0
         for hit in swept.queue:
             if hit.fragment not in home:
                 real += 1
             elif home[hit.fragment] == hit.chapter:
                 ranks[hit.fragment] = real + 1
-                strong += hit.confidence == "strong"
+                strong |= {hit.fragment} if hit.confidence == "strong" else set()
         others.append(sum(hit.confidence == "strong" for hit in swept.queue if hit.fragment not in home))
-    at_10, at_50 = (round(sum(rank <= k for rank in ranks.values()) / len(ranks), 4) for k in (10, 50))
-    figures = len(ranks), at_10, at_50, statistics.median(ranks.values())
-    if isinstance(score, Overlap):
-        return Recall(kind, "overlap", *figures, None, None)
-    return Recall(
-        kind, "evidence", *figures, round(strong / len(ranks), 4), round(statistics.mean(others), 2)
-    )
+    for kind, own in homes.items():
+        at_10, at_50 = (round(sum(ranks[plant] <= k for plant in own) / len(own), 4) for k in (10, 50))
+        figures = len(own), at_10, at_50, statistics.median(ranks[plant] for plant in own)
+        if isinstance(score, Overlap):
+            yield Recall(kind, "overlap", *figures, None, None)
+        else:
+            marked = round(len(strong & set(own)) / len(own), 4), round(statistics.mean(others), 2)
+            yield Recall(kind, "evidence", *figures, *marked)
 
 
 def planted_test(
@@ -74,9 +76,12 @@ def planted_test(
     # One kind at a time, or a manuscript's whole would teach the background its chips.
     for done, (kind, damage) in enumerate(DAMAGES.items()):
         progress("The sweep test", done, len(DAMAGES))
-        if plants := list(_plants(taken, damage, random)):
+        if plants := list(planted(taken, damage, random)):
             home = {plant.id: chapter for plant, chapter in plants}
             with scratch([*rest, *fragments, *(plant for plant, _ in plants)]) as corpus:
-                results += [_recall(corpus, home, kind, score) for score in (Overlap(), Evidence())]
+                results += [
+                    *recall(corpus, {kind: home}, Overlap()),
+                    *recall(corpus, {kind: home}, Evidence()),
+                ]
     progress("The sweep test", len(DAMAGES), len(DAMAGES))
     return results

@@ -1,0 +1,1 @@
+"""Timings and quality figures on real data: see docs/benchmarks.md."""

@@ -1,0 +1,40 @@
+"""The same plants in corpora of different sizes: python -m benchmarks.growth REAL_FOLDER [LARGER_FOLDER]"""
+
+import sys
+from pathlib import Path
+from random import Random
+
+from indexer import formats
+from searcher.evaluation import unassigned
+from searcher.evaluation.damage import DAMAGES
+from searcher.evaluation.planted import PLANTS, planted, recall
+from searcher.evaluation.trial import hold_out, scratch
+from searcher.evidence import Evidence
+
+
+def documents(folder: Path) -> list:
+    return formats.read([folder / "chapters.jsonl", folder / "fragments.jsonl"], None, signs=None).documents
+
+
+def main(real: Path, *larger: Path) -> None:
+    random, known = Random(1), documents(real)
+    with scratch(known) as corpus:
+        chapters = list(corpus.backend.chapters(corpus.backend.chapter_ids()))
+        fragments = unassigned(corpus.backend, chapters)
+    rest, taken = hold_out(chapters, PLANTS, random)
+    plants = {kind: list(planted(taken, damage, random)) for kind, damage in DAMAGES.items()}
+    base = [*rest, *fragments, *(plant for own in plants.values() for plant, _ in own)]
+    real_ids = {document.id for document in known}
+    print(
+        "\n| Fragments | Plant | R@10 | R@50 | Strong | Other strong fragments a queue |\n|--:|---|--:|--:|--:|--:|"
+    )
+    for folder in (real, *larger):
+        with scratch(base + [d for d in documents(folder) if d.id not in real_ids]) as corpus:
+            homes = {kind: {plant.id: chapter for plant, chapter in own} for kind, own in plants.items()}
+            for found in recall(corpus, homes, Evidence()):
+                figures = f"{found.at_10:.2f} | {found.at_50:.2f} | {found.strong:.2f} | {found.other_strong}"
+                print(f"| {len(corpus.backend.fragment_ids()):,} | {found.kind} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
