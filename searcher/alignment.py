@@ -10,12 +10,13 @@ from indexer.compiled import Ints
 from indexer.documents import Chapter, Line, Position, Text
 from indexer.lattice import GAP, LINE, START, STOP, Lattice
 from searcher.breaks import Witness, has_lost_an_end, lost_lines, usual_length
-from searcher.cells import Cell, Placed, bigrams, compared, legible, without_adds
+from searcher.cells import Cell, Placed, bigrams, compared, legible, with_line_breaks, without_adds
 from searcher.columns import UNKNOWN
 from searcher.copying import blank_stretch, trace
 from searcher.evidence import STRONG, Contest
 from searcher.lines import Lines
 from searcher.profiles import MANUSCRIPT
+from searcher.ranges import in_place
 from searcher.witnesses import Meetings
 
 CLOSE_COPY = 10.0
@@ -43,7 +44,7 @@ class AlignedLine:
 
     @property
     def manuscript_label(self) -> str:
-        return f"{self.witness.place} {self.witness.label}".strip() if self.witness else ""
+        return in_place(self.witness.place, self.witness.label) if self.witness else ""
 
     @property
     def adds(self) -> int:
@@ -57,13 +58,9 @@ class AlignedLine:
 
 def _positions(texts: Lattice, span: Ints, line: Line) -> dict[int, Position]:
     """A span's places in the flat arrays, gaps aside, with what the document has there."""
-    start = int(texts.line_start[span[LINE]])
-    places = (np.flatnonzero(texts.sign[start : span[STOP]] != GAP) + start).tolist()
-    return {
-        place: position
-        for place, position in zip(places, line.positions, strict=False)
-        if place >= span[START]
-    }
+    before = int(np.count_nonzero(texts.sign[texts.line_start[span[LINE]] : span[START]] != GAP))
+    places = (np.flatnonzero(texts.sign[span[START] : span[STOP]] != GAP) + span[START]).tolist()
+    return dict(zip(places, line.positions[before : before + len(places)], strict=False))
 
 
 def _candidates(texts: Lattice, place: int) -> frozenset[int]:
@@ -109,7 +106,7 @@ class Aligner:
                     aligned += _running_on(
                         own, line.line, step, most if fragment.places else min(most, RUNS_ON), free
                     )
-        return sorted(aligned, key=lambda line: line.line)
+        return sorted((line for line in aligned if line.cells), key=lambda line: line.line)
 
     def _witness(self, index: int, line: int) -> Witness:
         manuscript = self._chapter.manuscripts[index]
@@ -133,8 +130,9 @@ class Aligner:
         if not line.adds:
             return line
         sure &= line.agrees or not any(legible(cell.manuscript) for cell in line.cells)
-        near = (lines[n] for _, lines, at in self._verse(meeting) for n in lines.around(at, 1))
-        preserved = {pair for other in near for pair in bigrams(other)} if sure else None
+        own = bigrams(cell.fragment for cell in line.cells if cell.fragment)
+        near = (lines.bigrams(n) for _, lines, at in self._verse(meeting) for n in lines.around(at, 1))
+        preserved = {pair for pairs in near for pair in pairs & own} if sure else None
         return replace(line, cells=without_adds(line.cells, preserved))
 
     def _line(self, meetings: list[int], own: Line) -> AlignedLine:
@@ -148,6 +146,8 @@ class Aligner:
             theirs.append(Placed(column, position, _candidates(witnesses.texts, place)))
         lost = (profiles.columns.table[left:right, UNKNOWN] == 1).tolist()
         cells = compared(ours, theirs, lost, has_lost_an_end(manuscript, right - left, self._usual))
+        if any(cell.mark == "differ" and not cell.manuscript for cell in cells):
+            cells = with_line_breaks(cells, lines.bigrams(at - 1), lines.bigrams(at + 1))
         number = manuscript.line_numbers[at] if manuscript.line_numbers else ""
         bits = float(met.bits[meetings].sum())
         return AlignedLine(int(met.line[k]), cells, bits, manuscript.siglum, lines[at], at, number)

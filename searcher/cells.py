@@ -1,11 +1,11 @@
 """Two lines sign over sign: what agrees, what differs, and what the fragment adds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
-from indexer.documents import RESTORED, Line, Position
+from indexer.documents import RESTORED, Position
 from indexer.lattice import UNREADABLE
 from indexer.signs import RENAMED
 
@@ -36,8 +36,8 @@ def legible(position: Position | None) -> str:
     return RENAMED.get(position.sign, position.sign)
 
 
-def bigrams(line: Line) -> Bigrams:
-    return {(a, b) for a, b in pairwise(map(legible, line.positions)) if a and b}
+def bigrams(positions: Iterable[Position]) -> Bigrams:
+    return {(a, b) for a, b in pairwise(map(legible, positions)) if a and b}
 
 
 def _unbroken(side: Sequence[Placed]) -> set[int]:
@@ -108,11 +108,26 @@ def _mended(cells: list[Cell]) -> Iterator[Cell]:
         i, j = a + size, b + size
 
 
-def without_adds(cells: Sequence[Cell], preserved: Bigrams | None = None) -> list[Cell]:
-    """With `preserved`, only the signs that form one of these pairs with a neighbour cease to be added."""
+def _among(cells: Sequence[Cell], pairs: Bigrams) -> set[int]:
+    """The cells whose fragment sign forms one of these pairs with a neighbour."""
     signs = [(n, legible(cell.fragment)) for n, cell in enumerate(cells) if cell.fragment]
-    old = {n for a, b in pairwise(signs) if (a[1], b[1]) in (preserved or ()) for n in (a[0], b[0])}
+    return {n for (i, a), (j, b) in pairwise(signs) if (a, b) in pairs for n in (i, j)}
+
+
+def _unmarked(cells: Sequence[Cell], chosen: Container[int], mark: Mark) -> list[Cell]:
     return [
-        cell._replace(mark="missing") if cell.mark == "adds" and (preserved is None or n in old) else cell
+        cell._replace(mark="missing") if n in chosen and cell.mark == mark else cell
         for n, cell in enumerate(cells)
     ]
+
+
+def without_adds(cells: Sequence[Cell], preserved: Bigrams | None = None) -> list[Cell]:
+    """With `preserved`, only the signs that are among these pairs cease to be added."""
+    return _unmarked(cells, range(len(cells)) if preserved is None else _among(cells, preserved), "adds")
+
+
+def with_line_breaks(cells: Sequence[Cell], above: Bigrams, below: Bigrams) -> list[Cell]:
+    """Signs beyond the manuscript's line are no variant if it has them in the line above or below."""
+    theirs = [n for n, cell in enumerate(cells) if cell.manuscript] or [0]
+    before = {n for n in _among(cells, above) if n < theirs[0]}
+    return _unmarked(cells, before | {n for n in _among(cells, below) if n > theirs[-1]}, "differ")

@@ -10,6 +10,7 @@ from indexer.documents import CONTINUED, DAMAGED, ILLEGIBLE, RESTORED, Line, Pos
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
 from searcher.cells import Mark
+from searcher.ranges import in_place
 
 GAP = "[...]"
 SAME_READING = "·"
@@ -34,7 +35,7 @@ class Column(NamedTuple):
 
 
 def label(line: Line) -> str:
-    return f"{line.place} {line.label}".strip()
+    return in_place(line.place, line.label)
 
 
 @lru_cache(1 << 14)
@@ -107,22 +108,25 @@ def _joined(columns: Iterable[Column]) -> list[Column]:
 
 
 def in_phrases(columns: Iterable[Column]) -> list[Column]:
-    """Neighbours that fare alike as one column: a word's syllables, or a run that both lines write the same."""
+    """Neighbours that fare alike as one column: a word's syllables, or a run that needs no lining up."""
     phrases: list[Column] = []
     for column in columns:
-        last = phrases[-1] if phrases else None
-        if last and last.mark == column.mark != "differ" and max(map(len, last[:2])) < PHRASE:
-            alike = all(one.ours == one.theirs for one in (last, column))
-            alone = not (last.ours or column.ours) or not (last.theirs or column.theirs)
-            if alike or alone or _goes_on(last.ours):
-                ours, theirs = (
-                    a + " " * bool(a and b and not _goes_on(a)) + b
-                    for a, b in zip(last[:2], column[:2], strict=True)
-                )
-                phrases[-1] = Column(ours, theirs, column.mark)
-                continue
+        if phrases and _belong_together(phrases[-1], column):
+            last = phrases.pop()
+            column = Column(_then(last.ours, column.ours), _then(last.theirs, column.theirs), column.mark)
         phrases.append(column)
     return phrases
+
+
+def _belong_together(a: Column, b: Column) -> bool:
+    alike = a.ours == a.theirs and b.ours == b.theirs
+    alone = not (a.ours or b.ours) or not (a.theirs or b.theirs)
+    room = 2 * PHRASE if _goes_on(a.ours) else PHRASE if alike or alone else 0
+    return a.mark == b.mark != "differ" and max(len(a.ours), len(a.theirs)) < room
+
+
+def _then(words: str, following: str) -> str:
+    return words + following if _goes_on(words) else f"{words} {following}".strip()
 
 
 def _goes_on(word: str) -> bool:

@@ -20,6 +20,11 @@ class Ranges(NamedTuple):
     chapter_lines: str = ""
 
 
+def in_place(place: str, label: str) -> str:
+    """`o ii 3'`, but `side 1: 3`."""
+    return f"{place}{':' * place[-1:].isdigit()} {label}".strip()
+
+
 def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[int], str]) -> str:
     runs: list[list[int]] = []
     for line in sorted(set(lines)):
@@ -28,7 +33,7 @@ def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[i
         else:
             runs.append([line, line])
     names = [
-        f"{place(first)} {label(first)}{'' if first == last else '–' + label(last)}".strip()
+        in_place(place(first), label(first) + f"–{label(last)}" * (first != last))
         for first, last in runs[:MOST_RANGES]
     ]
     return ", ".join(names + ["…"] * (len(runs) > MOST_RANGES))

@@ -1,5 +1,8 @@
 """What an alignment marks, and how it is printed."""
 
+import random
+from collections import Counter
+
 import pytest
 from msgspec.structs import replace
 from queues import EPIC, OTHER_TEXT, TEXT, epic, lines, manuscript, signs, workspace
@@ -40,6 +43,11 @@ def test_a_sign_is_added_only_where_no_manuscript_has_one(ws):
 def test_variants_and_breaks_are_told_apart(ws):
     line = [TEXT[6][0], "X", TEXT[6][2], "ABZ500", *TEXT[6][4:6], *TEXT[6][7:]]
     assert marks(ws, [TEXT[5], line, TEXT[7]], witness("A", TEXT[:12]))[1] == "=.=≠==≠=="
+
+
+def test_a_line_break_in_another_place_is_no_variant(ws):
+    rows = [TEXT[5], TEXT[6] + TEXT[7][:3], TEXT[7][3:]]
+    assert marks(ws, rows, witness("A", TEXT[:12]))[1] == "=========..."
 
 
 def test_a_line_at_the_edge_that_agrees_in_nothing_is_no_part_of_the_passage(ws):
@@ -94,3 +102,29 @@ def test_brackets_span_their_run_and_a_compound_is_one_column():
         *[("[...", "u"), ("a-", "a-"), ("na]", "na"), ("⸢šab⸣-", "šab-"), ("šu", "šu")],
         *[("[...]", "b"), ("", "c"), ("", "d"), ("", "e"), ("", "…")],
     ]
+
+
+def test_any_alignment_shows_each_sign_once_and_can_be_exported(ws, tmp_path):
+    def text(rng):
+        first = rng.randrange(10)
+        rows = [
+            row[rng.randrange(5) : rng.randrange(12)] * rng.choice([1, 1, 6])
+            for row in TEXT[first : first + 8]
+        ]
+        rows = [[rng.choice([sign] * 5 + ["X", "?", f"{sign}/ABZ3"]) for sign in row] for row in rows]
+        states = ["".join(rng.choice(["p", "p", "p", "d", "r", ".p"]) for _ in row) for row in rows]
+        return {"signs": signs(rows), "states": "\n".join(states) * rng.randrange(2)}
+
+    aligned = 0
+    for seed in range(25):
+        rng = random.Random(seed)
+        manuscripts = tuple(Manuscript(siglum=f"M{n}", **text(rng)) for n in range(rng.randint(1, 4)))
+        chapter, fragment = Chapter(id="Z", manuscripts=manuscripts), Fragment(id="Q.1", **text(rng))
+        shown = {}
+        for found in ws.align(fragment, chapter).lines:
+            shown.setdefault(found.line, []).extend(cell.fragment for cell in found.cells if cell.fragment)
+        for n, own in enumerate(fragment.lines()):
+            assert not Counter(shown.get(n, [])) - Counter(own.positions), seed
+        aligned += len(shown)
+        assert ws.export([chapter], tmp_path / "queue.html").chapters == 1
+    assert aligned > 20

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from queues import EPIC, HYMN, ODD, TEXT, epic, manuscript, patch, signs, strong, workspace
 
 from gabari import Fragment, InputError, Manuscript, UnknownName, Workspace
+from indexer.documents import Guess
 
 NEWS = {"A.1": (), "K.3": ("uncertain",), "K.4": (), ODD: ()}
 
@@ -87,6 +88,16 @@ def test_a_chain_of_accepted_pieces_reaches_further(ws):
     (hit,) = (hit for hit in Workspace(ws.folder).sweep(EPIC) if hit.fragment == "C.1")
     assert (hit.confidence, hit.siglum) == ("strong", "B.1")
     assert [m.siglum for m in ws.chapter(EPIC).manuscripts] == ["NinNA1", "Schøyen₁"]
+
+
+def test_a_machine_reading_can_be_accepted(ws):
+    piece = ws.fragment("A.1")
+    lattice = tuple(
+        (Guess(sign, 0.8), Guess(f"ABZ{300 + n}", 0.1)) for n, sign in enumerate(piece.signs.split())
+    )
+    ws.put([replace(piece, id="P.1", lattice=lattice, machine_read=True)])
+    ws.review(EPIC, "P.1", "accept")
+    assert "B.1" in strong(ws.sweep(EPIC)) and "D.1" not in strong(ws.sweep(EPIC))
 
 
 def test_a_parallel_is_no_manuscript(ws):
@@ -214,3 +225,33 @@ def test_the_command_decides_lists_and_undoes(ws, gabari):
     gabari("review", EPIC, "A.1", "undo")
     assert ws.finds() == []
     gabari("review", EPIC, "A.1", code=2)
+
+
+def test_a_team_shares_decisions_and_exports_on_a_cluster(ws, cluster, tmp_path):
+    owner, colleague = Workspace(ws.folder, cluster), Workspace(tmp_path / "colleague", cluster)
+    owner.index()
+    for one in (ws, colleague):
+        one.review(EPIC, "A.1", "accept", reviewer="Bo")
+    assert owner.sweep(EPIC) == ws.sweep(EPIC) and "B.1" in strong(owner.sweep(EPIC))
+    colleague.export(EPIC, tmp_path / "queue.html")
+    ws.put([patch("K.9", TEXT[1:5])])
+    owner.index()
+    assert strong(colleague.sweep(EPIC, new=True)) == {"K.9": ()}
+    (tmp_path / "back.csv").write_text("fragment,decision\nA.1,no")
+    owner.import_decisions(tmp_path / "back.csv", reviewer="Ann", chapter=EPIC)
+    assert strong(colleague.sweep(EPIC))["A.1"] == ("disputed",)
+
+
+def test_real_queues_export_and_tell_a_tablet_from_its_copies(data, tmp_path):
+    real = Workspace(tmp_path / "real")
+    real.add(chapters=data / "ebl/chapters.jsonl", fragments=data / "atf/ebl-fragments.jsonl")
+    chapters = real.ids("chapter")[::6]
+    hits = [hit for queue in real.sweep_many(chapters, top=5) for hit in queue]
+    assert real.export(chapters, tmp_path / "queue.html", top=5).hits == len(hits)
+    assert (tmp_path / "queue.html").read_text().count("<article ") == len(hits)
+    chapter = real.chapter("C050")
+    own = max(chapter.manuscripts, key=lambda manuscript: len(manuscript.signs))
+    assert real.align(Fragment(id="Q.1", signs=own.signs), chapter).hit.flags == (
+        f"same tablet as {own.siglum}?",
+    )
+    assert real.align("CBS.30", "C061").hit.flags == ()

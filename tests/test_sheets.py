@@ -193,6 +193,13 @@ def test_a_file_imported_twice_adds_nothing_and_two_reviewers_are_both_kept(ws, 
     )
 
 
+def test_a_name_in_one_row_signs_the_whole_sheet(ws, tmp_path):
+    (tmp_path / "back.csv").write_text("fragment,decision,reviewer\nK.3,no,Ann\nK.4,no,")
+    assert [d.reviewer for d in ws.import_decisions(tmp_path / "back.csv", chapter=EPIC).decisions] == [
+        "Ann"
+    ] * 2
+
+
 def test_a_rejection_of_a_text_that_has_changed_since_the_export_is_reopened(ws, tmp_path):
     (tmp_path / "back.csv").write_text(as_csv(filled_rows(ws, tmp_path)))
     ws.put([patch("K.4", TEXT[8:15])])

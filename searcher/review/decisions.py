@@ -2,6 +2,7 @@
 
 import getpass
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Literal, get_args
@@ -47,18 +48,23 @@ class Decision(Struct, frozen=True, omit_defaults=True):
         return f"{self.action} ({self.reviewer}, {self.time:%Y-%m-%d})" + f": {self.note}" * bool(self.note)
 
 
+def person(reviewer: str) -> str:
+    """The same however the name is typed."""
+    return unicodedata.normalize("NFKC", reviewer).casefold()
+
+
 class Case(dict[str, list[Decision]]):
     """The decisions on one fragment and one chapter, by reviewer. The last of each stands."""
 
     def enter(self, decision: Decision) -> None:
-        own = self.setdefault(decision.reviewer.casefold(), [])
+        own = self.setdefault(person(decision.reviewer), [])
         if decision.action in VERDICTS:
             own.append(decision)
         else:
             own[:] = [kept for kept in own if decision.action == "undo" and kept.id != decision.undoes]
 
     def of(self, reviewer: str) -> list[Decision]:
-        return self.get(reviewer.casefold(), [])
+        return self.get(person(reviewer), [])
 
     def standing(self) -> list[Decision]:
         return [own[-1] for own in self.values() if own]

@@ -114,10 +114,7 @@ def about(corpus: Corpus, score: Score, only: Filter, showing: Showing) -> dict[
     backend = corpus.backend
     size = f"{len(backend.chapter_ids()):,} chapters and {len(backend.fragment_ids()):,} fragments"
     terms = " ".join(TERMS.format(date=fetched or today).split())
-    credit = (
-        "The texts are the work of their editors, whose terms apply. For those that come from the electronic "
-        "Babylonian Library (eBL): " + terms.partition("). ")[2]
-    )
+    unless_fetched = "The texts are their editors' work, and their terms apply. For any that come from eBL: "
     data = (
         f"{size}, fetched from eBL on {fetched}"
         if fetched
@@ -127,7 +124,7 @@ def about(corpus: Corpus, score: Score, only: Filter, showing: Showing) -> dict[
         "Data": data + f". Still to fetch: {'; '.join(missing)}" * bool(missing),
         "Settings": _settings(score, only, showing),
         "Made": f"on {today} by gabari {version('gabari')}",
-        "Credit": terms if fetched else credit,
+        "Credit": unless_fetched * (not fetched) + terms,
     }
 
 

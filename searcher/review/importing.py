@@ -14,7 +14,7 @@ from indexer.errors import GabariError, InputError, Problem, UnknownName
 from searcher.corpus import Corpus
 from searcher.review import decisions
 from searcher.review.deciding import verdict
-from searcher.review.decisions import Action, Decision, fingerprint, now
+from searcher.review.decisions import Action, Decision, fingerprint, now, person, reviewer_or_login
 
 HEADINGS = {
     "chapter": ("chapter", "chapter id"),
@@ -126,7 +126,7 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str, chapter: str | None) -> Imported:
+def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapter: str | None) -> Imported:
     """What the files add to the log. `reviewer` and `chapter` stand in for cells that are empty."""
     result, known = Imported(), _Names(corpus, chapter)
     said: dict[tuple[str, str, str], list[tuple[Row, Decision]]] = {}
@@ -140,10 +140,13 @@ def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str, chapter: str 
         except OSError as error:
             result.problems.append(Problem("error", str(path), None, str(error.strerror), "Check the path."))
             continue
+        # An expert who has signed one row has signed them all.
+        signers = {person(name): name for row in rows if (name := row.cells["reviewer"])}
+        signer = reviewer_or_login(reviewer or (signers.popitem()[1] if len(signers) == 1 else None))
         for row in rows:
             try:
-                one = _decision(corpus, row, known, reviewer, result.problems)
-                said.setdefault((one.chapter, one.fragment, one.reviewer.casefold()), []).append((row, one))
+                one = _decision(corpus, row, known, signer, result.problems)
+                said.setdefault((one.chapter, one.fragment, person(one.reviewer)), []).append((row, one))
             except GabariError as error:
                 result.problems.append(Problem("error", row.file, row.number, error.message, error.hint))
     logged = {decision.id for decision in decisions.log(corpus.backend)}

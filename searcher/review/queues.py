@@ -55,9 +55,9 @@ def _reviewed(corpus: Corpus, swept: Swept, score: Score, showing: Showing) -> S
     _sift(queue, attrgetter("fragment"), marks.marks(backend, swept.chapter), showing)
     if queue.query in backend.chapter_ids():
         strong = [hit for hit in queue if _may_be_twin(hit)]
-        sigla = twins.twins(backend, queue.query, [hit.fragment for hit in strong])
+        flags = twins.twins(backend, queue.query, [hit.fragment for hit in strong])
         for hit in strong:
-            hit.flags += (twins.flag(sigla[hit.fragment]),) * bool(sigla[hit.fragment])
+            hit.flags += flags[hit.fragment]
     if showing.new:
         new = news.only_new(backend, queue)
         queue.seen, queue[:] = len(queue) - len(new), ranked(new)
@@ -118,8 +118,8 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
     backend = corpus.backend
     if hit.chapter in backend.chapter_ids():
         hit.flags = marks.stored_marks(backend, hit.chapter).flags.get(fragment.id, ()) + hit.flags
-        if _may_be_twin(hit) and (siglum := twins.twin(next(backend.chapters([hit.chapter])), fragment)):
-            hit.flags += (twins.flag(siglum),)
+        if _may_be_twin(hit):
+            hit.flags += twins.twin(backend, hit.chapter, fragment)
 
 
 def identify(corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int) -> Queue[Hit]:

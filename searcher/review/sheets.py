@@ -29,12 +29,12 @@ WIDTHS = {
     "chapter lines": 15,
     "fragment text": 62,
     "manuscript text": 62,
-    "edition": 50,
+    "edition": 80,
     "rival": 18,
     "earlier decisions": 28,
     "chapter name": 22,
-    "link": 44,
-    "chapter link": 44,
+    "link": 50,
+    "chapter link": 50,
     "text version": 14,
 }
 TO_FILL_IN = ("decision", "note", "reviewer")
@@ -141,7 +141,7 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]]) -> None:
         )
         sheet.write_string(0, x, name, head)
     for y, row in enumerate(rows, 1):
-        height = max(str(cell).count("\n") + 1 for cell in row.values())
+        height = max(_height(str(cell), WIDTHS[name]) for name, cell in row.items())
         sheet.set_row(y, min(409, 15 * max(height, 2) + 6))
         for x, (name, cell) in enumerate(row.items()):
             if name in LINKED and row[LINKED[name]] and (links := links + 1) <= MOST_LINKS:
@@ -160,6 +160,11 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]]) -> None:
     sheet.autofilter(0, 0, len(rows), len(WIDTHS) - 1)
     sheet.set_landscape()
     sheet.repeat_rows(0)
+
+
+def _height(text: str, width: int) -> int:
+    """In lines, once it is wrapped."""
+    return sum(len(line) // width + 1 for line in text.split("\n"))
 
 
 def _about_sheet(book: Any, dossier: Dossier) -> None:

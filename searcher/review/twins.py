@@ -1,10 +1,10 @@
 """A fragment that repeats a manuscript sign for sign, breaks included, is probably that very tablet."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from indexer.backend import Backend
-from indexer.documents import ILLEGIBLE, Chapter, Fragment, Text
+from indexer.documents import ILLEGIBLE, Fragment, Text
 
 # Two editors of one tablet still differ in a sign here and there, and in what they make out at a break.
 SAME_SIGNS, SAME_ENDS = 0.88, 0.8
@@ -15,59 +15,56 @@ MANY_ENDS = 30
 Runs = set[tuple[str, ...]]
 
 
-def flag(siglum: str) -> str:
-    return f"same tablet as {siglum}?"
-
-
-class _Outline(NamedTuple):
-    trigrams: Runs
-    ends: Runs
-    """Each line's first two signs and its last two. They tell where it breaks off."""
-    broken_ends: Runs
-
-
-def _outline(text: Text, colophon: tuple[int, int] | None = None) -> _Outline:
-    outline, lines = _Outline(set(), set(), set()), text.signs.split("\n")
-    del lines[slice(*colophon or (0, 0))]
-    for line in map(str.split, lines):
-        signs = [sign for sign in line if sign != ILLEGIBLE]
-        if len(signs) > 1:
+class _Outline:
+    def __init__(self, text: Text, colophon: tuple[int, int] | None = None) -> None:
+        self._text, self._colophon = text.signs, range(*colophon or (0, 0))
+        self.ends: Runs = set()
+        """Each line's first two signs and its last two. They tell where it breaks off."""
+        self.broken_ends: Runs = set()
+        for line, signs in self._lines():
             ends = {("<", *signs[:2]): line[0], (">", *signs[-2:]): line[-1]}
-            outline.trigrams.update(zip(signs, signs[1:], signs[2:], strict=False))
-            outline.ends.update(ends)
-            outline.broken_ends.update(end for end, outermost in ends.items() if outermost == ILLEGIBLE)
-    return outline
+            self.ends.update(ends)
+            self.broken_ends.update(end for end, outermost in ends.items() if outermost == ILLEGIBLE)
+
+    def _lines(self) -> Iterator[tuple[list[str], list[str]]]:
+        for n, line in enumerate(map(str.split, self._text.split("\n"))):
+            signs = [sign for sign in line if sign != ILLEGIBLE] if ILLEGIBLE in line else line
+            if len(signs) > 1 and n not in self._colophon:
+                yield line, signs
+
+    @cached_property
+    def trigrams(self) -> Runs:
+        return {run for _, signs in self._lines() for run in zip(signs, signs[1:], signs[2:], strict=False)}
+
+    def lies_in(self, whole: "_Outline") -> bool:
+        if len(self.ends & whole.ends) < max(FEWEST_ENDS, SAME_ENDS * len(self.ends)):
+            return False
+        return len(self.trigrams & whole.trigrams) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(self.trigrams))
 
 
-def _lies_in(part: _Outline, whole: _Outline) -> bool:
-    return len(part.ends & whole.ends) >= max(FEWEST_ENDS, SAME_ENDS * len(part.ends)) and len(
-        part.trigrams & whole.trigrams
-    ) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(part.trigrams))
+def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
+    """The longest first."""
+
+    def outline() -> dict[str, _Outline]:
+        manuscripts = sorted(next(backend.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
+        return {m.siglum: _Outline(m, m.colophon_lines) for m in manuscripts}
+
+    return backend.remembered(f"outlines {id}", ["chapter"], outline)
 
 
-def _repeated(fragment: Fragment, manuscripts: dict[str, _Outline]) -> str:
-    """A manuscript may be one passage of the fragment, or the fragment one of its joined pieces."""
-    own = _outline(fragment)
-    for siglum, other in manuscripts.items():
+def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
+    """The flag, if it is due. A manuscript may be one passage of the fragment, or the fragment one piece."""
+    own = _Outline(fragment)
+    for siglum, other in _manuscripts(backend, chapter).items():
         telling = len(own.ends) >= MANY_ENDS or own.broken_ends & other.broken_ends
-        if _lies_in(other, own) or (telling and _lies_in(own, other)):
-            return siglum
-    return ""
+        if other.lies_in(own) or (telling and own.lies_in(other)):
+            return (f"same tablet as {siglum}?",)
+    return ()
 
 
-def _outlines(chapter: Chapter) -> dict[str, _Outline]:
-    outlines = ((m.siglum, _outline(m, m.colophon_lines)) for m in chapter.manuscripts)
-    return dict(sorted(outlines, key=lambda item: -len(item[1].trigrams)))
-
-
-def twins(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, str]:
-    """For stored documents: the siglum that each fragment repeats, or an empty one."""
-    known: dict[str, str] = backend.remembered(f"twins {chapter}", ["fragment", "chapter"], dict)
-    if unknown := [id for id in fragments if id not in known]:
-        manuscripts = _outlines(next(backend.chapters([chapter])))
-        known |= {fragment.id: _repeated(fragment, manuscripts) for fragment in backend.fragments(unknown)}
+def twins(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The same for stored fragments, by id."""
+    known: dict[str, tuple[str, ...]] = backend.remembered(f"twins {chapter}", ["fragment", "chapter"], dict)
+    unknown = list(backend.fragments([id for id in fragments if id not in known]))
+    known |= {fragment.id: twin(backend, chapter, fragment) for fragment in unknown}
     return known
-
-
-def twin(chapter: Chapter, fragment: Fragment) -> str:
-    return _repeated(fragment, _outlines(chapter))
