@@ -23,7 +23,7 @@ def opensearch():
         with node.single() as url:
             yield url
     except node.Unavailable as error:
-        pytest.skip(f"the cluster's tests were left out: {error}, or a server in GABARI_TEST_OPENSEARCH")
+        pytest.skip(f"the cluster's tests were left out: GABARI_TEST_OPENSEARCH is not set, and {error}")
 
 
 @pytest.fixture

@@ -30,7 +30,8 @@ from indexer.patches import Patches, patches
 from indexer.record import Record
 from indexer.shingles import OverlapQuery, ShingleIndex
 
-DOCUMENTS_AT_ONCE, PARTS_AT_ONCE = 2000, 8
+AT_ONCE = {"fragment": 2000, "chapter": 100}
+PARTS_AT_ONCE = 8
 REMEMBERED_FRAGMENTS = 30_000
 
 
@@ -107,8 +108,8 @@ class Cluster(Backend):
         self._view().logs.pop(topic, None)
         self.logs.append(topic, events)
 
-    def _bodies(self, kind: str, ordinals: Sequence[int], at_once: int) -> Iterator[bytes]:
-        index = self._view().index
+    def _bodies(self, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
+        index, at_once = self._view().index, AT_ONCE.get(kind, PARTS_AT_ONCE)
         for start in range(0, len(ordinals), at_once):
             wanted = ordinals[start : start + at_once]
             hits = self._client.search(index, queries.bodies(kind, wanted))["hits"]
@@ -117,8 +118,7 @@ class Cluster(Backend):
             yield from map(schema.body, hits)
 
     def _all(self, kind: str) -> Iterator[bytes]:
-        at_once = 100 if kind == "chapter" else PARTS_AT_ONCE
-        return self._bodies(kind, range(self._view().manifest.counts[kind]), at_once)
+        return self._bodies(kind, range(self._view().manifest.counts[kind]))
 
     def _cached(self, name: str, topic: str, shape: type[Bundle], fetch: Callable[[], Bundle]) -> Bundle:
         with self.snapshot():
@@ -142,10 +142,10 @@ class Cluster(Backend):
         return self._arrays("background", Counts)
 
     def get(self, key: str) -> bytes | None:
-        stored = self._cached(
-            key, key, Bytes, lambda: Bytes(np.frombuffer(b"".join(self._all(key)), np.uint8))
-        )
-        return stored.data.tobytes() or None
+        def fetch() -> Bytes:
+            return Bytes(np.frombuffer(b"".join(self._all(key)), np.uint8))
+
+        return self._cached(key, key, Bytes, fetch).data.tobytes() or None
 
     def _chapters(self) -> Chapters:
         def fetch() -> Chapters:
@@ -172,9 +172,7 @@ class Cluster(Backend):
         if len(known) > REMEMBERED_FRAGMENTS:
             known.clear()
         missing = sorted(set(ordinals) - known.keys())
-        fetched = map(
-            msgspec.json.Decoder(Fragment).decode, self._bodies("fragment", missing, DOCUMENTS_AT_ONCE)
-        )
+        fetched = map(msgspec.json.Decoder(Fragment).decode, self._bodies("fragment", missing))
         known.update(zip(missing, fetched, strict=True))
         return [known[ordinal] for ordinal in ordinals]
 

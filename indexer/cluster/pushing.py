@@ -81,8 +81,10 @@ def push(
             # A push that began before the swap cannot succeed after it, so its draft is rubbish too.
             rubbish = [name for name in _own_indices(client) if name not in (index, old)]
             _swap(client, old, index)
-        except BaseException as error:
-            _discard(client, index, error)
+        except Gone:
+            raise _overtaken(client) from None
+        except BaseException:
+            _discard(client, index)
             raise
         for topic in TOPICS:
             logs.append(topic, embedded.record.log(topic))
@@ -150,10 +152,10 @@ def _build(client: Client, index: str, embedded: Embedded, shards: int, progress
 
 
 def _seal(client: Client, index: str, total: int) -> None:
-    client.ask("POST", f"{index}/_refresh")
     # Each of a sweep's thousands of terms is looked up in every segment.
-    client.ask("POST", f"{index}/_forcemerge", max_num_segments=1, request_timeout=MERGE_SECONDS)
-    client.ask("POST", f"{index}/_flush")
+    client.ask(
+        "POST", f"{index}/_forcemerge", max_num_segments=1, flush="true", request_timeout=MERGE_SECONDS
+    )
     client.ask("POST", f"{index}/_refresh")
     if client.count(index, {"match_all": {}}) != total:
         raise ClusterError(f"the cluster at {client.address} lost part of the push", "Push again.")
@@ -189,9 +191,7 @@ def _overtaken(client: Client) -> ClusterError:
     return ClusterError(f"another push to {client.address} came first", "Run the command again.")
 
 
-def _discard(client: Client, index: str, error: BaseException) -> None:
-    if isinstance(error, Gone):
-        raise _overtaken(client) from None
+def _discard(client: Client, index: str) -> None:
     with suppress(ClusterError):  # the next push clears it away
         if index not in schema.manifests(client, schema.alias(client.address)):
             _delete(client, index)
