@@ -79,12 +79,8 @@ class Aligner:
     """Spells out the hits of one contest for one chapter."""
 
     def __init__(self, contest: Contest, met: Meetings, chapter: Chapter) -> None:
-        self._contest, self._met, self._chapter, self._hand = (
-            contest,
-            met,
-            chapter,
-            blank_stretch(contest.doubt),
-        )
+        self._contest, self._met, self._chapter = contest, met, chapter
+        self._hand = blank_stretch(contest.doubt)
         self._lines: dict[int, Lines] = {}
         self._usual = usual_length(chapter)
 
@@ -96,16 +92,15 @@ class Aligner:
         on_path = [(self._line(meetings, own[line]), meetings[0]) for (line, _), meetings in groups.items()]
         passages = list(_passages(on_path))
         free = set(range(len(own))) - {line.line for passage in passages for line, _ in passage}
+        furthest = len(own) if fragment.places else RUNS_ON
         aligned: list[AlignedLine] = []
         for passage in passages:
             bits = sum(line.bits for line, _ in passage)
             aligned += [self._checked(line, k, sure=bits >= STRONG) for line, k in passage]
             if len(passage) > 1 and bits >= CLOSE_COPY * len(passage):
                 for (line, k), step in ((passage[0], -1), (passage[-1], 1)):
-                    most = lost_lines(self._chapter, self._verse(k), step)
-                    aligned += _running_on(
-                        own, line.line, step, most if fragment.places else min(most, RUNS_ON), free
-                    )
+                    most = min(lost_lines(self._chapter, self._verse(k), step), furthest)
+                    aligned += _running_on(own, line.line, step, most, free)
         return sorted((line for line in aligned if line.cells), key=lambda line: line.line)
 
     def _witness(self, index: int, line: int) -> Witness:
@@ -185,14 +180,9 @@ def _running_on(own: Lines, edge: int, step: int, most: int, free: set[int]) -> 
     onward = range(edge + step, len(own) if step > 0 else -1, step)[:most]
     taken = list(takewhile(lambda n: n in free and own[n].place == own[edge].place, onward))
     free.difference_update(taken)
-    lines = (
-        AlignedLine(
-            n,
-            [
-                Cell(position, None, "adds" if legible(position) else "missing")
-                for position in own[n].positions
-            ],
-        )
-        for n in taken
-    )
+    lines = (AlignedLine(n, list(map(_added, own[n].positions))) for n in taken)
     return [line for line in lines if line.adds]
+
+
+def _added(position: Position) -> Cell:
+    return Cell(position, None, "adds" if legible(position) else "missing")

@@ -1,7 +1,10 @@
 """`gabari export` and `gabari review`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, fields
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +27,9 @@ from gabari.search_options import (
 )
 
 if TYPE_CHECKING:
-    from gabari import Workspace
+    from rich.text import Text
+
+    from gabari import Find, Workspace
 
 app = typer.Typer()
 
@@ -142,16 +147,29 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
 def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: Printing) -> None:
     from gabari import Find
 
-    rows = [asdict(find) for find in workspace.finds(chapter, everything=everything)]
-    shown = [row | {"time": row["time"][:10], "flags": ", ".join(row["flags"])} for row in rows]
-    terminal.emit(
-        rows,
-        printing.format,
-        printing.output,
-        fields=[field.name for field in fields(Find)],
-        tables=lambda: [terminal.table(shown)] if rows else [],
-    )
-    if not rows:
+    finds = workspace.finds(chapter, everything=everything)
+    rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]
+    terminal.emit(rows, printing.format, printing.output, fields=names, tables=lambda: _listed(finds))
+    if not finds:
         terminal.note(
-            "There are no decisions yet." if everything else "There are no finds; --all lists every decision."
+            "There are no decisions." if everything else "There are no finds; --all lists the rest."
+        )
+
+
+def _listed(finds: "list[Find]") -> "Iterator[Text]":
+    """A table of so many columns would not fit a terminal."""
+    from rich.text import Text
+
+    for (chapter, fragment), group in groupby(finds, attrgetter("chapter", "fragment")):
+        first, *others = group
+        lines = f"  {first.fragment_lines} ≈ {first.chapter_lines} ({first.siglum})" * bool(first.siglum)
+        about = [", ".join(first.flags), first.link]
+        for find in (first, *others):
+            about += [
+                f"{find.decision} ({find.reviewer}, {find.time[:10]})" + f": {find.note}" * bool(find.note)
+            ]
+            about += [f"  before that: {find.earlier}"] * bool(find.earlier)
+        text = lines + "".join(f"\n  {line}" for line in about if line)
+        yield Text.assemble(
+            (terminal.printable(f"{fragment} and {chapter}"), "bold"), terminal.printable(text)
         )

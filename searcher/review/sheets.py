@@ -126,19 +126,12 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]]) -> None:
 
     # As text, a note that begins with = or - is not taken for a formula when it is typed.
     text, number, head = style(num_format="@"), style(align="center"), style(bold=True, bg_color="#EAE4D6")
-    blank, link = (
-        style(num_format="@", bg_color="#FFF9E0"),
-        style(num_format="@", font_color="#1D4F91", underline=1),
-    )
+    blank = style(num_format="@", bg_color="#FFF9E0")
+    link = style(num_format="@", font_color="#1D4F91", underline=1)
     sheet, links = book.add_worksheet("Queue"), 0
     for x, (name, width) in enumerate(WIDTHS.items()):
-        sheet.set_column(
-            x,
-            x,
-            width,
-            None,
-            {"hidden": bool(rows) and name not in TO_FILL_IN and all(row[name] == "" for row in rows)},
-        )
+        unused = bool(rows) and name not in TO_FILL_IN and all(row[name] == "" for row in rows)
+        sheet.set_column(x, x, width, None, {"hidden": unused})
         sheet.write_string(0, x, name, head)
     for y, row in enumerate(rows, 1):
         height = max(_height(str(cell), WIDTHS[name]) for name, cell in row.items())
