@@ -161,6 +161,17 @@ def test_prose_is_not_taken_for_a_tablet():
     assert batch.documents == [] and batch.fails()
 
 
+@pytest.mark.parametrize("separator", [",", "\t", ";"])
+def test_a_table_of_sign_strings_is_not_taken_for_one_tablet(separator):
+    batch = parse(f"K.1{separator}ABZ1 ABZ5 ABZ13\nK.2{separator}ABZ5 ABZ1", "table", None, signs=TABLE)
+    assert batch.documents == [] and "table" in batch.problems[0].message
+
+
+def test_sign_numbers_can_stand_in_atf():
+    (fragment,) = fragments("&K.1\n1. ABZ1 ABZ13 ABZ5 na")
+    assert (fragment.id, fragment.signs) == ("K.1", "ABZ1 ABZ13 ABZ5 ABZ70")
+
+
 def test_a_tablet_with_nothing_legible_is_a_document():
     assert [(one.signs, one.states) for one in fragments("&A\n1. [...]\n&B\n1. x x")] == [
         ("", "."),

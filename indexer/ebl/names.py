@@ -11,11 +11,13 @@ PAUSE_SECONDS = 10.0
 PHOTOS_AT_ONCE = 200
 
 TERMS = """\
-This data is the work of the editors of the electronic Babylonian Library (https://www.ebl.lmu.de).
-  Fragment editions are preliminary, and licensed CC BY-NC-SA 4.0. Chapters are the copyright of the
-  Bavarian Academy of Sciences and Humanities: use them non-commercially, and keep that notice.
-  Reproducing a photograph needs the consent of its museum and of the project that funded it.
-  Cite a fragment as: K.123, eBL edition, https://www.ebl.lmu.de/library/K.123, accessed {date}."""
+This data is the work of the editors of the electronic Babylonian Library.
+  Fragment editions are preliminary, and licensed CC BY-NC-SA 4.0.
+  Chapters are the copyright of the Bavarian Academy of Sciences and
+  Humanities: use them non-commercially, and keep that notice.
+  Reproducing a photograph needs the consent of its museum and of its project.
+  Cite a fragment as: K.123, eBL edition,
+  https://www.ebl.lmu.de/library/K.123, accessed {date}."""
 
 STAGES = {
     "Standard Babylonian": "SB",

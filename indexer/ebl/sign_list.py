@@ -34,7 +34,9 @@ def complete(table: SignTable, record: Record, client: Client, progress: Progres
     """Add the signs that eBL has listed since the dump was made."""
     if not _is_fetched(record):
         return table
-    newer = sorted(set(client.json(list[str], "signs", "all")) - table.by_name.keys())
+    newer = []
+    with suppress(Absent):
+        newer = sorted(set(client.json(list[str], "signs", "all")) - table.by_name.keys())
     for n, name in enumerate(newer):
         progress("Newer signs", n, len(newer))
         table = _with(name, table, client)

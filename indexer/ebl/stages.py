@@ -24,6 +24,8 @@ def everything(visit: Visit, *, quick: bool = False, machine_read: bool = False)
     _lists(visit, machine_read)
     if quick:
         return
+    if missing := ledger.load(visit.record).missing:
+        visit.say(f"You can search now, and Ctrl-C loses nothing. Fetching {'; '.join(missing)}.")
     table = sign_list.complete(visit.reader.table, visit.record, visit.client, visit.progress)
     visit.reader = Reader(table, visit.batch)
     _pages(visit)
@@ -58,7 +60,7 @@ def _lists(visit: Visit, machine_read: bool) -> None:
             of_chapters = lists.store_chapters(chapters, record, done)
             lists.store_machine_readings(readings, open_ids, record)
             done.date, done.has_lists, done.provenances = str(date.today()), True, provenances
-    visit.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}. They can be searched now.")
+    visit.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}.")
 
 
 def _pages(visit: Visit) -> None:

@@ -23,6 +23,7 @@ _ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _TOKEN = re.compile(r"(?i)(?:X/)*(?:ABZ[0-9]\S*|X$)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
+_TABLE_CELL = re.compile(r'(?m)^[^\s|]*?(?:[,;"]|\.[0-9])\S*')
 _LINE_NUMBER = re.compile(r"(?m)^ ?[0-9]+'*\.(?= |$)")
 
 
@@ -127,6 +128,8 @@ class Intake:
 
 def _is_sign_string(head: bytes) -> bool:
     """Whether this is eBL's own notation. A sign without a number stands there under its name."""
+    if re.search(rb"(?m)^ *+[&@#$]", head):
+        return False
     words = _LINE_NUMBER.sub("", plain(head.decode(errors="ignore"))).split()
     tokens = [word for word in words if _TOKEN.match(word)]
     return 2 * len(tokens) >= len(words) and (any(len(token) > 1 for token in tokens) or set(words) == {"X"})
@@ -134,5 +137,10 @@ def _is_sign_string(head: bytes) -> bool:
 
 def _sign_string(text: str) -> str:
     text = _LINE_NUMBER.sub("", plain(text.replace("\r\n", "\n").replace("\r", "\n")).strip())
+    if cell := _TABLE_CELL.search(text[:_HEAD]):
+        raise InputError(
+            f'"{cell[0][:40]}" is not a sign; is this a table of several fragments?',
+            'Save one fragment a file, or one a line as {"id": "K.1", "signs": "ABZ1 ABZ13"}.',
+        )
     text = re.sub(r"x(?<!\Sx)(?!\S)", "X", text.replace("abz", "ABZ").replace("Abz", "ABZ"))
     return "\n".join(line.strip() for line in text.split("\n"))
