@@ -3,12 +3,14 @@
 import getpass
 import random
 
+import ebl_mock
 import pytest
 from msgspec.structs import replace
 from queues import EPIC, HYMN, ODD, TEXT, epic, manuscript, patch, signs, strong, workspace
 
 from gabari import Fragment, InputError, Manuscript, UnknownName, Workspace
 from indexer.documents import Guess
+from indexer.ebl.fetch import Server
 
 NEWS = {"A.1": (), "K.3": ("uncertain",), "K.4": (), ODD: ()}
 
@@ -202,6 +204,28 @@ def test_new_lists_what_no_export_held_or_has_changed(ws, tmp_path):
     assert strong(ws.sweep(EPIC, new=True)) == news
     assert ws.export(EPIC, tmp_path / "second.csv", new=True).hits >= len(news)
     assert ws.export(EPIC, tmp_path / "third.csv", new=True).hits == 0
+
+
+def test_the_weekly_run_after_a_fetch(tmp_path):
+    library, ws = ebl_mock.Library(), Workspace(tmp_path / "workspace")
+    lines = [signs for _, signs in library.chapters[0]["manuscripts"][2]["lines"].values()]
+
+    def copy(id, first):
+        library.fragments[id] = {"signs": "\n".join(lines[first : first + 6]), "atf": ""}
+
+    for first, id in enumerate(["K.5", "K.7", "K.20"]):
+        copy(id, first)
+    with ebl_mock.Server(library) as mock:
+        server = Server(mock.api, mock.sign_dump, pause=0)
+        ws.fetch(server=server)
+        assert strong(ws.sweep(EPIC)) == {"K.7": ("uncertain",), "K.20": ()}, "K.5 is joined to a manuscript"
+        ws.export(EPIC, tmp_path / "queue.html")
+        ws.review(EPIC, "K.20", "reject")
+        copy("K.61", 4)
+        ws.fetch(["K.20", "K.61"], server=server)
+    assert strong(ws.sweep(EPIC, new=True)) == {"K.61": ()}
+    page = (tmp_path / "queue.html").read_text()
+    assert "fetched from eBL on 20" in page and "<q>Verse 102</q>" in page
 
 
 def test_the_command_decides_lists_and_undoes(ws, gabari):
