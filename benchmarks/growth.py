@@ -25,9 +25,7 @@ def main(real: Path, *larger: Path) -> None:
     plants = {kind: list(planted(taken, damage, random)) for kind, damage in DAMAGES.items()}
     base = [*rest, *fragments, *(plant for own in plants.values() for plant, _ in own)]
     real_ids = {document.id for document in known}
-    print(
-        "\n| Fragments | Plant | R@10 | R@50 | Strong | Other strong fragments a queue |\n|--:|---|--:|--:|--:|--:|"
-    )
+    print("\n| Fragments | Plant | R@10 | R@50 | Strong | Others strong |\n|--:|---|--:|--:|--:|--:|")
     for folder in (real, *larger):
         with scratch(base + [d for d in documents(folder) if d.id not in real_ids]) as corpus:
             homes = {kind: {plant.id: chapter for plant, chapter in own} for kind, own in plants.items()}

@@ -1,5 +1,7 @@
 """The `gabari` command: its subcommands, and the one place where failures become messages."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -53,6 +55,9 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
+    # Numba's import makes a great many objects that live to the end; looking them over costs a fifth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

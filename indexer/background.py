@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, inner
+from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, in_parts, inner
 from indexer.documents import Text
 from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, extended, key_set, place, places, runs_ending
 from indexer.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
@@ -184,12 +184,19 @@ def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
     """A counted text does not predict itself."""
     choices = np.diff(texts.choice_start[texts.text_start()])
     sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 4))).astype(np.int32)
-    most = sizes.max(initial=0)
-    tally = _Tally(np.empty(most, np.uint64), np.empty((most, 6), np.int32), np.empty(ORDER + 1, np.int32))
     found = Prediction(
         np.empty_like(texts.weight), np.empty_like(texts.weight), np.empty(len(texts.sign), np.int32)
     )
-    _predict(counts, texts, counted, sizes, tally, found)
+
+    def some(part: slice) -> None:
+        most = sizes[part].max(initial=0)
+        tally = _Tally(
+            np.empty(most, np.uint64), np.empty((most, 6), np.int32), np.empty(ORDER + 1, np.int32)
+        )
+        own = texts._replace(text_line=texts.text_line[part.start : part.stop + 1])
+        _predict(counts, own, counted[part], sizes[part], tally, found)
+
+    in_parts(some, texts.text_line[1:])
     return found
 
 

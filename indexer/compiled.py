@@ -1,8 +1,11 @@
 """How the hot loops are compiled: once, cached on disk, and free of the interpreter's lock."""
 
 import logging
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import pairwise, starmap
 from typing import Any, TypeVar, cast
 
 import numba
@@ -11,6 +14,9 @@ from numba.core import event
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+CORES = min(8, os.cpu_count() or 1)
+SHARED_FROM = 4000
 
 Ints = NDArray[np.int32]
 Codes = NDArray[np.uint32]
@@ -26,7 +32,9 @@ class _Notice(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.given:
             self.given = True
-            logging.getLogger("gabari").info("Compiling for this machine: some seconds, this once.")
+            logging.getLogger("gabari").info(
+                "Compiling this step for your machine. It takes some seconds, once."
+            )
 
     def on_end(self, _: object) -> None:
         pass
@@ -48,6 +56,17 @@ def inner(function: Function) -> Function:
     """A part of such a loop. Python cannot call it, which halves the time that it takes to compile."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
     return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+
+
+def in_parts(work: Callable[[slice], object], ends: NDArray[Any]) -> None:
+    """Run over items on all cores, if that pays. `ends` has the lines up to each item's end."""
+    count = min(CORES, 1 + int(ends[-1]) // SHARED_FROM) if len(ends) else 1
+    if count == 1:
+        work(slice(0, len(ends)))
+        return
+    cuts = [0, *np.searchsorted(ends, np.arange(1, count) * (ends[-1] / count)).tolist(), len(ends)]
+    with ThreadPoolExecutor(count) as pool:
+        list(pool.map(work, starmap(slice, pairwise(cuts))))
 
 
 def offsets(sizes: NDArray[Any]) -> Ints:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.compiled import Doubles, Floats, Ints, compiled, inner, offsets
+from indexer.compiled import Doubles, Floats, Ints, compiled, in_parts, inner, offsets
 from indexer.lattice import LINE
 from indexer.patches import Patches
 from searcher.copying import PLACES, Stretch, blank_stretch, take_up, weigh
@@ -210,11 +210,9 @@ def _align(
         _trace(paths, step, found.row[start:stop], found.share[start:stop])
 
 
-def align(patches: Patches, profiles: Profiles, pairs: Pairs, doubt: float) -> Passages:
-    start = offsets(pairs.last - pairs.first)
-    height = int(np.diff(start).max(initial=0))
+def _blank_paths(height: int) -> _Paths:
     steps, proposals = height * PATHS, SEEDS + (2 * MOST_LINKS + 1) * PATHS
-    paths = _Paths(
+    return _Paths(
         step=np.zeros((steps, 4), np.int32),
         total=np.zeros(steps),
         own=np.zeros(steps),
@@ -224,10 +222,21 @@ def align(patches: Patches, profiles: Profiles, pairs: Pairs, doubt: float) -> P
         expected=np.zeros(PLACES),
         found=np.zeros(PLACES),
     )
-    row, share = np.full(start[-1], -1, np.int32), np.zeros(start[-1], np.float32)
-    found, seeds = (
-        Passages(np.zeros(len(start) - 1), start, row, share),
-        blank_seeds(height, len(profiles.verse_prior)),
+
+
+def align(patches: Patches, profiles: Profiles, pairs: Pairs, doubt: float) -> Passages:
+    start = offsets(pairs.last - pairs.first)
+    height = int(np.diff(start).max(initial=0))
+    bits, row, share = (
+        np.zeros(len(start) - 1),
+        np.full(start[-1], -1, np.int32),
+        np.zeros(start[-1], np.float32),
     )
-    _align(paths, seeds, blank_stretch(doubt), patches, profiles, pairs, found)
-    return found
+
+    def some(part: slice) -> None:
+        scratch = _blank_paths(height), blank_seeds(height, len(profiles.verse_prior)), blank_stretch(doubt)
+        found = Passages(bits[part], start[part.start : part.stop + 1], row, share)
+        _align(*scratch, patches, profiles, Pairs(*(column[part] for column in pairs)), found)
+
+    in_parts(some, start[1:])
+    return Passages(bits, start, row, share)

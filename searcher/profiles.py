@@ -162,7 +162,7 @@ def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tu
 
 def _rows(predicted: Columns, column_row: Ints, attested: Doubles, verse: Ints, chapter: Ints) -> Floats:
     width = np.bincount(column_row, 1 - predicted.table[:, SKIP], len(verse))
-    usual = (np.bincount(chapter, width * attested) / np.bincount(chapter, attested))[chapter]
+    usual = np.bincount(chapter, width * attested)[chapter] / np.bincount(chapter, attested)[chapter]
     unrelated = STRAY_LINE + LOST_PART * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
     share = np.log2(attested / np.bincount(verse, attested)[verse]) / 2
     return np.stack([width, np.where(width > 0, unrelated, 1), share], axis=1).astype(np.float32)

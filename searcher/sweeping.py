@@ -1,6 +1,5 @@
 """One chapter against every fragment."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.catalogue import Filter
-from indexer.compiled import Flags, Ints
+from indexer.compiled import CORES, Flags, Ints
 from indexer.documents import Chapter, Document
 from searcher import prefilter
 from searcher.alignment import Aligner
@@ -116,16 +115,15 @@ def sweep(
         queue = _queue(chapter, evidence_hits(corpus, result, chapter, ordinals), among)
         return Swept(chapter, queue, partial(_alignments, corpus, chapter, result, ordinals))
 
-    workers = os.cpu_count() or 1
     waiting: deque[tuple[Chapter, Ints, Future[Result]]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         for chapter in chapters:
             target, extra = corpus.target(chapter), spare_ordinals(chapter)
             ordinals = candidates(corpus, target, score, among, top, len(extra))
             contest = corpus.contest(target, *backend.patches(ordinals))
             count = top + int(np.isin(ordinals, extra).sum())
             waiting.append((chapter, ordinals, pool.submit(run, contest, count)))
-            if len(waiting) > 3 * workers:
+            if len(waiting) > 3 * CORES:
                 yield finished(*waiting.popleft())
         while waiting:
             yield finished(*waiting.popleft())

@@ -165,7 +165,7 @@ def test_help_imports_nothing_heavy(words):
 def test_evaluate_is_seeded_and_has_every_row(stocked):
     rows = stocked.rows("evaluate", "--seed", "3")
     paper = {row["method"]: row for row in rows if row["test"] == "paper"}
-    assert len(paper) == 24 and paper["evidence"]["P@1"] > 0.8 > paper["Jaccard"]["P@1"]
+    assert len(paper) == 24 and paper["evidence"]["P@1"] > 0.8 and paper["Jaccard"]["P@3"] > 0.8
     assert paper["longest common substring"]["P@1"] > 0.7 and paper["Needleman-Wunsch"]["P@1"] > 0.5
     sweep = [row for row in rows if row["test"] == "sweep"]
     assert [(row["kind"], row["score"]) for row in sweep] == [

@@ -1,0 +1,128 @@
+"""Adding, fetching, removing and sharing documents."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gabari.api.arguments import PathName, Paths, as_paths
+from gabari.api.holdings import Holdings
+from indexer import formats, names
+from indexer.documents import Document, Kind
+from indexer.errors import InputError, Problem, UnknownName
+from indexer.formats import Batch
+from indexer.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from indexer.cluster import Share
+    from indexer.ebl.fetch import Server
+
+
+class Changes(Holdings):
+    def add(
+        self,
+        *,
+        chapters: Paths = (),
+        fragments: Paths = (),
+        signs: PathName | None = None,
+        name: str | None = None,
+        strict: bool = False,
+    ) -> Batch:
+        """Add or replace what the files hold. With `strict`, any fault adds nothing.
+
+        `name` makes one chapter of that name from all the witnesses in `chapters`.
+        """
+        new_table = formats.read_signs(Path(signs)) if signs else None
+        table = new_table or self._own_signs()
+        parts = [
+            formats.read(as_paths(chapters), "chapter", signs=table, name=name),
+            formats.read(as_paths(fragments), "fragment", signs=table),
+        ]
+        batch = Batch(
+            [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
+        )
+        if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
+            with self.writing() as record:
+                if new_table:
+                    record.set("signs", new_table.to_json())
+                record.put(batch.documents)
+        return batch
+
+    def put(self, documents: Iterable[Document]) -> None:
+        """Add or replace documents that are already in memory. They are checked as a file's would be."""
+        lines = "".join(map(formats.json_line, documents))
+        batch = formats.parse(lines, "documents", None, signs=None)
+        for problem in batch.problems:
+            if problem.severity == "error":
+                raise InputError(str(problem))
+        with self.writing() as record:
+            record.put(batch.documents)
+
+    def fetch(
+        self,
+        ids: Sequence[str] = (),
+        *,
+        quick: bool = False,
+        machine_read: bool = False,
+        server: "Server | None" = None,
+        progress: Progress = silent,
+        tell: Callable[[str], None] | None = None,
+    ) -> list[Problem]:
+        """Bring these documents, or all of eBL, up to date. Each step is saved as it is done."""
+        from indexer.ebl.fetch import EBL, fetch
+
+        self._create()
+        named = [ids] if isinstance(ids, str) else ids
+        problems = fetch(
+            self.record,
+            named,
+            quick=quick,
+            machine_read=machine_read,
+            server=server or EBL,
+            progress=progress,
+            tell=tell,
+        )
+        with self.writing():
+            return problems
+
+    def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
+        """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""
+        record, removed = self.record, []
+        with self.writing():
+            kinds: Sequence[Kind] = [kind] if kind else ["fragment", "chapter"]
+            stored = {kind: names.in_order(record.ids(kind)) for kind in kinds}
+            every = names.in_order({id for own in stored.values() for id in own})
+            for name in ids:
+                # Part of a title is too loose a name for something that cannot be undone.
+                id = every[names.resolve(name, every, " or ".join(kinds))]
+                having = [kind for kind in kinds if id in stored[kind]]
+                if len(having) > 1:
+                    raise UnknownName(f'"{id}" is both a fragment and a chapter', "Say which with --kind.")
+                record.delete(having[0], [id])
+                removed.append(id)
+        return removed
+
+    def index(
+        self,
+        *,
+        replace: bool = False,
+        dry_run: bool = False,
+        shards: int | None = None,
+        progress: Progress = silent,
+    ) -> "Share":
+        """Push this workspace to the cluster. `replace` is needed if that holds another's."""
+        from indexer.cluster import push
+
+        return push(
+            self.embedded, self._url(), replace=replace, dry_run=dry_run, shards=shards, progress=progress
+        )
+
+    def pull_decisions(self) -> int:
+        """Copy the team's decisions from the cluster into this workspace. Returns how many were new."""
+        from indexer.cluster import pull
+
+        return pull(self._url(), self.folder)
+
+    def _url(self) -> str:
+        if not self.opensearch:
+            raise InputError("no cluster is named", "Give --opensearch URL, or set GABARI_OPENSEARCH.")
+        return self.opensearch

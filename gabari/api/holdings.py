@@ -1,0 +1,116 @@
+"""Opening a workspace, and what it holds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+
+from gabari.api.arguments import EVERYTHING, PathName
+from indexer import background
+from indexer.backend import Backend
+from indexer.catalogue import Filter
+from indexer.compiled import Doubles
+from indexer.documents import Chapter, Document, Fragment, Kind
+from indexer.embedded import Embedded
+from indexer.record import Record
+from indexer.shingles import USUAL_SIZES
+from indexer.signs import SignTable
+from searcher.corpus import Corpus, with_only
+from searcher.status import Status, status
+
+
+class Holdings:
+    def __init__(self, folder: PathName = "gabari-workspace", opensearch: str | None = None) -> None:
+        self.folder = Path(folder)
+        self.opensearch = opensearch
+
+    @cached_property
+    def record(self) -> Record:
+        return Record(self.folder)
+
+    @cached_property
+    def embedded(self) -> Embedded:
+        return Embedded(self.record)
+
+    @cached_property
+    def backend(self) -> Backend:
+        if not self.opensearch:
+            return self.embedded
+        from indexer.cluster import Cluster
+
+        return Cluster(self.opensearch, self.folder)
+
+    def _create(self) -> None:
+        if "record" not in vars(self):
+            self.record = Record(self.folder, create=True)
+
+    @contextmanager
+    def reading(self) -> Iterator[Corpus]:
+        """The corpus as it stands now, whatever is written meanwhile."""
+        with self.backend.snapshot():
+            yield Corpus(self.backend)
+
+    @contextmanager
+    def writing(self) -> Iterator[Record]:
+        """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing."""
+        self._create()
+        embedded = self.embedded
+        with self.record.transaction():
+            before = {embedded.version("fragment"), embedded.version("chapter")}
+            embedded.derived.keep_only(before)
+            yield self.record
+            Corpus(embedded).collated()
+            for size in USUAL_SIZES:
+                embedded.fragment_shingles(size)
+                embedded.chapter_shingles(size)
+            after = {embedded.version("fragment"), embedded.version("chapter")}
+        embedded.derived.drop(before - after)
+
+    def status(self) -> Status:
+        with self.reading() as corpus:
+            return status(corpus)
+
+    def signs(self) -> SignTable | None:
+        """The sign table, once it has been fetched or added."""
+        if not self.opensearch:
+            return self._own_signs()
+        with self.reading() as corpus:
+            return corpus.signs()
+
+    def _own_signs(self) -> SignTable | None:
+        return Corpus(self.embedded).signs() if Record.exists(self.folder) else None
+
+    def language(self) -> Callable[[Sequence[Sequence[str]]], Doubles] | None:
+        """The corpus's sign language model, if there are transliterations to learn it from."""
+        if not self.opensearch and not Record.exists(self.folder):
+            return None
+        with self.reading() as corpus:
+            counts = corpus.backend.background()
+        return partial(background.language_odds, counts) if background.size(counts) else None
+
+    def document(self, name: str, *, first: Kind = "fragment") -> Document:
+        with self.reading() as corpus:
+            return corpus.document(name, first)
+
+    def chapter(self, name: str, *, manuscript: str | None = None) -> Chapter:
+        """With `manuscript`, the chapter as if it had only the one of that siglum."""
+        with self.reading() as corpus:
+            return with_only(corpus.chapter(name), manuscript) if manuscript else corpus.chapter(name)
+
+    def fragment(self, name: str) -> Fragment:
+        with self.reading() as corpus:
+            return corpus.fragment(name)
+
+    def ids(self, kind: Kind, *, only: Filter = EVERYTHING) -> list[str]:
+        with self.reading() as corpus:
+            return corpus.ids(kind, only)
+
+    def titles(self) -> dict[str, str]:
+        """Each chapter's name by its id."""
+        with self.reading() as corpus:
+            return dict(corpus.titles())
+
+    def missing(self) -> list[str]:
+        """What an unfinished fetch has still to get."""
+        with self.reading() as corpus:
+            return corpus.fetch_status()[1]

@@ -1,0 +1,86 @@
+"""Queues for experts, and their decisions."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gabari.api.arguments import EVERYTHING, TOP, PathName, Paths, ScoreName, as_paths, as_score
+from gabari.api.holdings import Holdings
+from indexer.catalogue import Filter
+from indexer.documents import Chapter
+from indexer.progress import Progress, silent
+from searcher.review import deciding, decisions, importing, news
+from searcher.review.decisions import Decision, reviewer_or_login
+from searcher.review.finds import Find, finds
+from searcher.review.importing import Imported
+from searcher.review.queues import Showing
+from searcher.sweeping import Score
+
+if TYPE_CHECKING:
+    from searcher.review.exporting import Exported
+
+
+class Reviews(Holdings):
+    def export(
+        self,
+        chapters: str | Sequence[str | Chapter],
+        output: PathName,
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
+        progress: Progress = silent,
+    ) -> "Exported":
+        """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
+        from classifier.images import open_photo
+        from searcher.review.exporting import export
+
+        named = [chapters] if isinstance(chapters, str) else chapters
+        showing, opener = (
+            Showing(top=top, include_hidden=include_hidden, new=new),
+            partial(open_photo, mode="RGB"),
+        )
+        with self.reading() as corpus:
+            done, held = export(
+                corpus, named, Path(output), as_score(score, top), only, showing, opener, progress
+            )
+        news.record(self.backend, held)
+        return done
+
+    def review(
+        self, chapter: str, fragment: str, decision: str, *, reviewer: str | None = None, note: str = ""
+    ) -> Decision:
+        """Record "accept", "parallel", "reject" or "unsure". The reviewer defaults to the login name."""
+        with self.reading() as corpus:
+            made = deciding.decided(corpus, chapter, fragment, decision, reviewer_or_login(reviewer), note)
+        decisions.record(self.backend, [made])
+        return made
+
+    def undo(self, chapter: str, fragment: str, *, reviewer: str | None = None) -> Decision:
+        """Take back the reviewer's last decision on the pair, and return it."""
+        with self.reading() as corpus:
+            last, undoing = deciding.undone(corpus, chapter, fragment, reviewer_or_login(reviewer))
+        decisions.record(self.backend, [undoing])
+        return last
+
+    def import_decisions(
+        self, paths: Paths, *, reviewer: str | None = None, chapter: str | None = None
+    ) -> Imported:
+        """Record what pages saved or spreadsheets hold. `reviewer` and `chapter` fill in empty cells."""
+        with self.reading() as corpus:
+            done = importing.imported(corpus, as_paths(paths), reviewer, chapter)
+        decisions.record(self.backend, done.decisions)
+        return done
+
+    def standing(self, chapter: str, fragment: str) -> list[Decision]:
+        """Each reviewer's last decision on a pair of ids."""
+        with self.reading() as corpus:
+            return decisions.case(corpus.backend, chapter, fragment).standing()
+
+    def finds(self, chapter: str | None = None, *, everything: bool = False) -> list[Find]:
+        """The accepted pieces and the parallels, a row for each reviewer; or every standing decision."""
+        with self.reading() as corpus:
+            return finds(corpus, chapter, everything)

@@ -1,0 +1,121 @@
+"""Searching, aligning and evaluating."""
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from gabari.api.arguments import EVERYTHING, TOP, Paths, ScoreName, as_paths, as_score
+from gabari.api.holdings import Holdings
+from gabari.photos import Readings, is_photo, read_photos
+from indexer import formats
+from indexer.catalogue import Filter
+from indexer.documents import Chapter, Document, Fragment
+from indexer.progress import Progress, silent
+from searcher.hits import Alignment, Hit, Match, Queue
+from searcher.overlap import Overlap
+from searcher.review import queues
+from searcher.review.queues import Showing
+from searcher.sweeping import Score
+
+if TYPE_CHECKING:
+    from searcher.evaluation import Evaluation, Test
+
+
+class Searches(Holdings):
+    def read(self, paths: Paths = (), *, text: str | None = None) -> Readings:
+        """The fragments in files, photos or a pasted transliteration, to search with. Nothing is added."""
+        files, signs = as_paths(paths), self.signs()
+        batches = [formats.read([file for file in files if not is_photo(file)], "fragment", signs=signs)]
+        if text is not None:
+            batches.append(formats.parse(text, "text", "fragment", signs=signs))
+        fragments = [d for batch in batches for d in batch.documents if isinstance(d, Fragment)]
+        problems = [problem for batch in batches for problem in batch.problems]
+        if photos := [file for file in files if is_photo(file)]:
+            seen = read_photos(photos, language=self.language())
+            return Readings(fragments + seen.fragments, problems + seen.problems)
+        return Readings(fragments, problems)
+
+    def sweep(
+        self,
+        chapter: str | Chapter,
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
+    ) -> Queue[Hit]:
+        """The fragments that most likely copy a chapter.
+
+        Known and decided ones are hidden. With `new`, so are those of the top that an export has held.
+        """
+        (queue,) = self.sweep_many(
+            [chapter], score=score, top=top, only=only, include_hidden=include_hidden, new=new
+        )
+        return queue
+
+    def sweep_many(
+        self,
+        chapters: Sequence[str | Chapter],
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+        new: bool = False,
+        progress: Progress = silent,
+    ) -> list[Queue[Hit]]:
+        """A queue for each chapter, on all cores."""
+        showing = Showing(top=top, include_hidden=include_hidden, new=new)
+        with self.reading() as corpus:
+            every = queues.sweep(corpus, chapters, as_score(score, top), only, showing, progress)
+            return [swept.queue for swept in every]
+
+    def identify(
+        self,
+        fragment: str | Fragment,
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+    ) -> Queue[Hit]:
+        """The chapters that a fragment most likely copies. It need not be in the workspace."""
+        with self.reading() as corpus:
+            document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
+            return queues.identify(corpus, document, as_score(score, top), only, top)
+
+    def similar(
+        self,
+        document: str | Document,
+        *,
+        score: Score | ScoreName = "evidence",
+        top: int = TOP,
+        only: Filter = EVERYTHING,
+        include_hidden: bool = False,
+    ) -> Queue[Match]:
+        """The fragments most like a fragment, or the chapters most like a chapter."""
+        with self.reading() as corpus:
+            query = corpus.document(document) if isinstance(document, str) else document
+            showing = Showing(top=top, include_hidden=include_hidden)
+            return queues.similar(corpus, query, as_score(score, top), only, showing)
+
+    def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
+        """A fragment beside a chapter's manuscripts, sign by sign."""
+        with self.reading() as corpus:
+            return queues.align(
+                corpus,
+                corpus.fragment(fragment) if isinstance(fragment, str) else fragment,
+                corpus.document(chapter, "chapter") if isinstance(chapter, str) else chapter,
+            )
+
+    def overlap(self, document: Document, query: Document, score: Overlap) -> float:
+        """The paper's score of any two documents."""
+        with self.reading() as corpus:
+            return score.between(corpus.backend, document, queues.beside(corpus, document, query))
+
+    def evaluate(
+        self, *, tests: "Collection[Test]" = ("paper", "sweep"), seed: int = 1, progress: Progress = silent
+    ) -> "Evaluation":
+        """How well each score finds this workspace's own manuscripts, once they are broken."""
+        from searcher.evaluation import evaluate
+
+        return evaluate(self.embedded, tests, seed, progress)
