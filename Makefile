@@ -29,7 +29,12 @@ lint: setup-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test: lint
+# Numba notices changes only in a loop's own file, not in those that it calls.
+$(VENV)/.compiled: $(wildcard indexer/*.py searcher/*.py)
+	find indexer searcher -name '*.nb[ic]' -delete
+	@touch $@
+
+test: lint $(VENV)/.compiled
 	$(BIN)/pytest
 
 # These need the real data: see docs/benchmarks.md.

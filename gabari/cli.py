@@ -55,7 +55,7 @@ class _Notes(logging.Handler):
 
 
 def main() -> None:
-    # Numba's import makes a great many objects that live to the end; looking them over costs a fifth of a run.
+    # Numba makes a great many objects that live to the end; looking them over would slow every run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
