@@ -32,7 +32,8 @@ def measure(name: str, paths: list[Path], signs: Path) -> None:
     lines = sum(text.signs.count("\n") + 1 for text in texts)
     readings = sum(reading != CONTINUED for text in texts for reading in text.readings.split())
     unknown = sum("unknown reading" in problem.message for problem in batch.problems)
-    resolved = f"{1 - unknown / readings:.2%}" if readings else ""
+    # A JSON record's own signs stand, so the readings of its ATF are not reported on.
+    resolved = "" if name.endswith(".jsonl") else f"{1 - unknown / readings:.2%}"
     api = seconds(lambda: formats.read(paths, "fragment", signs=table))
     command = [sys.executable, "-m", "gabari", "convert", "--fragments", "--signs", signs, *paths]
     process = seconds(lambda: subprocess.run(command, capture_output=True, check=True))
