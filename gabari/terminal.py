@@ -31,6 +31,10 @@ def printable(text: str) -> str:
     return CONTROL.sub("\ufffd", text)
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def note(message: str) -> None:
     if not quiet:
         print(printable(message), file=sys.stderr)
@@ -95,7 +99,13 @@ def table(rows: Sequence[Row], *, title: str = "") -> "RenderableType":
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(title=Text(printable(title), "bold"), title_justify="left", box=SIMPLE_HEAD, show_edge=False)
+    grid = Table(
+        title=Text(printable(title), "bold"),
+        title_justify="left",
+        box=SIMPLE_HEAD,
+        show_edge=False,
+        min_width=len(title),
+    )
     names = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
     for name in names:
         numeric = isinstance(rows[0][name], int | float)

@@ -1,13 +1,13 @@
 """The background: how likely each sign is after the signs before it, in any text at all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, in_parts, inner
 from indexer.documents import Text
-from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, extended, key_set, place, places, runs_ending
+from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, distinct, extended, key_set, place, places, runs_ending
 from indexer.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
 
 ORDER = 4
@@ -35,40 +35,43 @@ class Counts(NamedTuple):
     """A row a run, and a last row of zeros for any other."""
 
 
-def _uses(signs: Codes) -> list[tuple[Keys, Keys]]:
-    """For each length: every use of a run, and the run less its last sign."""
-    found, run = [], None
+def _uses(signs: Codes) -> Iterator[Keys]:
+    """For each length: the run that ends at each position."""
+    run = None
     for _ in range(ORDER):
-        context = np.full(len(signs), EMPTY_RUN) if run is None else np.roll(run, 1)
         run = runs_ending(signs, run)
-        found.append((run[run != NO_RUN], context[run != NO_RUN]))
-    return found
+        yield run
+
+
+def _add(counts: Counts, signs: Codes, step: int) -> None:
+    contexts = places(counts.runs, np.array([EMPTY_RUN])).repeat(len(signs))
+    for keys in _uses(signs):
+        runs = places(counts.runs, keys)
+        _change(counts.table, keys, runs, contexts, step)
+        contexts = np.roll(runs, 1)
 
 
 def count(signs: Codes) -> Counts:
     """Count the runs in a stream of signs, in which 0 is a break."""
-    uses = _uses(signs)
-    repeated = [key_set(keys, at_least=2).keys for keys, _ in uses]
+    repeated = [distinct(keys, at_least=2) for keys in _uses(signs)]
     runs = key_set(np.concatenate([np.array([EMPTY_RUN]), *repeated]))
     counts = Counts(runs, np.zeros((len(runs.keys) + 1, 3), np.int32))
-    for keys, contexts in uses:
-        _change(counts.table, places(runs, keys), places(runs, contexts), 1)
+    _add(counts, signs, 1)
     return counts
 
 
 def without(counts: Counts, signs: Codes) -> Counts:
     """The counts as they would be had these signs not been counted."""
-    table = counts.table.copy()
-    for keys, contexts in _uses(signs):
-        _change(table, places(counts.runs, keys), places(counts.runs, contexts), -1)
-    return Counts(counts.runs, table)
+    counts = Counts(counts.runs, counts.table.copy())
+    _add(counts, signs, -1)
+    return counts
 
 
 @compiled
-def _change(table: Ints, runs: Ints, contexts: Ints, step: int) -> None:
+def _change(table: Ints, keys: Keys, runs: Ints, contexts: Ints, step: int) -> None:
     for i in range(len(runs)):
         run, context = runs[i], contexts[i]
-        if context >= 0:
+        if context >= 0 and keys[i] != NO_RUN:
             table[context, FOLLOWED] += step
         if run >= 0:
             if max(table[run, USES], table[run, USES] + step) > 1:

@@ -8,12 +8,14 @@ import numpy as np
 from indexer import background
 from indexer.background import Counts
 from indexer.catalogue import Catalogue, labels
-from indexer.compiled import Floats, offsets, owners
+from indexer.compiled import Floats, Ints, Keys, offsets, owners
 from indexer.derived import packed
 from indexer.documents import Fragment
 from indexer.keys import Postings, postings
-from indexer.lattice import FIRST_SIGN, flatten, runs
+from indexer.lattice import FIRST_SIGN, Lattice, flatten, runs
 from indexer.patches import Patches, patches
+
+POSITIONS_AT_ONCE = 1 << 18
 
 
 class Prefilter(NamedTuple):
@@ -31,6 +33,13 @@ class FragmentIndex(NamedTuple):
     prefilter: Prefilter
 
 
+def _terms(texts: Lattice, owner: Ints) -> tuple[Keys, Ints]:
+    """A part of the corpus at a time, to spare memory."""
+    parts = (slice(start, start + POSITIONS_AT_ONCE) for start in range(0, len(owner) + 1, POSITIONS_AT_ONCE))
+    found = [(terms.keys, owner[terms.end]) for part in parts for terms in runs(texts, 3, part)[1:]]
+    return np.concatenate([keys for keys, _ in found]), np.concatenate([ordinals for _, ordinals in found])
+
+
 def index_fragments(fragments: Sequence[Fragment]) -> FragmentIndex:
     texts = flatten(fragments)
     owner = owners(texts.text_start())
@@ -44,10 +53,9 @@ def index_fragments(fragments: Sequence[Fragment]) -> FragmentIndex:
     )
     # A machine's misreadings would teach the background what no scribe wrote.
     counts = background.count(texts.legible()[~machine_read[owner]])
-    terms = runs(texts, 3)[1:]
-    holders = postings(np.concatenate([t.keys for t in terms]), owner[np.concatenate([t.end for t in terms])])
-    del terms, owner
+    weighed = patches(texts, counts, ~machine_read)
+    holders = postings(*_terms(texts, owner))
     sizes = np.bincount(holders.items, minlength=len(fragments))
     damping = (sizes + 1) / (1 + sizes / 200) ** 0.25
     prefilter = Prefilter(holders, damping.astype(np.float32))
-    return FragmentIndex(catalogue, counts, patches(texts, counts, ~machine_read), prefilter)
+    return FragmentIndex(catalogue, counts, weighed, prefilter)

@@ -51,15 +51,25 @@ class KeySet(NamedTuple):
     directory: Ints
 
 
-def distinct(keys: NDArray[Any], *, at_least: int = 1) -> NDArray[Any]:
-    """The sorted non-zero keys that occur often enough; several times quicker than `np.unique`."""
-    keys = np.sort(keys)
-    first = np.flatnonzero(keys != np.concatenate([np.zeros(1, keys.dtype), keys])[:-1])
-    return keys[first[np.diff(first, append=len(keys)) >= at_least]]
+@compiled
+def _squeeze(keys: Keys, at_least: int) -> int:
+    kept = start = 0
+    for i in range(1, len(keys) + 1):
+        if i == len(keys) or keys[i] != keys[start]:
+            keys[kept] = keys[start]
+            kept, start = kept + (i - start >= at_least and keys[start] != NO_RUN), i
+    return kept
 
 
-def key_set(keys: Keys, *, at_least: int = 1) -> KeySet:
-    keys = distinct(keys, at_least=at_least)
+def distinct(keys: Keys, *, at_least: int = 1, reusing: bool = False) -> Keys:
+    """The sorted non-zero keys that occur often enough, with less time and memory than `np.unique` takes."""
+    keys = keys if reusing else keys.copy()
+    keys.sort()
+    return keys[: _squeeze(keys, at_least)].copy()
+
+
+def key_set(keys: Keys) -> KeySet:
+    keys = distinct(keys)
     size = len(keys) + 1
     bucket = ((keys >> HALF) * np.uint64(size)) >> HALF
     return KeySet(keys, offsets(np.bincount(bucket.astype(np.int64), minlength=size)))
@@ -103,10 +113,19 @@ class Postings(NamedTuple):
         _add_to(self, totals, keys, weights)
 
 
+@compiled
+def _pair(terms: KeySet, keys: Keys, items: Ints) -> None:
+    for i in range(len(keys)):
+        if keys[i] != NO_RUN:
+            keys[i] = np.uint64(place(terms, keys[i]) + 1) << HALF | np.uint64(items[i])
+
+
 def postings(keys: Keys, items: Ints) -> Postings:
-    terms = key_set(keys)
-    pairs = distinct(((places(terms, keys).astype(np.int64) + 1) << 32 | items)[keys != NO_RUN])
-    return Postings(terms, offsets(np.bincount((pairs >> 32) - 1)), pairs.astype(np.int32))
+    terms, pairs = key_set(keys), keys.copy()
+    _pair(terms, pairs, items)
+    pairs = distinct(pairs, reusing=True)
+    start = np.searchsorted(pairs, np.arange(1, len(terms.keys) + 2, dtype=np.uint64) << HALF)
+    return Postings(terms, start.astype(np.int32), pairs.astype(np.int32))
 
 
 @compiled

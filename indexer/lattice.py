@@ -148,14 +148,16 @@ class Runs(NamedTuple):
         return Runs(*(column[keep] for column in self))
 
 
-def runs(lattice: Lattice, longest: int) -> list[Runs]:
+def runs(lattice: Lattice, longest: int, starting: slice = slice(None)) -> list[Runs]:
     """The likely runs of 1 sign, of 2, and so on. None crosses a line break, a gap or an illegible sign."""
-    keys = extend(np.full(len(lattice.choice), EMPTY_RUN), lattice.choice)
-    found = [Runs(keys, owners(lattice.choice_start), lattice.weight)]
+    first, last, _ = starting.indices(len(lattice.sign))
+    choices = slice(*lattice.choice_start[[first, last]])
+    keys = extend(np.full(len(lattice.choice[choices]), EMPTY_RUN), lattice.choice[choices])
+    found = [Runs(keys, owners(lattice.choice_start[first : last + 1]) + first, lattice.weight[choices])]
     while len(found) < longest:
-        last = found[-1]
-        choice, run = members(lattice.choice_start, last.end + 1)
-        weight = last.weight[run] * lattice.weight[choice]
-        longer = Runs(extend(last.keys[run], lattice.choice[choice]), last.end[run] + 1, weight)
+        shorter = found[-1]
+        choice, run = members(lattice.choice_start, shorter.end + 1)
+        weight = shorter.weight[run] * lattice.weight[choice]
+        longer = Runs(extend(shorter.keys[run], lattice.choice[choice]), shorter.end[run] + 1, weight)
         found.append(longer.where(weight >= LEAST_RUN_WEIGHT))
     return found

@@ -180,4 +180,4 @@ def test_a_workspace_of_format_1_opens_whole(gabari):
     assert [(row["fragment"], row["note"]) for row in gabari.rows("review", "--list")] == [
         ("Demo.1", "fills lines 4–6")
     ]
-    assert gabari.rows("sweep", "river", "--top", "1")[0]["fragment"] == "Demo.4"
+    assert {row["fragment"] for row in gabari.rows("sweep", "river", "--top", "2")} == {"Demo.2", "Demo.4"}

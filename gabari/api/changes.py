@@ -8,6 +8,7 @@ from gabari.api.arguments import PathName, Paths, as_paths
 from gabari.api.holdings import Holdings
 from indexer import formats, names
 from indexer.documents import Document, Kind
+from indexer.ebl.names import PHOTOS_AT_ONCE
 from indexer.errors import InputError, Problem, UnknownName
 from indexer.formats import Batch
 from indexer.progress import Progress, silent
@@ -83,6 +84,24 @@ class Changes(Holdings):
         )
         with self.writing():
             return problems
+
+    def fetch_photos(
+        self,
+        ids: Sequence[str] = (),
+        *,
+        prefix: str = "",
+        limit: int = PHOTOS_AT_ONCE,
+        server: "Server | None" = None,
+        progress: Progress = silent,
+        tell: Callable[[str], None] | None = None,
+    ) -> tuple[list[Path], list[Problem]]:
+        """Download these fragments' photos or, without ids, untransliterated ones, for `add_photos`."""
+        from indexer.ebl.fetch import EBL, fetch_photos
+
+        self._create()
+        return fetch_photos(
+            self.record, ids, prefix=prefix, limit=limit, server=server or EBL, progress=progress, tell=tell
+        )
 
     def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
         """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""

@@ -19,6 +19,11 @@ class Test(StrEnum):
     sweep = "sweep"
 
 
+def _rounded(row: terminal.Row) -> terminal.Row:
+    shares = (name for name, value in row.items() if ("@" in name or name == "strong") and value is not None)
+    return {**row, **{name: f"{row[name]:.3f}" for name in shares}}
+
+
 @app.command()
 @grouped
 def evaluate(
@@ -49,5 +54,7 @@ def evaluate(
     }
     blank = dict.fromkeys(name for _, rows in parts.values() for row in rows for name in row)
     every = [{"test": name} | blank | row for name, (_, rows) in parts.items() for row in rows]
-    tables = [terminal.table(rows, title=title) for title, rows in parts.values() if rows]
+    tables = [
+        terminal.table([_rounded(row) for row in rows], title=title) for title, rows in parts.values() if rows
+    ]
     terminal.emit(every, printing.format, printing.output, tables=lambda: tables)

@@ -60,16 +60,14 @@ def fetch(
         raise typer.BadParameter("--prefix and --limit go with --photos --untransliterated.")
 
     from gabari.workspace import Workspace
-    from indexer.ebl.fetch import Server, fetch_photos
-    from indexer.record import Record
+    from indexer.ebl.fetch import Server
 
     server, tell = Server(api, signs_url, pause), None if quiet else terminal.note
     files: list[Path] = []
     with terminal.progress() as progress:
         if photos:
-            record = Record(workspace, create=True)
-            files, problems = fetch_photos(
-                record, ids or (), prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
+            files, problems = Workspace(workspace).fetch_photos(
+                ids or (), prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
             )
         else:
             problems = Workspace(workspace, opensearch).fetch(

@@ -11,6 +11,7 @@ from gabari import terminal
 from gabari.commands.cluster import follow
 from gabari.options import DEFAULT_WORKSPACE, Format, OpenSearchOption, QuietOption, WorkspaceOption, grouped
 from gabari.search_options import Files, Pasted, Printing, Scoring, Where
+from gabari.terminal import counted
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
@@ -123,9 +124,9 @@ def status(
         return
     held = workspace.status()
     lines = [
-        f"{held.chapters:,} chapters with {held.manuscripts:,} manuscripts",
-        f"{held.fragments:,} fragments ({held.machine_read:,} machine-read)",
-        f"{held.legible_signs:,} legible signs on them",
+        f"{counted(held.chapters, 'chapter')} with {counted(held.manuscripts, 'manuscript')}",
+        f"{counted(held.fragments, 'fragment')} ({held.machine_read:,} machine-read)",
+        f"{counted(held.legible_signs, 'legible sign')} on them",
         "the sign table" if held.sign_table else "no sign table: get it with `gabari fetch --quick`",
         *([f"eBL's data of {held.fetched}"] if held.fetched else []),
         *(f"still to fetch: {part}" for part in held.missing),
