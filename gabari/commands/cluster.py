@@ -8,6 +8,7 @@ from typer import Option
 
 from gabari import terminal
 from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
+from gabari.terminal import counted
 
 if TYPE_CHECKING:
     from indexer.cluster import Share
@@ -37,7 +38,7 @@ def index(
     else:
         from indexer.cluster import pull
 
-        terminal.note(f"Copied {_counted(pull(opensearch, workspace), 'new decision')} into {workspace}.")
+        terminal.note(f"Copied {counted(pull(opensearch, workspace), 'new decision')} into {workspace}.")
 
 
 def follow(workspace: Path, opensearch: str | None) -> None:
@@ -87,20 +88,16 @@ def _push(
         terminal.note(f"Pushed. Searches on {share.cluster} now see this workspace.")
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _described(share: "Share", verb: str) -> str:
     def own(count: int) -> str:
         return f", {count:,} of them added by you, not fetched from eBL" if count else ""
 
     lines = [
-        _counted(share.chapters, "chapter") + own(share.own_chapters),
-        _counted(share.fragments, "fragment") + own(share.own_fragments),
+        counted(share.chapters, "chapter") + own(share.own_chapters),
+        counted(share.fragments, "fragment") + own(share.own_fragments),
         share.machine_read and f"the signs of {share.machine_read:,} machine-read ones, but not their photos",
         share.sign_table and "the sign table",
-        share.decisions and f"{_counted(share.decisions, 'decision')}, with reviewers' names and notes",
+        share.decisions and f"{counted(share.decisions, 'decision')}, with reviewers' names and notes",
         share.exports and "the list of hits that were exported",
     ]
     return f"{verb} with everybody who can read {share.cluster}:" + "".join(f"\n  {x}" for x in lines if x)
