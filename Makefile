@@ -39,6 +39,6 @@ test: lint $(VENV)/.compiled
 
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ONLY)
 
 -include cluster.mk

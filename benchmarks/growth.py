@@ -1,4 +1,4 @@
-"""The same plants in corpora of different sizes: python -m benchmarks.growth REAL_FOLDER [LARGER_FOLDER]"""
+"""The same plants without the prefilter, and among more: python -m benchmarks.growth REAL [LARGER]"""
 
 import sys
 from pathlib import Path
@@ -29,9 +29,13 @@ def main(real: Path, *larger: Path) -> None:
     for folder in (real, *larger):
         with scratch(base + [d for d in documents(folder) if d.id not in real_ids]) as corpus:
             homes = {kind: {plant.id: chapter for plant, chapter in own} for kind, own in plants.items()}
-            for found in recall(corpus, homes, Evidence()):
-                figures = f"{found.at_10:.2f} | {found.at_50:.2f} | {found.strong:.2f} | {found.other_strong}"
-                print(f"| {len(corpus.backend.fragment_ids()):,} | {found.kind} | {figures} |", flush=True)
+            for exhaustive in (False, True) if folder == real else (False,):
+                size = f"{len(corpus.backend.fragment_ids()):,}{', exhaustive' * exhaustive}"
+                for found in recall(corpus, homes, Evidence(exhaustive=exhaustive)):
+                    figures = (
+                        f"{found.at_10:.3f} | {found.at_50:.3f} | {found.strong:.3f} | {found.other_strong}"
+                    )
+                    print(f"| {size} | {found.kind} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ ONE_RIVAL, ONE_RIVAL_AT_MOST = 0.6, 15.0
 """One other chapter may share a real passage, so it takes only this part of only so many bits."""
 TWO_RIVALS, MOST_DISCOUNTED = 1.3, 0.95
 """What two others explain is a formula, and so is some of what stands around it."""
-HINT, HINT_FADES_AT = 9.0, 25.0
+HINT, HINT_FADES_AT = 10.0, 25.0
 """The most bits that wording can give: alone it is never `possible`. It fades as passages take over."""
 DIGITS = 4
 

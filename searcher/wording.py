@@ -13,10 +13,10 @@ DOUBT = (1500.0, 8.0, 3.0)
 """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
 TRUST = 0.6
 """The chapter's weight beside the background's."""
-SHORT_TEXT = 12
-"""Beyond so many signs the bits grow only as their root, since a whole genre shares its words."""
-USUAL_MANUSCRIPTS, POPULARITY = 16, 2.0
-"""A chapter that was copied often is the likelier home of another copy."""
+SHORT_TEXT, DAMPING = 12, 0.3
+"""Beyond so many signs the bits grow more slowly, since a whole genre shares its words."""
+MANY_MANUSCRIPTS, POPULARITY = 50, 2.0
+"""A chapter that was seldom copied is the less likely home of another copy."""
 HALFWAY = 7.0
 
 
@@ -49,7 +49,7 @@ def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles) 
                 ratio *= 1 + TRUST * texts.weight[c] * (p / background - 1)
                 ones, twos, signs = uses, after_one, signs + 1
             bits[pair] += np.log2(ratio)
-        bits[pair] /= max(1.0, signs / SHORT_TEXT) ** 0.5
+        bits[pair] /= max(1.0, signs / SHORT_TEXT) ** DAMPING
 
 
 def wording(patches: Patches, chapters: Collated, pairs: Pairs) -> Doubles:
@@ -57,5 +57,5 @@ def wording(patches: Patches, chapters: Collated, pairs: Pairs) -> Doubles:
     bits = np.zeros(len(pairs.first))
     _wording(patches, chapters.profiles, pairs, bits)
     manuscripts = np.diff(chapters.witnesses.chapter_text)[pairs.chapter]
-    bits += POPULARITY * np.log2(np.maximum(manuscripts, 1) / USUAL_MANUSCRIPTS)
+    bits += POPULARITY * np.log2(np.maximum(manuscripts, 1) / MANY_MANUSCRIPTS)
     return bits / (np.abs(bits) + HALFWAY)

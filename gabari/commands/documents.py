@@ -160,6 +160,6 @@ def _counted(batch: "Batch", also: list[str]) -> str:
     from indexer.documents import kind_of
 
     counts = Counter(map(kind_of, batch.documents))
-    parts = [f"{count:,} {kind}{'s' * (count != 1)}" for kind, count in sorted(counts.items())]
+    parts = [terminal.counted(count, kind) for kind, count in sorted(counts.items())]
     *others, last = parts + also or ["nothing"]
     return f"{', '.join(others)} and {last}" if others else last
