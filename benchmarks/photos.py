@@ -160,9 +160,7 @@ def alarms(trials, workspace, stored):
         false[t.name] = next((hit for hit in hits if hit.chapter not in agreed), None)
     strong = [name for name, hit in false.items() if hit and hit.confidence == "strong"]
     highest = max((hit.score for hit in false.values() if hit), default=0)
-    print(
-        f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; the highest has {highest:.1f} bits"
-    )
+    print(f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; highest {highest:.1f} bits")
 
 
 def whole_process(photo, model):

@@ -14,6 +14,10 @@ Line = list[int]
 
 REACH = 10
 """The furthest that a line is followed over bare or broken clay."""
+LEVEL, STACKED = 0.42, 0.6
+"""Boxes less far off each other's line may share it; close neighbours further off cannot."""
+SMOOTH = 0.55
+"""Clay with less than this share of its neighbours' roughness bears no sign."""
 SLOPES = np.linspace(-0.45, 0.45, 37)
 COLUMN_LINES, COLUMN_SIGNS = 8, 3
 """A corridor parts two columns if it runs through so many lines that have so many signs on either hand."""
@@ -47,9 +51,6 @@ def missed_signs(photo: Image.Image, before: Floats, after: Floats) -> int:
     if roughness(start, (before[1] + after[1]) / 2, gap) < SMOOTH * written:
         return 0
     return max(1, round(float(gap / height) / 1.2))
-
-
-SMOOTH = 0.55
 
 
 def _sides(photo: Image.Image, boxes: Floats) -> list[NDArray[np.intp]]:
@@ -102,12 +103,12 @@ def _lines(boxes: Floats) -> list[Line]:
         return abs(dx) - (boxes[a, 2] + boxes[b, 2]) / 2, abs(dy - (slopes[a] + slopes[b]) / 2 * dx)
 
     room, off = apart(*pairs.T)
-    likely = off < OFF
+    likely = off < LEVEL
     lines = [[n] for n in range(len(boxes))]
     for a, b in pairs[likely][np.argsort((off + 0.12 * room.clip(0))[likely], kind="stable")].tolist():
         if lines[a] is not lines[b]:
             room, off = apart(np.array(lines[a])[:, None], np.array(lines[b]))
-            if not ((room < 0.5) & (off > STACK)).any():
+            if not ((room < 0.5) & (off > STACKED)).any():
                 joined = lines[a] + lines[b]
                 for n in joined:
                     lines[n] = joined
@@ -116,9 +117,6 @@ def _lines(boxes: Floats) -> list[Line]:
         (sorted(line, key=lambda n: centres[n, 0]) for first, line in enumerate(lines) if line[0] == first),
         key=lambda line: np.mean(centres[line, 1] - slopes[line] * (centres[line, 0] - middle)),
     )
-
-
-OFF, STACK = 0.42, 0.6
 
 
 def _columns(boxes: Floats, lines: list[Line]) -> Iterator[list[Line]]:

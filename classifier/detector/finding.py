@@ -25,7 +25,11 @@ TILE = 1280
 """The longest side that goes through the network at once, which bounds the memory."""
 MIN_SIGN_HEIGHT = 10
 """Smaller signs have no wedges left to read."""
-THRESHOLD = 0.25
+THRESHOLD = 0.35
+ALIKE = 0.65
+"""Votes that overlap by so much of their union mean the same box."""
+RIVAL = 0.62
+"""Boxes that overlap by so much of the smaller cannot both be signs."""
 
 Floats = NDArray[np.float32]
 Region = tuple[float, float, float, float]
@@ -165,17 +169,16 @@ def _elect(votes: Floats, threshold: float) -> Found:
     votes = votes[np.argsort(votes[:, 1])]
     boxes, scores, tops = votes[:, :4], votes[:, 4], votes[:, 1].copy()
     reach = boxes[:, 3].max(initial=0)
-    open_ = scores >= threshold
-    elected = []
-    for n in np.argsort(-scores):
-        if open_[n]:
+    means, standing, won = boxes.copy(), scores >= threshold, np.zeros(len(votes), bool)
+    ranking = np.argsort(-scores)
+    for n in ranking:
+        if standing[n]:
             near = slice(*tops.searchsorted([tops[n] - reach, tops[n] + reach]))
-            overlap = overlaps(boxes[n : n + 1], boxes[near])[0]
-            box = np.average(boxes[near], 0, scores[near] * (overlap > VOTE))
-            open_[near] &= (overlap < NMS) & (overlaps(box[None], boxes[near], of_smaller=True)[0] < INSIDE)
-            elected.append([*box, scores[n]])
-    rows = np.array(elected, np.float32).reshape(-1, 5)
-    return Found(rows[:, :4], rows[:, 4])
-
-
-VOTE, NMS, INSIDE = 0.65, 0.45, 0.75
+            means[n] = np.average(
+                boxes[near], 0, scores[near] * (overlaps(boxes[[n]], boxes[near])[0] > ALIKE)
+            )
+            rivals = overlaps(means[[n]], means[near], of_smaller=True)[0] > RIVAL
+            won[n] = not (rivals & won[near]).any()
+            standing[near] &= ~(rivals & won[n])
+    winners = ranking[won[ranking]]
+    return Found(means[winners], scores[winners])

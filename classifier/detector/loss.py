@@ -7,8 +7,7 @@ from torch.nn import functional
 from classifier.detector.network import Cells, corners
 from classifier.detector.windows import UNBOXED, UNNAMED, Batch
 
-DOUBT = 0.3
-NAMING = 0.5
+UNBOXED_WEIGHT, LEAST_WEIGHT = 0.3, 0.02
 
 
 def _overlap(a: Tensor, b: Tensor) -> Tensor:
@@ -31,7 +30,7 @@ def loss(cells: Cells, names: Tensor, batch: Batch) -> Tensor:
     # An unboxed place is mostly bare clay, but it may be a sign that nobody boxed. It counts for little,
     # and for next to nothing once the network takes it for writing.
     belief = cells.writing.detach().sigmoid()
-    known = torch.where(batch.owner == UNBOXED, DOUBT * (1 - belief) ** 2 + FLOOR, 1)
+    known = torch.where(batch.owner == UNBOXED, UNBOXED_WEIGHT * (1 - belief) ** 2 + LEAST_WEIGHT, 1)
 
     entropy = functional.binary_cross_entropy_with_logits
     quality = entropy(cells.quality, overlap.detach() * (middle / 0.7).clamp(max=1), reduction="none")
@@ -41,15 +40,12 @@ def loss(cells: Cells, names: Tensor, batch: Batch) -> Tensor:
     name = functional.cross_entropy(
         names.flatten(0, 2).float(), batch.owner.clamp(min=0).flatten(), reduction="none", label_smoothing=0.1
     )
+    # By the window, since small writing fills fewer cells.
+    scale = ((cells.scale - batch.scale[:, None, None]).abs() * boxed).sum((1, 2)) / (boxed.sum((1, 2)) + 10)
     return (
         6 * _mean(quality, known * sized)
         + _mean(writing, known)
         + _mean(2 * (1 - overlap) + (cells.box - batch.box).abs().mean(-1), each)
-        + NAMING * _mean(name.view_as(each), each * (batch.owner != UNNAMED))
-        + (
-            ((cells.scale - batch.scale[:, None, None]).abs() * boxed).sum((1, 2)) / (boxed.sum((1, 2)) + 10)
-        ).mean()
+        + 0.5 * _mean(name.view_as(each), each * (batch.owner != UNNAMED))
+        + scale.mean()
     )
-
-
-FLOOR = 0.02

@@ -30,14 +30,16 @@ CLUTTER = 0.04
 
 
 class Recipe(msgspec.Struct, frozen=True):
-    architecture: str = "resnet34"
-    epochs: int = 30
+    """The defaults made the shipped detector, and suit a CPU."""
+
+    architecture: str = "resnet18"
+    epochs: int = 4
     """An epoch has a window for each box."""
-    batch: int = 32
-    rate: float = 1e-3
+    batch: int = 8
+    rate: float = 1.5e-3
     weight_decay: float = 0.05
-    sign_height: int = 40
-    collages: float = 0.25
+    sign_height: int = 32
+    collages: float = 0.15
     pretrained: bool = True
     seed: int = 0
 

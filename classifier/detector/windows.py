@@ -127,14 +127,14 @@ class Windows:
 
         # From the window to the sheet: stretch, slant the wedges, turn, and bend as a curved tablet does.
         step = SIGN_HEIGHT / sign_height / scale.exp()
-        stretch = torch.stack([step * (STRETCH * self._normal(count)).exp(), step], 1)
+        stretch = torch.stack([step * (0.16 * self._normal(count)).exp(), step], 1)
         turn = 0.09 * self._normal(count)
         lean = turn + 0.1 * self._normal(count)
         turned = torch.stack([turn.cos(), turn.sin(), -lean.sin(), lean.cos()], 1).view(-1, 2, 2)
         axis = torch.arange(side, device=self.device) + 0.5 - side / 2
         window = torch.stack(torch.meshgrid(axis, axis, indexing="xy"))
         bend = functional.interpolate(self._normal(count, 2, 4, 4), side, mode="bicubic", align_corners=True)
-        warped = window + bend * (BEND * sign_height * scale.exp().clamp(max=1)).view(-1, 1, 1, 1)
+        warped = window + bend * (0.1 * sign_height * scale.exp().clamp(max=1)).view(-1, 1, 1, 1)
         place = torch.einsum("nihw,nij->njhw", warped, stretch[..., None] * turned) + aim[..., None, None]
 
         level = (step.log2() + 0.3).clamp(0, LEVELS - 1).long()
@@ -172,14 +172,11 @@ class Windows:
             x = x + sometimes(0.5) * self._normal(count, 1, 1, 1) * 0.8 * (x.roll(1, dim) - x.roll(-1, dim))
         mean = blurred(x, 15)
         # A stranger's relief, turned on its side, passes for cracks and crust.
-        crust = (x - mean).roll(1, 0).transpose(2, 3) * sometimes(CRUST) * 0.6 * clay
+        crust = (x - mean).roll(1, 0).transpose(2, 3) * sometimes(0.4) * 0.6 * clay
         wear = 1 - sometimes(0.5) * (patches(12) - 0.3).clamp(0, 0.9)
         # Light from the opposite side swaps the bright and dark faces of a wedge.
-        side_of_light = torch.where(self._uniform(count, 1, 1, 1) < INVERT, -1, 1)
+        side_of_light = torch.where(self._uniform(count, 1, 1, 1) < 0.05, -1, 1)
         x = mean + (x - mean) * wear * side_of_light + crust
         x = x.lerp(blurred(x, 3), sometimes(0.5))
         x = x * (0.25 * patches(4) + 0.3 * self._normal(count, 1, 1, 1) - 0.25).exp()
         return (x + torch.randn_like(x) * sometimes(0.5) * 0.04 * clay).clamp(0, 1)
-
-
-STRETCH, BEND, CRUST, INVERT = 0.16, 0.1, 0.4, 0.05

@@ -94,7 +94,7 @@ def _lines(reading: "Fragment", names: Mapping[str, str]) -> Iterator[dict[str, 
 
 def _tables(readings: Iterable["Fragment"], names: Mapping[str, str]) -> Iterator["RenderableType"]:
     for reading in readings:
-        rows = [{key: row[key] for key in LINE_FIELDS[1:]} for row in _lines(reading, names)]
+        rows = [{key: row[key] for key in ("place", "line", "names")} for row in _lines(reading, names)]
         if rows:
             yield terminal.table(rows, title=f"{reading.id}: machine reading of {len(reading.boxes)} signs")
 

@@ -97,4 +97,5 @@ class Desk:
             }
             for hit in queue
         ]
-        return {"chapters": chapters, "note": " ".join(queue.notes)}
+        weak = ["No chapter matches better than by chance."] * all(hit.confidence == "weak" for hit in queue)
+        return {"chapters": chapters, "note": " ".join(queue.notes or weak)}
