@@ -144,9 +144,9 @@ def _walk(
                 for link in range(links.start[verse], links.start[verse + 1]):
                     bits = total + links.bits[link] + SAME_LINE_OTHER_VERSE * same_line
                     if bits > leader - BEAM:
-                        proposals = _propose(paths, proposals, links.verse[link], step, bits, n < 0)
+                        proposals = _propose(paths, proposals, links.verse[link], step, bits, False)
                 if same_line:
-                    proposals = _propose(paths, proposals, verse, step, total + SAME_LINE_SAME_VERSE, n < 0)
+                    proposals = _propose(paths, proposals, verse, step, total + SAME_LINE_SAME_VERSE, False)
                 leaves = LEAVES_AT_EDGE if _at_edge(links, verse, MOST_LINKS + 1) else LEAVES
                 if total + (LEAVES_AT_TURN if turn else leaves) > outside:
                     outside, left_at = total + (LEAVES_AT_TURN if turn else leaves), step
@@ -157,7 +157,7 @@ def _walk(
                 bits = outside + (ENTERS_AT_TURN if turn else enters) if n else OPENS_INSIDE
                 bits += profiles.verse_prior[verse]
                 if bits + seeds.hope[n, k] + SEED_SLACK > outside:
-                    proposals = _propose(paths, proposals, verse, left_at, bits, n >= 0)
+                    proposals = _propose(paths, proposals, verse, left_at, bits, True)
         for step in range(n * PATHS, (n + 1) * PATHS):
             paths.total[step] = NO_PATH
         if proposals:

@@ -67,7 +67,8 @@ def library():
 @pytest.fixture
 def stocked(gabari, library):
     """The command, with the library in its workspace."""
-    Workspace(gabari.workspace).add(**library.files(gabari.folder))
+    with Workspace(gabari.workspace) as workspace:
+        workspace.add(**library.files(gabari.folder))
     return gabari
 
 

@@ -1,6 +1,5 @@
 """Nothing is lost and no wrong queue is shown, whatever happens to the workspace."""
 
-import gc
 import os
 import resource
 import shutil
@@ -76,7 +75,6 @@ def test_remove_is_all_or_nothing_and_put_checks_its_documents(stocked):
 
 
 def test_a_newer_format_is_refused_untouched(stocked):
-    gc.collect()  # the last connection to close folds the journal into the file
     path = stocked.workspace / "workspace.sqlite"
     db = sqlite3.connect(path)
     db.execute("PRAGMA user_version = 99")

@@ -27,6 +27,7 @@ class Changes(Holdings):
         signs: PathName | None = None,
         name: str | None = None,
         strict: bool = False,
+        progress: Progress = silent,
     ) -> Batch:
         """Add or replace what the files hold. With `strict`, any fault adds nothing.
 
@@ -42,7 +43,7 @@ class Changes(Holdings):
             [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
         )
         if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
-            with self.writing() as record:
+            with self.writing(progress) as record:
                 if new_table:
                     record.set("signs", new_table.to_json())
                 record.put(batch.documents)
@@ -82,7 +83,7 @@ class Changes(Holdings):
             progress=progress,
             tell=tell,
         )
-        with self.writing():
+        with self.writing(progress):
             return problems
 
     def fetch_photos(

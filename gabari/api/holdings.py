@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Self
 
 from gabari.api.arguments import EVERYTHING, PathName
 from indexer import background
@@ -12,6 +13,7 @@ from indexer.catalogue import Filter
 from indexer.compiled import Doubles
 from indexer.documents import Chapter, Document, Fragment, Kind
 from indexer.embedded import Embedded
+from indexer.progress import Progress, silent
 from indexer.record import Record
 from indexer.shingles import USUAL_SIZES
 from indexer.signs import SignTable
@@ -40,6 +42,19 @@ class Holdings:
 
         return Cluster(self.opensearch, self.folder)
 
+    def close(self) -> None:
+        """Let go of the workspace's files. They are opened again if it is used further."""
+        if "record" in vars(self):
+            self.record.close()
+        for name in ("record", "embedded", "backend"):
+            vars(self).pop(name, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def _create(self) -> None:
         if "record" not in vars(self):
             self.record = Record(self.folder, create=True)
@@ -51,7 +66,7 @@ class Holdings:
             yield Corpus(self.backend)
 
     @contextmanager
-    def writing(self) -> Iterator[Record]:
+    def writing(self, progress: Progress = silent) -> Iterator[Record]:
         """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing."""
         self._create()
         embedded = self.embedded
@@ -59,10 +74,13 @@ class Holdings:
             before = {embedded.version("fragment"), embedded.version("chapter")}
             embedded.derived.keep_only(before)
             yield self.record
-            Corpus(embedded).collated()
+            steps: list[Callable[[], object]] = [Corpus(embedded).collated, embedded.index]
             for size in USUAL_SIZES:
-                embedded.fragment_shingles(size)
-                embedded.chapter_shingles(size)
+                steps += partial(embedded.fragment_shingles, size), partial(embedded.chapter_shingles, size)
+            for done, step in enumerate(steps):
+                progress("Indexing", done, len(steps))
+                step()
+            progress("Indexing", len(steps), len(steps))
             after = {embedded.version("fragment"), embedded.version("chapter")}
         embedded.derived.drop(before - after)
 

@@ -89,9 +89,15 @@ def add(
     if chapters or fragments or signs:
         from gabari.workspace import Workspace
 
-        batch = Workspace(workspace, opensearch).add(
-            chapters=chapters or (), fragments=fragments or (), signs=signs, name=name, strict=strict
-        )
+        with terminal.progress() as progress:
+            batch = Workspace(workspace, opensearch).add(
+                chapters=chapters or (),
+                fragments=fragments or (),
+                signs=signs,
+                name=name,
+                strict=strict,
+                progress=progress,
+            )
         _report(batch, strict, "added")
         succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
         terminal.note(f"Added {_counted(batch, also=['the sign table'] if signs else [])}.")
