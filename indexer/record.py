@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,6 +46,8 @@ class Record:
             self._db = sqlite3.connect(
                 folder / FILE_NAME, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
+            # Closing folds the write-ahead log into the file, so that a copy of the file alone is whole.
+            weakref.finalize(self, self._db.close)
             if self._format() == 0:
                 if not create:
                     raise missing

@@ -179,3 +179,12 @@ def test_a_workspace_of_format_1_opens_whole(gabari):
         ("Demo.1", "fills lines 4–6")
     ]
     assert {row["fragment"] for row in gabari.rows("sweep", "river", "--top", "2")} == {"Demo.2", "Demo.4"}
+
+
+def test_the_record_alone_is_a_backup(stocked):
+    stocked("review", "C1", "K.1", "reject")
+    (stocked.folder / "copy").mkdir()
+    shutil.copy(stocked.workspace / "workspace.sqlite", stocked.folder / "copy")
+    assert [decision.fragment for decision in Workspace(stocked.folder / "copy").standing("C1", "K.1")] == [
+        "K.1"
+    ]
