@@ -51,7 +51,7 @@ def export(
     where: Where,
 ) -> None:
     """Write queues as one file for an expert to decide on."""
-    from searcher.review.queues import counted
+    from searcher.review.queues import hidden_in_words
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     named = chosen_chapters(workspace, chapters, all, only)
@@ -66,15 +66,12 @@ def export(
             new=new,
             progress=progress,
         )
-    terminal.note(f"Wrote {_some(done.hits, 'hit')} for {_some(done.chapters, 'chapter')} to {output}.")
+    hits, queues = terminal.counted(done.hits, "hit"), terminal.counted(done.chapters, "chapter")
+    terminal.note(f"Wrote {hits} for {queues} to {output}.")
     if done.hidden:
-        terminal.note(f"Hidden: {counted(done.hidden)} (--include-hidden shows them).")
+        terminal.note(f"Hidden: {hidden_in_words(done.hidden)} (--include-hidden shows them).")
     if done.seen:
         terminal.note(f"Left out {done.seen:,} that an earlier export held.")
-
-
-def _some(count: int, what: str) -> str:
-    return f"{count:,} {what}{'s' * (count != 1)}"
 
 
 @app.command(no_args_is_help=True)
@@ -136,7 +133,7 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
     terminal.report(done.problems)
     kinds = ", ".join(f"{n:,} {action}" for action, n in Counter(d.action for d in done.decisions).items())
     terminal.note(
-        f"Imported {_some(len(done.decisions), 'decision')}"
+        f"Imported {terminal.counted(len(done.decisions), 'decision')}"
         + f" ({kinds})" * bool(kinds)
         + f"; {done.already_known:,} known already" * bool(done.already_known)
         + "."

@@ -23,7 +23,7 @@ from searcher.review import links, marks, news, pictures
 from searcher.review.clippings import OpenPhoto, clippings
 from searcher.review.decisions import VERDICTS
 from searcher.review.dossier import Candidate, Dossier, Section
-from searcher.review.queues import counted
+from searcher.review.queues import hidden_in_words
 from searcher.sweeping import MACHINE_READ
 
 OVERVIEW = 30
@@ -135,7 +135,7 @@ def _best_new(dossier: Dossier) -> list[Candidate]:
 
 
 def _left_out(section: Section) -> str:
-    hidden = [f"hidden: {counted(section.hidden)}"] * bool(section.hidden)
+    hidden = [f"hidden: {hidden_in_words(section.hidden)}"] * bool(section.hidden)
     return " · ".join(hidden + [f"{section.seen:,} sent before"] * bool(section.seen))
 
 

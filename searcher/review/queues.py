@@ -103,10 +103,10 @@ def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, showin
         row.rank = len(kept)
     queue[:] = kept
     if queue.hidden:
-        queue.notes.append(f"hidden: {counted(queue.hidden)} (--include-hidden shows them)")
+        queue.notes.append(f"hidden: {hidden_in_words(queue.hidden)} (--include-hidden shows them)")
 
 
-def counted(hidden: Counter[str]) -> str:
+def hidden_in_words(hidden: Counter[str]) -> str:
     return ", ".join(f"{hidden[reason]:,} {reason}" for reason in marks.HIDING if hidden[reason])
 
 

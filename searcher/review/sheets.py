@@ -11,7 +11,7 @@ from indexer.spreadsheets import inert, intact
 from searcher.display import label, running_text
 from searcher.review.decisions import VERDICTS
 from searcher.review.dossier import Candidate, Dossier
-from searcher.review.queues import counted
+from searcher.review.queues import hidden_in_words
 
 WIDTHS = {
     "chapter": 14,
@@ -164,7 +164,7 @@ def _about_sheet(book: Any, dossier: Dossier) -> None:
     sheet = book.add_worksheet("About")
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
-    hidden = counted(sum((section.hidden for section in dossier.sections), Counter()))
+    hidden = hidden_in_words(sum((section.hidden for section in dossier.sections), Counter()))
     for y, (name, value) in enumerate((GUIDE | {"Hidden": hidden or "nothing"} | dossier.about).items()):
         sheet.write_string(y, 0, name)
         sheet.write_string(y, 1, value)
