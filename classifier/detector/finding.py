@@ -25,7 +25,9 @@ TILE = 1280
 """The longest side that goes through the network at once, which bounds the memory."""
 MIN_SIGN_HEIGHT = 10
 """Smaller signs have no wedges left to read."""
-THRESHOLD = 0.35
+THRESHOLD = 0.2
+STRAY = 0.75
+"""If all of a photo's scores add up to less, its boxes are scratches and not writing."""
 ALIKE = 0.65
 """Votes that overlap by so much of their union mean the same box."""
 RIVAL = 0.62
@@ -68,7 +70,7 @@ class Detector:
         sure = found.boxes[found.scores > 0.4, 3]
         if len(sure) >= 3 and abs(math.log(np.median(sure) / height)) > 0.2:
             found = self.find_at(photo, float(np.median(sure)), regions, threshold)
-        return found
+        return found if found.scores.sum() >= STRAY else Found(found.boxes[:0], found.scores[:0])
 
     def survey(self, photo: Image.Image) -> tuple[float, list[Region]]:
         """The height of the photo's signs, and the regions that seem to bear writing."""

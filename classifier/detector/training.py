@@ -30,16 +30,16 @@ CLUTTER = 0.04
 
 
 class Recipe(msgspec.Struct, frozen=True):
-    """The defaults made the shipped detector, and suit a CPU."""
+    """The defaults made the shipped detector."""
 
-    architecture: str = "resnet18"
-    epochs: int = 4
+    architecture: str = "resnet34"
+    epochs: int = 40
     """An epoch has a window for each box."""
-    batch: int = 8
+    batch: int = 48
     rate: float = 1.5e-3
     weight_decay: float = 0.05
-    sign_height: int = 32
-    collages: float = 0.15
+    sign_height: int = 40
+    collages: float = 0.25
     pretrained: bool = True
     seed: int = 0
 
