@@ -26,8 +26,8 @@ TILE = 1280
 MIN_SIGN_HEIGHT = 10
 """Smaller signs have no wedges left to read."""
 THRESHOLD = 0.2
-STRAY = 0.75
-"""If all of a photo's scores add up to less, its boxes are scratches and not writing."""
+SURE, STRAY = 0.4, 0.75
+"""If a photo's sure scores add up to less than STRAY, its boxes are scratches and not writing."""
 ALIKE = 0.65
 """Votes that overlap by so much of their union mean the same box."""
 RIVAL = 0.62
@@ -67,10 +67,12 @@ class Detector:
         """The signs on a grey photo, likeliest first."""
         height, regions = self.survey(photo)
         found = self.find_at(photo, height, regions, threshold)
-        sure = found.boxes[found.scores > 0.4, 3]
+        sure = found.boxes[found.scores > SURE, 3]
         if len(sure) >= 3 and abs(math.log(np.median(sure) / height)) > 0.2:
             found = self.find_at(photo, float(np.median(sure)), regions, threshold)
-        return found if found.scores.sum() >= STRAY else Found(found.boxes[:0], found.scores[:0])
+        if found.scores[found.scores > SURE].sum() < STRAY:
+            return Found(found.boxes[:0], found.scores[:0])
+        return found
 
     def survey(self, photo: Image.Image) -> tuple[float, list[Region]]:
         """The height of the photo's signs, and the regions that seem to bear writing."""
