@@ -1,6 +1,7 @@
 """The paper's score, against its definition written out in sets."""
 
 import math
+from collections import Counter
 from random import Random
 
 import pytest
@@ -22,23 +23,21 @@ def coefficients(chapters, fragments, score):
         for c in chapters
     }
 
+    holders = Counter(run for own in sets.values() for run in own)
+
     def weight(runs):
+        length, idf = (score.weight in (name, "both") for name in ("length", "idf"))
         return sum(
-            (len(run) ** 2 if score.weight in ("length", "both") else 1)
-            * (
-                math.log((1 + len(sets)) / (1 + sum(run in s for s in sets.values())))
-                if score.weight in ("idf", "both")
-                else 1
-            )
-            for run in runs
+            len(run) ** (2 * length) * math.log((1 + len(sets)) / (1 + holders[run])) ** idf for run in runs
         )
 
+    totals = {id: weight(own) for id, own in sets.items()}
     table = {}
     for one in fragments:
         own = shingles(one["signs"], score.ngrams)
         for id, theirs in sets.items():
             if shared := weight(own & theirs):
-                divisor = {"smaller": min(weight(own), weight(theirs)), "query": weight(theirs), "none": 1}
+                divisor = {"smaller": min(weight(own), totals[id]), "query": totals[id], "none": 1}
                 table[id, one["id"]] = shared / divisor[score.normalise]
     return table
 

@@ -1,0 +1,47 @@
+"""The main job on eBL's real chapters and fragments."""
+
+import csv
+import json
+
+import pytest
+from test_overlap import coefficients
+
+from gabari import Overlap, Workspace
+
+
+@pytest.fixture(scope="module")
+def workspace(data, tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("ebl"))
+    batch = workspace.add(
+        chapters=data / "ebl" / "chapters.jsonl", fragments=data / "ebl" / "fragments.jsonl"
+    )
+    assert not batch.fails()
+    return workspace
+
+
+def test_overlap_equals_its_definition(data, workspace):
+    chapters, fragments = (
+        [json.loads(line) for line in (data / "ebl" / f"{kind}.jsonl").read_text("utf-8").splitlines()]
+        for kind in ("chapters", "fragments")
+    )
+    sample = fragments[::2000]
+    found = {
+        (h.chapter, h.fragment): h.score
+        for f in sample
+        for h in workspace.identify(f["id"], score="overlap", top=100)
+    }
+    assert found == pytest.approx(coefficients(chapters, sample, Overlap()), abs=1e-6)
+    swept = {hit.fragment: hit.score for hit in workspace.sweep("C031", score="overlap", top=30_000)}
+    assert all(
+        swept.get(fragment) == score for (chapter, fragment), score in found.items() if chapter == "C031"
+    )
+
+
+def test_tablets_that_are_manuscripts_already_are_strong_and_few_others_are(data, workspace):
+    with (data / "ebl" / "known.tsv").open(encoding="utf-8") as file:
+        known = {(row["chapter"], row["fragment"]) for row in csv.DictReader(file, delimiter="\t")}
+    queues = workspace.sweep_many(["C062", "C012", "C050", "C009", "C037"], top=100)
+    strong = {(hit.chapter, hit.fragment) for queue in queues for hit in queue if hit.confidence == "strong"}
+    assert len(strong & known) >= 25 and len(strong - known) <= 35
+    # Ashurbanipal's colophon closes a manuscript of C050, unmarked, and these have little else.
+    assert not strong & {("C050", id) for id in ("K.5703.B", "Sm.242", "Rm.437", "K.7142")}
