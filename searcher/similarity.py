@@ -9,10 +9,11 @@ from indexer.lattice import flatten
 from indexer.patches import patches
 from searcher.corpus import Corpus
 from searcher.evidence import Evidence, confidence
-from searcher.hits import Match, Queue
+from searcher.hits import Match, Queue, ranked
 from searcher.identifying import TOO_DAMAGED, bigrams, overlap_with_chapters
 from searcher.overlap import Overlap
 from searcher.ranges import ranges
+from searcher.reverse import larger_tablets
 from searcher.sweeping import MACHINE_READ, Score, candidates, evidence_hits, nothing_found, overlap_hits, run
 
 
@@ -44,6 +45,8 @@ def _fragments(corpus: Corpus, query: Fragment, score: Score, among: Flags, top:
         fragments = list(backend.fragments(ids[ordinal] for ordinal in ordinals))
         result = run(corpus.contest(target, *corpus.patches_beside(query, fragments)), top)
         hits = evidence_hits(corpus, result, target.chapter, ordinals)
+        either_way = sorted(hits + larger_tablets(corpus, query, target, among), key=lambda hit: hit.score)
+        hits = ranked({hit.fragment: hit for hit in either_way}.values())[:top]
     flags = (f"query {MACHINE_READ}",) * query.machine_read
     return [
         Match(
@@ -87,10 +90,10 @@ def _by_best_manuscript(corpus: Corpus, query: Chapter, among: Flags) -> list[Ma
     contest = corpus.contest(corpus.target(query), weighed, np.arange(len(owned), dtype=np.int32))
     owner = np.array([ids.index(id) for id, _ in owned], np.int32)
     result = run(contest._replace(home=owner), len(owned))
-    ranked = [owned[pair] for pair in result.scored.pair]
-    where = ranges(result.met, ((manuscript, query.manuscripts) for _, manuscript in ranked))
+    in_order = [owned[pair] for pair in result.scored.pair]
+    where = ranges(result.met, ((manuscript, query.manuscripts) for _, manuscript in in_order))
     best: dict[str, Match] = {}
-    for (id, manuscript), bits, lines in zip(ranked, result.scored.bits.tolist(), where, strict=True):
+    for (id, manuscript), bits, lines in zip(in_order, result.scored.bits.tolist(), where, strict=True):
         if id not in best and lines.siglum:
             ours, theirs = (
                 f"{lines.siglum} {lines.chapter_lines}",
