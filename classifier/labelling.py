@@ -23,6 +23,7 @@ from indexer.progress import Progress
 from indexer.record import Record
 from indexer.signs import SignTable
 
+BROKEN_AWAY = ("0", "0.0", "0,0")
 SURE = 0.5
 """A box that no text confirms is kept, unlabelled, if the detector is so sure of it."""
 
@@ -40,7 +41,7 @@ def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) ->
         header = next((names for row in rows if needed <= set(names := [cell.lower() for cell in row])), None)
         for cells in filter(any, rows):
             row = defaultdict(str, zip(header or (), cells, strict=False))
-            if row["status"] != "0":
+            if row["status"] not in BROKEN_AWAY:
                 sign = row["abz"] or ILLEGIBLE
                 lines[row["photo"], row["segment"], row["line"]] += spellings.get(sign, [sign])
     except csv.Error as error:
