@@ -1,7 +1,7 @@
 """A query as a piece of a larger tablet.
 
 Scored as a copy of the piece, such a tablet pays for every sign that the piece lacks and is lost among the
-scraps. So the likeliest larger tablets are also scored the other way round, as chapters that the query copies.
+scraps. So the likeliest larger tablets are also scored the other way round, as if the query copied them.
 """
 
 from dataclasses import replace
