@@ -54,6 +54,13 @@ def repeated(output: Path, recipe: Recipe, count: int = 1) -> list[Run]:
 def fine_tunings(output: Path, model: Path | None, preset: str, **changes: Any) -> list[Run]:
     """A run for each of the model's. It keeps the model's split, so that the test signs stay unseen."""
     bases = [Classifier.load(folder) for folder in runs_in(model)]
+    recipe = bases[0].settings.recipe
+    if recipe.split == "class" and changes.get("test_share") not in (None, recipe.test_share):
+        raise InputError(
+            "another share would test on signs that the model has learnt", "Leave out --test-share."
+        )
+    if recipe.split == "tablet" and changes.get("test_share") is None:
+        changes["test_share"] = recipe.test_share or Recipe().test_share  # gabari's own model drew none
     return [
         Run(folder, base.settings.recipe.for_fine_tuning(preset).changed(**changes), base)
         for folder, base in zip(_folders(output, len(bases)), bases, strict=True)

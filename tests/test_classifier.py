@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+from collections import Counter
 
 import clay
 import pytest
@@ -13,19 +14,30 @@ from conftest import Cli
 from classifier import analyses, augmentation
 from classifier.datasets import read_dataset
 from classifier.evaluation import evaluate
+from classifier.folders import SHIPPED
+from classifier.images import open_photo
 from classifier.model import Classifier
 from classifier.recipes import PRESETS, Recipe
 from classifier.training import Course, Run, fine_tunings, repeated, train
 from indexer.errors import InputError
 from indexer.signs import SignTable
 
-TINY = Recipe(pretrained=False).changed("32", epochs=1, batch=64)
+TINY = Recipe("efficientnet-short", pretrained=False).changed("32", epochs=1, batch=64)
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    """Tiny networks gain nothing from threads, which wait for each other on a busy machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
 
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
     """The command, in a folder with made-up tablets and a model that it has trained on them."""
-    gabari = Cli(tmp_path_factory.mktemp("lab"))
+    gabari = Cli(tmp_path_factory.mktemp("lab"), OMP_NUM_THREADS="1")
     clay.tablets(gabari.folder)
     clay.sign_table(gabari.folder / "signs.json")
     options = "--signs signs.json --no-pretrained --size 32 --epochs 8 --batch 32 --rate 0.003 -o model"
@@ -128,6 +140,8 @@ def test_the_paper_preset_over_two_runs_keeps_its_test_signs_through_fine_tuning
     runs = fine_tunings(tmp_path / "tuned", tmp_path / "base", "paper", epochs=1, seed=7)
     tuned = train(instances[:100], runs, Course()).models["test"]
     assert base[0].instances == tuned[0].instances != base[1].instances == tuned[1].instances
+    with pytest.raises(InputError, match="has learnt"):
+        fine_tunings(tmp_path / "leaky", tmp_path / "base", "paper", test_share=0.5)
     row = analyses.table(evaluate([tmp_path / "tuned"]).models)[-1]
     first, second = (100 * (run.ranks == 1).mean() for run in tuned)
     assert (row["top1"], row["top1_sd"]) == (
@@ -173,3 +187,27 @@ def test_a_damaged_model_is_named(lab, tmp_path, file, damage, message):
     path.unlink()
     with pytest.raises(InputError, match=f"{file} is missing"):
         Classifier.load(path.parent)
+
+
+def test_the_shipped_model_is_fine_tuned_on_a_labs_own_signs(instances, tmp_path):
+    found = train(instances[:108], fine_tunings(tmp_path, None, "default", epochs=1, batch=18), Course())
+    (test,) = found.models["test"]
+    assert len(test.instances) == 36
+    assert [sign.token for sign in test.settings.signs] == Classifier.load().signs
+    assert (test.ranks <= 5).mean() > 0.5
+
+
+def test_the_shipped_model_covers_the_training_signs_and_reads_unseen_photos(data):
+    instances = read_dataset([data / "images" / "crops.csv", data / "images" / "boxes.csv"]).instances
+    counts = Counter(one.sign for one in instances if one.sign and one.split != "test")
+    tests = [one for one in instances if one.split == "test"]
+    model = Classifier.load()
+    assert set(model.signs) == {sign for sign, count in counts.items() if count >= 5}
+    assert {one.tablet for one in tests}.isdisjoint(model.settings.tablets)
+    assert (SHIPPED / "classifier.safetensors").stat().st_size <= 25_000_000
+    (run,) = evaluate([None], [one for one in tests if counts[one.sign] >= 20][::5]).models["gabari's model"]
+    assert (run.ranks == 1).mean() >= 0.76
+    assert (run.ranks <= 5).mean() >= 0.91
+    first = run.instances[0]
+    alone = model.probabilities(open_photo(first.image), [first.box])
+    assert alone[0] == pytest.approx(run.probabilities[0], abs=1e-4)

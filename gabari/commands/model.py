@@ -62,6 +62,9 @@ Fewest = Annotated[int | None, Option(min=1, help="Leave out signs with fewer in
 Validation = Annotated[
     list[str] | None, Option(metavar="TABLET", help="Calibrate on this tablet; repeatable.")
 ]
+TestShare = Annotated[
+    float | None, Option(min=0, max=0.9, help="To hold out, if no row has the split test. Default: 0.2.")
+]
 SEED = Option(min=0, max=10**9, help="For all that is random.")
 
 
@@ -120,9 +123,7 @@ def train(
     min_instances: Fewest = None,
     where: Where = None,
     split: Annotated[Split | None, Option(help="Hold out whole tablets, or a part of each class.")] = None,
-    test_share: Annotated[
-        float | None, Option(min=0, max=0.9, help="To hold out, if no row has the split test. Default: 0.2.")
-    ] = None,
+    test_share: TestShare = None,
     validation: Validation = None,
     runs: Annotated[int, Option(min=1, max=100, help="Repeat with further seeds.")] = 1,
     seed: Annotated[int, SEED] = 0,
@@ -181,6 +182,7 @@ def finetune(
     rate: Rate = None,
     min_instances: Fewest = None,
     where: Where = None,
+    test_share: TestShare = None,
     validation: Validation = None,
     seed: Annotated[int | None, SEED] = None,
     device: Device = "auto",
@@ -194,7 +196,15 @@ def finetune(
     from classifier.training import Course, fine_tunings
 
     runs = fine_tunings(
-        output, model, preset, epochs=epochs, batch=batch, rate=rate, min_instances=min_instances, seed=seed
+        output,
+        model,
+        preset,
+        epochs=epochs,
+        batch=batch,
+        rate=rate,
+        min_instances=min_instances,
+        test_share=test_share,
+        seed=seed,
     )
     course = Course(where or (), validation or (), table=_table(signs, workspace))
     _train(data, photos, output, runs, course, device, format)
