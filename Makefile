@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := --workspace build/demo
 
-.PHONY: demo setup setup-dev lint test bench
+.PHONY: demo setup setup-dev lint test bench train
 
 demo: setup
 	@rm -rf build/demo
@@ -40,5 +40,16 @@ test: lint $(VENV)/.compiled
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.
+IMAGES := $(GABARI_DATA)/images
+TRAINING := $(IMAGES)/crops.csv $(IMAGES)/boxes.csv --signs $(GABARI_DATA)/signs/ebl-signs.json \
+	--where 'split!=test' $(foreach tablet,K.2210 P334831 P393668 P336608,--validation $(tablet))
+
+train: setup-dev
+	$(BIN)/gabari model train $(TRAINING) --test-share 0 --preset teacher --epochs 40 --output build/teacher
+	$(BIN)/gabari model train $(TRAINING) --test-share 0 --teacher build/teacher \
+		--epochs 85 --batch 384 --rate 0.003 --output build/model
+	$(BIN)/gabari model train $(TRAINING) --detector --output build/model
 
 -include cluster.mk

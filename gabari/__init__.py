@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from indexer.errors import GabariError, InputError, UnknownName, WorkspaceError
 
 if TYPE_CHECKING:
+    from classifier.answers import classify
+    from gabari.photos import read_photos
     from gabari.workspace import Workspace
     from indexer.catalogue import Filter
     from indexer.documents import Chapter, Fragment, Manuscript
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 else:
     # These load numpy, which `gabari --help` must not wait for.
     _HOMES = {
+        "classifier.answers": ["classify"],
+        "gabari.photos": ["read_photos"],
         "gabari.workspace": ["Workspace"],
         "indexer.catalogue": ["Filter"],
         "indexer.documents": ["Chapter", "Fragment", "Manuscript"],
@@ -52,4 +56,6 @@ __all__ = [
     "UnknownName",
     "Workspace",
     "WorkspaceError",
+    "classify",
+    "read_photos",
 ]
