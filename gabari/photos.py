@@ -1,13 +1,12 @@
 """Photos in the Python API. Torch is loaded only once a photo is read."""
 
-from collections.abc import Iterable
 from contextlib import closing
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.documents import Fragment
 from indexer.errors import Problem
+from indexer.files import PathName, Paths, as_paths
 from indexer.progress import Progress, silent
 from indexer.record import Record
 
@@ -16,29 +15,23 @@ if TYPE_CHECKING:
     from classifier.spelling import Language
     from gabari.workspace import Workspace
 
-Name = str | PathLike[str]
-
 
 class Readings(NamedTuple):
     fragments: list[Fragment]
     problems: list[Problem]
 
 
-def is_photo(path: Name) -> bool:
+def is_photo(path: PathName) -> bool:
     from classifier.images import SUFFIXES
 
     return Path(path).suffix.lower() in SUFFIXES
 
 
-def _paths(names: Name | Iterable[Name]) -> list[Path]:
-    return [Path(names)] if isinstance(names, str | PathLike) else list(map(Path, names))
-
-
 def read_photos(
-    paths: Name | Iterable[Name],
+    paths: Paths,
     *,
-    boxes: Name | None = None,
-    model: Name | None = None,
+    boxes: PathName | None = None,
+    model: PathName | None = None,
     language: "Language | None" = None,
     progress: Progress = silent,
 ) -> Readings:
@@ -50,14 +43,14 @@ def read_photos(
     from classifier.reading import Reader
 
     reader = Reader(Path(model) if model else None, language)
-    return Readings(*read_tablets(reader, _paths(paths), Path(boxes) if boxes else None, progress))
+    return Readings(*read_tablets(reader, as_paths(paths), Path(boxes) if boxes else None, progress))
 
 
 def add_photos(
     workspace: "Workspace",
-    paths: Name | Iterable[Name],
+    paths: Paths,
     *,
-    model: Name | None = None,
+    model: PathName | None = None,
     progress: Progress = silent,
 ) -> "Added":
     """Read photos into a workspace. Those that it already holds, unchanged, are passed over."""
@@ -68,7 +61,7 @@ def add_photos(
     # The workspace's own language model: a cluster is filled from here, so it may still be empty.
     reader = Reader(Path(model) if model else None, Workspace(workspace.folder).language())
     with closing(Record(workspace.folder, create=True)) as record:
-        added = add(record, reader, _paths(paths), progress)
+        added = add(record, reader, as_paths(paths), progress)
     if added.added or added.unchanged:
         with workspace.writing():
             pass  # the arrays are rebuilt once for the whole batch

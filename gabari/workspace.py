@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from gabari.api.arguments import PathName, Paths
 from gabari.api.changes import Changes
 from gabari.api.reviews import Reviews
 from gabari.api.searches import Searches
 from gabari.photos import add_photos
+from indexer.files import PathName, Paths
 from indexer.progress import Progress, silent
 
 if TYPE_CHECKING:

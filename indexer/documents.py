@@ -120,5 +120,11 @@ class Chapter(Struct, frozen=True, kw_only=True, omit_defaults=True):
 Document = Fragment | Chapter
 
 
+def as_manuscript(fragment: Fragment, *, museum_number: str = "") -> Manuscript:
+    """The fragment's text, with its id as the siglum."""
+    text = {field: getattr(fragment, field) for field in Text.__struct_fields__}
+    return Manuscript(siglum=fragment.id, museum_number=museum_number, **text)
+
+
 def kind_of(document: Document) -> Kind:
     return "chapter" if isinstance(document, Chapter) else "fragment"

@@ -1,13 +1,21 @@
 """Reading text and writing files that are either whole or absent."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
 from indexer.errors import InputError
 
 MAX_FILE_BYTES = 512 << 20
+
+PathName = str | PathLike[str]
+Paths = PathName | Iterable[PathName]
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
 def decode(data: bytes, name: str) -> str:

@@ -13,7 +13,7 @@ from indexer.backend import Backend
 from indexer.background import Counts
 from indexer.catalogue import Filter
 from indexer.compiled import Ints
-from indexer.documents import Chapter, Document, Fragment, Kind, Manuscript, Text
+from indexer.documents import Chapter, Document, Fragment, Kind, as_manuscript
 from indexer.errors import UnknownName
 from indexer.lattice import flatten
 from indexer.patches import Patches, patches
@@ -37,8 +37,7 @@ class Target(NamedTuple):
 
 
 def as_chapter(fragment: Fragment) -> Chapter:
-    text = {field: getattr(fragment, field) for field in Text.__struct_fields__}
-    return Chapter(id=fragment.id, manuscripts=(Manuscript(siglum=fragment.id, **text),))
+    return Chapter(id=fragment.id, manuscripts=(as_manuscript(fragment),))
 
 
 def with_only(chapter: Chapter, siglum: str) -> Chapter:

@@ -1,8 +1,5 @@
 """The forms that the API's arguments can take."""
 
-from collections.abc import Iterable
-from os import PathLike
-from pathlib import Path
 from typing import Literal
 
 from indexer.catalogue import Filter
@@ -11,16 +8,10 @@ from searcher.evidence import Evidence
 from searcher.overlap import Overlap
 from searcher.sweeping import Score
 
-PathName = str | PathLike[str]
-Paths = PathName | Iterable[PathName]
 ScoreName = Literal["evidence", "overlap"]
 
 TOP = 20
 EVERYTHING = Filter()
-
-
-def as_paths(paths: Paths) -> list[Path]:
-    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
 
 
 def as_score(score: Score | ScoreName, top: int) -> Score:

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
-from gabari.api.arguments import EVERYTHING, PathName
+from gabari.api.arguments import EVERYTHING
 from indexer import background
 from indexer.backend import Backend
 from indexer.catalogue import Filter
 from indexer.compiled import Doubles
 from indexer.documents import Chapter, Document, Fragment, Kind
 from indexer.embedded import Embedded
+from indexer.files import PathName
 from indexer.progress import Progress, silent
 from indexer.record import Record
 from indexer.shingles import USUAL_SIZES

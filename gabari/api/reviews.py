@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gabari.api.arguments import EVERYTHING, TOP, PathName, Paths, ScoreName, as_paths, as_score
+from gabari.api.arguments import EVERYTHING, TOP, ScoreName, as_score
 from gabari.api.holdings import Holdings
 from indexer.catalogue import Filter
 from indexer.documents import Chapter
+from indexer.files import PathName, Paths, as_paths
 from indexer.progress import Progress, silent
 from searcher.review import deciding, decisions, importing, news
 from searcher.review.decisions import Decision, reviewer_or_login

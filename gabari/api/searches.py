@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from gabari.api.arguments import EVERYTHING, TOP, Paths, ScoreName, as_paths, as_score
+from gabari.api.arguments import EVERYTHING, TOP, ScoreName, as_score
 from gabari.api.holdings import Holdings
 from gabari.photos import Readings, is_photo, read_photos
 from indexer import formats
 from indexer.catalogue import Filter
 from indexer.documents import Chapter, Document, Fragment
+from indexer.files import Paths, as_paths
 from indexer.progress import Progress, silent
 from searcher.hits import Alignment, Hit, Match, Queue
 from searcher.overlap import Overlap

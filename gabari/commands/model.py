@@ -335,5 +335,5 @@ def _table(signs: Path | None, workspace: Path) -> "SignTable | None":
     if signs:
         return SignTable.from_json(read_text(signs), str(signs))
     with suppress(WorkspaceError), closing(Record(workspace)) as record:
-        return SignTable.from_json(stored) if (stored := record.get("signs")) else None
+        return SignTable.stored(record)
     return None

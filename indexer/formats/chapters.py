@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from indexer.documents import Chapter, Document, EditionLine, Manuscript, Text
+from indexer.documents import Chapter, Document, EditionLine, Manuscript, as_manuscript
 from indexer.formats.batch import Origin
 from indexer.formats.tablets import Link, Tablet, TextLine, manuscript
 
@@ -57,8 +57,7 @@ def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) 
             manuscripts += document.manuscripts
             edition += document.edition
         else:
-            text = {key: getattr(document, key) for key in Text.__struct_fields__}
-            manuscripts.append(Manuscript(siglum=document.id, museum_number=document.id, **text))
+            manuscripts.append(as_manuscript(document, museum_number=document.id))
     return Chapter(id=name, manuscripts=tuple(manuscripts), edition=tuple(edition))
 
 
