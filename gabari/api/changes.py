@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from gabari.api.holdings import Holdings
 from indexer import formats, names
 from indexer.documents import Document, Kind
-from indexer.ebl.names import PHOTOS_AT_ONCE
+from indexer.ebl.site import PHOTOS_AT_ONCE
 from indexer.errors import InputError, Problem, UnknownName
 from indexer.files import PathName, Paths, as_paths
 from indexer.formats import Batch

@@ -11,7 +11,7 @@ from gabari import terminal
 from gabari.commands.cluster import follow
 from gabari.commands.photos import add_photos
 from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
-from indexer.ebl.names import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 
 app = typer.Typer()
 

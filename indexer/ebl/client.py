@@ -10,7 +10,7 @@ from urllib.request import getproxies
 import httpx
 import msgspec
 
-from indexer.ebl.names import API
+from indexer.ebl.site import API
 from indexer.errors import GabariError, InputError
 from indexer.files import MAX_FILE_BYTES
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.ebl import named, photos, stages
+from indexer.ebl import photos, singles, stages
 from indexer.ebl.client import Client
-from indexer.ebl.names import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 from indexer.ebl.visit import Visit
 from indexer.errors import Problem
 from indexer.progress import Progress, silent
@@ -37,7 +37,7 @@ def fetch(
     with Client(*server) as client:
         visit = Visit(record, client, progress, tell)
         if ids:
-            named.documents(visit, ids, machine_read=machine_read)
+            singles.documents(visit, ids, machine_read=machine_read)
         else:
             stages.everything(visit, quick=quick, machine_read=machine_read)
     return visit.batch.problems

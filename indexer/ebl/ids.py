@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-from indexer.ebl.names import STAGES
+from indexer.ebl.abbreviations import STAGES
 from indexer.names import EBL_PAGE
 
 _CHAPTER = re.compile(r"([^/]+/[0-9]+/[0-9]+)/(?:chapters/)?([^/]+)/(.+)")

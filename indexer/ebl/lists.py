@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from indexer.documents import Chapter, Document, Fragment, Kind, Manuscript
+from indexer.ebl.abbreviations import PROVENANCES
 from indexer.ebl.client import LATER, Absent, Client, ServerError
 from indexer.ebl.ledger import Ledger
-from indexer.ebl.names import PROVENANCES
 from indexer.ebl.records import ChapterRecord, Provenance, Work
 from indexer.errors import InputError
 from indexer.formats.batch import Batch, Origin

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from indexer.ebl import ids, ledger, lists, named
+from indexer.ebl import ids, ledger, lists, singles
 from indexer.ebl.client import Absent, unusable
 from indexer.ebl.visit import Visit
 from indexer.errors import UnknownName
@@ -27,7 +27,7 @@ def of(visit: Visit, names: Iterable[str]) -> list[Path]:
 
     def get(visit: Visit, typed: str) -> None:
         try:
-            files.append(named.by_number(visit, typed, lambda id: _photo(visit, id))[1])
+            files.append(singles.by_number(visit, typed, lambda id: _photo(visit, id))[1])
         except Absent:
             raise UnknownName(
                 "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."

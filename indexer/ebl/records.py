@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec import Raw, Struct, field
 
 from indexer.documents import Chapter, Manuscript
-from indexer.ebl.names import PROVENANCES, STAGES, TYPES
+from indexer.ebl.abbreviations import PROVENANCES, STAGES, TYPES
 
 
 class MuseumNumber(Struct):

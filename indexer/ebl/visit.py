@@ -8,8 +8,8 @@ from functools import cached_property
 from indexer.documents import Chapter
 from indexer.ebl import editions, ledger, lists, sign_list
 from indexer.ebl.client import Client, ServerError, unusable
-from indexer.ebl.names import TERMS
 from indexer.ebl.records import ChapterRecord, FragmentDetails, ManuscriptRecord
+from indexer.ebl.site import TERMS
 from indexer.errors import InputError, UnknownName
 from indexer.formats.atf import Reader
 from indexer.formats.batch import Batch, Origin

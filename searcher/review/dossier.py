@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from indexer.catalogue import Filter
 from indexer.documents import Chapter
-from indexer.ebl.names import TERMS
+from indexer.ebl.site import TERMS
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
 from searcher.corpus import Corpus

@@ -1,23 +1,4 @@
-"""Where eBL is, its terms, and the abbreviations from which it builds chapter ids and sigla."""
-
-API = "https://www.ebl.lmu.de/api"
-SIGN_DUMP = (
-    "https://raw.githubusercontent.com/ElectronicBabylonianLiterature/ebl-api/"
-    "a106548acb0efea4b6fc2ef1fc945ae65915fcb3/ebl/tests/atf_importer/test_data/signs.json"
-)
-"""The API gives signs one by one; this file in eBL's repository has nearly all of them."""
-PAUSE_SECONDS = 10.0
-"""The Crawl-delay of eBL's robots.txt."""
-PHOTOS_AT_ONCE = 200
-
-TERMS = """\
-This data is the work of the editors of the electronic Babylonian Library.
-  Fragment editions are preliminary, and licensed CC BY-NC-SA 4.0.
-  Chapters are the copyright of the Bavarian Academy of Sciences and
-  Humanities: use them non-commercially, and keep that notice.
-  Reproducing a photograph needs the consent of its museum and of its project.
-  Cite a fragment as: K.123, eBL edition,
-  https://www.ebl.lmu.de/library/K.123, accessed {date}."""
+"""The abbreviations from which eBL builds chapter ids and sigla."""
 
 STAGES = {
     "Standard Babylonian": "SB",
