@@ -1,28 +1,24 @@
 """Options that several commands share."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass
-from enum import StrEnum
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-DEFAULT_WORKSPACE = Path("gabari-workspace")
+from gabari import defaults, terminal
+from gabari.terminal import Format
 
+if TYPE_CHECKING:
+    from gabari import Workspace
 
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-    csv = "csv"
-    tsv = "tsv"
+DEFAULT_WORKSPACE = defaults.WORKSPACE
 
 
 def _be_quiet(value: bool) -> bool:
-    from gabari import terminal
-
     terminal.quiet = value
     return value
 
@@ -39,6 +35,63 @@ OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write
 QuietOption = Annotated[
     bool, typer.Option("--quiet", "-q", callback=_be_quiet, help="No notes and no progress bars.")
 ]
+
+
+@dataclass(frozen=True)
+class Where:
+    workspace: WorkspaceOption = defaults.WORKSPACE
+    opensearch: OpenSearchOption = None
+    quiet: QuietOption = False
+
+    def opened(self) -> "Workspace":
+        from gabari import Workspace
+
+        return Workspace(self.workspace, self.opensearch)
+
+
+@dataclass(frozen=True)
+class Printing:
+    named_format: Annotated[
+        Format | None,
+        typer.Option(
+            "--format", "-f", case_sensitive=False, help="[default: by the ending of --output, else table]"
+        ),
+    ] = None
+    output: OutputOption = None
+
+    def __post_init__(self) -> None:
+        if self.named_format is None and self._ending in ("xlsx", "html", "htm"):
+            raise typer.BadParameter(
+                "end it in .csv, .tsv, .jsonl or .txt. Workbooks and pages come from `gabari export`.",
+                param_hint="--output",
+            )
+
+    @property
+    def _ending(self) -> str:
+        return self.output.suffix[1:].lower() if self.output else ""
+
+    @property
+    def format(self) -> Format:
+        return self.named_format or Format.__members__.get(self._ending, Format.table)
+
+    def emit(
+        self,
+        rows: Sequence[terminal.Row],
+        *,
+        fields: Sequence[str] = (),
+        tables: terminal.Tables | None = None,
+    ) -> None:
+        terminal.emit(rows, self.format, self.output, fields=fields, tables=tables)
+
+
+def files_among(words: Sequence[str]) -> tuple[list[Path], list[str]]:
+    """The arguments that are files, and the others. `--file *.atf` leaves all but the first among them."""
+
+    def is_file(word: str) -> bool:
+        # The ending keeps a file that is called `K.12` from standing in for that fragment.
+        return word == "-" or (Path(word).suffix[1:].isalpha() and Path(word).is_file())
+
+    return [Path(word) for word in words if is_file(word)], [word for word in words if not is_file(word)]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:

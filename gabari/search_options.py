@@ -8,16 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from gabari.options import (
-    DEFAULT_WORKSPACE,
-    Format,
-    FormatOption,
-    OpenSearchOption,
-    OutputOption,
-    QuietOption,
-    WorkspaceOption,
-)
-
 if TYPE_CHECKING:
     from gabari import Evidence, Filter, Overlap, Workspace
 
@@ -44,9 +34,11 @@ def _sizes(text: str) -> list[int]:
     """`1-3` and `1,2,3` are the same. A lone `3` is trigrams alone."""
     sizes: list[int] = []
     for part in text.split(","):
-        if not (found := re.fullmatch(r"\s*([1-5])\s*(?:[-–]\s*([1-5])\s*)?", part)):
+        found = re.fullmatch(r"\s*([1-5])\s*(?:[-–]\s*([1-5])\s*)?", part)
+        lengths = range(int(found[1]), int(found[2] or found[1]) + 1) if found else ()
+        if not lengths:
             raise BadParameter("give lengths from 1 to 5, such as 1-3 or 2,4.", param_hint="--ngrams")
-        sizes += range(int(found[1]), int(found[2] or found[1]) + 1)
+        sizes += lengths
     return sizes
 
 
@@ -108,24 +100,6 @@ class Narrowing:
             period=self.period,
             genre=self.genre,
         )
-
-
-@dataclass(frozen=True)
-class Printing:
-    format: FormatOption = Format.table
-    output: OutputOption = None
-
-
-@dataclass(frozen=True)
-class Where:
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE
-    opensearch: OpenSearchOption = None
-    quiet: QuietOption = False
-
-    def opened(self) -> "Workspace":
-        from gabari import Workspace
-
-        return Workspace(self.workspace, self.opensearch)
 
 
 def chosen_chapters(workspace: "Workspace", named: list[str] | None, all: bool, only: "Filter") -> list[str]:

@@ -7,10 +7,10 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from gabari.options import Format
 from indexer.errors import Problem
 from indexer.files import replacing
 from indexer.progress import Progress, silent
@@ -19,11 +19,19 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
 Row = Mapping[str, Any]
+Tables = Callable[[], Iterable["RenderableType"]]
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 quiet = False
 """Set by --quiet: no notes and no progress bars. Results and errors stay."""
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+    tsv = "tsv"
 
 
 def printable(text: str) -> str:
@@ -32,7 +40,7 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def note(message: str) -> None:
@@ -44,13 +52,17 @@ def error(message: str) -> None:
     print(f"error: {printable(message)}", file=sys.stderr)
 
 
-def report(problems: Iterable[Problem]) -> None:
+def report(problems: Iterable[Problem]) -> bool:
+    """Print them. Returns whether the batch is sound: none of them is an error."""
+    sound = True
     for problem in problems:
         if problem.severity != "note" or not quiet:
             print(f"{problem.severity}: {printable(str(problem))}", file=sys.stderr)
+        sound &= problem.severity != "error"
+    return sound
 
 
-def console(file: TextIO) -> "Console":
+def _console(file: TextIO) -> "Console":
     from rich.console import Console
 
     width = None if file.isatty() else 160
@@ -67,7 +79,7 @@ def progress() -> Iterator[Progress]:
 
     title = rich.TextColumn("{task.description}", markup=False)
     columns = title, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeRemainingColumn()
-    with rich.Progress(*columns, console=console(sys.stderr), transient=True, redirect_stdout=False) as bars:
+    with rich.Progress(*columns, console=_console(sys.stderr), transient=True, redirect_stdout=False) as bars:
         tasks: dict[str, rich.TaskID] = {}
 
         def advance(task: str, done: int, total: int | None) -> None:
@@ -121,7 +133,7 @@ def emit(
     output: Path | None,
     *,
     fields: Sequence[str] = (),
-    tables: Callable[[], Iterable["RenderableType"]] | None = None,
+    tables: Tables | None = None,
 ) -> None:
     """Write rows in the chosen format. `fields` heads an empty CSV; `tables` replaces the plain table."""
     from indexer.spreadsheets import inert
@@ -131,15 +143,21 @@ def emit(
             encode = json.JSONEncoder(ensure_ascii=False).encode
             file.writelines(f"{encode(row)}\n" for row in rows)
         elif format is Format.table:
-            screen = console(file)
-            for part in tables() if tables else [table(rows)] if rows else []:
-                with screen.capture() as drawn:
-                    screen.print(part)
-                file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
+            if tables or rows:
+                _draw(tables() if tables else [table(rows)], file)
         else:
             writer = csv.writer(file, delimiter="," if format is Format.csv else "\t", lineterminator="\n")
             writer.writerow(rows[0] if rows else fields)
             writer.writerows([inert(_cell(value)) for value in row.values()] for row in rows)
+
+
+def _draw(parts: Iterable["RenderableType"], file: TextIO) -> None:
+    """Without the spaces that rich pads each line with."""
+    screen = _console(file)
+    for part in parts:
+        with screen.capture() as drawn:
+            screen.print(part)
+        file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
 
 
 def _cell(value: Any) -> Any:

@@ -1,6 +1,8 @@
-"""Queues, documents and alignments for the terminal."""
+"""Queues, documents, alignments and finds for the terminal."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from rich.cells import cell_len
@@ -8,12 +10,13 @@ from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text as Styled
 
 from gabari import terminal
-from gabari.terminal import printable
+from gabari.terminal import counted, printable
 from indexer.documents import Chapter, Document, Line, Text
 from indexer.signs import SignTable
 from searcher.alignment import AlignedLine
 from searcher.display import interlinear, label, running_text
 from searcher.hits import Alignment, Queue
+from searcher.review.finds import Find
 
 MARKS = {
     "agree": ("=", "bold green"),
@@ -21,6 +24,8 @@ MARKS = {
     "missing": ("", "dim"),
     "adds": ("+", "bold cyan"),
 }
+CONTEXT = 2
+"""Lines of the fragment above and below a match. Those beyond are only counted."""
 LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
 HEADINGS = {
     "fragment_lines": "its lines",
@@ -66,7 +71,7 @@ def document(shown: Document, table: SignTable | None) -> Iterator[RenderableTyp
             yield Styled(printable(f"\n{manuscript.siglum}  {manuscript.museum_number}".rstrip()), "bold")
             yield from _text(manuscript, table)
     else:
-        about = [shown.id, shown.period, shown.genre, "machine-read" * shown.machine_read]
+        about = [shown.id, shown.period, shown.genre, "machine-read" if shown.machine_read else ""]
         yield Styled(printable("  ".join(filter(None, about))), "bold")
         yield from _text(shown, table)
 
@@ -75,7 +80,7 @@ class _Interlinear:
     """A fragment's line above a manuscript's, sign over sign, folded to the terminal's width."""
 
     def __init__(self, own: Line, line: AlignedLine, margin: int, table: SignTable | None) -> None:
-        self.heads = [_label(own), f"{line.bits:.1f} bits" * bool(line.witness), _witness(line)]
+        self.heads = [_label(own), f"{line.bits:.1f} bits" if line.witness else "", _witness(line)]
         self.columns, self.margin = interlinear(line, own, table), margin
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Styled]:
@@ -109,21 +114,23 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
     aligned: dict[int, list[AlignedLine]] = {}
     for line in found.lines:
         aligned.setdefault(line.line, []).append(line)
-    far = 0
-    for n, line_of_own in enumerate(own):
-        if aligned and not any(near in aligned for near in range(n - 2, n + 3)):
-            far += 1
+
+    def is_near(n: int) -> bool:
+        return not aligned or any(near in aligned for near in range(n - CONTEXT, n + CONTEXT + 1))
+
+    for near, run in groupby(range(len(own)), is_near):
+        if not near:
+            yield Styled(f"{'':{margin}}  ({counted(len(list(run)), 'line')} without a match)", "dim")
             continue
-        if far:
-            yield Styled(f"{'':{margin}}  ({far} lines without a match)", "dim")
-            far = 0
-        yield from (_Interlinear(line_of_own, line, margin, table) for line in aligned.get(n, []))
-        if n not in aligned:
-            text = f"{_label(line_of_own):>{margin}}  {printable(running_text(line_of_own, table))}"
-            yield Styled(text + "\n" * (n + 1 in aligned), "dim")
-    if far:
-        yield Styled(f"{'':{margin}}  ({far} lines without a match)", "dim")
-    yield Styled(LEGEND if aligned else "\nNo passage of the fragment aligns with this chapter.", "dim")
+        for n in run:
+            if n in aligned:
+                yield from (_Interlinear(own[n], line, margin, table) for line in aligned[n])
+            else:
+                text = f"{_label(own[n]):>{margin}}  {printable(running_text(own[n], table))}"
+                yield Styled(f"{text}\n" if n + 1 in aligned else text, "dim")
+    if len(own) - 1 not in aligned:
+        yield Styled()
+    yield Styled(LEGEND if aligned else "No passage of the fragment aligns with this chapter.", "dim")
 
 
 def alignment_rows(found: Alignment) -> list[terminal.Row]:
@@ -147,3 +154,25 @@ def alignment_rows(found: Alignment) -> list[terminal.Row]:
         }
         for line in found.lines
     ] or [head]
+
+
+def shared_shingles(row: terminal.Row) -> Iterator[RenderableType]:
+    pair = f"{row['fragment']} against {row['chapter']}"
+    yield printable(f"{pair}: overlap {row['score']:.6f}, {counted(row['shared'], 'shared shingle')}")
+    if row["shingles"]:
+        yield terminal.table([{"shingle": shingle} for shingle in row["shingles"]])
+
+
+def finds(listed: Sequence[Find]) -> Iterator[RenderableType]:
+    """A paragraph for each pair, since a table of so many columns would not fit a terminal."""
+    for (chapter, fragment), group in groupby(listed, attrgetter("chapter", "fragment")):
+        first, *others = group
+        lines = f"  {first.fragment_lines} ≈ {first.chapter_lines} ({first.siglum})" if first.siglum else ""
+        about = [", ".join(first.flags), first.link]
+        for find in (first, *others):
+            signed = f"{find.decision} ({find.reviewer}, {find.time[:10]})"
+            about.append(f"{signed}: {find.note}" if find.note else signed)
+            if find.earlier:
+                about.append(f"  before that: {find.earlier}")
+        text = lines + "".join(f"\n  {line}" for line in about if line)
+        yield Styled.assemble((printable(f"{fragment} and {chapter}"), "bold"), printable(text))

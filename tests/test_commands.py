@@ -27,6 +27,26 @@ def test_all_formats_give_the_same_rows(stocked):
     assert "Gilgameš I" in table and "K.1" in table and "strong" in table and "\x1b" not in table
 
 
+def test_an_outputs_ending_chooses_the_format(stocked):
+    for name, start in (
+        ("q.CSV", "chapter,"),
+        ("q.tsv", "chapter\t"),
+        ("q.jsonl", "{"),
+        ("q.txt", "C1  Gilg"),
+    ):
+        stocked("sweep", "C1", "--output", name)
+        assert (stocked.folder / name).read_text("utf-8").startswith(start)
+    assert "gabari export" in stocked("sweep", "C1", "--output", "q.xlsx", code=2).stderr
+    assert not (stocked.folder / "q.xlsx").exists()
+
+
+def test_one_chapter_can_stand_where_several_can(stocked):
+    workspace = Workspace(stocked.workspace)
+    for chapter in ("C1", workspace.chapter("C1")):
+        assert workspace.sweep_many(chapter) == [workspace.sweep("C1")]
+        assert workspace.export(chapter, stocked.folder / "queue.csv").chapters == 1
+
+
 def test_top_and_rank_count_per_query(stocked):
     rows = stocked.rows(
         "sweep", "--all", "--top", "2", "--score", "overlap", "--ngrams", "2-3", "--weight", "idf"
@@ -55,6 +75,13 @@ def test_a_pasted_text_is_searched_and_not_added(stocked, library):
         assert stocked.rows("identify", *words, input=piped)[0]["chapter"] == "C3"
     assert "strong" in stocked("show", "--text", signs, "C3").stdout
     assert stocked.rows("status")[0]["fragments"] == len(library.fragments)
+
+
+def test_files_among_the_arguments_are_read_but_never_stand_in_for_a_fragment(stocked, library):
+    for name, record in zip(("a.txt", "b.txt", "K.3"), library.fragments[:2] * 2, strict=False):
+        (stocked.folder / name).write_text(record["signs"])
+    rows = stocked.rows("identify", "--top", "1", "--file", "a.txt", "b.txt", "K.3")
+    assert [(row["fragment"], row["chapter"]) for row in rows] == [("K.3", "C3"), ("a", "C1"), ("b", "C2")]
 
 
 def test_show_gives_the_alignment_the_document_or_the_shingles(stocked, library):
@@ -115,12 +142,22 @@ def test_prefixes_end_where_a_part_ends(searching):
 def test_an_empty_result_says_why_and_is_no_failure(stocked):
     done = stocked("sweep", "C1", "--min-signs", "9999", "--format", "csv")
     assert done.stdout.startswith("chapter,fragment,rank") and "the filters leave no fragment" in done.stderr
+    assert "no fragment to identify" in stocked("identify", "--all", "--prefix", "Nowhere").stderr
     assert "too damaged" in stocked("identify", "--text", "X ABZ1 X").stderr
     assert stocked("identify", "--text", "X ABZ1 X", "--quiet").stderr == ""
 
 
 @pytest.mark.parametrize(
-    "words", ["sweep", "sweep C1 --top 0", "sweep C1 --ngrams 2", "sweep C1 --score overlap --ngrams 6"]
+    "words",
+    [
+        "sweep",
+        "sweep C1 --top 0",
+        "sweep C1 --ngrams 2",
+        "sweep C1 --score overlap --ngrams 6",
+        "sweep C1 --score overlap --ngrams 3-1",
+        "identify K.1 --all",
+        "review C1 BM 123 accept",
+    ],
 )
 def test_wrong_usage_exits_with_2(gabari, words):
     assert gabari(*words.split(), code=2).stdout == ""

@@ -10,7 +10,7 @@ import time
 
 import openpyxl
 import pytest
-from queues import EPIC, ODD, TEXT, patch, strong, workspace
+from queues import EPIC, HYMN, ODD, TEXT, patch, strong, workspace
 
 from gabari import InputError, Workspace
 
@@ -162,7 +162,6 @@ def test_bad_rows_are_named_and_the_others_are_kept(ws, gabari):
         ("back.csv", b"fragment,decision\nK.4,no", "names no chapter"),
         ("back.csv", f"chapter,fragment,decision,decision\n{EPIC},K.4,no,yes".encode(), '"no / yes" is not'),
         ("back.xlsx", b"PK\x03\x04 cut short", "no workbook"),
-        ("queue.html", b"<!doctype html>", "Save decisions"),
     ],
 )
 def test_a_file_that_cannot_be_used_says_why(ws, tmp_path, name, content, message):
@@ -170,6 +169,21 @@ def test_a_file_that_cannot_be_used_says_why(ws, tmp_path, name, content, messag
     done = ws.import_decisions(tmp_path / name)
     assert done.failed and message in str(done.problems[0]) and name in str(done.problems[0])
     assert decided(ws) == {}
+
+
+def test_the_page_itself_is_told_from_its_decisions(ws, tmp_path):
+    ws.export(EPIC, tmp_path / "queue.html")
+    (problem,) = ws.import_decisions(tmp_path / "queue.html").problems
+    assert "the page itself" in problem.message and "Save decisions" in problem.hint
+
+
+def test_every_file_of_a_shell_pattern_is_imported(ws, gabari):
+    files = {f"back-{n}.csv": f"BM.{n}" for n in range(100, 105)}
+    for name, fragment in files.items():
+        (gabari.folder / name).write_text(f"chapter,fragment,decision\n{EPIC},{fragment},no")
+    assert "mistyped.csv" in gabari("review", "--import", "back-100.csv", "mistyped.csv", code=1).stderr
+    gabari("review", "--import", *files)
+    assert list(decided(ws)) == list(files.values())
 
 
 def test_a_stray_cell_far_from_the_table_is_refused_by_name(ws, tmp_path):
@@ -225,6 +239,23 @@ def test_an_export_does_not_overwrite_an_experts_work(ws, tmp_path):
     assert path.read_bytes() == work
     ws.import_decisions(path)
     ws.export(EPIC, path)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        f"chapter,fragment,decision\n{HYMN},K.4,no".encode(),
+        f"chapter,fragment,decision,note\n{EPIC},K.4,no,šá".encode("cp1252"),
+        f'chapter,fragment,decision,note\n{EPIC},K.3,no,"open'.encode(),
+    ],
+    ids=["decided only for another chapter", "not UTF-8", "a quote left open"],
+)
+def test_an_export_spares_work_that_looks_imported_or_cannot_be_read(ws, tmp_path, work):
+    ws.review(EPIC, "K.4", "reject")
+    (tmp_path / "queue.csv").write_bytes(work)
+    with pytest.raises(InputError, match="export under another name"):
+        ws.export(HYMN, tmp_path / "queue.csv")
+    assert (tmp_path / "queue.csv").read_bytes() == work
 
 
 def test_an_export_that_fails_is_not_remembered(ws, tmp_path):

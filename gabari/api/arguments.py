@@ -1,24 +1,33 @@
 """The forms that the API's arguments can take."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from indexer.catalogue import Filter
+from indexer.documents import Chapter
 from indexer.errors import InputError
 from searcher.evidence import Evidence
 from searcher.overlap import Overlap
+from searcher.review.queues import Settings
 from searcher.sweeping import Score
 
 ScoreName = Literal["evidence", "overlap"]
+Chapters = str | Chapter | Sequence[str | Chapter]
 
-TOP = 20
 EVERYTHING = Filter()
 
 
-def as_score(score: Score | ScoreName, top: int) -> Score:
+def as_chapters(chapters: Chapters) -> Sequence[str | Chapter]:
+    return [chapters] if isinstance(chapters, str | Chapter) else chapters
+
+
+def as_settings(
+    score: Score | ScoreName, top: int, only: Filter, include_hidden: bool = False, new: bool = False
+) -> Settings:
     if top < 1:
         raise InputError(f"cannot list the top {top}", "Ask for 1 or more.")
-    if isinstance(score, Evidence | Overlap):
-        return score
-    if score not in ("evidence", "overlap"):
-        raise InputError(f'there is no score "{score}"', 'Choose "evidence" or "overlap".')
-    return Evidence() if score == "evidence" else Overlap()
+    if not isinstance(score, Evidence | Overlap):
+        if score not in ("evidence", "overlap"):
+            raise InputError(f'there is no score "{score}"', 'Choose "evidence" or "overlap".')
+        score = Evidence() if score == "evidence" else Overlap()
+    return Settings(score, top, only, include_hidden, new)

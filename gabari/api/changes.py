@@ -64,6 +64,7 @@ class Changes(Holdings):
         ids: Sequence[str] = (),
         *,
         quick: bool = False,
+        full: bool = False,
         machine_read: bool = False,
         server: "Server | None" = None,
         progress: Progress = silent,
@@ -73,18 +74,19 @@ class Changes(Holdings):
         from indexer.ebl.fetch import EBL, fetch
 
         self._create()
-        named = [ids] if isinstance(ids, str) else ids
         problems = fetch(
             self.record,
-            named,
+            ids,
             quick=quick,
+            full=full,
             machine_read=machine_read,
             server=server or EBL,
             progress=progress,
             tell=tell,
         )
         with self.writing(progress):
-            return problems
+            pass  # the arrays are rebuilt once for the whole fetch
+        return problems
 
     def fetch_photos(
         self,
@@ -106,7 +108,7 @@ class Changes(Holdings):
 
     def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
         """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""
-        record, removed = self.record, []
+        record, removed = self.record, []  # opened first, since `writing` would create a missing one
         with self.writing():
             kinds: Sequence[Kind] = [kind] if kind else ["fragment", "chapter"]
             stored = {kind: names.in_order(record.ids(kind)) for kind in kinds}
@@ -127,13 +129,23 @@ class Changes(Holdings):
         replace: bool = False,
         dry_run: bool = False,
         shards: int | None = None,
+        announce: "Callable[[Share], None]" = lambda share: None,
         progress: Progress = silent,
     ) -> "Share":
-        """Push this workspace to the cluster. `replace` is needed if that holds another's."""
+        """Push this workspace to the cluster. `replace` is needed if that holds another's.
+
+        `announce` is told what will be shared, before anything is.
+        """
         from indexer.cluster import push
 
         return push(
-            self.embedded, self._url(), replace=replace, dry_run=dry_run, shards=shards, progress=progress
+            self.embedded,
+            self._url(),
+            replace=replace,
+            dry_run=dry_run,
+            shards=shards,
+            announce=announce,
+            progress=progress,
         )
 
     def pull_decisions(self) -> int:

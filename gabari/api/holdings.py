@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from gabari.api.arguments import EVERYTHING
+from gabari.defaults import WORKSPACE
 from indexer import background
 from indexer.backend import Backend
 from indexer.catalogue import Filter
@@ -23,7 +24,7 @@ from searcher.status import Status, status
 
 
 class Holdings:
-    def __init__(self, folder: PathName = "gabari-workspace", opensearch: str | None = None) -> None:
+    def __init__(self, folder: PathName = WORKSPACE, opensearch: str | None = None) -> None:
         self.folder = Path(folder)
         self.opensearch = opensearch
 

@@ -1,21 +1,19 @@
 """Queues for experts, and their decisions."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gabari.api.arguments import EVERYTHING, TOP, ScoreName, as_score
+from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
 from gabari.api.holdings import Holdings
+from gabari.defaults import TOP
 from indexer.catalogue import Filter
-from indexer.documents import Chapter
 from indexer.files import PathName, Paths, as_paths
 from indexer.progress import Progress, silent
 from searcher.review import deciding, decisions, importing, news
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
 from searcher.review.importing import Imported
-from searcher.review.queues import Showing
 from searcher.sweeping import Score
 
 if TYPE_CHECKING:
@@ -25,7 +23,7 @@ if TYPE_CHECKING:
 class Reviews(Holdings):
     def export(
         self,
-        chapters: str | Sequence[str | Chapter],
+        chapters: Chapters,
         output: PathName,
         *,
         score: Score | ScoreName = "evidence",
@@ -39,15 +37,12 @@ class Reviews(Holdings):
         from classifier.images import open_photo
         from searcher.review.exporting import export
 
-        named = [chapters] if isinstance(chapters, str) else chapters
-        showing, opener = (
-            Showing(top=top, include_hidden=include_hidden, new=new),
+        settings, in_colour = (
+            as_settings(score, top, only, include_hidden, new),
             partial(open_photo, mode="RGB"),
         )
         with self.reading() as corpus:
-            done, held = export(
-                corpus, named, Path(output), as_score(score, top), only, showing, opener, progress
-            )
+            done, held = export(corpus, as_chapters(chapters), Path(output), settings, in_colour, progress)
         news.record(self.backend, held)
         return done
 

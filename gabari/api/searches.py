@@ -1,10 +1,11 @@
 """Searching, aligning and evaluating."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from gabari.api.arguments import EVERYTHING, TOP, ScoreName, as_score
+from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
 from gabari.api.holdings import Holdings
+from gabari.defaults import TOP
 from gabari.photos import Readings, is_photo, read_photos
 from indexer import formats
 from indexer.catalogue import Filter
@@ -14,7 +15,6 @@ from indexer.progress import Progress, silent
 from searcher.hits import Alignment, Hit, Match, Queue
 from searcher.overlap import Overlap
 from searcher.review import queues
-from searcher.review.queues import Showing
 from searcher.sweeping import Score
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Searches(Holdings):
 
     def sweep_many(
         self,
-        chapters: Sequence[str | Chapter],
+        chapters: Chapters,
         *,
         score: Score | ScoreName = "evidence",
         top: int = TOP,
@@ -66,10 +66,9 @@ class Searches(Holdings):
         progress: Progress = silent,
     ) -> list[Queue[Hit]]:
         """A queue for each chapter, on all cores."""
-        showing = Showing(top=top, include_hidden=include_hidden, new=new)
+        settings = as_settings(score, top, only, include_hidden, new)
         with self.reading() as corpus:
-            every = queues.sweep(corpus, chapters, as_score(score, top), only, showing, progress)
-            return [swept.queue for swept in every]
+            return [swept.queue for swept in queues.sweep(corpus, as_chapters(chapters), settings, progress)]
 
     def identify(
         self,
@@ -82,7 +81,7 @@ class Searches(Holdings):
         """The chapters that a fragment most likely copies. It need not be in the workspace."""
         with self.reading() as corpus:
             document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
-            return queues.identify(corpus, document, as_score(score, top), only, top)
+            return queues.identify(corpus, document, as_settings(score, top, only))
 
     def similar(
         self,
@@ -96,8 +95,7 @@ class Searches(Holdings):
         """The fragments most like a fragment, or the chapters most like a chapter."""
         with self.reading() as corpus:
             query = corpus.document(document) if isinstance(document, str) else document
-            showing = Showing(top=top, include_hidden=include_hidden)
-            return queues.similar(corpus, query, as_score(score, top), only, showing)
+            return queues.similar(corpus, query, as_settings(score, top, only, include_hidden))
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""

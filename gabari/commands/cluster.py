@@ -1,54 +1,53 @@
 """`gabari index`, and what the commands that change a workspace do about a cluster."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
 from gabari import terminal
-from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
+from gabari.options import Where, grouped
 from gabari.terminal import counted
 
 if TYPE_CHECKING:
+    from gabari import Workspace
     from indexer.cluster import Share
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(short_help="Push the workspace to a team's OpenSearch cluster.")
+@grouped
 def index(
-    opensearch: OpenSearchOption = None,
     replace: Annotated[bool, Option("--replace", help="Even if it holds another workspace's push.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be shared.")] = False,
     shards: Annotated[int | None, Option(min=1, help="[default: one for every 250,000 fragments]")] = None,
     pull_decisions: Annotated[
         bool, Option("--pull-decisions", help="Push nothing: copy the team's decisions into the workspace.")
     ] = False,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    quiet: QuietOption = False,
+    *,
+    where: Where,
 ) -> None:
     """Push the workspace to an OpenSearch cluster, for a team to search."""
-    if not opensearch:
+    if not where.opensearch:
         raise typer.BadParameter("name the cluster with --opensearch URL or GABARI_OPENSEARCH.")
     if not pull_decisions:
-        _push(workspace, opensearch, replace=replace, dry_run=dry_run, shards=shards)
+        _push(where.opened(), replace=replace, dry_run=dry_run, shards=shards)
     elif replace or dry_run or shards:
         raise typer.BadParameter("--pull-decisions pushes nothing, so it takes no options of a push.")
     else:
-        from indexer.cluster import pull
+        pulled = where.opened().pull_decisions()
+        terminal.note(f"Copied {counted(pulled, 'new decision')} into {where.workspace}.")
 
-        terminal.note(f"Copied {counted(pull(opensearch, workspace), 'new decision')} into {workspace}.")
 
-
-def follow(workspace: Path, opensearch: str | None) -> None:
+def push_change(where: Where) -> None:
     """After a change to the workspace: bring the cluster up to date, unless it serves somebody else's."""
-    if not opensearch:
+    if not where.opensearch:
         return
     from indexer.cluster import ClusterError, ForeignPush
 
     try:
-        _push(workspace, opensearch)
+        _push(where.opened())
     except ClusterError as error:
         step = (
             "Send your files to whoever pushes, or search your own workspace without GABARI_OPENSEARCH "
@@ -62,11 +61,8 @@ def follow(workspace: Path, opensearch: str | None) -> None:
 
 
 def _push(
-    workspace: Path, url: str, *, replace: bool = False, dry_run: bool = False, shards: int | None = None
+    workspace: "Workspace", *, replace: bool = False, dry_run: bool = False, shards: int | None = None
 ) -> None:
-    from gabari import Workspace
-    from indexer.cluster import push
-
     def announce(share: "Share") -> None:
         if dry_run:
             print(terminal.printable(_described(share, "A push would share")))
@@ -74,15 +70,8 @@ def _push(
             terminal.note(_described(share, "Sharing"))
 
     with terminal.progress() as progress:
-        embedded = Workspace(workspace).embedded
-        share = push(
-            embedded,
-            url,
-            replace=replace,
-            dry_run=dry_run,
-            shards=shards,
-            announce=announce,
-            progress=progress,
+        share = workspace.index(
+            replace=replace, dry_run=dry_run, shards=shards, announce=announce, progress=progress
         )
     if not dry_run:
         terminal.note(f"Pushed. Searches on {share.cluster} now see this workspace.")

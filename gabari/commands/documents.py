@@ -12,8 +12,9 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from gabari import terminal
-from gabari.commands.cluster import follow
-from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, OutputOption, QuietOption, WorkspaceOption
+from gabari.commands.cluster import push_change
+from gabari.commands.photos import add_photos
+from gabari.options import OutputOption, Where, grouped
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,7 +49,8 @@ class FlaggedPaths(TyperCommand):
                 spelled.append(f"{flag}={word}")
             elif word.partition("=")[0] in KIND_FLAGS:
                 flag = word.partition("=")[0]
-                spelled += [word] * (word != flag)
+                if word != flag:
+                    spelled.append(word)
             elif word == "--":
                 only_paths = True
             else:
@@ -59,7 +61,10 @@ class FlaggedPaths(TyperCommand):
         return super().parse_args(ctx, spelled)
 
 
-@app.command(cls=FlaggedPaths, no_args_is_help=True)
+@app.command(
+    cls=FlaggedPaths, no_args_is_help=True, short_help="Add or replace chapters, fragments or photos."
+)
+@grouped
 def add(
     chapters: Annotated[
         list[Path] | None,
@@ -74,9 +79,8 @@ def add(
     signs: Annotated[Path | None, Option(help="eBL's sign table, as JSON.")] = None,
     name: Name = None,
     strict: Strict = False,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
-    quiet: QuietOption = False,
+    *,
+    where: Where,
 ) -> None:
     """Add or replace documents: ATF, Oracc zips, JSON Lines, eBL's JSON, or photos. - is standard input."""
     if name is not None and not chapters:
@@ -87,10 +91,8 @@ def add(
         )
     succeeded, stored = True, bool(signs or photos)
     if chapters or fragments or signs:
-        from gabari.workspace import Workspace
-
         with terminal.progress() as progress:
-            batch = Workspace(workspace, opensearch).add(
+            batch = where.opened().add(
                 chapters=chapters or (),
                 fragments=fragments or (),
                 signs=signs,
@@ -102,16 +104,15 @@ def add(
         succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
         terminal.note(f"Added {_counted(batch, also=['the sign table'] if signs else [])}.")
     if photos:
-        from gabari.commands.photos import add_photos
-
-        succeeded &= add_photos(photos, workspace, opensearch)
+        succeeded &= add_photos(photos, where.workspace, where.opensearch)
     if stored:
-        follow(workspace, opensearch)
+        push_change(where)
     if not succeeded:
         sys.exit(1)
 
 
-@app.command(no_args_is_help=True)
+@app.command(no_args_is_help=True, short_help="Print any readable format as JSON Lines.")
+@grouped
 def convert(
     paths: Annotated[list[Path], Argument(help="Files or folders; - is standard input.")],
     chapters: Annotated[bool, Option("--chapters", help="Gather the tablets into chapters.")] = False,
@@ -121,10 +122,9 @@ def convert(
     name: Name = None,
     signs: Annotated[Path | None, Option(help="Use this sign table instead of the workspace's.")] = None,
     strict: Strict = False,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
     output: OutputOption = None,
-    quiet: QuietOption = False,
+    *,
+    where: Where,
 ) -> None:
     """Print any readable format as JSON Lines, with the signs as eBL would write them."""
     from indexer import formats
@@ -132,7 +132,7 @@ def convert(
     if fragments and (chapters or name is not None):
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
-    table = formats.read_signs(signs) if signs else _workspace_signs(workspace, opensearch)
+    table = formats.read_signs(signs) if signs else _workspace_signs(where)
     batch = formats.read(paths, kind, signs=table, name=name)
     _report(batch, strict, "converted")
     # A run that lost everything must not empty the file of an earlier one.
@@ -143,16 +143,14 @@ def convert(
         sys.exit(1)
 
 
-def _workspace_signs(workspace: Path, opensearch: str | None) -> "SignTable | None":
-    if opensearch:
-        from gabari.workspace import Workspace
-
-        return Workspace(workspace, opensearch).signs()
+def _workspace_signs(where: Where) -> "SignTable | None":
+    if where.opensearch:
+        return where.opened().signs()
     # Loading the search engine would take longer than most conversions.
     from indexer.record import Record
     from indexer.signs import SignTable
 
-    return SignTable.stored(Record(workspace)) if Record.exists(workspace) else None
+    return SignTable.stored(Record(where.workspace)) if Record.exists(where.workspace) else None
 
 
 def _report(batch: "Batch", strict: bool, done: str) -> None:

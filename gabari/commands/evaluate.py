@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from gabari import terminal
-from gabari.options import DEFAULT_WORKSPACE, QuietOption, WorkspaceOption, grouped
-from gabari.search_options import Printing
+from gabari import defaults, terminal
+from gabari.options import Printing, QuietOption, WorkspaceOption, grouped
 
 app = typer.Typer()
 
@@ -24,12 +23,12 @@ def _rounded(row: terminal.Row) -> terminal.Row:
     return {**row, **{name: f"{row[name]:.3f}" for name in shares}}
 
 
-@app.command()
+@app.command(short_help="Measure how well each score finds broken manuscripts.")
 @grouped
 def evaluate(
     test: Annotated[Test | None, Option(help="Run only this one of the two tests.")] = None,
     seed: Annotated[int, Option(help="Decides which manuscripts are taken, and how they break.")] = 1,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    workspace: WorkspaceOption = defaults.WORKSPACE,
     quiet: QuietOption = False,
     *,
     printing: Printing,
@@ -57,4 +56,4 @@ def evaluate(
     tables = [
         terminal.table([_rounded(row) for row in rows], title=title) for title, rows in parts.values() if rows
     ]
-    terminal.emit(every, printing.format, printing.output, tables=lambda: tables)
+    printing.emit(every, tables=lambda: tables)

@@ -8,15 +8,16 @@ import typer
 from typer import Argument, Option
 
 from gabari import terminal
-from gabari.commands.cluster import follow
+from gabari.commands.cluster import push_change
 from gabari.commands.photos import add_photos
-from gabari.options import DEFAULT_WORKSPACE, OpenSearchOption, QuietOption, WorkspaceOption
+from gabari.options import Where, grouped
 from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 
 app = typer.Typer()
 
 
-@app.command()
+@app.command(short_help="Download eBL's chapters, fragments and sign table.")
+@grouped
 def fetch(
     ids: Annotated[
         list[str] | None,
@@ -24,6 +25,9 @@ def fetch(
     ] = None,
     quick: Annotated[
         bool, Option("--quick", help="Stop after the signs, which are enough to search.")
+    ] = False,
+    full: Annotated[
+        bool, Option("--full", help="Get every edition again, also where the signs are unchanged.")
     ] = False,
     machine_read: Annotated[
         bool, Option("--machine-read", help="Also get the signs that eBL's software read from photos.")
@@ -47,11 +51,12 @@ def fetch(
             show_default=False,
         ),
     ] = SIGN_DUMP,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
-    quiet: QuietOption = False,
+    *,
+    where: Where,
 ) -> None:
     """Download eBL's chapters, fragments and sign table, or what has changed. Ctrl-C loses nothing."""
+    if full and (ids or quick or photos):
+        raise typer.BadParameter("--full goes with neither ids, --quick nor --photos.")
     if untransliterated and (ids or not photos):
         raise typer.BadParameter("--untransliterated goes with --photos, and with no ids.")
     if photos and not (ids or untransliterated):
@@ -59,24 +64,31 @@ def fetch(
     if (prefix or limit != PHOTOS_AT_ONCE) and not untransliterated:
         raise typer.BadParameter("--prefix and --limit go with --photos --untransliterated.")
 
-    from gabari.workspace import Workspace
     from indexer.ebl.fetch import Server
 
-    server, tell = Server(api, signs_url, pause), None if quiet else terminal.note
+    workspace, server = where.opened(), Server(api, signs_url, pause)
+    tell = None if where.quiet else terminal.note
     files: list[Path] = []
     with terminal.progress() as progress:
         if photos:
-            files, problems = Workspace(workspace).fetch_photos(
+            files, problems = workspace.fetch_photos(
                 ids or (), prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
             )
         else:
-            problems = Workspace(workspace, opensearch).fetch(
-                ids or (), quick=quick, machine_read=machine_read, server=server, progress=progress, tell=tell
+            problems = workspace.fetch(
+                ids or (),
+                quick=quick,
+                full=full,
+                machine_read=machine_read,
+                server=server,
+                progress=progress,
+                tell=tell,
             )
-    terminal.report(problems)
+    sound = terminal.report(problems)
     if photos and not files and not problems:
         terminal.note("eBL has no photo of an untransliterated fragment there.")
-    were_read = not files or add_photos(files, workspace, opensearch)
-    follow(workspace, opensearch)
-    if not were_read or any(problem.severity == "error" for problem in problems):
+    if files:
+        sound &= add_photos(files, where.workspace, where.opensearch)
+    push_change(where)
+    if not sound:
         sys.exit(1)

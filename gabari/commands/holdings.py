@@ -8,21 +8,21 @@ import typer
 from typer import Argument, Option
 
 from gabari import terminal
-from gabari.commands.cluster import follow
-from gabari.options import DEFAULT_WORKSPACE, Format, OpenSearchOption, QuietOption, WorkspaceOption, grouped
-from gabari.search_options import Files, Pasted, Printing, Scoring, Where
-from gabari.terminal import counted
+from gabari.commands.cluster import push_change
+from gabari.options import Printing, Where, grouped
+from gabari.search_options import Files, Pasted, Scoring
+from gabari.terminal import Format, counted
 from indexer.errors import InputError
 
 if TYPE_CHECKING:
-    from gabari import Overlap, Workspace
-    from indexer.documents import Document
+    from gabari import Fragment, Overlap, Workspace
+    from indexer.documents import Document, Kind
     from indexer.signs import SignTable
 
 app = typer.Typer()
 
 
-class Kind(StrEnum):
+class KindName(StrEnum):
     chapter = "chapter"
     fragment = "fragment"
 
@@ -45,9 +45,16 @@ def show(
     where: Where,
 ) -> None:
     """Print a document, or a fragment beside a chapter. With --score overlap: their shingles."""
-    from gabari import Overlap, views
+    from gabari import Overlap
 
     score, workspace = scoring.chosen(), where.opened()
+    overlap = score if isinstance(score, Overlap) else None
+
+    def named(name: str, first: "Kind") -> "Document":
+        if manuscript:
+            return workspace.chapter(name, manuscript=manuscript)
+        return workspace.document(name, first=first)
+
     if file or text is not None:
         fragments, problems = workspace.read(file or [], text=text)
         terminal.report(problems)
@@ -55,27 +62,44 @@ def show(
             raise InputError(
                 "show needs one transliteration and one chapter", "Try: gabari show --file FILE CHAPTER"
             )
-        fragment, chapter = fragments[0], name
+        _pair(workspace, fragments[0], named(name, "chapter"), overlap, printing)
     elif chapter:
-        fragment = workspace.fragment(name)
+        _pair(workspace, workspace.fragment(name), named(chapter, "chapter"), overlap, printing)
     else:
-        document = workspace.chapter(name, manuscript=manuscript) if manuscript else workspace.document(name)
-        if isinstance(score, Overlap):
-            terminal.emit([{"shingle": s} for s in score.spelled(document)], printing.format, printing.output)
-        else:
-            _document(document, _signs(workspace, printing), printing)
-        return
-    other = (
-        workspace.chapter(chapter, manuscript=manuscript)
-        if manuscript
-        else workspace.document(chapter, first="chapter")
-    )
-    if isinstance(score, Overlap):
-        _shared(workspace, fragment, other, score, printing)
+        _document(workspace, named(name, "fragment"), overlap, printing)
+
+
+def _document(
+    workspace: "Workspace", document: "Document", overlap: "Overlap | None", printing: Printing
+) -> None:
+    import msgspec
+
+    from gabari import views
+
+    if overlap:
+        printing.emit([{"shingle": shingle} for shingle in overlap.spelled(document)])
+    else:
+        signs = _signs(workspace, printing)
+        printing.emit([msgspec.to_builtins(document)], tables=lambda: views.document(document, signs))
+
+
+def _pair(
+    workspace: "Workspace",
+    fragment: "Fragment",
+    other: "Document",
+    overlap: "Overlap | None",
+    printing: Printing,
+) -> None:
+    from gabari import views
+
+    if overlap:
+        score, (shingles,) = workspace.overlap(fragment, other, overlap), overlap.shared(other, [fragment])
+        row = {"chapter": other.id, "fragment": fragment.id, "score": score, "confidence": None}
+        row |= {"shingles": shingles, "shared": len(shingles)}
+        printing.emit([row], tables=lambda: views.shared_shingles(row))
     else:
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
-        rows = views.alignment_rows(found)
-        terminal.emit(rows, printing.format, printing.output, tables=lambda: views.alignment(found, signs))
+        printing.emit(views.alignment_rows(found), tables=lambda: views.alignment(found, signs))
 
 
 def _signs(workspace: "Workspace", printing: Printing) -> "SignTable | None":
@@ -85,27 +109,6 @@ def _signs(workspace: "Workspace", printing: Printing) -> "SignTable | None":
             "For sign names instead of numbers, run `gabari fetch --quick` or `gabari add --signs FILE`."
         )
     return signs
-
-
-def _document(document: "Document", signs: "SignTable | None", printing: Printing) -> None:
-    import msgspec
-
-    from gabari import views
-
-    rows = [msgspec.to_builtins(document)]
-    terminal.emit(rows, printing.format, printing.output, tables=lambda: views.document(document, signs))
-
-
-def _shared(
-    workspace: "Workspace", fragment: "Document", other: "Document", score: "Overlap", printing: Printing
-) -> None:
-    value, (shingles,) = workspace.overlap(fragment, other, score), score.shared(other, [fragment])
-    row = {"chapter": other.id, "fragment": fragment.id, "score": value, "confidence": None}
-    title = f"{fragment.id} against {other.id}: overlap {value:.6f}, {len(shingles)} shared shingles"
-    listed = [{"shingle": shingle} for shingle in shingles]
-    rows = [row | {"shingles": shingles, "shared": len(shingles)}]
-    parts = [terminal.printable(title), *([terminal.table(listed)] if listed else [])]
-    terminal.emit(rows, printing.format, printing.output, tables=lambda: parts)
 
 
 @app.command()
@@ -120,7 +123,7 @@ def status(
     workspace = where.opened()
     if chapters:
         listed = [{"chapter": id, "name": name} for id, name in workspace.titles().items()]
-        terminal.emit(listed, printing.format, printing.output, fields=["chapter", "name"])
+        printing.emit(listed, fields=["chapter", "name"])
         return
     held = workspace.status()
     lines = [
@@ -131,22 +134,18 @@ def status(
         *([f"eBL's data of {held.fetched}"] if held.fetched else []),
         *(f"still to fetch: {part}" for part in held.missing),
     ]
-    terminal.emit(
-        [asdict(held)], printing.format, printing.output, tables=lambda: map(terminal.printable, lines)
-    )
+    printing.emit([asdict(held)], tables=lambda: map(terminal.printable, lines))
 
 
 @app.command(no_args_is_help=True)
+@grouped
 def remove(
     ids: Annotated[list[str], Argument(help="Fragments or chapters.")],
-    kind: Annotated[Kind | None, Option(help="For an id that is both.")] = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
-    quiet: QuietOption = False,
+    kind: Annotated[KindName | None, Option(help="For an id that is both.")] = None,
+    *,
+    where: Where,
 ) -> None:
     """Delete documents from the workspace. The decisions on them stay."""
-    from gabari import Workspace
-
-    removed = Workspace(workspace).remove(*ids, kind=kind.value if kind else None)
+    removed = where.opened().remove(*ids, kind=kind.value if kind else None)
     terminal.note(f"Removed {', '.join(removed)}.")
-    follow(workspace, opensearch)
+    push_change(where)

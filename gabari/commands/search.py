@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, BadParameter, Option
 
-from gabari import terminal
-from gabari.options import grouped
+from gabari import defaults, terminal
+from gabari.options import Printing, Where, files_among, grouped
 from gabari.search_options import (
     AllChapters,
     Chapters,
@@ -20,10 +20,8 @@ from gabari.search_options import (
     Narrowing,
     New,
     Pasted,
-    Printing,
     Scoring,
     Top,
-    Where,
     chosen_chapters,
 )
 
@@ -31,8 +29,6 @@ if TYPE_CHECKING:
     from gabari import Fragment, Queue, Workspace
 
 app = typer.Typer()
-
-TOP = 20
 
 
 @app.command()
@@ -43,7 +39,7 @@ def sweep(
     manuscript: Annotated[
         str | None, Option(metavar="SIGLUM", help="Sweep with this manuscript alone.")
     ] = None,
-    top: Top = TOP,
+    top: Top = defaults.TOP,
     include_hidden: IncludeHidden = False,
     new: New = False,
     *,
@@ -72,7 +68,9 @@ def sweep(
 @app.command()
 @grouped
 def identify(
-    fragments: Annotated[list[str] | None, Argument(help="Each by museum number or eBL URL.")] = None,
+    fragments: Annotated[
+        list[str] | None, Argument(help="Each by museum number or eBL URL, or a file.")
+    ] = None,
     file: Files = None,
     text: Pasted = None,
     all: Annotated[bool, Option("--all", help="Every fragment.")] = False,
@@ -87,9 +85,14 @@ def identify(
     from gabari import Hit
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
-    queries, sound = _queries(
-        workspace, workspace.ids("fragment", only=only) if all else fragments, file, text
-    )
+    if not all:
+        queries, sound = _queries(workspace, fragments, file, text)
+    elif fragments or file or text is not None:
+        raise BadParameter("name fragments, or give --all.")
+    else:
+        queries, sound = workspace.ids("fragment", only=only), True
+        if not queries:
+            terminal.note("There is no fragment to identify: add some, or widen the filters.")
     queues = []
     with terminal.progress() as progress:
         for query in queries:
@@ -99,13 +102,13 @@ def identify(
     raise typer.Exit(0 if sound else 1)
 
 
-@app.command()
+@app.command(short_help="Rank the documents that are like a fragment or a chapter.")
 @grouped
 def similar(
     ids: Annotated[list[str] | None, Argument(help="Fragments or chapters.")] = None,
     file: Files = None,
     text: Pasted = None,
-    top: Top = TOP,
+    top: Top = defaults.TOP,
     include_hidden: Annotated[
         bool, Option("--include-hidden", help="Also records that are not tablets, flagged.")
     ] = False,
@@ -130,19 +133,18 @@ def similar(
 
 def _queries(
     workspace: "Workspace", names: list[str] | None, files: list[Path] | None, text: str | None
-) -> "tuple[list[str | Fragment], bool]":
+) -> "tuple[Sequence[str | Fragment], bool]":
     """The names and the fragments that were given outright, and whether none of those was lost."""
-    files = [*(files or []), *(Path(name) for name in names or [] if name == "-")]
-    if names is None and not files and text is None:
+    if not names and not files and text is None:
         if sys.stdin.isatty():
             raise BadParameter("name a fragment, or give --file or --text.")
-        files = [Path("-")]
-    queries: list[str | Fragment] = [name for name in names or [] if name != "-"]
+        names = ["-"]
+    paths, names = files_among(names or [])
+    files = [*(files or []), *paths]
     if not files and text is None:
-        return queries, True
+        return names, True
     fragments, problems = workspace.read(files, text=text)
-    terminal.report(problems)
-    return queries + list(fragments), bool(fragments) and not any(p.severity == "error" for p in problems)
+    return [*names, *fragments], terminal.report(problems) and bool(fragments)
 
 
 def _print(
@@ -168,9 +170,7 @@ def _print(
         ]
         return [part for table in drawn for part in ("", table)][1:]
 
-    terminal.emit(
-        [one for own in rows for one in own], printing.format, printing.output, fields=names, tables=tables
-    )
+    printing.emit([one for own in rows for one in own], fields=names, tables=tables)
     for queue in queues:
         for note in queue.notes:
             terminal.note(f"{queue.query}: {note}")

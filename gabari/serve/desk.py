@@ -97,5 +97,7 @@ class Desk:
             }
             for hit in queue
         ]
-        weak = ["No chapter matches better than by chance."] * all(hit.confidence == "weak" for hit in queue)
-        return {"chapters": chapters, "note": " ".join(queue.notes or weak)}
+        note = " ".join(queue.notes)
+        if not note and all(hit.confidence == "weak" for hit in queue):
+            note = "No chapter matches better than by chance."
+        return {"chapters": chapters, "note": note}

@@ -70,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
         elif path == "/preview":
             self._send(self.server.desk.preview(query.get("photo", "")), "image/jpeg")
         else:
-            self._refuse(HTTPStatus.NOT_FOUND, "no such page", f"Open {self.server.url}")
+            self._not_found()
 
     def _post(self, path: str, query: dict[str, str]) -> None:
         desk, length = self.server.desk, self.headers.get("Content-Length", "0")
@@ -84,7 +84,10 @@ class Handler(BaseHTTPRequestHandler):
         elif path == "/read":
             self._json(desk.read(query.get("photo", "")))
         else:
-            self._refuse(HTTPStatus.NOT_FOUND, "no such page", f"Open {self.server.url}")
+            self._not_found()
+
+    def _not_found(self) -> None:
+        self._refuse(HTTPStatus.NOT_FOUND, "no such page", f"Open {self.server.url}")
 
     def _refuse(self, status: HTTPStatus, message: str, hint: str) -> None:
         self._json({"error": message, "hint": hint}, status)

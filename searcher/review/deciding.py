@@ -17,18 +17,21 @@ WORDS: dict[Verdict, str] = {
 _VERDICT_OF = {word: verdict for verdict, words in WORDS.items() for word in words.split()}
 
 
-def verdict(word: str) -> Verdict:
+def meaning(word: str) -> Verdict | None:
     """As experts write it: `Yes`, `no`, `?`. A hedged `yes?` could be either, so it is not guessed at."""
-    plain = re.sub(r"\?+", "?", "-".join(word.casefold().rstrip(".! ").split()))
-    if plain not in _VERDICT_OF:
-        raise InputError(
-            f'"{word}" is not a clear decision', "Write accept, parallel, reject or unsure (or yes, no, ?)."
-        )
-    return _VERDICT_OF[plain]
+    return _VERDICT_OF.get(re.sub(r"\?+", "?", "-".join(word.casefold().rstrip(".! ").split())))
+
+
+def verdict(word: str) -> Verdict:
+    if found := meaning(word):
+        return found
+    raise InputError(
+        f'"{word}" is not a clear decision', "Write accept, parallel, reject or unsure (or yes, no, ?)."
+    )
 
 
 def decided(corpus: Corpus, chapter: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
-    action, id = verdict(word), corpus.backend.chapter_ids()[corpus.chapter_ordinal(chapter)]
+    action, id = verdict(word), corpus.chapter(chapter).id
     document = corpus.fragment(fragment)
     own = decisions.case(corpus.backend, id, document.id).of(reviewer)
     made = Decision(id, document.id, action, reviewer, now(after=own), note.strip(), fingerprint(document))
@@ -40,7 +43,7 @@ def undone(corpus: Corpus, chapter: str, fragment: str, reviewer: str) -> tuple[
     """The reviewer's last decision, and the event that takes it back. The documents may be gone by now."""
     backend, cases = corpus.backend, decisions.cases(corpus.backend)
     if chapter not in cases:
-        chapter = backend.chapter_ids()[corpus.chapter_ordinal(chapter)]
+        chapter = corpus.chapter(chapter).id
     ids = names.in_order(cases.get(chapter, {}))
     if fragment not in ids:
         spelled = names.spellings(fragment, ids)

@@ -45,7 +45,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
         return self.action, self.note, self.text
 
     def __str__(self) -> str:
-        return f"{self.action} ({self.reviewer}, {self.time:%Y-%m-%d})" + f": {self.note}" * bool(self.note)
+        signed = f"{self.action} ({self.reviewer}, {self.time:%Y-%m-%d})"
+        return f"{signed}: {self.note}" if self.note else signed
 
 
 def person(reviewer: str) -> str:
@@ -60,8 +61,10 @@ class Case(dict[str, list[Decision]]):
         own = self.setdefault(person(decision.reviewer), [])
         if decision.action in VERDICTS:
             own.append(decision)
+        elif decision.action == "undo":
+            own[:] = [kept for kept in own if kept.id != decision.undoes]
         else:
-            own[:] = [kept for kept in own if decision.action == "undo" and kept.id != decision.undoes]
+            own.clear()
 
     def of(self, reviewer: str) -> list[Decision]:
         return self.get(person(reviewer), [])

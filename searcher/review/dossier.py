@@ -1,12 +1,12 @@
 """All that an export says, whichever file it becomes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
 
-from indexer.catalogue import Filter
 from indexer.documents import Chapter
 from indexer.ebl.site import TERMS
 from indexer.signs import SignTable
@@ -18,8 +18,8 @@ from searcher.overlap import Overlap
 from searcher.review import decisions, links
 from searcher.review.coverage import Coverage, coverage
 from searcher.review.decisions import Decision, fingerprint
-from searcher.review.queues import Showing
-from searcher.sweeping import Score, Swept
+from searcher.review.queues import Settings
+from searcher.sweeping import Swept
 
 AT_A_GLANCE = 10
 """Lines. The others are folded away on the page, and left out of the spreadsheet."""
@@ -35,7 +35,7 @@ class Candidate:
         return self.found.hit
 
     @cached_property
-    def text(self) -> str:
+    def text_version(self) -> str:
         return fingerprint(self.found.fragment)
 
     @cached_property
@@ -105,40 +105,47 @@ class Dossier:
     def candidates(self) -> list[Candidate]:
         return [candidate for section in self.sections for candidate in section.candidates]
 
+    @property
+    def hidden(self) -> Counter[str]:
+        return sum((section.hidden for section in self.sections), Counter())
+
     def title(self, chapter: str) -> str:
         return self.titles.get(chapter) or chapter
 
 
-def about(corpus: Corpus, score: Score, only: Filter, showing: Showing) -> dict[str, str]:
+def about(corpus: Corpus, settings: Settings) -> dict[str, str]:
     (fetched, missing), today = corpus.fetch_status(), date.today().isoformat()
     backend = corpus.backend
-    size = f"{len(backend.chapter_ids()):,} chapters and {len(backend.fragment_ids()):,} fragments"
-    terms = " ".join(TERMS.format(date=fetched or today).split())
-    unless_fetched = "The texts are their editors' work, and their terms apply. For any that come from eBL: "
-    data = (
-        f"{size}, fetched from eBL on {fetched}"
-        if fetched
-        else f"{size}, from files, as they stood on {today}"
-    )
+    data = f"{len(backend.chapter_ids()):,} chapters and {len(backend.fragment_ids()):,} fragments"
+    credit = " ".join(TERMS.format(date=fetched or today).split())
+    if fetched:
+        data += f", fetched from eBL on {fetched}"
+    else:
+        data += f", from files, as they stood on {today}"
+        credit = (
+            f"The texts are their editors' work, and their terms apply. For any that come from eBL: {credit}"
+        )
+    if missing:
+        data += f". Still to fetch: {'; '.join(missing)}"
     return {
-        "Data": data + f". Still to fetch: {'; '.join(missing)}" * bool(missing),
-        "Settings": _settings(score, only, showing),
+        "Data": data,
+        "Settings": "; ".join(_in_words(settings)),
         "Made": f"on {today} by gabari {version('gabari')}",
-        "Credit": unless_fetched * (not fetched) + terms,
+        "Credit": credit,
     }
 
 
-def _settings(score: Score, only: Filter, showing: Showing) -> str:
+def _in_words(settings: Settings) -> Iterator[str]:
+    score = settings.score
     if isinstance(score, Overlap):
         lengths = ", ".join(map(str, score.ngrams))
-        name = f"overlap score (n-grams {lengths}; weight {score.weight}; normalised by {score.normalise})"
+        yield f"overlap score (n-grams {lengths}; weight {score.weight}; normalised by {score.normalise})"
     else:
-        name = "evidence score" + ", exhaustive" * score.exhaustive
-    filters = (
-        f"{key.replace('_', ' ')} {value if isinstance(value, str | int) else ', '.join(value)}"
-        for key, value in vars(only).items()
-        if value
-    )
-    hidden = "known and decided fragments " + ("included" if showing.include_hidden else "hidden")
-    new = ["only what no earlier export held"] * showing.new
-    return "; ".join([name, f"the top {showing.top:,} of each chapter", *filters, hidden, *new])
+        yield "evidence score, exhaustive" if score.exhaustive else "evidence score"
+    yield f"the top {settings.top:,} of each chapter"
+    for key, value in vars(settings.only).items():
+        if value:
+            yield f"{key.replace('_', ' ')} {value if isinstance(value, str | int) else ', '.join(value)}"
+    yield f"known and decided fragments {'included' if settings.include_hidden else 'hidden'}"
+    if settings.new:
+        yield "only what no earlier export held"

@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.catalogue import Filter
 from indexer.documents import Chapter
 from indexer.errors import InputError
 from indexer.files import replacing
@@ -15,8 +13,7 @@ from searcher.corpus import Corpus
 from searcher.review import decisions, dossier, importing, news, page, queues, sheets
 from searcher.review.clippings import OpenPhoto
 from searcher.review.dossier import Dossier
-from searcher.review.queues import Showing
-from searcher.sweeping import Score
+from searcher.review.queues import Settings
 
 SUFFIXES = (".html", ".htm", ".xlsx", ".csv")
 
@@ -34,9 +31,7 @@ def export(
     corpus: Corpus,
     chapters: Sequence[str | Chapter],
     output: Path,
-    score: Score,
-    only: Filter,
-    showing: Showing,
+    settings: Settings,
     open_photo: OpenPhoto,
     progress: Progress,
 ) -> tuple[Exported, list[news.Entry]]:
@@ -50,35 +45,20 @@ def export(
         raise InputError(
             "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
         )
-    if suffix in (".xlsx", ".csv") and output.is_file():
-        _spare_decisions(corpus, output)
+    importing.refuse_to_overwrite(output, decisions.log(corpus.backend))
     with replacing(output) as draft:
-        every = queues.sweep(corpus, chapters, score, only, showing, progress)
+        every = queues.sweep(corpus, chapters, settings, progress)
         sections = list({swept.chapter.id: dossier.section(corpus, swept) for swept in every}.values())
         titles = {section.chapter.id: section.chapter.name for section in sections}
         rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
         titles |= {rival.id: rival.name for rival in corpus.backend.chapters(sorted(rivals - {"", *titles}))}
-        whole = Dossier(sections, dossier.about(corpus, score, only, showing), titles, corpus.signs())
+        whole = Dossier(sections, dossier.about(corpus, settings), titles, corpus.signs())
         if suffix == ".xlsx":
             sheets.write_workbook(whole, draft)
         elif suffix == ".csv":
             sheets.write_csv(whole, draft)
         else:
             page.write(whole, draft, open_photo)
-    hidden = sum((section.hidden for section in sections), Counter[str]())
-    summary = Exported(
-        len(whole.candidates), len(sections), hidden, sum(section.seen for section in sections)
-    )
-    return summary, news.unlogged(corpus.backend, ((one.hit, one.text) for one in whole.candidates))
-
-
-def _spare_decisions(corpus: Corpus, sheet: Path) -> None:
-    """The weekly run writes to the same name, where an expert may have been at work since."""
-    rows: list[importing.Row] = []
-    with suppress(InputError):
-        rows = list(importing.filled_rows(sheet))
-    if unsaved := importing.unrecorded(rows, decisions.log(corpus.backend)):
-        raise InputError(
-            f"{sheet}:{unsaved[0].number}: the file holds decisions or notes that have not been imported",
-            f"Run `gabari review --import {sheet}` first, or export under another name.",
-        )
+    seen = sum(section.seen for section in sections)
+    entries = news.unlogged(corpus.backend, ((one.hit, one.text_version) for one in whole.candidates))
+    return Exported(len(whole.candidates), len(sections), whole.hidden, seen), entries

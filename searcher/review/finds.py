@@ -1,13 +1,17 @@
 """The decisions as a list, to cite or to send to an edition's editors."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from indexer import names
 from searcher.corpus import Corpus
 from searcher.hits import Hit
 from searcher.review import decisions, links, marks
+from searcher.review.decisions import Case
 from searcher.review.pieces import amended, pieces
 from searcher.sweeping import align_stored
+
+SAID_BY_THE_DECISION = (*marks.SETTLED.values(), marks.UNSURE)
 
 
 @dataclass(frozen=True)
@@ -31,41 +35,37 @@ class Find:
 
 def finds(corpus: Corpus, chapter: str | None, everything: bool) -> list[Find]:
     """All decisions on the pairs that someone has accepted or called a parallel, or on `everything`."""
-    backend, cases = corpus.backend, decisions.cases(corpus.backend)
-    if chapter is not None and chapter not in cases:
-        chapter = backend.chapter_ids()[corpus.chapter_ordinal(chapter)]
+    cases = decisions.cases(corpus.backend)
+    if chapter is None:
+        chapters = names.in_order(cases)
+    else:
+        chapters = [chapter if chapter in cases else corpus.chapter(chapter).id]
     wanted = decisions.VERDICTS if everything else ("accept", "parallel")
-    listed = []
-    for id in names.in_order(cases.keys() & {chapter} if chapter else cases):
-        ids = names.in_order(
-            f for f, case in cases[id].items() if any(d.action in wanted for d in case.standing())
-        )
-        stored = id in backend.chapter_ids()
-        hits = _hits(corpus, id, ids) if stored else {}
-        flags = marks.stored_marks(backend, id).flags if stored else {}
-        for fragment in ids:
-            hit = hits.get(fragment) or Hit(id, fragment, 0, 0, flags=("not in the workspace",))
-            unsettled = tuple(
-                f for f in flags.get(fragment, ()) if f not in (*marks.SETTLED.values(), marks.UNSURE)
+    return [find for id in chapters if id in cases for find in _finds(corpus, id, cases[id], wanted)]
+
+
+def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collection[str]) -> Iterator[Find]:
+    ids = names.in_order(id for id, case in cases.items() if any(d.action in wanted for d in case.standing()))
+    stored = chapter in corpus.backend.chapter_ids()
+    hits = _hits(corpus, chapter, ids) if stored else {}
+    flags = marks.stored_marks(corpus.backend, chapter).flags if stored else {}
+    for id in ids:
+        hit = hits.get(id) or Hit(chapter, id, 0, 0, flags=("not in the workspace",))
+        for *earlier, last in filter(None, cases[id].values()):
+            yield Find(
+                chapter=chapter,
+                fragment=id,
+                decision=last.action,
+                fragment_lines=hit.fragment_lines,
+                siglum=hit.siglum,
+                chapter_lines=hit.chapter_lines,
+                reviewer=last.reviewer,
+                time=last.time.isoformat(timespec="seconds"),
+                note=last.note,
+                flags=(*(flag for flag in flags.get(id, ()) if flag not in SAID_BY_THE_DECISION), *hit.flags),
+                earlier="; ".join(map(str, earlier)),
+                link=links.fragment_page(id),
             )
-            listed += [
-                Find(
-                    id,
-                    fragment,
-                    last.action,
-                    hit.fragment_lines,
-                    hit.siglum,
-                    hit.chapter_lines,
-                    last.reviewer,
-                    last.time.isoformat(timespec="seconds"),
-                    last.note,
-                    unsettled + hit.flags,
-                    "; ".join(map(str, earlier)),
-                    links.fragment_page(fragment),
-                )
-                for *earlier, last in filter(None, cases[id][fragment].values())
-            ]
-    return listed
 
 
 def _hits(corpus: Corpus, chapter: str, ids: list[str]) -> dict[str, Hit]:

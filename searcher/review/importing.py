@@ -1,32 +1,21 @@
 """Decisions from the page's file, or from the spreadsheet as an expert returns it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer import names, spreadsheets
+from indexer import names
 from indexer.errors import GabariError, InputError, Problem, UnknownName
 from searcher.corpus import Corpus
 from searcher.review import decisions
-from searcher.review.deciding import verdict
+from searcher.review.deciding import meaning, verdict
 from searcher.review.decisions import Action, Decision, fingerprint, now, person, reviewer_or_login
+from searcher.review.returns import NoQueue, Row, filled_rows
 
-HEADINGS = {
-    "chapter": ("chapter", "chapter id"),
-    "fragment": ("fragment", "fragment id", "museum number"),
-    "decision": ("decision", "decisions", "verdict"),
-    "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
-    "reviewer": ("reviewer",),
-    "time": ("time",),
-    "text": ("text version",),
-    "link": ("link",),
-}
-_FIELD_OF = {heading: name for name, headings in HEADINGS.items() for heading in headings}
 _FINGERPRINT = re.compile("t[0-9a-f]{10}")
 
 MOST_SUGGESTIONS = 20
@@ -45,53 +34,18 @@ class Imported:
         return any(problem.severity == "error" for problem in self.problems)
 
 
-class Row(NamedTuple):
-    file: str
-    number: int
-    cells: dict[str, str]
+class _Ids:
+    """What the names in the rows mean. `chapter` stands in where a row names none."""
 
-
-def _fields(row: Sequence[str]) -> list[str]:
-    return [_FIELD_OF.get(" ".join(re.findall(r"[^\W_]+", cell.casefold())), "") for cell in row]
-
-
-def _is_header(row: Sequence[str]) -> bool:
-    return {"fragment", "decision"} <= set(_fields([cell for cell in row if len(cell) < 30]))
-
-
-def filled_rows(path: Path) -> Iterator[Row]:
-    """The rows that have a decision or a note, wherever the header stands and however it is ordered."""
-    tables = list(spreadsheets.tables(path, _is_header))
-    if not tables:
-        raise InputError(
-            f'{path}: no row has the headings "fragment" and "decision"',
-            'Import the workbook or CSV with its header, or the file from the page\'s "Save decisions".',
-        )
-    for file, rows in tables:
-        top = next((n for n, row in enumerate(rows) if _is_header(row)), 0)
-        fields = _fields(rows[top])
-        for number, row in enumerate(rows[top + 1 :], top + 2):
-            if row == rows[top]:
-                continue
-            found: dict[str, dict[str, None]] = {name: {} for name in (*HEADINGS, "")}
-            for name, cell in zip(fields, row, strict=False):
-                found[name] |= {cell: None} if cell else {}
-            # Columns with one heading are read together: two notes are kept, two decisions are unclear.
-            cells = {name: " / ".join(found[name]) for name in HEADINGS}
-            if cells["decision"] or cells["note"]:
-                yield Row(file, number, cells)
-
-
-class _Names:
     def __init__(self, corpus: Corpus, chapter: str | None) -> None:
-        self.corpus, self.default, self.failures = corpus, chapter, 0
-        self.chapters: dict[str, str] = {}
+        self.corpus, self.failures = corpus, 0
+        self.chapters = {"": corpus.chapter(chapter).id} if chapter else {}
 
     def chapter(self, name: str) -> str:
-        if not (name := name or self.default or ""):
-            raise InputError("the row names no chapter", "Name it: gabari review CHAPTER --import FILE")
         if name not in self.chapters:
-            self.chapters[name] = self.corpus.backend.chapter_ids()[self.corpus.chapter_ordinal(name)]
+            if not name:
+                raise InputError("the row names no chapter", "Name it: gabari review CHAPTER --import FILE")
+            self.chapters[name] = self.corpus.chapter(name).id
         return self.chapters[name]
 
     def fragment(self, name: str, link: str) -> str:
@@ -128,7 +82,7 @@ def _time(text: str) -> datetime | None:
 
 def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapter: str | None) -> Imported:
     """What the files add to the log. `reviewer` and `chapter` stand in for cells that are empty."""
-    result, known = Imported(), _Names(corpus, chapter)
+    result, ids = Imported(), _Ids(corpus, chapter)
     said: dict[tuple[str, str, str], list[tuple[Row, Decision]]] = {}
     for path in paths:
         try:
@@ -145,7 +99,7 @@ def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapte
         signer = reviewer_or_login(reviewer or (signers.popitem()[1] if len(signers) == 1 else None))
         for row in rows:
             try:
-                one = _decision(corpus, row, known, signer, result.problems)
+                one = _decision(corpus, row, ids, signer, result.problems)
                 said.setdefault((one.chapter, one.fragment, person(one.reviewer)), []).append((row, one))
             except GabariError as error:
                 result.problems.append(Problem("error", row.file, row.number, error.message, error.hint))
@@ -155,9 +109,9 @@ def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapte
     return result
 
 
-def _decision(corpus: Corpus, row: Row, known: _Names, reviewer: str, problems: list[Problem]) -> Decision:
+def _decision(corpus: Corpus, row: Row, ids: _Ids, reviewer: str, problems: list[Problem]) -> Decision:
     cells = row.cells
-    fragment, chapter = known.fragment(cells["fragment"], cells["link"]), known.chapter(cells["chapter"])
+    fragment, chapter = ids.fragment(cells["fragment"], cells["link"]), ids.chapter(cells["chapter"])
     action: Action = "withdraw" if cells["decision"] == "withdraw" else verdict(cells["decision"] or "unsure")
     if not cells["decision"]:
         message = f"{fragment} has a note but no decision; it is kept as unsure"
@@ -192,18 +146,26 @@ def _enter(
         standing = [decision]
 
 
-def unrecorded(rows: Sequence[Row], log: Sequence[Decision]) -> list[Row]:
-    """The rows that say what no decision in the log says, whoever signed it."""
-    said = {(names.loose(decision.fragment), decision.action, decision.note) for decision in log}
-
-    def recorded(cells: dict[str, str]) -> bool:
-        try:
-            return (
-                names.loose(cells["fragment"]),
-                verdict(cells["decision"] or "unsure"),
-                cells["note"],
-            ) in said
-        except InputError:
-            return False
-
-    return [row for row in rows if not recorded(row.cells)]
+def refuse_to_overwrite(sheet: Path, log: Sequence[Decision]) -> None:
+    """The weekly run writes to the same name, where an expert may have been at work since."""
+    if not sheet.is_file() or not sheet.stat().st_size:
+        return
+    try:
+        rows = list(filled_rows(sheet))
+    except NoQueue:
+        return
+    except InputError as error:
+        hint = "It may hold an expert's decisions. Move it away, or export under another name."
+        raise InputError(error.message, hint) from None
+    said = {
+        (chapter, names.loose(decision.fragment), decision.action, decision.note)
+        for decision in log
+        for chapter in (names.loose(decision.chapter), "")
+    }
+    for row in rows:
+        chapter, fragment = names.loose(row.cells["chapter"]), names.loose(row.cells["fragment"])
+        if (chapter, fragment, meaning(row.cells["decision"] or "unsure"), row.cells["note"]) not in said:
+            raise InputError(
+                f"{row.file}:{row.number}: the file holds decisions or notes that have not been imported",
+                f"Run `gabari review --import {sheet}` first, or export under another name.",
+            )

@@ -16,4 +16,5 @@ def fragment_page(id: str) -> str:
 def chapter_page(id: str, line: str = "") -> str:
     if not _CHAPTER.fullmatch(id):
         return ""
-    return f"{SITE}/corpus/{quote(id)}" + f"#{quote(line, safe='')}" * bool(line)
+    page = f"{SITE}/corpus/{quote(id)}"
+    return f"{page}#{quote(line, safe='')}" if line else page

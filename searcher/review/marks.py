@@ -21,17 +21,17 @@ TOPICS = ("fragment", "chapter", decisions.TOPIC)
 _NO_TABLET = re.compile(r"(?:Asb|Asb-NT|BAK)\.|(?:.*\.)?Test\.Fragment$")
 """eBL keeps model texts of colophons, and test records, among its fragments."""
 
-Marks = dict[str, tuple[str, ...]]
-"""Flags by fragment id."""
+Flags = dict[str, tuple[str, ...]]
+"""By fragment id."""
 
 
 class Marked(NamedTuple):
-    flags: Marks
+    flags: Flags
     hidden: dict[str, str]
     """Why each hidden fragment is."""
 
 
-def _marked(flags: Marks) -> Marked:
+def _marked(flags: Flags) -> Marked:
     reasons = {id: next((flag for flag in own if flag in HIDING), "") for id, own in flags.items()}
     return Marked(flags, {id: reason for id, reason in reasons.items() if reason})
 
@@ -60,7 +60,7 @@ def _marks(backend: Backend, chapter: Chapter) -> Marked:
         JOINED: [join for manuscript in chapter.manuscripts for join in manuscript.joins],
         KNOWN: [manuscript.museum_number for manuscript in chapter.manuscripts],
     }
-    flags: Marks = {id: (flag,) for flag, numbers in listed.items() for id in _spelled(backend, numbers)}
+    flags: Flags = {id: (flag,) for flag, numbers in listed.items() for id in _spelled(backend, numbers)}
     flags |= not_tablets(backend).flags
     cases = decisions.cases(backend).get(chapter.id, {})
     for fragment in backend.fragments([id for id in cases if id in backend.fragment_ordinals()]):
@@ -84,4 +84,5 @@ def outcome(case: Case, text: str) -> tuple[str, ...]:
     settled = {SETTLED[decision.action] for decision in valid if decision.action in SETTLED}
     if settled:
         return (DISPUTED,) if len(settled) > 1 else tuple(settled)
-    return (REOPENED,) * (len(valid) < len(standing)) + (UNSURE,) * bool(valid)
+    reopened = (REOPENED,) if len(valid) < len(standing) else ()
+    return (*reopened, UNSURE) if valid else reopened

@@ -135,8 +135,9 @@ def _best_new(dossier: Dossier) -> list[Candidate]:
 
 
 def _left_out(section: Section) -> str:
-    hidden = [f"hidden: {hidden_in_words(section.hidden)}"] * bool(section.hidden)
-    return " · ".join(hidden + [f"{section.seen:,} sent before"] * bool(section.seen))
+    hidden = f"hidden: {hidden_in_words(section.hidden)}" if section.hidden else ""
+    seen = f"{section.seen:,} sent before" if section.seen else ""
+    return " · ".join(filter(None, [hidden, seen]))
 
 
 @cache

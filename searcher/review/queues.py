@@ -20,45 +20,43 @@ from searcher.review.pieces import amended, pieces
 from searcher.sweeping import Score, Swept
 
 
-@dataclass(frozen=True, kw_only=True)
-class Showing:
+@dataclass(frozen=True)
+class Settings:
+    score: Score
     top: int
-    include_hidden: bool = False
-    new: bool = False
+    only: Filter
+    include_hidden: bool
+    new: bool
     """Of the top, only what no earlier export held."""
 
 
 def sweep(
-    corpus: Corpus,
-    chapters: Sequence[str | Chapter],
-    score: Score,
-    only: Filter,
-    showing: Showing,
-    progress: Progress,
+    corpus: Corpus, chapters: Sequence[str | Chapter], settings: Settings, progress: Progress
 ) -> Iterator[Swept]:
     def spare(chapter: Chapter) -> Iterable[str]:
-        if showing.include_hidden:
+        if settings.include_hidden:
             return pieces(corpus, chapter.id)
         return marks.marks(corpus.backend, chapter).hidden
 
     whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
-    for done, swept in enumerate(sweeping.sweep(corpus, whole, score, only, showing.top, spare), 1):
-        yield _reviewed(corpus, swept, score, showing)
+    every = sweeping.sweep(corpus, whole, settings.score, settings.only, settings.top, spare)
+    for done, swept in enumerate(every, 1):
+        yield _reviewed(corpus, swept, settings)
         progress("Sweeping", done, len(chapters))
 
 
-def _reviewed(corpus: Corpus, swept: Swept, score: Score, showing: Showing) -> Swept:
+def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
     backend, queue = corpus.backend, swept.queue
-    apart = _scored_apart(corpus, swept, score) if showing.include_hidden else {}
+    apart = _scored_apart(corpus, swept, settings.score) if settings.include_hidden else {}
     if apart:
         queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
-    _sift(queue, attrgetter("fragment"), marks.marks(backend, swept.chapter), showing)
+    _sift(queue, attrgetter("fragment"), marks.marks(backend, swept.chapter), settings)
     if queue.query in backend.chapter_ids():
         strong = [hit for hit in queue if _may_be_twin(hit)]
         flags = twins.twins(backend, queue.query, [hit.fragment for hit in strong])
         for hit in strong:
             hit.flags += flags[hit.fragment]
-    if showing.new:
+    if settings.new:
         new = news.only_new(backend, queue)
         queue.seen, queue[:] = len(queue) - len(new), ranked(new)
         if queue.seen:
@@ -86,12 +84,12 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     return apart
 
 
-def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, showing: Showing) -> None:
+def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, settings: Settings) -> None:
     """Flag the rows and keep the top. Hidden rows that would have stood among them are counted."""
-    hidden = {} if showing.include_hidden else marked.hidden
+    hidden = {} if settings.include_hidden else marked.hidden
     kept: list[Row] = []
     for row in queue:
-        if len(kept) == showing.top:
+        if len(kept) == settings.top:
             break
         id = id_of(row)
         if id in hidden:
@@ -122,10 +120,10 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
             hit.flags += twins.twin(backend, hit.chapter, fragment)
 
 
-def identify(corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int) -> Queue[Hit]:
+def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
     grown = [id for id in decisions.cases(corpus.backend) if pieces(corpus, id).keys() - {fragment.id}]
     instead = [amended(corpus, chapter, without=fragment.id) for chapter in corpus.backend.chapters(grown)]
-    queue = identifying.identify(corpus, fragment, score, only, top, instead)
+    queue = identifying.identify(corpus, fragment, settings.score, settings.only, settings.top, instead)
     for hit in queue:
         _flag(corpus, hit, fragment)
     return queue
@@ -143,10 +141,12 @@ def beside(corpus: Corpus, one: Document, other: Document) -> Document:
     return amended(corpus, other, without=one.id) if isinstance(other, Chapter) else other
 
 
-def similar(corpus: Corpus, query: Document, score: Score, only: Filter, showing: Showing) -> Queue[Match]:
+def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
     if isinstance(query, Chapter):
-        return similarity.similar(corpus, query, score, only, showing.top)
+        return similarity.similar(corpus, query, settings.score, settings.only, settings.top)
     marked = marks.not_tablets(corpus.backend)
-    queue = similarity.similar(corpus, query, score, only, showing.top + len(marked.hidden))
-    _sift(queue, attrgetter("match"), marked, showing)
+    queue = similarity.similar(
+        corpus, query, settings.score, settings.only, settings.top + len(marked.hidden)
+    )
+    _sift(queue, attrgetter("match"), marked, settings)
     return queue

@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -90,7 +89,7 @@ def _row(dossier: Dossier, candidate: Candidate) -> dict[str, Any]:
         "chapter name": chapter.name,
         "link": candidate.link,
         "chapter link": candidate.chapter_link,
-        "text version": candidate.text,
+        "text version": candidate.text_version,
     }
     return {name: v[:LONGEST_CELL] if isinstance(v := cells.get(name, ""), str) else v for name in WIDTHS}
 
@@ -164,7 +163,7 @@ def _about_sheet(book: Any, dossier: Dossier) -> None:
     sheet = book.add_worksheet("About")
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
-    hidden = hidden_in_words(sum((section.hidden for section in dossier.sections), Counter()))
+    hidden = hidden_in_words(dossier.hidden)
     for y, (name, value) in enumerate((GUIDE | {"Hidden": hidden or "nothing"} | dossier.about).items()):
         sheet.write_string(y, 0, name)
         sheet.write_string(y, 1, value)
