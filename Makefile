@@ -38,8 +38,8 @@ test: lint $(VENV)/.compiled
 	$(BIN)/pytest
 
 # These need the real data: see docs/benchmarks.md.
-bench: setup-dev
-	$(BIN)/python -m benchmarks $(ONLY)
+bench: setup-dev $(VENV)/.compiled
+	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE))
 
 # The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.
 IMAGES := $(GABARI_DATA)/images

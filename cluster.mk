@@ -13,7 +13,5 @@ demo-cluster: setup
 drill: setup-dev
 	$(BIN)/pytest tests/drill.py
 
-CORPUS ?= $(GABARI_DATA)/ebl
-
-bench-cluster: setup
-	$(BIN)/python deploy/node.py $(BIN)/python -m benchmarks.cluster $(CORPUS)
+bench-cluster:
+	$(MAKE) bench ONLY=cluster

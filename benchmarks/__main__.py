@@ -1,29 +1,69 @@
-"""Every benchmark, one after the other: GABARI_DATA=... python -m benchmarks [NAME...]"""
+"""Time every command and API call, and print the tables of docs/benchmarks.md."""
 
+import argparse
 import os
-import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+from benchmarks import corpora, report
+from benchmarks.harness import ROOT, Run
+from benchmarks.topics import TOPICS
 
-def main(chosen: list[str]) -> None:
-    if "GABARI_DATA" not in os.environ:
-        sys.exit("Set GABARI_DATA to the folder of real data: see docs/benchmarks.md.")
-    data = Path(os.environ["GABARI_DATA"]).resolve()
-    real, baseline = data / "ebl", data.parent / "tools" / "paper_baseline.py"
-    with tempfile.TemporaryDirectory() as large:
-        steps = {
-            "search": [["search", real, *([baseline] if baseline.exists() else [])]],
-            "large": [["large", real, large], ["search", large], ["growth", real, large]],
-            **{name: [[name]] for name in ("readers", "review", "classify", "photos")},
-        }
-        if unknown := set(chosen) - set(steps):
-            sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from {', '.join(steps)}.")
-        for name in chosen or steps:
-            print(f"\n## {name}", flush=True)
-            for module, *arguments in steps[name]:
-                subprocess.run([sys.executable, "-m", f"benchmarks.{module}", *arguments], check=True)
+PAGE = ROOT / "docs" / "benchmarks.md"
+QUALITY = "large"
 
 
-main(sys.argv[1:])
+def options() -> argparse.Namespace:
+    def path(text: str) -> Path:
+        return Path(text).resolve(strict=True)
+
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"{', '.join(TOPICS)} (the default is all), or {QUALITY}")
+    parser.add_argument("--data", type=path, default=os.environ.get("GABARI_DATA"), help="the real data")
+    parser.add_argument("--baseline", type=path, help="default: DATA/../tools/paper_baseline.py")
+    parser.add_argument("--large", type=path, help="a corpus that benchmarks.large generated earlier")
+    parser.add_argument("--update", action="store_true", help=f"rewrite the tables in docs/{PAGE.name}")
+    try:
+        chosen = parser.parse_args()
+    except FileNotFoundError as error:
+        parser.error(f"there is no {error.filename}")
+    if not chosen.data:
+        parser.error("set GABARI_DATA to the folder of real data: see docs/benchmarks.md")
+    if unknown := set(chosen.topics) - {*TOPICS, QUALITY}:
+        parser.error(f"there is no topic {', '.join(unknown)}. Choose from {', '.join(TOPICS)}")
+    usual = chosen.data.parent / "tools" / "paper_baseline.py"
+    chosen.baseline = chosen.baseline or (usual if usual.exists() else None)
+    return chosen
+
+
+def measure(run: Run, topic: str, *, update: bool) -> None:
+    lines = []
+    with run.servers:
+        for line in report.lines(run, TOPICS[topic]):
+            print(line, flush=True)
+            lines.append(line)
+    if update:
+        PAGE.write_text(report.with_tables(PAGE.read_text("utf-8"), topic, lines), "utf-8")
+
+
+def main() -> str | None:
+    chosen = options()
+    with tempfile.TemporaryDirectory(prefix="gabari-bench-") as scratch:
+        run = Run(Path(scratch), chosen.data, chosen.baseline, chosen.large)
+        for topic in chosen.topics or TOPICS:
+            print(f"\n## {topic}", flush=True)
+            started = time.monotonic()
+            if topic == QUALITY:
+                from benchmarks import growth
+
+                growth.main(run.data / "ebl", run.get(corpora.generated))
+            else:
+                measure(run, topic, update=chosen.update)
+            print(f"\n{topic} took {time.monotonic() - started:.0f} s.", file=sys.stderr)
+    return f"{run.failures} of the steps failed: see above." if run.failures else None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

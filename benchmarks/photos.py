@@ -1,4 +1,4 @@
-"""From photo to text on the test photos: detection, sign errors, retrieval, false alarms, time and memory.
+"""From photo to text on the test photos: detection, sign errors, retrieval and false alarms.
 
 GABARI_DATA=... python benchmarks/photos.py [--model DIR] [--tablet NAME ...]
 """
@@ -6,10 +6,7 @@ GABARI_DATA=... python benchmarks/photos.py [--model DIR] [--tablet NAME ...]
 import argparse
 import csv
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -73,7 +70,6 @@ class Trial(NamedTuple):
 
     name: str
     fragment: str
-    seconds: float
     found: Found
     named: np.ndarray
     """Each found box's likeliest sign."""
@@ -85,11 +81,9 @@ class Trial(NamedTuple):
 
 
 def trial(row, instances, reader, plain):
-    start = time.perf_counter()
     photo = open_photo(IMAGES / "photos" / row["photo"])
     found, probabilities = reader.signs(photo)
     readings = {("found", "with"): reader.compose(photo, "photo", found, probabilities)}
-    seconds = time.perf_counter() - start
     own = [one for one in instances if one.image.name == row["photo"]]
     drawn = np.array([one.box for one in own], np.float32)
     exact = (
@@ -104,7 +98,7 @@ def trial(row, instances, reader, plain):
         np.array([i.sign for i in own]),
     )
     p = probabilities.max(1)
-    return Trial(row["photo"], row["fragment"], seconds, found, named, p, drawn, labels, readings)
+    return Trial(row["photo"], row["fragment"], found, named, p, drawn, labels, readings)
 
 
 def detection(trials):
@@ -163,22 +157,9 @@ def alarms(trials, workspace, stored):
     print(f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; highest {highest:.1f} bits")
 
 
-def whole_process(photo, model):
-    command = [sys.executable, "-m", "gabari", "read", IMAGES / "photos" / photo]
-    start = time.perf_counter()
-    child = subprocess.Popen(command + (["--model", model] if model else []), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 2**20
-
-
 def main(folder, model, tablets):
     listed = rows(IMAGES / "photos.csv")
     listed = [row for row in listed if (row["object"] in tablets if tablets else row["split"] == "test")]
-    # First, since a child's peak memory starts from its parent's.
-    largest = max(listed, key=lambda row: int(row["width"]) * int(row["height"]))["photo"]
-    print("gabari read {}, the largest: {:.1f} s, {:.2f} GB".format(largest, *whole_process(largest, model)))
-
     workspace = Workspace(folder)
     workspace.add(chapters=DATA / "ebl/chapters.jsonl", fragments=DATA / "ebl/fragments.jsonl")
     stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
@@ -191,11 +172,7 @@ def main(folder, model, tablets):
     texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)
 
     instances = read_dataset([IMAGES / "boxes.csv"]).instances
-    trial(listed[0], instances, reader, plain)  # to warm up
-    trials = sorted((trial(row, instances, reader, plain) for row in listed), key=lambda t: t.seconds)
-    median, slowest = trials[len(trials) // 2], trials[-1]
-    print(f"Warm: median {median.seconds:.2f} s (target 4); slowest {slowest.seconds:.1f} s, {slowest.name}")
-    print(f"gabari read {median.name}, the median: {whole_process(median.name, model)[0]:.1f} s")
+    trials = [trial(row, instances, reader, plain) for row in listed]
     detection(trials)
     errors(trials, texts)
     retrieval([t for t in trials if t.fragment in stored], workspace)

@@ -1,0 +1,47 @@
+"""Searching the embedded back end."""
+
+from benchmarks.cases import GROWTH, SHARED, TENFOLD, Call, Command, Table, faster, megabytes, seconds
+from benchmarks.corpora import CORPORA, SAMPLE
+
+ONE = ["build", "median"]
+UNSTORED = 'text = Fragment(id="new", signs=workspace.fragment(fragment).signs)'
+PAIR = "pair = workspace.fragment(fragment), workspace.chapter(largest)"
+
+COMMANDS = [
+    Command(
+        "gabari sweep $median --score overlap", runs=3, baseline=ONE, targets=[faster(5), megabytes(400)]
+    ),
+    Command("gabari sweep $median", runs=3, baseline=ONE, targets=[faster(4), GROWTH]),
+    Command("gabari sweep $largest", baseline=["build", "largest"], targets=[GROWTH]),
+    Command(
+        "gabari sweep --all --top 500 --format jsonl",
+        skip=[TENFOLD],
+        baseline=["build", "all"],
+        targets=[faster(3), megabytes(1024)],
+    ),
+    Command("NUMBA_CACHE_DIR=empty gabari sweep $median", "compiling", once=True, skip=[SHARED, TENFOLD]),
+    Command("gabari identify $hit"),
+    Command("gabari similar $hit"),
+    Command("gabari similar $median"),
+    Command("gabari show $largest"),
+    Command("gabari show $hit $median"),
+]
+CALLS = [
+    Call('workspace.sweep(median, score="overlap")', baseline=["median"], targets=[faster(50), GROWTH]),
+    Call('workspace.sweep(largest, score="overlap")', baseline=["largest"], targets=[faster(50), GROWTH]),
+    Call("workspace.sweep(median)", baseline=["median"], targets=[faster(3), GROWTH]),
+    Call("workspace.sweep(largest)", baseline=["largest"], targets=[GROWTH]),
+    Call(
+        "workspace.sweep_many(chapters)",
+        setup="workspace.sweep(median)",
+        once=True,
+        skip=[TENFOLD],
+        baseline=["all"],
+    ),
+    Call("workspace.identify(fragment)", runs=SAMPLE, targets=[seconds(0.05)]),
+    Call("workspace.identify(text)", "not stored", before=UNSTORED, runs=SAMPLE),
+    Call("workspace.similar(fragment)", runs=5),
+    Call("workspace.align(fragment, largest)", runs=SAMPLE),
+    Call("workspace.overlap(*pair, Overlap())", before=PAIR),
+]
+TABLES = [Table("Command", CORPORA, COMMANDS), Table("Warm call", CORPORA, CALLS)]
