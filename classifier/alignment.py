@@ -33,11 +33,11 @@ def confirmed(
     return {box: sign for box, sign in pairs if probabilities[box, sign] >= LEAST_P}
 
 
-Path = tuple[float, tuple[tuple[int, int], ...]]
-"""An alignment's bits, and its pairs of a box and a class."""
+Stretch = tuple[float, tuple[tuple[int, int], ...]]
+"""A local alignment's bits, and its pairs of a box and a class."""
 
 
-def _align(bits: Floats, classes: dict[tuple[str, ...], int], line: Sequence[str]) -> Path:
+def _align(bits: Floats, classes: dict[tuple[str, ...], int], line: Sequence[str]) -> Stretch:
     """The best local alignment. One box can take the several tokens of a compound sign."""
     endings = [
         [
@@ -47,10 +47,10 @@ def _align(bits: Floats, classes: dict[tuple[str, ...], int], line: Sequence[str
         ]
         for end in range(len(line) + 1)
     ]
-    best: Path = 0, ()
+    best: Stretch = 0, ()
     above = [best] * (len(line) + 1)
     for box, odds in enumerate(bits.tolist()):
-        row: list[Path] = [(0, ())]
+        row: list[Stretch] = [(0, ())]
         for end in range(1, len(line) + 1):
             score, pairs = max(above[end], above[end - 1], row[-1])
             matched = [

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.datasets import Instance, check_column, select
 from classifier.evaluation import Predictions
 from classifier.images import Box, open_photo
+from classifier.instances import Instance, check_column, select
 from indexer.errors import InputError
 
 Row = dict[str, Any]

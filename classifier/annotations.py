@@ -1,10 +1,8 @@
 """The files in which people mark signs: CSV, eBL's gt, COCO and annotation records, and Cuneur's polygons."""
 
-import csv
-import io
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 from classifier.images import Box
 from indexer.errors import InputError, Problem
 from indexer.files import read_text
+from indexer.spreadsheets import tables
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 IMAGE_COLUMNS = ("photo", "file", "image", "tablet_cdli")
@@ -30,6 +29,13 @@ class Annotation:
     columns: Mapping[str, str] = field(default_factory=dict)
     in_percent: bool = False
 
+    def in_pixels(self, size: tuple[int, int]) -> Box:
+        """The box on an image of this size."""
+        assert self.box
+        if not self.in_percent:
+            return self.box
+        return Box(*(value * side / 100 for value, side in zip(self.box, size * 2, strict=True)))
+
 
 def read_annotations(path: Path) -> tuple[list[Annotation], list[Problem]]:
     text = read_text(path)
@@ -39,37 +45,50 @@ def read_annotations(path: Path) -> tuple[list[Annotation], list[Problem]]:
 
 def _table(path: Path, text: str) -> Iterator[Annotation | Problem]:
     """A CSV file. One that names no images, like eBL's gt files, is about the photo whose name it has."""
-    header: list[str] = []
-    rows = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count))
-    try:
-        for cells in rows:
-            cells = [cell.strip() for cell in cells]
-            header = header or _header(path, rows.line_num, cells)
-            names = _names(cells)
-            if header and any(cells) and names != header and "blank" not in names[4:5]:
-                try:
-                    yield _row(header, cells, rows.line_num, path.stem.removeprefix("gt_"))
-                except InputError as error:
-                    yield Problem("error", str(path), rows.line_num, error.message, error.hint)
-    except csv.Error as error:
-        raise InputError(f"{path}:{rows.line_num}: {error}", "Look for a quote that is not closed.") from None
-    if text.strip() and not header:
+    rows = next((rows for _, rows in tables(path, _starts_a_table)), [])
+    if text.strip() and not rows:
         raise InputError(
             f"{path}: neither a header nor boxes found",
             "A table of crops has the columns file and sign; one of boxes has photo, x, y, w, h and sign.",
         )
+    header: list[str] = []
+    for line, cells in enumerate(rows, 1):
+        names = _names(cells)
+        header = header or _header(path, line, names)
+        if header and any(cells) and names != header and "blank" not in names[4:5]:
+            try:
+                yield _row(header, cells, line, photo_of(path))
+            except InputError as error:
+                yield Problem("error", str(path), line, error.message, error.hint)
 
 
-def _names(cells: list[str]) -> list[str]:
+def photo_of(path: Path) -> str:
+    """The photo that a file is about if it names none: `K.123` for `gt_K.123.txt`."""
+    return path.stem.removeprefix("gt_")
+
+
+def _names(cells: Sequence[str]) -> list[str]:
     return [{"width": "w", "height": "h"}.get(name, name) for name in map(str.lower, cells)]
 
 
-def _header(path: Path, line: int, cells: list[str]) -> list[str]:
+def _numbers(cells: Sequence[str]) -> int:
+    """How many of the first four cells hold one."""
+    return sum(bool(NUMBER.fullmatch(cell.replace(",", "."))) for cell in cells[:4])
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return not {*IMAGE_COLUMNS, "x"}.isdisjoint(_names(cells))
+
+
+def _starts_a_table(cells: Sequence[str]) -> bool:
+    return _is_header(cells) or _numbers(cells) == 4
+
+
+def _header(path: Path, line: int, names: list[str]) -> list[str]:
     """The columns' names, or nothing for a title or an empty row above them."""
-    names = _names(cells)
-    if sum(bool(NUMBER.fullmatch(name.replace(",", "."))) for name in names[:4]) >= 3:
+    if _numbers(names) >= 3:  # a box with a slip in it is no title
         return [*"xywh", "sign"]
-    if set(names).isdisjoint([*IMAGE_COLUMNS, "x"]):
+    if not _is_header(names):
         return []
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f'{path}:{line}: two columns are called "{twice[0]}"', "Rename one of them.")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from classifier.crops import as_problem
-from classifier.images import SUFFIXES, Box, open_photo
+from classifier.images import Box, as_problem, images_in, open_photo
 from classifier.model import Classifier
 from indexer.errors import InputError, Problem
+from indexer.files import Paths, as_paths
 from indexer.progress import Progress, silent
 
 LARGEST_CROP = 1500
@@ -31,7 +31,7 @@ class Answers(NamedTuple):
 
 
 def classify(
-    paths: Sequence[Path],
+    paths: Paths,
     boxes: Sequence[Sequence[float]] = (),
     *,
     classifier: Classifier | None = None,
@@ -40,16 +40,13 @@ def classify(
 ) -> Answers:
     """An answer for each box on each image, in order. Without boxes, each image is one sign."""
     classifier = classifier or Classifier.load()
-    files = [file for path in paths for file in _images(path)]
     found = Answers([], [])
+    files = list(images_in(as_paths(paths), found.problems))
     for done, file in enumerate(files, 1):
         try:
             image = open_photo(file, classifier.settings.recipe.frame.mode)
         except InputError as error:
-            found.problems.append(as_problem(error, str(file)))
-            continue
-        except OSError as error:
-            found.problems.append(Problem("error", str(file), None, str(error.strerror), "Check the path."))
+            found.problems.append(as_problem(error, file))
             continue
         if not boxes and max(image.size) > LARGEST_CROP:
             hint = "For a whole tablet, mark a sign with --box X,Y,W,H, or use `gabari read`."
@@ -62,7 +59,7 @@ def classify(
                 box.check(image.size, str(file))
                 inside.append(box)
             except InputError as error:
-                found.problems.append(as_problem(error, str(file)))
+                found.problems.append(as_problem(error, file))
         signs = classifier.settings.signs
         for box, row in zip(inside, classifier.probabilities(image, inside), strict=True):
             best = (-row).argsort(kind="stable")[:top]
@@ -70,12 +67,3 @@ def classify(
             found.answers.append(Answer(file, box, candidates))
         progress("Classifying", done, len(files))
     return found
-
-
-def _images(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() in SUFFIXES)
-    if not files:
-        raise InputError(f"{path}: no images in this folder", "Give JPEG, PNG or TIFF files.")
-    return files

@@ -11,8 +11,8 @@ import torch
 from PIL import Image, ImageStat
 from torch import Tensor
 
-from classifier.datasets import Instance
-from classifier.images import Box, open_photo
+from classifier.images import Box, as_problem, open_photo
+from classifier.instances import Instance
 from indexer.errors import InputError, Problem
 from indexer.progress import Progress, silent
 
@@ -102,9 +102,5 @@ def cut_all(
         for done, _ in enumerate(pool.map(cut_one_image, by_image.values()), 1):
             progress("Cutting signs out", done, len(by_image))
     kept = [index for index in range(len(instances)) if index not in faults]
-    problems = dict.fromkeys(as_problem(faults[i], str(instances[i].image)) for i in sorted(faults))
+    problems = dict.fromkeys(as_problem(faults[i], instances[i].image) for i in sorted(faults))
     return [instances[index] for index in kept], pixels[kept] if faults else pixels, list(problems)
-
-
-def as_problem(error: InputError, file: str) -> Problem:
-    return Problem("error", file, None, error.message.removeprefix(f"{file}: "), error.hint)

@@ -4,40 +4,22 @@ import csv
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from classifier import annotations, images
 from classifier.annotations import Annotation, read_annotations
-from classifier.images import Box, open_photo
+from classifier.images import as_problem, open_photo, visible_files
+from classifier.instances import Instance
+from classifier.views import VIEW
 from indexer.errors import InputError, Problem
 from indexer.files import replacing
 from indexer.formats.graphemes import Graphemes
 from indexer.signs import SignTable
 
-VIEW = re.compile(r"([_ -](seal|obv|rev|obverse|reverse|front|back|top|bottom|left|right))+$", re.IGNORECASE)
 TOKEN = re.compile(r"ABZ\d\S*")
-
-
-@dataclass(frozen=True, slots=True)
-class Instance:
-    """One sign on one image. Without a box the image is a ready crop; an unread sign has the token ""."""
-
-    image: Path
-    box: Box | None
-    sign: str
-    tablet: str
-    columns: Mapping[str, str] = field(default_factory=dict)
-
-    def get(self, column: str) -> str:
-        return {"tablet": self.tablet, "abz": self.sign}.get(column) or self.columns.get(column, "")
-
-    @property
-    def split(self) -> str:
-        return self.get("split").lower()
 
 
 class Dataset(NamedTuple):
@@ -55,17 +37,14 @@ def read_dataset(
     instances: list[Instance] = []
     problems: list[Problem] = []
     for path in dict.fromkeys(paths):
-        before = len(instances)
+        before, told = len(instances), len(problems)
         for source, marks, faults in _sources(path):
             problems += faults
             signs = _tokens(source, marks, table, problems)
             instances += _placed(source, marks, signs, photos, problems)
         if len(instances) == before:
-            first = next((str(p) for p in problems if p.file.startswith(str(path))), "")
-            raise InputError(
-                f"{path}: no signs found",
-                first or "Give annotation files, or a folder that has a folder of crops for each sign.",
-            )
+            hint = "Give annotation files, or a folder that has a folder of crops for each sign."
+            raise InputError(f"{path}: no signs found", str(next(iter(problems[told:]), hint)))
     return Dataset(instances, problems)
 
 
@@ -73,7 +52,7 @@ def _sources(path: Path) -> Iterator[tuple[Path, list[Annotation], list[Problem]
     if not path.is_dir():
         yield path, *read_annotations(path)
         return
-    files = sorted(f for f in path.rglob("*") if not any(p[0] == "." for p in f.relative_to(path).parts))
+    files = visible_files(path)
     marked = [f for f in files if f.suffix.lower() in annotations.SUFFIXES]
     marked = [f for f in marked if f.suffix.lower() != ".txt" or f.name.startswith("gt_")]
     for file in marked:
@@ -108,7 +87,7 @@ def _tokens(
             )
         if token is None:
             unknown[mark.label].append(mark.line)
-        tokens.append("" if token in (None, "x", "X") else token or "")
+        tokens.append(token if token and token.upper() != "X" else "")
     for label, lines in unknown.items():
         message = f'unknown label "{label}": {len(lines)} of the signs stay unlabelled'
         hint = "Write a sign's name (AN), a reading (dingir), or its ABZ or MZL number."
@@ -140,12 +119,16 @@ def _placed(
             if not found[mark.image]:
                 hint = "Put it beside this file, or give its folder with --photos."
                 problems.append(Problem("error", str(source), mark.line, f"no image {mark.image}", hint))
-        if image := found[mark.image]:
-            box = mark.box
-            if box and mark.in_percent:
-                box = Box(*(value * side / 100 for value, side in zip(box, size(image) * 2, strict=True)))
-            tablet = mark.columns.get("object") or mark.columns.get("tablet") or image.stem
-            yield Instance(image, box, sign, VIEW.sub("", tablet), mark.columns)
+        if not (image := found[mark.image]):
+            continue
+        try:
+            box = mark.in_pixels(size(image)) if mark.in_percent else mark.box
+        except InputError as error:
+            problems.append(as_problem(error, image))
+            found[mark.image] = None
+            continue
+        tablet = mark.columns.get("object") or mark.columns.get("tablet") or image.stem
+        yield Instance(image, box, sign, VIEW.sub("", tablet), mark.columns)
 
 
 def _find(name: str, folders: Sequence[Path]) -> Path | None:
@@ -164,29 +147,3 @@ def write_dataset(path: Path, instances: Sequence[Instance]) -> None:
         for one in instances:
             place = one.image.resolve(), *(one.box or [""] * 4)
             writer.writerow([*place, one.sign, one.tablet, *map(one.get, others)])
-
-
-def check_column(instances: Sequence[Instance], column: str) -> str:
-    """The column's name as instances know it."""
-    columns = {"tablet", "abz"}.union(*(one.columns for one in instances))
-    if column.strip().lower() not in columns:
-        raise InputError(f'the data has no column "{column}"', f"It has: {', '.join(sorted(columns))}.")
-    return column.strip().lower()
-
-
-def select(instances: Sequence[Instance], where: Iterable[str]) -> list[Instance]:
-    """Those that meet every condition: `period=Neo-Assyrian`, `provenience=Ur,Uruk` or `split!=test`."""
-    chosen = list(instances)
-    for condition in where:
-        parts = re.fullmatch(r"(.+?)(!?=)(.*)", condition)
-        if not parts:
-            raise InputError(f'"{condition}" is no condition', "Write COLUMN=VALUE,VALUE or COLUMN!=VALUE.")
-        column = check_column(instances, parts[1])
-        present = {one.get(column).casefold(): one.get(column) for one in instances}
-        whole = parts[3].strip().casefold()  # museum numbers have commas of their own
-        values = {whole} if whole in present else {value.strip() for value in whole.split(",")}
-        if parts[2] == "=" and (absent := sorted(values - present.keys())):
-            known = ", ".join(sorted(filter(None, present.values()))[:20])
-            raise InputError(f'no sign has the {column} "{absent[0]}"', f"There are: {known}.")
-        chosen = [one for one in chosen if (one.get(column).casefold() in values) == (parts[2] == "=")]
-    return chosen

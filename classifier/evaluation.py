@@ -11,7 +11,8 @@ import torch
 from numpy.typing import NDArray
 
 from classifier.crops import cut_all
-from classifier.datasets import Instance, read_dataset, select
+from classifier.datasets import read_dataset
+from classifier.instances import Instance, select
 from classifier.model import HELD_OUT, NAME, Classifier, Settings
 from indexer.errors import InputError, Problem
 from indexer.progress import Progress, silent
@@ -60,7 +61,8 @@ def predict(
 
 def runs_in(folder: Path | None) -> Sequence[Path | None]:
     """A model's folder, or the folders of its repeated runs."""
-    return (sorted(run.parent for run in folder.glob(f"run-*/{NAME}.json")) if folder else []) or [folder]
+    runs = [file.parent for file in folder.glob(f"run-*/{NAME}.json")] if folder else []
+    return sorted(runs, key=lambda run: (len(run.name), run.name)) or [folder]
 
 
 class Evaluation(NamedTuple):

@@ -1,23 +1,21 @@
-"""The loop that fits a network to crops, and its checkpoints."""
+"""The loop that fits a network to crops."""
 
 import copy
 import math
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
-import safetensors.torch
 import torch
 from torch import Tensor
 from torch.nn import functional as F
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from classifier import augmentation
+from classifier.checkpoints import Checkpoint
 from classifier.crops import standardised
 from classifier.networks import Network
 from classifier.recipes import Recipe
-from indexer.errors import GabariError, InputError
-from indexer.files import replacing
+from indexer.errors import GabariError
 from indexer.progress import Progress
 
 CHECKPOINT_SECONDS = 60
@@ -39,7 +37,7 @@ def fit(
     recipe: Recipe,
     teacher: Network | None,
     device: torch.device,
-    checkpoint: Path,
+    checkpoint: Checkpoint,
     progress: Progress,
 ) -> Network:
     """Train from the checkpoint on, if there is one. The result does not depend on interruptions."""
@@ -60,7 +58,7 @@ def fit(
     pair = [[t for t in one.state_dict().values() if t.is_floating_point()] for one in (average, network)]
     both = torch.nn.ModuleDict({"network": network, "average": average})
     saved = -math.inf
-    for epoch in range(resume(checkpoint, both, optimiser), recipe.epochs):
+    for epoch in range(checkpoint.resume(both, optimiser), recipe.epochs):
         torch.manual_seed(recipe.seed * 100_000 + epoch)
         uneven = bool(lessons.weights.min() < lessons.weights.max())
         order = torch.multinomial(lessons.weights, batches * size, replacement=uneven).to(device)
@@ -76,7 +74,7 @@ def fit(
         if not loss.isfinite():
             raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
-            save_checkpoint(checkpoint, both, optimiser, epoch + 1)
+            checkpoint.save(both, optimiser, epoch + 1)
             saved = time.monotonic()
     return average.eval()
 
@@ -112,32 +110,3 @@ def _loss(
             x = F.interpolate(x, recipe.frame.shape()[1:], mode="bilinear", antialias=True)
         scores = network(standardised(x))
     return F.cross_entropy(scores.float(), target)
-
-
-def save_checkpoint(
-    path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer, epoch: int
-) -> None:
-    tensors = {**networks.state_dict(), "epoch": torch.tensor(epoch)}
-    for index, state in optimiser.state_dict()["state"].items():
-        tensors |= {f"optimiser.{index}.{name}": value for name, value in state.items()}
-    with replacing(path) as draft:
-        safetensors.torch.save_file(
-            {name: value.cpu().contiguous() for name, value in tensors.items()}, draft
-        )
-
-
-def resume(path: Path, networks: torch.nn.Module, optimiser: torch.optim.Optimizer) -> int:
-    """The epochs already done."""
-    if not path.exists():
-        return 0
-    try:
-        tensors = safetensors.torch.load(path.read_bytes())
-    except safetensors.SafetensorError:
-        raise InputError(f"{path}: the checkpoint is damaged", "Delete it to start again.") from None
-    networks.load_state_dict({name: tensors[name] for name in networks.state_dict()})
-    for index, parameter in enumerate(p for group in optimiser.param_groups for p in group["params"]):
-        state = optimiser.state[parameter]
-        state["step"] = tensors[f"optimiser.{index}.step"].to(parameter.device, copy=True)
-        for name in ("exp_avg", "exp_avg_sq"):  # the fused optimiser needs the parameter's own layout
-            state[name] = torch.empty_like(parameter).copy_(tensors[f"optimiser.{index}.{name}"])
-    return int(tensors["epoch"])

@@ -2,13 +2,14 @@
 
 import math
 import warnings
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
-from indexer.errors import InputError
+from indexer.errors import InputError, Problem
 
 MAX_PIXELS = 150_000_000
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
@@ -50,11 +51,35 @@ class Box(NamedTuple):
             )
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """All below the folder, in order, but for the hidden ones, such as a viewer's thumbnails."""
+    files = (file for file in folder.rglob("*") if not file.is_dir())
+    return sorted(f for f in files if not any(part[0] == "." for part in f.relative_to(folder).parts))
+
+
+def images_in(paths: Iterable[Path], problems: list[Problem]) -> Iterator[Path]:
+    """The files, and the images in the folders."""
+    for path in paths:
+        images = [f for f in visible_files(path) if f.suffix.lower() in SUFFIXES] if path.is_dir() else [path]
+        if not images:
+            hint = f"Images end in {', '.join(SUFFIXES)}."
+            problems.append(Problem("error", str(path), None, "no images in this folder", hint))
+        yield from images
+
+
+def as_problem(error: InputError, image: Path) -> Problem:
+    """One image's fault, for a batch that goes on without it."""
+    return Problem("error", str(image), None, error.message.removeprefix(f"{image}: "), error.hint)
+
+
 def open_photo(source: Path | BinaryIO, mode: Literal["L", "RGB"] = "L", *, name: str = "") -> Image.Image:
     """The photo upright, opaque and in 8 bits: grey ("L") or colour. `name` stands for a stream in errors."""
     if isinstance(source, Path):
-        with source.open("rb") as file:
-            return open_photo(file, mode, name=name or str(source))
+        try:
+            with source.open("rb") as file:
+                return open_photo(file, mode, name=str(source))
+        except OSError as error:
+            raise InputError(f"{source}: {error.strerror}", "Check the path and its permissions.") from None
     too_large = InputError(
         f"{name}: larger than {MAX_PIXELS // 10**6} megapixels", "Scale it down, or save each side by itself."
     )
@@ -80,6 +105,8 @@ def open_photo(source: Path | BinaryIO, mode: Literal["L", "RGB"] = "L", *, name
 
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Pillow would clip deep greys to white. Scanners also put 12 bits into 16, so go by the brightest."""
+    if image.mode == "LAB":  # archives keep such TIFFs, and Pillow cannot turn them grey in one step
+        return image.convert("RGB")
     if image.mode[0] not in "IF":
         return image
     values = np.nan_to_num(np.array(image, np.float32), copy=False, posinf=0).clip(0)

@@ -1,27 +1,26 @@
 """Boxes for the signs that nobody boxed, labelled by the models where a transliteration agrees."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 
 from classifier.alignment import confirmed
-from classifier.crops import as_problem
-from classifier.datasets import Dataset, Instance, read_dataset
+from classifier.datasets import Dataset, read_dataset
 from classifier.detector.finding import overlaps
-from classifier.images import Box, open_photo
+from classifier.images import Box, as_problem, open_photo
+from classifier.instances import Instance, held_out_tablets
 from classifier.layout import arrange
 from classifier.reading import Reader
 from indexer.documents import ILLEGIBLE, RESTORED, Text
 from indexer.errors import InputError
-from indexer.files import read_text
 from indexer.progress import Progress
 from indexer.record import Record
 from indexer.signs import SignTable
+from indexer.spreadsheets import tables
 
 BROKEN_AWAY = ("0", "0.0", "0,0")
 SURE = 0.5
@@ -32,22 +31,14 @@ Lines = list[list[str]]
 
 def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) -> dict[str, Lines]:
     """Each photo's visible signs in the corpus's spelling, from a table with a row a sign (Heidelberg's)."""
-    text = read_text(path)
-    table = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count))
-    needed = {"photo", "line", "abz"}
     lines: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    try:
-        rows = ([cell.strip() for cell in cells] for cells in table)
-        header = next((names for row in rows if needed <= set(names := [cell.lower() for cell in row])), None)
-        for cells in filter(any, rows):
-            row = defaultdict(str, zip(header or (), cells, strict=False))
+    for _, rows in tables(path, _is_header):
+        header, *below = dropwhile(lambda cells: not _is_header(cells), rows)
+        for cells in filter(any, below):
+            row = defaultdict(str, zip(map(str.lower, header), cells, strict=False))
             if row["status"] not in BROKEN_AWAY:
                 sign = row["abz"] or ILLEGIBLE
                 lines[row["photo"], row["segment"], row["line"]] += spellings.get(sign, [sign])
-    except csv.Error as error:
-        raise InputError(
-            f"{path}:{table.line_num}: {error}", "Look for a quote that is not closed."
-        ) from None
     if not lines:
         raise InputError(
             f"{path}: no transliterations", "Give a row a sign, with the columns photo, line and abz."
@@ -56,6 +47,10 @@ def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) ->
     for (photo, _, _), signs in lines.items():
         texts[photo].append(signs)
     return dict(texts)
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    return {"photo", "line", "abz"} <= set(map(str.lower, cells))
 
 
 def visible_lines(text: Text) -> Lines:
@@ -78,19 +73,18 @@ def label_dataset(
             stored = {fragment.id: visible_lines(fragment) for fragment in fragments}
     else:
         instances, problems = read_dataset(data)
-    held_out = {one.tablet for one in instances if one.split == "test"}
+    held_out = held_out_tablets(instances)
     photos = defaultdict(list)
     for one in instances:
         if one.box and one.tablet not in held_out:
             photos[one.image].append(one)
     labelled: list[Instance] = []
-    reader.detector  # noqa: B018  # a damaged model is no fault of any photo
     for done, (path, drawn) in enumerate(photos.items(), 1):
         text = texts.get(path.name) or texts.get(path.stem) or stored.get(drawn[0].tablet, [])
         try:
             labelled += _new_boxes(reader, drawn, text)
         except InputError as error:
-            problems.append(as_problem(error, str(path)))
+            problems.append(as_problem(error, path))
         progress("Labelling photos", done, len(photos))
     return Dataset(labelled, problems)
 

@@ -1,7 +1,6 @@
 """From a photo to a fragment: find the signs, classify them, and set them in lines."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -28,15 +27,11 @@ class Reader:
     def __init__(self, model: Path | None = None, language: Language | None = None) -> None:
         own = [name for name in ("classifier", "detector") if model and any(model.glob(f"{name}.*"))]
         self.classifier = Classifier.load(None if own == ["detector"] else model)
-        self._detector_folder = model if "detector" in own else None
+        self.detector = Detector.load(model if "detector" in own else None)
         self.language = language
         signs = self.classifier.settings.signs
         self.spellings = {sign.token: sign.spelling or (sign.token,) for sign in signs}
         self.names = {sign.token: sign.name for sign in signs}
-
-    @cached_property
-    def detector(self) -> Detector:
-        return Detector.load(self._detector_folder)
 
     @property
     def version(self) -> str:

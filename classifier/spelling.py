@@ -25,7 +25,9 @@ Slot = Sequence[Candidate]
 
 def positions(slot: Slot) -> list[tuple[Guess, ...]]:
     """As many positions as the likeliest candidate fills. Each other gives its parts to those it reaches."""
-    shares: list[dict[str, float]] = [defaultdict(float) for _ in (slot[0].spelling if slot else ILLEGIBLE)]
+    if not slot:
+        return [()]
+    shares: list[dict[str, float]] = [defaultdict(float) for _ in slot[0].spelling]
     for candidate in slot:
         for share, sign in zip(shares, candidate.spelling, strict=False):
             share[sign] += candidate.p

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from classifier.datasets import Instance, select
+from classifier.instances import Instance, on_tablets
 from classifier.recipes import Recipe
 
 
@@ -42,7 +42,7 @@ def split(
         tablets = {one.tablet for one in taken if recipe.split == "tablet"}
         return [one for one in pool if id(one) not in gone and one.tablet not in tablets]
 
-    named = [one for tablet in validation for one in select(instances, [f"tablet={tablet}"])]
+    named = on_tablets(instances, validation)
     marked = [one for one in instances if one.split == "test"]
     test = marked or draw(without(instances, named), recipe.test_share)
     rest = without(instances, test)

@@ -1,21 +1,21 @@
 """From a dataset to a model folder: choose the classes, split, fit, calibrate and test."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
 import torch
 from msgspec.structs import replace
 from torch.nn import functional as F
 
+from classifier.checkpoints import Checkpoint, fingerprint_of
 from classifier.crops import cut_all
-from classifier.datasets import Instance, select, write_dataset
+from classifier.datasets import write_dataset
 from classifier.evaluation import Evaluation, Predictions, predict, runs_in
 from classifier.fitting import Lessons, fit
+from classifier.instances import Instance, select
 from classifier.model import HELD_OUT, NAME, Classifier, Settings, Sign
 from classifier.networks import Network, choose_device
 from classifier.recipes import Recipe
@@ -124,12 +124,14 @@ def _train_one(
             f"fewer than two signs have {recipe.min_instances} instances and are left to train on",
             "Give more data, select more of it, or lower --min-instances.",
         )
-    fingerprint = _fingerprint(recipe, taught, parts.validation, elders)
-    checkpoint = output / f"checkpoint-{fingerprint}.safetensors"
-    if _is_finished(output, checkpoint, fingerprint):
+    marks = [[one.mark for one in part] for part in (taught, parts.validation)]
+    fingerprint = fingerprint_of(recipe, marks, [model.settings.fingerprint for model in elders])
+    checkpoint = Checkpoint(output, "checkpoint", fingerprint)
+    finished = (output / f"{NAME}.json").exists()
+    checkpoint.claim(Classifier.load(output).settings.fingerprint if finished else None)
+    if finished:
         return parts
 
-    output.mkdir(parents=True, exist_ok=True)
     network = _starting_point(recipe, len(classes), base)
     frame = (teacher.settings.recipe if teacher else recipe).frame
     taught, crops, faults = cut_all(taught, frame, recipe.slack, progress)
@@ -153,7 +155,7 @@ def _train_one(
     if test := [one for one in whole.test if one.sign]:
         write_dataset(output / HELD_OUT, test)
     Classifier(network, replace(settings, temperature=_temperature(raw))).save(output)
-    checkpoint.unlink(missing_ok=True)
+    checkpoint.path.unlink(missing_ok=True)
     return parts
 
 
@@ -180,26 +182,6 @@ def _signs(
 
 def _new_sign(token: str, table: "SignTable | None") -> Sign:
     return Sign(token, table.name(token), 0, tuple(table.spell(token))) if table else Sign(token, token, 0)
-
-
-def _fingerprint(
-    recipe: Recipe, taught: Sequence[Instance], validation: Sequence[Instance], elders: Sequence[Classifier]
-) -> str:
-    signs = [[(one.image.name, one.box, one.sign) for one in part] for part in (taught, validation)]
-    described = recipe, signs, [model.settings.fingerprint for model in elders]
-    return hashlib.sha256(msgspec.json.encode(described)).hexdigest()[:16]
-
-
-def _is_finished(output: Path, checkpoint: Path, fingerprint: str) -> bool:
-    finished = (output / f"{NAME}.json").exists()
-    if finished and Classifier.load(output).settings.fingerprint == fingerprint:
-        return True
-    if finished or any(path != checkpoint for path in output.glob("checkpoint-*.safetensors")):
-        raise InputError(
-            f"{output} holds a model or a training run with other data or settings",
-            "Choose another --output, or delete that folder.",
-        )
-    return False
 
 
 def _starting_point(recipe: Recipe, classes: int, base: Classifier | None) -> Network:

@@ -1,15 +1,16 @@
 """The photos of one tablet (`K.123_obv`, `K.123_rev`) as one fragment."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from classifier.datasets import VIEW
 from indexer.documents import Fragment
 
 ORDER = ("", "obv", "obverse", "front", "bottom", "rev", "reverse", "back", "top", "left", "right", "seal")
+VIEW = re.compile(f"([_ -]({'|'.join(ORDER[1:])}))+$", re.IGNORECASE)
 
 
 def tablet_of(photo: Path) -> str:

@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 from gabari import terminal
-from gabari.commands import cluster, documents, evaluate, fetch, holdings, model, photos, review, search
+from gabari.commands import (
+    classify,
+    cluster,
+    documents,
+    evaluate,
+    fetch,
+    holdings,
+    model,
+    photos,
+    review,
+    search,
+)
 from indexer.errors import GabariError
 
 VISION_MODULES = {
@@ -28,7 +39,7 @@ VISION_MODULES = {
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for group in (fetch, documents, search, holdings, review, photos, model, evaluate, cluster):
+for group in (fetch, documents, search, holdings, review, photos, classify, model, evaluate, cluster):
     app.add_typer(group.app)
 
 

@@ -11,7 +11,7 @@ from indexer.progress import Progress, silent
 from indexer.record import Record
 
 if TYPE_CHECKING:
-    from classifier.batch import Added
+    from classifier.adding import Added
     from classifier.spelling import Language
     from gabari.workspace import Workspace
 
@@ -54,7 +54,7 @@ def add_photos(
     progress: Progress = silent,
 ) -> "Added":
     """Read photos into a workspace. Those that it already holds, unchanged, are passed over."""
-    from classifier.batch import add
+    from classifier.adding import add
     from classifier.reading import Reader
     from gabari.workspace import Workspace
 

@@ -10,7 +10,7 @@ from indexer.files import PathName, Paths
 from indexer.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from classifier.batch import Added
+    from classifier.adding import Added
 
 
 class Workspace(Changes, Searches, Reviews):

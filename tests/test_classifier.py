@@ -13,12 +13,13 @@ from conftest import Cli
 
 from classifier import analyses, augmentation
 from classifier.datasets import read_dataset
-from classifier.evaluation import evaluate
+from classifier.evaluation import evaluate, runs_in
 from classifier.folders import SHIPPED
 from classifier.images import open_photo
 from classifier.model import Classifier
 from classifier.recipes import PRESETS, Recipe
 from classifier.training import Course, Run, fine_tunings, repeated, train
+from gabari import classify
 from indexer.errors import InputError
 from indexer.signs import SignTable
 
@@ -74,8 +75,26 @@ def test_classify_answers_each_box_in_order_and_names_the_bad_ones(lab):
 def test_classify_takes_a_folder_of_ready_crops(lab, tmp_path):
     for name in clay.SIGNS:
         clay.drawn(name, random.Random(1)).save(tmp_path / f"{name}.png")
+    shutil.copytree(tmp_path, tmp_path / ".thumbnails")
+    (tmp_path / "folder.png").mkdir()
     rows = csv.DictReader(io.StringIO(lab("classify", tmp_path, "--model", "model", "-f", "csv").stdout))
     assert [row["name_1"] for row in rows] == sorted(clay.SIGNS)
+
+
+def test_the_api_takes_paths_as_text_and_goes_on_past_an_empty_folder(lab, tmp_path):
+    model, photo = Classifier.load(lab.folder / "model"), str(lab.folder / "K.0.png")
+    (alone,), _ = classify(photo, [(80, 40, 40, 40)], classifier=model)
+    (second,), (problem,) = classify([str(tmp_path), photo], [(80, 40, 40, 40)], classifier=model)
+    assert alone == second
+    assert (alone.signs[0].name, problem.message) == ("DIŠ", "no images in this folder")
+
+
+def test_the_tenth_run_comes_after_the_ninth(tmp_path):
+    folders = [run.output for run in repeated(tmp_path, TINY, 11)]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "classifier.json").touch()
+    assert runs_in(tmp_path) == folders
 
 
 def test_evaluate_leaves_out_the_tablets_that_the_model_learnt_from(lab):

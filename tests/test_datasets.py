@@ -8,7 +8,8 @@ import pytest
 from PIL import Image
 
 from classifier.annotations import read_annotations
-from classifier.datasets import Instance, read_dataset, select, write_dataset
+from classifier.datasets import read_dataset, write_dataset
+from classifier.instances import Instance, select
 from classifier.recipes import Recipe
 from classifier.splits import split
 from indexer.errors import InputError
@@ -25,6 +26,7 @@ ONE_SIGN = {
     "excel.csv": "\ufeffMine\r\n\r\nPhoto;X;Y;Width;Height;Sign\r\nK.1.png; 10,0;20;30;40;diš\r\n;;\r\n",
     "tokens.tsv": "photo\tx\ty\tw\th\tabz\nK.1\t10\t20\t30\t40\tABZ480\n",
     "heidelberg.csv": 'tablet_CDLI,mzl_label,bbox\nK.1,2,"[10, 20, 40, 60]"\n',
+    "corners.csv": "Checked, twice, by me, in May, 2026\nphoto;bbox;sign\nK.1;10,20,40,60;DIŠ\n",
     "gt_K.1.txt": "10,20,30,40,DIŠ\n5,5,0,0,BLANK\n",
     "K.1.csv": "x,y,w,h,sign\n10,20,30,40,diš#\n",
     "K.1.png.json": json.dumps({"#a": POLYGON, "#b": WEDGE}),
@@ -98,6 +100,7 @@ def test_one_run_names_every_fault_and_keeps_the_rest(read):
         ("a.csv", "name,age\nAsh,3", "neither a header nor boxes"),
         ("a.csv", "photo,x,y,w,sign\n", "a.csv:1: no column h"),
         ("a.csv", "file,sign,Sign\n", 'two columns are called "sign"'),
+        ("a.csv", 'file,sign\nK.1.png,"U\nK.1.png,U\n', "a.csv:2: this row cannot be read"),
         ("a.json", '{"a":\n', "a.json:2: this is not JSON"),
         ("a.json", "[1]", "not annotations"),
         ("a.json", '{"images": []}', "lacks 'categories'"),
@@ -106,6 +109,17 @@ def test_one_run_names_every_fault_and_keeps_the_rest(read):
 def test_a_file_of_another_kind_is_refused(read, name, text, message):
     with pytest.raises(InputError, match=message):
         read(name, text)
+
+
+def test_a_damaged_photo_costs_only_its_own_boxes_in_percent(read, tmp_path):
+    (tmp_path / "K.2.png").write_bytes(b"")
+    record = json.loads(ONE_SIGN["ebl.json"])
+    (one,), (problem,) = read("ebl.json", json.dumps([record | {"fragmentNumber": "K.2"}] * 2 + [record]))
+    assert (one.tablet, Path(problem.file).name, problem.message) == (
+        "K.1",
+        "K.2.png",
+        "not a readable image",
+    )
 
 
 def test_names_need_a_sign_table(read, tmp_path):

@@ -1,5 +1,8 @@
 """Training a detector, and the figures that judge one."""
 
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import wedges
@@ -65,6 +68,13 @@ def test_the_command_trains_and_validates(gabari, tmp_path):
         == len((tmp_path / "boxes.csv").read_text().split()) - 1
     )
     assert Detector.load(tmp_path / "model").fingerprint
+
+
+def test_a_tablet_with_a_test_row_is_not_learnt_from(tmp_path):
+    first, *others = (one for one in dataset(tmp_path, 2, 1) if one.box)
+    instances = [replace(first, columns={"split": "test"}), *others]
+    train_detector(instances, tmp_path / "model", where=["split!=test"], epochs=1, **TINY)
+    assert json.loads((tmp_path / "model/detector.json").read_text())["tablets"] == ["K.1"]
 
 
 def test_crops_alone_and_unknown_networks_are_refused(tmp_path):

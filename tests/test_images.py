@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from classifier.crops import Frame
+from classifier.crops import Frame, cut_all
 from classifier.images import Box, open_photo
+from classifier.instances import Instance
 from indexer.errors import InputError
 
 GREYS = np.random.default_rng(0).integers(20, 256, (30, 50), np.uint8)
@@ -21,6 +22,10 @@ def reopened(image, format, **options):
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "LA", "P", "CMYK"])
 def test_every_mode_gives_the_same_greys(mode):
     assert (reopened(Image.fromarray(GREYS).convert(mode), "TIFF") == GREYS).all()
+
+
+def test_a_lab_tiff_gives_nearly_the_same_greys():
+    assert abs(reopened(Image.fromarray(GREYS).convert("RGB").convert("LAB"), "TIFF") - GREYS).max() <= 2
 
 
 @pytest.mark.parametrize(
@@ -42,11 +47,8 @@ def test_deep_greys_are_scaled_not_clipped(kind, factor, format):
 def test_exif_rotation_is_applied_once(format):
     exif = Image.Exif()
     exif[0x0112] = 6
-    upright = (
-        reopened(Image.fromarray(np.rot90(GREYS)), format, exif=exif, quality=100)
-        if format == "JPEG"
-        else (reopened(Image.fromarray(np.rot90(GREYS)), format, exif=exif))
-    )
+    options = {"quality": 100} if format == "JPEG" else {}
+    upright = reopened(Image.fromarray(np.rot90(GREYS)), format, exif=exif, **options)
     assert abs(upright - GREYS).max() <= 2
 
 
@@ -72,6 +74,13 @@ def test_an_oversized_photo_is_refused(side, tmp_path):
     Image.new("1", (side, side)).save(tmp_path / "huge.png")
     with pytest.raises(InputError, match="larger than 150 megapixels"):
         open_photo(tmp_path / "huge.png")
+
+
+def test_an_image_that_cannot_be_opened_costs_only_its_own_signs(tmp_path):
+    Image.fromarray(GREYS).save(tmp_path / "here.png")
+    gone, here = (Instance(tmp_path / f"{name}.png", None, "ABZ1", name) for name in ("gone", "here"))
+    kept, _, (problem,) = cut_all([gone, here], Frame(32, 32))
+    assert (kept, problem.file, problem.message) == ([here], str(gone.image), "No such file or directory")
 
 
 def test_boxes_as_people_type_them():

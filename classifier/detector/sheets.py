@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from classifier.datasets import Instance
 from classifier.images import MAX_PIXELS, open_photo
+from classifier.instances import Instance
 from indexer.errors import InputError
 from indexer.progress import Progress
 

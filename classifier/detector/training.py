@@ -1,6 +1,5 @@
 """From boxed photos and single signs to a detector's folder."""
 
-import hashlib
 import math
 import random
 from collections.abc import Sequence
@@ -12,16 +11,16 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier.datasets import Instance, select
+from classifier.checkpoints import Checkpoint, fingerprint_of
 from classifier.detector.figures import average_precision, matches
 from classifier.detector.finding import NAME, Detector
 from classifier.detector.loss import loss
 from classifier.detector.network import BLOCKS, WIDTH, Network
 from classifier.detector.sheets import Sheet, clutter, collages, photo_sheets
 from classifier.detector.windows import Windows
-from classifier.fitting import resume, save_checkpoint
 from classifier.folders import save_model
 from classifier.images import open_photo
+from classifier.instances import Instance, held_out_tablets, on_tablets, select
 from classifier.networks import choose_device, imagenet_weights
 from indexer.errors import GabariError, InputError
 from indexer.progress import Progress, silent
@@ -49,6 +48,7 @@ def train_detector(
     output: Path,
     *,
     device: str = "auto",
+    where: Sequence[str] = (),
     validation: Sequence[str] = (),
     progress: Progress = silent,
     **changes: Any,
@@ -61,33 +61,27 @@ def train_detector(
     if recipe.architecture not in BLOCKS:
         raise InputError(f'no detector is a "{recipe.architecture}"', f"Choose {' or '.join(BLOCKS)}.")
     chosen_device = choose_device(device)
-    held_out = [one for tablet in validation for one in select(instances, [f"tablet={tablet}"])]
-    tablets = {one.tablet for one in instances} - {one.tablet for one in held_out}
+    tested = held_out_tablets(instances)
+    instances = [one for one in select(instances, where) if one.tablet not in tested]
+    checked = on_tablets(instances, validation)
+    tablets = {one.tablet for one in instances} - {one.tablet for one in checked}
     taught = [one for one in instances if one.tablet in tablets]
     if not any(one.box for one in taught):
         raise InputError(
             "no boxes are left to train on", "A detector needs photos with boxes, not just crops."
         )
-    described = recipe, [(one.image.name, one.box, one.sign) for one in taught]
-    fingerprint = hashlib.sha256(msgspec.json.encode(described)).hexdigest()[:16]
-    checkpoint = output / f"{NAME}-checkpoint-{fingerprint}.safetensors"
-
+    fingerprint = fingerprint_of(recipe, [one.mark for one in taught])
+    checkpoint = Checkpoint(output, f"{NAME}-checkpoint", fingerprint)
     finished = (output / f"{NAME}.json").exists()
-    others = set(output.glob(f"{NAME}-checkpoint-*")) - {checkpoint}
-    if others or (finished and Detector.load(output).fingerprint != fingerprint):
-        raise InputError(
-            f"{output} holds a detector or a training run with other data or settings",
-            "Choose another --output, or delete that folder.",
-        )
+    checkpoint.claim(Detector.load(output).fingerprint if finished else None)
     if not finished:
-        output.mkdir(parents=True, exist_ok=True)
         network = _fit(_windows(taught, recipe, chosen_device, progress), recipe, checkpoint, progress)
         settings = {**msgspec.to_builtins(recipe), "fingerprint": fingerprint, "tablets": sorted(tablets)}
         save_model(output, NAME, network.state_dict(), settings)
-        checkpoint.unlink(missing_ok=True)
+        checkpoint.path.unlink(missing_ok=True)
 
     figures: dict[str, Any] = {"boxes": sum(bool(one.box) for one in taught)}
-    if sheets := photo_sheets([one for one in held_out if one.get("labelled_by") != "model"], progress):
+    if sheets := photo_sheets([one for one in checked if one.get("labelled_by") != "model"], progress):
         detector = Detector.load(output)
         detector.network.to(chosen_device)
         photos = [(detector.find(sheet.picture), sheet.boxes) for sheet in sheets]
@@ -121,7 +115,7 @@ def _windows(
     return Windows(photos + made + junk, odds, device)
 
 
-def _fit(windows: Windows, recipe: Recipe, checkpoint: Path, progress: Progress) -> Network:
+def _fit(windows: Windows, recipe: Recipe, checkpoint: Checkpoint, progress: Progress) -> Network:
     network, namer = Network(recipe.architecture), nn.Linear(WIDTH, len(windows.classes))
     if recipe.pretrained:
         network.start_from(imagenet_weights(f"{recipe.architecture}.a1_in1k"))
@@ -131,7 +125,7 @@ def _fit(windows: Windows, recipe: Recipe, checkpoint: Path, progress: Progress)
     optimiser = torch.optim.AdamW(both.parameters(), weight_decay=recipe.weight_decay, fused=on_cuda)
     side = 16 * round(6.5 * recipe.sign_height / 16)
     steps = math.ceil(windows.drawn / recipe.batch)
-    for epoch in range(resume(checkpoint, both, optimiser), recipe.epochs):
+    for epoch in range(checkpoint.resume(both, optimiser), recipe.epochs):
         torch.manual_seed(int(np.random.SeedSequence([recipe.seed, epoch]).generate_state(1)[0]))
         for step in range(epoch * steps, (epoch + 1) * steps):
             done = step / (steps * recipe.epochs)
@@ -148,5 +142,5 @@ def _fit(windows: Windows, recipe: Recipe, checkpoint: Path, progress: Progress)
             progress("Training the detector", step + 1, steps * recipe.epochs)
         if not network.out.weight.isfinite().all():
             raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
-        save_checkpoint(checkpoint, both, optimiser, epoch + 1)
+        checkpoint.save(both, optimiser, epoch + 1)
     return network

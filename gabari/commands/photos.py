@@ -1,23 +1,15 @@
 """`gabari read`, `serve` and `label`, and what `add --photos` and `fetch --photos` do with their photos."""
 
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from gabari import terminal
-from gabari.options import (
-    DEFAULT_WORKSPACE,
-    Format,
-    FormatOption,
-    OpenSearchOption,
-    OutputOption,
-    QuietOption,
-    WorkspaceOption,
-)
+from gabari import defaults, terminal
+from gabari.options import Printing, QuietOption, Where, WorkspaceOption, grouped
+from gabari.terminal import Format
 from indexer.errors import Problem
 
 if TYPE_CHECKING:
@@ -33,9 +25,12 @@ Model = Annotated[
 LINE_FIELDS = ("id", "place", "line", "names", "signs")
 
 
-@app.command()
+@app.command(short_help="Find and read the signs on photos.")
+@grouped
 def read(
     photos: Annotated[list[Path], Argument(help="Photos, or folders of them.")],
+    where: Where,
+    printing: Printing,
     boxes: Annotated[
         Path | None, Option(help="Read the boxes in this file: CSV, eBL's gt or JSON, COCO or W3C.")
     ] = None,
@@ -46,37 +41,29 @@ def read(
         bool, Option(help="Let the workspace's transliterations choose among likely signs.")
     ] = True,
     model: Model = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
-    format: FormatOption = Format.table,
-    output: OutputOption = None,
-    quiet: QuietOption = False,
 ) -> None:
     """Find the signs on photos and read them, side by side and line by line."""
     from classifier.batch import photos_in, read_each
     from classifier.overlay import overlay_paths, write_overlay
     from classifier.reading import Reader
-    from gabari.workspace import Workspace
 
     problems: list[Problem] = []
     files = photos_in(photos, problems)
     pictures = overlay_paths(overlay, files) if overlay else {}
-    reader = Reader(model, Workspace(workspace, opensearch).language() if language else None)
+    reader = Reader(model, where.opened().language() if language else None)
     readings = []
     with terminal.progress() as progress:
         for photo, reading in read_each(reader, files, problems, boxes, progress):
             readings.append(reading)
             if overlay:
                 write_overlay(pictures[photo], photo, reading, reader.names)
-    if format is Format.jsonl:
-        terminal.emit([_record(reading) for reading in readings], format, output)
+    if printing.format is Format.jsonl:
+        printing.emit([_record(reading) for reading in readings])
     else:
         rows = [row for reading in readings for row in _lines(reading, reader.names)]
-        terminal.emit(
-            rows, format, output, fields=LINE_FIELDS, tables=lambda: _tables(readings, reader.names)
-        )
-    if not _report(problems):
-        sys.exit(1)
+        printing.emit(rows, fields=LINE_FIELDS, tables=lambda: _tables(readings, reader.names))
+    if not terminal.report(problems):
+        raise typer.Exit(1)
 
 
 def _record(reading: "Fragment") -> dict[str, Any]:
@@ -99,46 +86,36 @@ def _tables(readings: Iterable["Fragment"], names: Mapping[str, str]) -> Iterato
             yield terminal.table(rows, title=f"{reading.id}: machine reading of {len(reading.boxes)} signs")
 
 
-def _report(problems: Sequence[Problem]) -> bool:
-    terminal.report(problems)
-    return not any(problem.severity == "error" for problem in problems)
-
-
 def add_photos(paths: Iterable[Path], workspace: Path, opensearch: str | None) -> bool:
     """Read photos into the workspace and tell of it. Returns whether nothing failed."""
-    from gabari import photos
     from gabari.workspace import Workspace
 
     with terminal.progress() as progress:
-        added, unchanged, problems = photos.add_photos(
-            Workspace(workspace, opensearch), paths, progress=progress
-        )
-    succeeded = _report(problems)
-    count = f"{len(added):,} machine-read fragment{'' if len(added) == 1 else 's'}"
+        added, unchanged, problems = Workspace(workspace, opensearch).add_photos(paths, progress=progress)
+    sound = terminal.report(problems)
+    count = terminal.counted(len(added), "machine-read fragment")
     terminal.note(f"Added {count}" + (f"; {len(unchanged):,} had been read already." if unchanged else "."))
-    return succeeded
+    return sound
 
 
 @app.command()
+@grouped
 def serve(
+    where: Where,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
     model: Model = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    opensearch: OpenSearchOption = None,
-    quiet: QuietOption = False,
 ) -> None:
     """Offer a page on this computer for reading photos."""
     from gabari.serve.desk import Desk
     from gabari.serve.server import Server
-    from gabari.workspace import Workspace
 
-    with Server(Desk(Workspace(workspace, opensearch), model), port) as server:
+    with Server(Desk(where.opened(), model), port) as server:
         print(server.url, flush=True)
         terminal.note("Open this address in a browser. Ctrl-C stops the page.")
         server.serve_forever()
 
 
-@app.command()
+@app.command(short_help="Box and label more signs for training.")
 def label(
     data: Annotated[list[Path], Argument(help="Annotation files of photos that are partly boxed.")],
     output: Annotated[Path, Option("--output", "-o", help="The CSV file for the new boxes.")],
@@ -146,7 +123,7 @@ def label(
         Path | None, Option(help="A table with photo, line and abz, besides the workspace's texts.")
     ] = None,
     model: Model = None,
-    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    workspace: WorkspaceOption = defaults.WORKSPACE,
     quiet: QuietOption = False,
 ) -> None:
     """Box more signs for training, and label those that a transliteration confirms."""
@@ -159,5 +136,5 @@ def label(
     write_dataset(output, boxes)
     confirmed = sum(bool(box.sign) for box in boxes)
     terminal.note(f"{output} has {len(boxes):,} model-labelled boxes; a text confirms {confirmed:,} of them.")
-    if not _report(problems):
-        sys.exit(1)
+    if not terminal.report(problems):
+        raise typer.Exit(1)
