@@ -15,8 +15,6 @@ from gabari.terminal import Format
 if TYPE_CHECKING:
     from gabari import Workspace
 
-DEFAULT_WORKSPACE = defaults.WORKSPACE
-
 
 def _be_quiet(value: bool) -> bool:
     terminal.quiet = value

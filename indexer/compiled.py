@@ -1,16 +1,13 @@
 """How the hot loops are compiled: once, cached on disk, and free of the interpreter's lock."""
 
-import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.core import event
 from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,36 +23,30 @@ Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    given = False
+class Loop:
+    """A function that numba gets when it is first needed, so a command that runs none never loads numba."""
 
-    def on_start(self, _: object) -> None:
-        if not self.given:
-            self.given = True
-            logging.getLogger("gabari").info(
-                "Compiling this step for your machine. It takes some seconds, once."
-            )
+    def __init__(self, function: Callable[..., Any], *, inner: bool) -> None:
+        self._function, self._inner = function, inner
 
-    def on_end(self, _: object) -> None:
-        pass
+    @cached_property
+    def jitted(self) -> Any:
+        from indexer import jit
 
+        return jit.inlined(self._function) if self._inner else jit.cached(self._function)
 
-event.register("numba:compile", _Notice())
+    def __call__(self, *arguments: Any) -> Any:
+        return self.jitted(*arguments)
 
 
 def compiled(function: Function) -> Function:
     """A loop that is handed all its arrays. It allocates none, so it counts no references either."""
-    loop = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
-    # If the package's folder is read-only, numba keeps it in the user's cache; if that is too, nowhere.
-    with suppress(RuntimeError):
-        loop.enable_caching()
-    return cast(Function, loop)
+    return cast(Function, Loop(function, inner=False))
 
 
 def inner(function: Function) -> Function:
     """A part of such a loop. Python cannot call it, which halves the time that it takes to compile."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", _nrt=False, **options)(function))
+    return cast(Function, Loop(function, inner=True))
 
 
 def in_parts(work: Callable[[slice], object], ends: NDArray[Any]) -> None:

@@ -3,7 +3,6 @@
 import csv
 import io
 import subprocess
-import sys
 
 import pytest
 from scribes import fragment, save
@@ -187,16 +186,21 @@ def test_a_closed_pipe_is_quiet(stocked, format):
     assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize(
-    "words", [["--help"], ["--version"], ["sweep", "--help"], ["model", "train", "--help"]]
-)
-def test_help_imports_nothing_heavy(words):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "gabari", *words], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "typer" in imported
-    assert not imported & {"numpy", "numba", "torch", "opensearchpy", "httpx"}
+def imported(gabari, *words):
+    gabari.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    modules = {line.rpartition("|")[2].strip() for line in gabari(*words).stderr.splitlines()}
+    assert "typer" in modules
+    return modules
+
+
+@pytest.mark.parametrize("words", ["--help", "--version", "sweep --help", "model train --help"])
+def test_help_imports_nothing_heavy(gabari, words):
+    assert not imported(gabari, *words.split()) & {"numpy", "numba", "torch", "opensearchpy", "httpx"}
+
+
+@pytest.mark.parametrize("words", ["review C1 K.1 accept", "status", "show K.1"])
+def test_a_command_that_runs_no_loop_does_not_wait_for_numba(stocked, words):
+    assert "numba" not in imported(stocked, *words.split())
 
 
 def test_evaluate_is_seeded_and_has_every_row(stocked):

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
-from indexer import formats, names
+from indexer import names
 from indexer.documents import Document, Kind
 from indexer.ebl.site import PHOTOS_AT_ONCE
 from indexer.errors import InputError, Problem, UnknownName
 from indexer.files import PathName, Paths, as_paths
-from indexer.formats import Batch
 from indexer.progress import Progress, silent
 
 if TYPE_CHECKING:
     from indexer.cluster import Share
     from indexer.ebl.fetch import Server
+    from indexer.formats import Batch
 
 
 class Changes(Holdings):
@@ -28,18 +28,20 @@ class Changes(Holdings):
         name: str | None = None,
         strict: bool = False,
         progress: Progress = silent,
-    ) -> Batch:
+    ) -> "Batch":
         """Add or replace what the files hold. With `strict`, any fault adds nothing.
 
         `name` makes one chapter of that name from all the witnesses in `chapters`.
         """
+        from indexer import formats
+
         new_table = formats.read_signs(Path(signs)) if signs else None
         table = new_table or self._own_signs()
         parts = [
             formats.read(as_paths(chapters), "chapter", signs=table, name=name),
             formats.read(as_paths(fragments), "fragment", signs=table),
         ]
-        batch = Batch(
+        batch = formats.Batch(
             [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
         )
         if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
@@ -51,6 +53,8 @@ class Changes(Holdings):
 
     def put(self, documents: Iterable[Document]) -> None:
         """Add or replace documents that are already in memory. They are checked as a file's would be."""
+        from indexer import formats
+
         lines = "".join(map(formats.json_line, documents))
         batch = formats.parse(lines, "documents", None, signs=None)
         for problem in batch.problems:

@@ -7,7 +7,6 @@ from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, a
 from gabari.api.holdings import Holdings
 from gabari.defaults import TOP
 from gabari.photos import Readings, is_photo, read_photos
-from indexer import formats
 from indexer.catalogue import Filter
 from indexer.documents import Chapter, Document, Fragment
 from indexer.files import Paths, as_paths
@@ -24,6 +23,8 @@ if TYPE_CHECKING:
 class Searches(Holdings):
     def read(self, paths: Paths = (), *, text: str | None = None) -> Readings:
         """The fragments in files, photos or a pasted transliteration, to search with. Nothing is added."""
+        from indexer import formats
+
         files, signs = as_paths(paths), self.signs()
         batches = [formats.read([file for file in files if not is_photo(file)], "fragment", signs=signs)]
         if text is not None:
