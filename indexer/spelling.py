@@ -29,31 +29,3 @@ def in_unicode(typed: str) -> str:
         letters = _ACCENT.sub("", letters) + ("2" if accent[0] == ACUTE else "3")
     letters = _LETTER.sub(lambda letter: _LETTERS[letter[0]], unicodedata.normalize("NFC", letters))
     return _INDEX.sub(lambda index: index[0].translate(SUBSCRIPTS), letters) + at + modifiers
-
-
-_LOOKALIKES = {
-    "'": "’‘′´ʹ‛",
-    "''": "″",
-    "'''": "‴",
-    '"': "“”",
-    "-": "‐‑‒–—−",
-    "...": "…",
-    "⸢": "˹⌈⌜┌",
-    "⸣": "˺⌉⌝┐",
-    "<": "‹⟨",
-    ">": "›⟩",
-    "<<": "«",
-    ">>": "»",
-    " ": "\t\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000"
-    + "".join(map(chr, range(0x2000, 0x200B))),
-    "": "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad\x1a",
-}
-_PLAIN = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
-_LOOKALIKE = re.compile(f"[{''.join(_PLAIN)}]")
-_SPACES = re.compile(r"  (?<=\S  ) *")
-
-
-def plain(text: str) -> str:
-    """The text without what word processors and web pages do to it. Indentation stays."""
-    text = _LOOKALIKE.sub(lambda odd: _PLAIN[odd[0]], text)
-    return _SPACES.sub(" ", unicodedata.normalize("NFC", text))

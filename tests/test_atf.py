@@ -45,6 +45,9 @@ def names(signs):
         ("_e2-gal_ sza2 s,i2 t,i 'a ḫu SZU--MA", "E₂ GAL GAR ZI DI ʾA HU ŠU MA", "p" * 9),
         ("šá Ù |KAxIM| $KA LUGAL~v a^4^ (#sic#)", "GAR IGI DIB |KA×IM| KA LUGAL A", "p" * 7),
         ("3(disz) 2(u)# 1/2(disz) 1(asz) 5(asz) n(disz)", "DIŠ DIŠ DIŠ U U MAŠ AŠ 5(AŠ) X", "pppddpppp"),
+        ("ma-'-a ba-’", "MA ʾA A BA ʾA", "p" * 5),
+        ("ᵈUTU ᵐᵈEN KURᵏⁱ ˻a˼ ⌊na⌋ × ××", "AN UD DIŠ AN EN KUR KI A NA X X X", "pppppppddppp"),
+        (". . . a [. . .] na [..] ma [    ] ba [] ki", "A NA MA BA KI", ".p.p.p.pp"),
         ('* *(u) a = %a ba " ~ # o → // %akk-x-stdbab na', "DIŠ U A BA NA", "ppppp"),
     ],
 )
@@ -58,9 +61,9 @@ def test_readings_stay_as_typed():
     assert fragment.readings == "{d} UTU- szi LUGAL? u₃ ^ ma/ba ŠU!(MA) ia- ^ a"
 
 
-def test_a_capital_unit_counts_only_in_oraccs_texts():
-    assert names(fragments("&P000001 = One\n1. 2(U) aₓ(UTU)")[0].signs) == "U U UD"
-    assert names(fragments("1. 2(U) aₓ(UTU)")[0].signs) == "U UTU"
+def test_where_the_dialects_differ():
+    assert names(fragments("&P000001\n1. 2(U) aₓ(UTU) 1/2 1/2(iku)")[0].signs) == "U U UD MAŠ 1/2(IKU)"
+    assert names(fragments("1. 2(U) aₓ(UTU) 1/2")[0].signs) == "U UTU DIŠ/MIN"
 
 
 TWO = """\
@@ -126,6 +129,9 @@ def test_how_a_file_was_saved_changes_nothing(changed):
         ("(1) a-na\n(2) 2 MA", ("1", "2"), ()),
         ("Obv.\n1. a-na\nRev. ii\n1. 2 MA", ("1", "1"), ("o", "r ii")),
         ("o i 3. a-na\nr 1. 2 MA", ("3", "1"), ("o i", "r")),
+        ("o 1\ta-na\no 2\t2 MA", ("1", "2"), ("o", "o")),
+        ("(obv. i 7') a-na\n(rev. 1') 2 MA", ("7'", "1'"), ("obv. i", "rev.")),
+        ("@obv\nCol. 2\n1 a-na\nlower edge\n2 2 MA", ("1", "2"), ("o ii", "b.e.")),
         ("abz579 ABZ70\r\nABZ570  ABZ342\n", (), ()),
     ],
 )
@@ -133,6 +139,24 @@ def test_what_scholars_paste(text, labels, places):
     (fragment,) = fragments(text)
     assert (fragment.id, names(fragment.signs)) == ("tablet", "A NA\nMIN MA")
     assert (fragment.labels, fragment.places) == (labels, places)
+
+
+def test_a_remark_does_not_turn_line_numbers_into_signs():
+    batch = parse("1 a-na\n-----\n2 ki-ma\n3 ba\n(rest broken)", "tablet", None, signs=TABLE)
+    assert names(batch.documents[0].signs) == "A NA\nKI MA\nBA"
+    assert [problem.line for problem in batch.problems] == [2, 5]
+
+
+@pytest.mark.parametrize(
+    ("text", "signs"), [("1 na\n1 ba", "DIŠ NA\nDIŠ BA"), ("10 GUD\n2 KUR\n20 MA", "U GUD\nMIN KUR\nU U MA")]
+)
+def test_numbers_that_do_not_count_the_lines_are_signs(text, signs):
+    assert names(fragments(text)[0].signs) == signs
+
+
+def test_a_determinative_that_lost_its_braces_is_pointed_out():
+    (problem,) = parse("1. dUTU", "tablet", None, signs=TABLE).problems
+    assert "{d}UTU" in problem.hint
 
 
 def test_every_fault_is_reported_in_one_run_and_the_rest_loads():
@@ -223,6 +247,23 @@ def test_links_make_witnesses_of_chapters():
     assert (second.manuscripts[0].line_numbers, second.manuscripts[0].colophon_lines) == (("1", ""), (1, 2))
 
 
+def test_x_numbers_belong_to_their_project():
+    text = (
+        "&X000001 = No project\n1. ki\n"
+        "&X000001 = One\n#project: epics/old\n1. a\n"
+        "&X000002 = Two\n#link: def A = omens:X000001\n#link: def B = X000001\n1. na\n>> A 1\n>> B 1\n"
+        "&X000001 = Another one\n#project: omens\n1. ma\n"
+        "&P000001\n#project: omens\n1. ba\n>> X000001 2\n"
+    )
+    ids = ["X000001", "epics/old:X000001", "epics/old:X000002", "omens:X000001", "P000001"]
+    assert [fragment.id for fragment in fragments(text)] == ids
+    assert {id: [one.siglum for one in found.manuscripts] for id, found in chapters(text).items()} == {
+        ids[0]: ids[:1],
+        ids[1]: ids[1:3],
+        ids[3]: ids[2:],
+    }
+
+
 def test_a_catalogue_describes_the_document_after_it():
     block = "Primary publication: Demo\nPeriod: {}\nComposite number: {}\nCDLI no.: {}\nTransliteration:\n"
     text = block.format("Ur III (ca. 2100-2000 BC)", "", "P000001") + "&P000001 = King 1, ex. 01\n1. a\n"
@@ -302,6 +343,6 @@ def test_every_real_document_with_text_loads(data, table, folder):
     batch = read([data / folder], None, signs=table)
     texts = "\n".join(file.read_text(encoding="utf-8-sig") for file in (data / folder).iterdir())
     with_text = {part[:7] for part in texts.split("&") if re.match(r"(?s)[PQX]\d{6}.*\n\d\S*\.\s+\S", part)}
-    assert with_text <= {document.id for document in batch.documents} and not batch.fails()
+    assert with_text <= {document.id[-7:] for document in batch.documents} and not batch.fails()
     unknown = sum("unknown reading" in problem.message for problem in batch.problems)
     assert unknown < 0.005 * sum(len(getattr(one, "signs", "").split()) for one in batch.documents)

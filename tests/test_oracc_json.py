@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from sign_table import TABLE
 
-from indexer.formats import read, read_signs
+from indexer.formats import parse, read, read_signs
 
 
 def word(frag, *gdl, **more):
@@ -121,6 +121,13 @@ def test_a_project_zipped_or_unpacked(tmp_path):
     zipfile.ZipFile(tmp_path / "demo.zip").extractall(tmp_path)
     unpacked = read([tmp_path / "demo"], "fragment", signs=TABLE)
     assert [one.id for one in unpacked.documents] == ["P1", "demo:X1"] and len(unpacked.problems) == 3
+
+
+@pytest.mark.parametrize("number", ["X000001", "P000001"])
+def test_a_text_has_the_same_id_in_json_and_in_atf(number):
+    forms = text(number, word("a", {"v": "a"})), f"&{number} = Title\n#project: demo\n1. a"
+    from_json, from_atf = (parse(form, "t", "fragment", signs=TABLE).documents[0].id for form in forms)
+    assert from_json == from_atf
 
 
 def test_a_zip_that_is_damaged_or_too_large_is_refused_whole(tmp_path):

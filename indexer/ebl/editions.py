@@ -17,7 +17,7 @@ from indexer.ebl.records import (
 from indexer.formats.atf import Reader
 from indexer.formats.batch import Origin
 from indexer.formats.tablets import TextLine, annotated, optional
-from indexer.spelling import plain
+from indexer.formats.typography import plain
 
 _TRANSLATION = re.compile(r"^#tr(?:\.(\w+))?(?:\.\([^)]*\))?: ?(.*)", re.MULTILINE)
 _MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")

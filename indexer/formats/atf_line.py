@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from indexer.documents import CONTINUED, DAMAGED, GAP, ILLEGIBLE, MAX_LINE_SIGNS, PRESERVED, RESTORED
 from indexer.formats.checks import MAX_LINE_CHARACTERS, too_long
-from indexer.formats.graphemes import Graphemes
+from indexer.formats.graphemes import FRACTIONS, Graphemes
 from indexer.signs import SignTable
 
 _NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|\w*grc)")
@@ -256,6 +256,9 @@ class _Piece:
         return Row(" ".join(signs), " ".join(readings), "".join(states), tuple(faults))
 
     def _tokens(self, alternatives: list[tuple[str, str]], faults: list[Fault]) -> list[str]:
+        if self.graphemes.oracc and alternatives[1:]:  # eBL reads 1/2 as "1 or 2"
+            fraction = FRACTIONS.get("/".join(name for name, _ in alternatives))
+            alternatives = [(fraction, "")] if fraction else alternatives
         found = []
         for name, qualifier in alternatives:
             tokens = self.graphemes.tokens(name, qualifier, len(alternatives) == 1)

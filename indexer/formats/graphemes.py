@@ -9,11 +9,15 @@ from indexer.signs import SignTable
 from indexer.spelling import in_unicode
 
 FRACTIONS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "5/6": "⅚"}
-BLANKS = frozenset({"o", "ø", ",", "'"})
+BLANKS = frozenset({"o", "ø", ","})
 ILLEGIBLE_HINT = "Check the spelling, or write x for a sign you cannot read."
 
 _NUMBER = re.compile(r"[0-9]{1,9}(?:/[0-9])?")
 _MODIFIERS = re.compile(r"[@~].*")
+_LOST_BRACES = re.compile(
+    r"(d|m|f|lú|lu₂|giš|ĝeš|uru|kur|mul|munus|na₄|ú|šim|túg|dug)([A-ZŠṢṬḪĜÁÉÍÚÀÈÌÙ]\w{0,10})"
+)
+"""What is left of a raised determinative when a page is copied as plain text: `dUTU`."""
 _LETTERS = "abdegĝhiklmnpqrsṣštṭuwyzʾ"
 
 
@@ -28,7 +32,7 @@ class Graphemes:
 
     def _tokens(self, typed: str, qualifier: str, split: bool) -> list[str] | None:
         """The tokens of a sign, or None if the table does not know it. Alternatives are not `split`."""
-        if not qualifier and (typed in BLANKS or not typed.strip("xX")):
+        if not qualifier and (typed in BLANKS or not typed.strip("xX×")):
             return [] if typed in BLANKS else [ILLEGIBLE] * len(typed)
         name = self._qualified(typed, qualifier) if qualifier else self._name(typed)
         if name is None:
@@ -71,6 +75,8 @@ class Graphemes:
 
     def _hint(self, typed: str) -> str:
         """What to do about an unknown reading, with the known ones that are nearest to it."""
+        if lowered := _LOST_BRACES.fullmatch(typed):
+            return f"If {lowered[1]} is a determinative, write {{{lowered[1]}}}{lowered[2]}."
         spelled = in_unicode(typed).lower()
         near = dict.fromkeys(one for one in _neighbours(spelled) if one in self.table.by_reading)
         if len(typed) > 20 or not near:

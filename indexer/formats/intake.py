@@ -10,21 +10,17 @@ from msgspec.structs import replace
 from indexer.documents import Chapter, Document, Fragment, Kind, kind_of
 from indexer.errors import InputError
 from indexer.files import decode
-from indexer.formats import atf, chapters, json_records, oracc_json
+from indexer.formats import atf, chapters, json_records, oracc_json, sign_strings
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.checks import check_extent
 from indexer.formats.tablets import Tablet
 from indexer.signs import SignTable
-from indexer.spelling import plain
 
 _HEAD = 4096
 _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"|\A\s*+\[\s*+\]\s*+\Z')
 _ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
-_TOKEN = re.compile(r"(?i)(?:X/)*(?:ABZ[0-9]\S*|X$)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
-_TABLE_CELL = re.compile(r'(?m)^[^\s|]*?(?:[,;"]|\.[0-9])\S*')
-_LINE_NUMBER = re.compile(r"(?m)^ ?[0-9]+'*\.(?= |$)")
 
 
 class Intake:
@@ -77,9 +73,9 @@ class Intake:
                     yield self._with_atf(document, text, origin), origin
                 except InputError as error:
                     self.batch.report("error", origin, error.message, error.hint)
-        elif _is_sign_string(head):
+        elif sign_strings.is_one(head):
             check_extent(len(data), data.count(b"\n"))
-            yield Fragment(id=id, signs=_sign_string(decode(data, file))), whole
+            yield Fragment(id=id, signs=sign_strings.signs(decode(data, file))), whole
         else:
             for tablet in self._atf.tablets(decode(data, file), file, id):
                 yield tablet, tablet.origin
@@ -96,13 +92,13 @@ class Intake:
         return replace(document, **self._atf.fields(text, document.signs, origin))
 
     def _tablet(self, tablet: Tablet) -> None:
-        is_score = any(line.witness for line in tablet.lines[:1])
-        if self.kind == "chapter" or (self.kind is None and is_score):
-            if tablet.lines:
-                return self._witnesses.append(tablet)
-            return self.batch.skip(tablet.id, tablet.origin)
-        for fragment in tablet.fragments():
-            self.batch.keep(fragment, tablet.origin)
+        if not tablet.lines:
+            self.batch.skip(tablet.id, tablet.origin)
+        elif self.kind == "chapter" or (self.kind is None and tablet.lines[0].witness):
+            self._witnesses.append(tablet)
+        else:
+            for fragment in tablet.fragments():
+                self.batch.keep(fragment, tablet.origin)
 
     def _document(self, document: Document, origin: Origin) -> None:
         kind = kind_of(document)
@@ -112,9 +108,8 @@ class Intake:
         elif self.kind in (None, kind):
             self.batch.keep(document, origin)
         else:
-            hint = f"Give it with --{kind}s" + (
-                ", or with --as NAME as a witness." * (kind == "fragment") or "."
-            )
+            as_witness = ", or with --as NAME as a witness" if kind == "fragment" else ""
+            hint = f"Give it with --{kind}s{as_witness}."
             self.batch.report("error", origin, f"{document.id[:40]} is a {kind}, not a {self.kind}", hint)
 
     def finished(self) -> Batch:
@@ -124,23 +119,3 @@ class Intake:
         elif self._parts or self._witnesses:
             self.batch.keep(chapters.united(self.name, self._witnesses, self._parts), Origin("--as"))
         return self.batch
-
-
-def _is_sign_string(head: bytes) -> bool:
-    """Whether this is eBL's own notation. A sign without a number stands there under its name."""
-    if re.search(rb"(?m)^ *+[&@#$]", head):
-        return False
-    words = _LINE_NUMBER.sub("", plain(head.decode(errors="ignore"))).split()
-    tokens = [word for word in words if _TOKEN.match(word)]
-    return 2 * len(tokens) >= len(words) and (any(len(token) > 1 for token in tokens) or set(words) == {"X"})
-
-
-def _sign_string(text: str) -> str:
-    text = _LINE_NUMBER.sub("", plain(text.replace("\r\n", "\n").replace("\r", "\n")).strip())
-    if cell := _TABLE_CELL.search(text[:_HEAD]):
-        raise InputError(
-            f'"{cell[0][:40]}" is not a sign; is this a table of several fragments?',
-            'Save one fragment a file, or one a line as {"id": "K.1", "signs": "ABZ1 ABZ13"}.',
-        )
-    text = re.sub(r"x(?<!\Sx)(?!\S)", "X", text.replace("abz", "ABZ").replace("Abz", "ABZ"))
-    return "\n".join(line.strip() for line in text.split("\n"))

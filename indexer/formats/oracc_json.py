@@ -15,8 +15,8 @@ from indexer.formats.atf_line import LineReader
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
 from indexer.formats.places import SIDES, Place
-from indexer.formats.tablets import Tablet, TextLine
-from indexer.spelling import plain
+from indexer.formats.tablets import Tablet, TextLine, oracc_id
+from indexer.formats.typography import plain
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MEMBERS = 100_000
@@ -25,6 +25,9 @@ _AGAIN = "Download the project's JSON zip from Oracc again."
 
 
 class Grapheme(Struct):
+    """Oracc's keys: `v` reading, `s` logogram, `c` compound, `b` base of a modified sign, `p` punctuation,
+    `x` no sign, `n` number, `det` determinative, `gg` kind of group."""
+
     v: str = ""
     s: str = ""
     c: str = ""
@@ -100,13 +103,13 @@ def project(data: bytes, file: str, reader: LineReader, batch: Batch) -> list[Ta
 
 
 def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Batch) -> Iterator[Tablet]:
-    sizes = {PurePosixPath(member.filename): member for member in archive.infolist()}
-    texts = [path for path in sorted(sizes) if path.match("corpusjson/[!.]*.json")]
-    catalogues = {path.parent.parent / "catalogue.json" for path in texts} & sizes.keys()
+    members = {PurePosixPath(member.filename): member for member in archive.infolist()}
+    texts = [path for path in sorted(members) if path.match("corpusjson/[!.]*.json")]
+    catalogues = {path.parent.parent / "catalogue.json" for path in texts} & members.keys()
     if (
         sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES
-        or any(sizes[path].file_size > MAX_RECORD_BYTES for path in [*texts, *catalogues])
-        or len(sizes) > MAX_MEMBERS
+        or any(members[path].file_size > MAX_RECORD_BYTES for path in [*texts, *catalogues])
+        or len(members) > MAX_MEMBERS
     ):
         raise InputError(
             f"this zip unpacks past the limit of {MAX_UNPACKED_BYTES >> 20:,} MiB in all, "
@@ -120,8 +123,8 @@ def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Bat
         )
 
     def content(path: PurePosixPath) -> bytes:
-        with archive.open(sizes[path]) as member:
-            return member.read(sizes[path].file_size + 1)  # bounded, should the size be a lie
+        with archive.open(members[path]) as member:
+            return member.read(members[path].file_size + 1)  # bounded, should the size be a lie
 
     entries: dict[str, Entry] = {}
     for path in catalogues:
@@ -148,9 +151,7 @@ def tablet(data: bytes, origin: Origin, reader: LineReader, batch: Batch) -> Tab
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"this is not a text of Oracc's: {reason(error)}", _AGAIN) from None
     id = root.textid or PurePosixPath(origin.file).stem
-    # X numbers are unique only within a project.
-    found = Tablet(f"{root.project}:{id}" if id.startswith("X") and root.project else id, origin)
-    found.is_composite = id.startswith("Q")
+    found = Tablet(oracc_id(id, root.project), origin, is_composite=id.startswith("Q"))
     for label, place, in_colophon, words in lines:
         row = reader.read(plain(" ".join(_words(words))))
         found.lines.append(TextLine(row, label, place, in_colophon))

@@ -1,5 +1,6 @@
 """A transliteration as its file has it, before it is known whether it serves as fragment or as witness."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -47,13 +48,18 @@ class Tablet:
         lines: dict[str, list[TextLine]] = {}
         for line in self.lines:
             lines.setdefault(line.witness, []).append(line)
-        return lines or {"": []}
+        return lines
 
     def fragments(self) -> list[Fragment]:
         return [
             Fragment(id=f"{self.id} {siglum}".strip(), period=self.period, genre=self.genre, **fields(lines))
             for siglum, lines in self.witnesses().items()
         ]
+
+
+def oracc_id(id: str, project: str) -> str:
+    """P and Q numbers are the same everywhere, but each of Oracc's projects gives out its own X numbers."""
+    return f"{project}:{id}" if project and re.fullmatch("X[0-9]+", id) else id
 
 
 def fields(lines: Sequence[TextLine]) -> dict[str, Any]:
