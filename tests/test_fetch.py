@@ -12,10 +12,12 @@ from itertools import pairwise
 import ebl_mock
 import pytest
 import sign_table
+import wedges
 from conftest import Cli
 from PIL import Image
 
-from indexer.documents import Fragment
+from gabari import Workspace
+from indexer.documents import Chapter, Fragment, Manuscript
 from indexer.ebl.client import ServerError
 from indexer.ebl.fetch import Server, fetch, fetch_photos
 from indexer.record import Record
@@ -67,9 +69,9 @@ def paths(library):
     return asked
 
 
-def jpeg():
+def jpeg(picture=None):
     file = io.BytesIO()
-    Image.effect_noise((200, 200), 40).save(file, "JPEG")
+    (picture or Image.effect_noise((200, 200), 40)).save(file, "JPEG", quality=92)
     return file.getvalue()
 
 
@@ -146,6 +148,21 @@ def test_a_refresh_asks_only_for_what_changed(tmp_path, record, server, library,
     library.chapters[:2] = [ebl_mock.chapter(rng, name, "K.1") for name in ("I", "II")]
     fetch(record, server=server)
     assert len(paths(library)) <= 45
+    fetch(Record(tmp_path / "afresh", create=True), server=server)
+    assert content(record.folder) == content(tmp_path / "afresh")
+
+
+def test_a_full_refresh_gets_edits_that_leave_the_signs_and_can_resume(tmp_path, record, library, server):
+    fetch(record, server=server)
+    library.fragments["K.9"]["atf"] = library.fragments["K.9"]["atf"].replace("[...] ", "")
+    library.chapters[2]["manuscripts"][0]["joins"].append("K.20")
+    library.faults["/api/fragments/retrieve-all?skip=25"] = lambda answer, handler: b"<html>"
+    with pytest.raises(ServerError):
+        fetch(record, full=True, server=server)
+    library.faults.clear()
+    fetch(record, server=server)
+    assert next(record.fragments(["K.9"])).states.startswith("ppppppd\n")
+    assert next(record.chapters(["L/1/4/SB/III"])).manuscripts[0].joins == ("K.5", "K.20")
     fetch(Record(tmp_path / "afresh", create=True), server=server)
     assert content(record.folder) == content(tmp_path / "afresh")
 
@@ -299,6 +316,21 @@ def test_photos_by_number(record, library, server):
     files, problems = fetch_photos(record, ["K 1", "K.2"], server=server)
     assert files == [record.folder / "photos" / "K.1.jpg"]
     assert [problem.message for problem in problems] == ["eBL has no photo of this fragment"]
+    assert fetch_photos(record, "K.1", server=server) == (files, [])
+
+
+def test_a_fetched_photo_is_read_and_found_by_a_sweep(tmp_path, library, server):
+    library.untransliterated = {"Sm.12/3", "Sm.13"}
+    library.photos = {"Sm.12/3": jpeg(wedges.photo(1, 5)[0]), "Sm.13": jpeg(wedges.photo(2, 5)[0])}
+    gabari = cli(tmp_path, server)
+    gabari("fetch", "--quick", "--pause", "0")
+    gabari("fetch", "--photos", "--untransliterated", "--pause", "0")
+    with Workspace(gabari.workspace) as workspace:
+        reading = workspace.fragment("Sm.12/3")
+        assert reading.machine_read and len(reading.signs.split("\n")) == 5
+        workspace.put([Chapter(id="Mine", manuscripts=(Manuscript(siglum="A", signs=reading.signs),))])
+    gabari("fetch", "--quick", "--pause", "0")  # eBL's lists do not name it, and it stays
+    assert gabari.rows("sweep", "Mine")[0]["fragment"] == "Sm.12/3"
 
 
 def test_the_real_fragments_keep_ebls_signs_and_gain_readings(record, library, server, data):

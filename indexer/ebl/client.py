@@ -2,7 +2,6 @@
 
 import time
 from importlib.metadata import version
-from types import TracebackType
 from typing import Self, TypeVar
 from urllib.parse import quote
 from urllib.request import getproxies
@@ -55,7 +54,7 @@ class Client:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._http.close()
 
     def url(self, *segments: str, query: str = "") -> str:

@@ -28,18 +28,22 @@ def fetch(
     ids: Sequence[str] = (),
     *,
     quick: bool = False,
+    full: bool = False,
     machine_read: bool = False,
     server: Server = EBL,
     progress: Progress = silent,
     tell: Callable[[str], None] | None = None,
 ) -> list[Problem]:
-    """Bring these documents, or all of eBL, up to date. Returns what failed without stopping the rest."""
+    """Bring these documents, or all of eBL, up to date. Returns what failed without stopping the rest.
+
+    `full` gets every edition again: eBL's lists do not tell of an edit that leaves the signs as they were.
+    """
     with Client(*server) as client:
         visit = Visit(record, client, progress, tell)
         if ids:
             singles.documents(visit, ids, machine_read=machine_read)
         else:
-            stages.everything(visit, quick=quick, machine_read=machine_read)
+            stages.everything(visit, quick=quick, full=full, machine_read=machine_read)
     return visit.batch.problems
 
 

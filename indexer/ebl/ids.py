@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from indexer.ebl.abbreviations import STAGES
@@ -10,7 +11,12 @@ from indexer.names import EBL_PAGE
 _CHAPTER = re.compile(r"([^/]+/[0-9]+/[0-9]+)/(?:chapters/)?([^/]+)/(.+)")
 
 
-def id_in(name: str) -> str:
+def ids_in(names: str | Iterable[str]) -> list[str]:
+    """One name or several, each id once."""
+    return list(dict.fromkeys(map(_id_in, [names] if isinstance(names, str) else names)))
+
+
+def _id_in(name: str) -> str:
     """The id itself, or the one in the address of a page. A chapter's stage is abbreviated."""
     page = EBL_PAGE.match(name.strip())
     id = unicodedata.normalize("NFC", unquote(page[1]).strip("/") if page else name.strip())

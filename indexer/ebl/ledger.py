@@ -28,6 +28,10 @@ class Ledger(Struct):
     """The checksum of the table, if it was fetched. One that the user added is left alone."""
     without_photo: list[str] = []
 
+    def tick_off(self, id: str) -> None:
+        self.fragments = [other for other in self.fragments if other != id]
+        self.chapters = [other for other in self.chapters if other != id]
+
     @property
     def missing(self) -> list[str]:
         parts = (

@@ -25,7 +25,7 @@ def of(visit: Visit, names: Iterable[str]) -> list[Path]:
     """The files of these fragments' photos. One that is there already is not downloaded again."""
     files: list[Path] = []
 
-    def get(visit: Visit, typed: str) -> None:
+    def get(typed: str) -> None:
         try:
             files.append(singles.by_number(visit, typed, lambda id: _photo(visit, id))[1])
         except Absent:
@@ -33,7 +33,7 @@ def of(visit: Visit, names: Iterable[str]) -> list[Path]:
                 "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."
             ) from None
 
-    visit.each("Photos", list(dict.fromkeys(map(ids.id_in, names))), get)
+    visit.each("Photos", ids.ids_in(names), get)
     return files
 
 
@@ -46,7 +46,7 @@ def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
     wanted = in_order(id for id in visit.open_ids - known if not prefix or has_prefix(id, prefix))
     files: list[Path] = []
 
-    def get(visit: Visit, id: str) -> None:
+    def get(id: str) -> None:
         try:
             files.append(_photo(visit, id))
         except Absent:
@@ -66,19 +66,19 @@ def _photo(visit: Visit, id: str) -> Path:
     folder = visit.record.folder / FOLDER
     stem = re.sub(r"^\.", "%2E", _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe=""), id))
     for suffix in SUFFIXES.values():
-        if (folder / f"{stem}{suffix}").is_file():
-            return folder / f"{stem}{suffix}"
+        if (file := folder / f"{stem}{suffix}").is_file():
+            return file
     url = visit.client.url("fragments", id, "photo")
     body = visit.client.get(url)
     try:
         with Image.open(io.BytesIO(body), formats=("JPEG", "PNG", "TIFF")) as image:
-            suffix = SUFFIXES[image.format or ""]
+            file = folder / f"{stem}{SUFFIXES[image.format or '']}"
             image.draft("L", (64, 64))
             image.load()  # a file that is cut short would otherwise be kept for ever
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise unusable(url, body, "it is not a whole photo") from None
     visit.acknowledge()
     folder.mkdir(exist_ok=True)
-    with replacing(folder / f"{stem}{suffix}") as draft:
+    with replacing(file) as draft:
         draft.write_bytes(body)
-    return folder / f"{stem}{suffix}"
+    return file

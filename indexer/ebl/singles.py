@@ -18,8 +18,7 @@ Answer = TypeVar("Answer")
 
 
 def documents(visit: Visit, names: Iterable[str], *, machine_read: bool = False) -> None:
-    wanted = list(dict.fromkeys(map(ids.id_in, names)))
-    visit.each("Documents", wanted, partial(_document, machine_read=machine_read))
+    visit.each("Documents", ids.ids_in(names), partial(_document, visit, machine_read=machine_read))
 
 
 def by_number(visit: Visit, typed: str, get: Callable[[str], Answer]) -> tuple[str, Answer]:
@@ -56,8 +55,7 @@ def _document(visit: Visit, id: str, *, machine_read: bool) -> None:
             sign_list.save(table, visit.record)
             visit.record.put([document], source="ebl")
             with ledger.changing(visit.record) as done:
-                done.fragments = [other for other in done.fragments if other != document.id]
-                done.chapters = [other for other in done.chapters if other != document.id]
+                done.tick_off(document.id)
         visit.say(
             f"Fetched {document.id}{', as read by machine' * getattr(document, 'machine_read', False)}."
         )

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from math import ceil
 
 import msgspec
 from msgspec.structs import replace
 
-from indexer.ebl import editions, ledger, lists, sign_list
+from indexer.ebl import editions, ledger, lists, sign_list, updates
 from indexer.ebl.client import Absent, Restricted
 from indexer.ebl.records import FragmentDetails, Page
 from indexer.ebl.visit import Visit
@@ -20,8 +21,12 @@ PAGE_COST = 4
 """A page of fragments takes about as long as this many single ones with their pauses."""
 
 
-def everything(visit: Visit, *, quick: bool = False, machine_read: bool = False) -> None:
+def everything(visit: Visit, *, quick: bool, full: bool, machine_read: bool) -> None:
     _lists(visit, machine_read)
+    if full:
+        with ledger.changing(visit.record) as done:
+            done.fragments = visit.record.ids("fragment", source="ebl", machine_read=False)
+            done.chapters, done.skip = visit.record.ids("chapter", source="ebl"), 0
     if quick:
         return
     if missing := ledger.load(visit.record).missing:
@@ -29,8 +34,8 @@ def everything(visit: Visit, *, quick: bool = False, machine_read: bool = False)
     table = sign_list.complete(visit.reader.table, visit.record, visit.client, visit.progress)
     visit.reader = Reader(table, visit.batch)
     _pages(visit)
-    visit.each("Fragments' ATF", ledger.load(visit.record).fragments, _fragment)
-    visit.each("Chapters' editions", ledger.load(visit.record).chapters, _chapter)
+    visit.each("Fragments' ATF", ledger.load(visit.record).fragments, partial(_fragment, visit))
+    visit.each("Chapters' editions", ledger.load(visit.record).chapters, partial(_chapter, visit))
 
 
 def _lists(visit: Visit, machine_read: bool) -> None:
@@ -56,9 +61,9 @@ def _lists(visit: Visit, machine_read: bool) -> None:
         visit.acknowledge()
         sign_list.save(table, record)
         with ledger.changing(record) as done:
-            of_fragments = lists.store_fragments(fragments, open_ids, record, done)
-            of_chapters = lists.store_chapters(chapters, record, done)
-            lists.store_machine_readings(readings, open_ids, record)
+            of_fragments = updates.store_fragments(fragments, open_ids, record, done)
+            of_chapters = updates.store_chapters(chapters, record, done)
+            updates.store_machine_readings(readings, open_ids, record)
             done.date, done.has_lists, done.provenances = str(date.today()), True, provenances
     visit.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}.")
 
@@ -109,7 +114,7 @@ def _fragment(visit: Visit, id: str) -> None:
             visit.record.delete("fragment", [id], source="ebl")
         elif details and str(details.museum_number) == id:
             _enrich(visit, id, details)
-        done.fragments = [other for other in done.fragments if other != id]
+        done.tick_off(id)
 
 
 def _chapter(visit: Visit, id: str) -> None:
@@ -117,4 +122,4 @@ def _chapter(visit: Visit, id: str) -> None:
     with ledger.changing(visit.record) as done:
         for held in list(visit.record.chapters([id], source="ebl")):
             visit.record.put([replace(chapter, id=id, name=held.name)], source="ebl")
-        done.chapters = [other for other in done.chapters if other != id]
+        done.tick_off(id)

@@ -57,16 +57,16 @@ class Visit:
                 self.tell(TERMS.format(date=date.today()))
                 done.terms_shown = True
 
-    def each(self, task: str, names: Sequence[str], get: Callable[["Visit", str], None]) -> None:
+    def each(self, task: str, names: Sequence[str], get: Callable[[str], None]) -> None:
         for n, name in enumerate(names):
             self.progress(task, n, len(names))
             self.attempt(name, get)
         self.progress(task, len(names), len(names))
 
-    def attempt(self, name: str, get: Callable[["Visit", str], None]) -> None:
+    def attempt(self, name: str, get: Callable[[str], None]) -> None:
         """One document's failure does not stop the others, but a server that keeps failing is left alone."""
         try:
-            get(self, name)
+            get(name)
             self._failures = 0
         except (ServerError, InputError, UnknownName) as error:
             self._failures += isinstance(error, ServerError)
