@@ -47,6 +47,11 @@ def test_fragments_in_json(text):
     assert (batch.documents, batch.problems) == (BOTH, [])
 
 
+@pytest.mark.parametrize("text", ["", " \r\n", "[]\n"])
+def test_an_empty_file_is_noted(text):
+    assert [problem.severity for problem in parse(text, "f", None, signs=None).problems] == ["note"]
+
+
 def test_ebls_bulk_chapters():
     records = ebl_mock.Library(chapters=2).answer(["api", "corpus", "all-signs"], {})
     records[1]["stage"] = "Martian"

@@ -17,7 +17,8 @@ from indexer.formats.tablets import Tablet
 from indexer.signs import SignTable
 
 _HEAD = 4096
-_JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"|\A\s*+\[\s*+\]\s*+\Z')
+_EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
+_JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"')
 _ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
@@ -56,7 +57,7 @@ class Intake:
     def _found(self, data: bytes, file: str, id: str) -> Iterator[tuple[Document | Tablet, Origin]]:
         """What a file holds is told from its content, whatever it is called."""
         head, whole = data[:_HEAD], Origin(file)
-        if not data or data.isspace():
+        if _EMPTY.fullmatch(data):
             self.batch.report("note", whole, "this is empty and is skipped")
         elif head.startswith(b"PK\x03\x04") or file.lower().endswith(".zip"):
             for tablet in oracc_json.project(data, file, self._atf.oracc, self.batch):
