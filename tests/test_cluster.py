@@ -11,7 +11,7 @@ import pytest
 from scribes import chapter, compose, fragment, save
 
 from gabari import Filter, Overlap, Workspace
-from indexer.cluster import ClusterError, push, pushing
+from indexer.cluster import ClusterError, contents, push, pushing
 from indexer.cluster.address import parse
 from indexer.cluster.client import Client
 from indexer.documents import Box, Fragment, Guess
@@ -47,7 +47,8 @@ def assert_same_candidates(ours, theirs, keys, weights, count):
 
 
 @pytest.mark.parametrize("shards", [1, 3])
-def test_a_colleague_gets_the_embedded_results(stocked, cluster, tmp_path, shards):
+def test_a_colleague_gets_the_embedded_results(stocked, cluster, tmp_path, shards, monkeypatch):
+    monkeypatch.setattr(contents, "FRAGMENTS_AT_ONCE", 101)
     ours, theirs = Workspace(stocked.workspace), Workspace(tmp_path / "empty", cluster)
     push(ours.embedded, cluster, shards=shards)
     for score in OVERLAPS:

@@ -1,7 +1,7 @@
 """A workspace as the documents of an index."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -11,54 +11,27 @@ import numpy as np
 from indexer import derived, shingles
 from indexer.cluster.client import Json
 from indexer.cluster.schema import SIZES, STATE, within_limits, without_photos, written_out
-from indexer.compiled import offsets
-from indexer.documents import ILLEGIBLE, Document, Kind
+from indexer.compiled import Keys
+from indexer.documents import ILLEGIBLE, Document, kind_of
 from indexer.embedded import Embedded
-from indexer.shingles import ShingleIndex
+from indexer.keys import Postings
 
 PART_BYTES = 1 << 20
-
-
-def _runs(document: Document) -> list[str]:
-    """What lies between the illegible signs. The analyzer forms its shingles within each."""
-    tokens = groupby(shingles.tokens(document), ILLEGIBLE.__eq__)
-    return [within_limits(" ".join(run)) for illegible, run in tokens if not illegible]
-
-
-def _shingled(
-    embedded: Embedded, kind: Kind, documents: Iterable[Document], indexes: Iterable[ShingleIndex]
-) -> Iterator[Json]:
-    totals = {}
-    for size, index in zip(SIZES, indexes, strict=True):
-        totals[f"count_{size}"] = index.sizes.tolist()
-        totals[f"idf_{size}"] = embedded.idf_totals(f"{kind}s", index, size).tolist()
-    for ordinal, document in enumerate(documents):
-        yield {
-            "kind": kind,
-            "ordinal": ordinal,
-            "id": document.id,
-            f"{kind}_shingles": _runs(document),
-            **{field: values[ordinal] for field, values in totals.items()},
-            "body": msgspec.json.encode(document),
-        }
+FRAGMENTS_AT_ONCE = 12_000
+"""The shingles of a whole large corpus would take gigabytes."""
 
 
 def chapters(embedded: Embedded) -> Iterator[Json]:
-    documents = embedded.chapters(embedded.chapter_ids())
-    return _shingled(embedded, "chapter", documents, map(embedded.chapter_shingles, SIZES))
+    return _shingled(embedded, list(embedded.chapters(embedded.chapter_ids())), 0)
 
 
 def fragments(embedded: Embedded) -> Iterator[Json]:
     ids, (holders, damping) = embedded.fragment_ids(), embedded.index().prefilter
-    shared = map(without_photos, embedded.fragments(ids))
-    keys = np.repeat(holders.terms.keys, np.diff(holders.start))[np.argsort(holders.items, kind="stable")]
-    start = offsets(np.bincount(holders.items, minlength=len(ids)))
-    documents = _shingled(embedded, "fragment", shared, map(embedded.fragment_shingles, SIZES))
-    for n, document in enumerate(documents):
-        yield document | {
-            "prefilter": written_out(keys[start[n] : start[n + 1]]),
-            "damping": float(damping[n]),
-        }
+    for first in range(0, len(ids), FRAGMENTS_AT_ONCE):
+        part = list(map(without_photos, embedded.fragments(ids[first : first + FRAGMENTS_AT_ONCE])))
+        terms = _terms_by_holder(holders, first, len(part))
+        for document, keys in zip(_shingled(embedded, part, first), terms, strict=True):
+            yield document | {"prefilter": written_out(keys), "damping": float(damping[document["ordinal"]])}
 
 
 def model(embedded: Embedded) -> dict[str, list[Json]]:
@@ -75,3 +48,36 @@ def model(embedded: Embedded) -> dict[str, list[Json]]:
         ]
         for name, data in files.items()
     }
+
+
+def _shingled(embedded: Embedded, documents: Sequence[Document], first: int) -> Iterator[Json]:
+    """Consecutive documents from the ordinal `first` on, each with its total weight for each size."""
+    stream, totals = shingles.stream(documents), {}
+    for size in SIZES:
+        index = shingles.index(stream, size)
+        totals[f"count_{size}"] = index.sizes.tolist()
+        totals[f"idf_{size}"] = index.idf_totals(embedded.chapter_shingles(size)).tolist()
+    for n, document in enumerate(documents):
+        yield {
+            "kind": kind_of(document),
+            "ordinal": first + n,
+            "id": document.id,
+            f"{kind_of(document)}_shingles": _runs(document),
+            **{field: values[n] for field, values in totals.items()},
+            "body": msgspec.json.encode(document),
+        }
+
+
+def _runs(document: Document) -> list[str]:
+    """What lies between the illegible signs. The analyzer forms its shingles within each."""
+    tokens = groupby(shingles.tokens(document), ILLEGIBLE.__eq__)
+    return [within_limits(" ".join(run)) for illegible, run in tokens if not illegible]
+
+
+def _terms_by_holder(holders: Postings, first: int, count: int) -> list[Keys]:
+    """The prefilter's keys of each of `count` fragments, from the ordinal `first` on."""
+    entries = np.flatnonzero((holders.items >= first) & (holders.items < first + count))
+    keys = holders.terms.keys[np.searchsorted(holders.start, entries, side="right") - 1]
+    owners = holders.items[entries] - first
+    ends = np.cumsum(np.bincount(owners, minlength=count))
+    return np.split(keys[np.argsort(owners, kind="stable")], ends[:-1])

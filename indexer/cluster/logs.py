@@ -57,10 +57,9 @@ class Logs:
 
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         self.create()
-        documents = ({"topic": topic, "id": id, "body": body} for id, body in events.items())
-        operations = [
-            operation("create", id, document) for id, document in zip(events, documents, strict=True)
-        ]
+        operations = (
+            operation("create", id, {"topic": topic, "id": id, "body": body}) for id, body in events.items()
+        )
         self.client.load(self.index, operations, refresh="true")
 
 

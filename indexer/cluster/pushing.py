@@ -125,18 +125,7 @@ def _build(client: Client, index: str, embedded: Embedded, shards: int, progress
     )
     for id, source in schema.SCRIPTS.items():
         client.ask("PUT", f"_scripts/{id}/score", {"script": {"lang": "painless", "source": source}})
-    settings = {
-        "number_of_shards": shards,
-        "number_of_replicas": 0,
-        "refresh_interval": -1,
-        "translog.durability": "async",
-        "merge.policy.segments_per_tier": 1000,  # nothing is merged twice: all is merged at the end
-        "compound_format": "false",
-        "max_shingle_diff": max(schema.SIZES),
-        "analysis": schema.ANALYSIS,
-    }
-    mappings = {"dynamic": "strict", "properties": schema.FIELDS, "_meta": {"gabari": manifest}}
-    client.create(index, {"settings": settings, "mappings": mappings, "aliases": {f"{index}.draft": {}}})
+    client.create(index, schema.definition(manifest, shards) | {"aliases": {f"{index}.draft": {}}})
     total = sum(counts.values())
 
     def operations(documents: Iterator[Json]) -> Iterator[bytes]:

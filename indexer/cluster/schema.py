@@ -95,6 +95,22 @@ class Manifest(msgspec.Struct, frozen=True):
     """The documents of each kind."""
 
 
+def definition(manifest: Manifest, shards: int) -> Json:
+    """A new index, set up for one quick load."""
+    settings = {
+        "number_of_shards": shards,
+        "number_of_replicas": 0,
+        "refresh_interval": -1,
+        "translog.durability": "async",
+        "merge.policy.segments_per_tier": 1000,  # nothing is merged twice: all is merged at the end
+        "compound_format": "false",
+        "max_shingle_diff": LONGEST,
+        "analysis": ANALYSIS,
+    }
+    mappings = {"dynamic": "strict", "properties": FIELDS, "_meta": {"gabari": manifest}}
+    return {"settings": settings, "mappings": mappings}
+
+
 def alias(address: Address) -> str:
     return f"{address.index}.corpus"
 
