@@ -55,7 +55,10 @@ class Command(Case):
 
 
 class Call(Case):
-    """Python statements, with the input's names and its `workspace`. `enter` holds a context open."""
+    """Python statements, with the input's names and its `workspace`.
+
+    `enter` holds a context open to the end. Code that has a better clock sets `seconds`.
+    """
 
 
 class Table(NamedTuple):

@@ -10,20 +10,24 @@ from typing import Any, Self
 import httpx
 from playwright.sync_api import Page, sync_playwright
 
-DRAWN = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+# From the key's own time stamp until the frame that shows its effect has been drawn.
+CLOCK = """addEventListener("keydown", event => window.wait = new Promise(done => {
+    requestAnimationFrame(() => setTimeout(() => done(performance.now() - event.timeStamp)));
+}), true);"""
 
 
 @contextmanager
 def browser(file: str) -> Iterator[Page]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.add_init_script(CLOCK)
         page.goto(Path(file).resolve().as_uri())
         yield page
 
 
-def press(page: Page, key: str) -> None:
+def press(page: Page, key: str) -> float:
     page.keyboard.press(key)
-    page.evaluate(DRAWN)
+    return page.evaluate("wait") / 1000
 
 
 class Served:

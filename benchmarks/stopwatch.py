@@ -28,15 +28,14 @@ Job = dict[str, Any]
 Names = dict[str, Any]
 
 
-def repeat(job: Job, run: Callable[[str, Names], object], *, warm_up: bool) -> list[float]:
+def repeat(job: Job, run: Callable[[str, Names], float | None], *, warm_up: bool) -> list[float]:
     """Each run's seconds."""
 
     def one(turn: int) -> float:
         names = job["names"] | {name: turns[turn % len(turns)] for name, turns in job["turns"].items()}
         run(job["before"], names)
         started = time.perf_counter()
-        run(job["code"], names)
-        seconds = time.perf_counter() - started
+        seconds = run(job["code"], names) or time.perf_counter() - started
         run(job["after"], names)
         return seconds
 
@@ -72,9 +71,10 @@ def time_call(job: Job) -> tuple[list[float], int]:
         exec(PRELUDE, scope)
         steps = {job[step]: compile(job[step], step, "exec") for step in ("setup", "before", "code", "after")}
 
-        def run(source: str, names: Names) -> None:
+        def run(source: str, names: Names) -> float | None:
             scope.update(names)
             exec(steps[source], scope)
+            return scope.pop("seconds", None)
 
         seconds = repeat(job, run, warm_up=True)
     # getrusage would count the harness too: a process inherits its parent's peak.

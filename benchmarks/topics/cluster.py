@@ -3,7 +3,19 @@
 from dataclasses import replace
 from functools import partial
 
-from benchmarks.cases import DEMO, GROWTH, TENFOLD, Call, Case, Command, Input, Table, Target, faster, slower
+from benchmarks.cases import (
+    GROWTH,
+    SHARED,
+    TENFOLD,
+    Call,
+    Case,
+    Command,
+    Input,
+    Table,
+    Target,
+    faster,
+    slower,
+)
 from benchmarks.corpora import CORPORA, WORKSPACE
 from benchmarks.harness import Run
 from deploy import node
@@ -46,7 +58,7 @@ workspace.sweep(chapters[0], score="{score}", only=Filter(min_signs=10**9))
 
 
 OWNERS = {column: partial(owner, column) for column in CORPORA}
-COLLEAGUES = {column: partial(colleague, column) for column in CORPORA}
+COLLEAGUES = {column: partial(colleague, column) for column in (SHARED, TENFOLD)}
 
 TABLES = [
     Table(
@@ -77,7 +89,6 @@ TABLES = [
             Command(
                 "gabari review $median $median_hit accept && gabari sweep $median",
                 after="gabari review $median $median_hit undo",
-                skip=[DEMO],
             ),
         ],
     ),

@@ -26,7 +26,7 @@ TABLES = [
             Command("gabari --help", runs=5, targets=[seconds(0.3, DEMO)]),
             Command("gabari status"),
             Command("gabari status --chapters"),
-            Command("gabari add --fragments one.jsonl", setup=ADD_ONE, once=True),
+            Command("gabari add --fragments one.jsonl", setup=ADD_ONE, once=True, skip=[TENFOLD]),
             Command("gabari remove Mine.1", once=True, skip=[TENFOLD]),
             Call("workspace.put([one])", setup=PUT_ONE, once=True, skip=[TENFOLD]),
             Call('workspace.remove("Mine.1")', once=True, skip=[TENFOLD]),

@@ -11,7 +11,7 @@ from benchmarks.cases import Call, Command, Input, Table, megabytes, seconds
 from benchmarks.harness import Run
 
 MEDIAN, LARGEST = "Median photo", "Largest photo"
-BOXES = 1000
+BOXES, SAMPLE = 1000, 7
 
 
 def rows(path: Path) -> list[dict[str, str]]:
@@ -27,7 +27,10 @@ def photo(column: str, run: Run) -> Input:
     drawn = (row for row in rows(run.data / "images" / "boxes.csv") if row["photo"] == name)
     boxes = list(islice(cycle(",".join(row[key] for key in "xywh") for row in drawn), BOXES))
     names = {"photo": f"data/images/photos/{name}", "boxes": [f"--box={box}" for box in boxes]}
-    turns = {"box": boxes[:20], "sample": [f"data/images/photos/{row['photo']}" for row in tests[2::5]]}
+    turns = {
+        "box": boxes[:20],
+        "sample": [f"data/images/photos/{row['photo']}" for row in tests[2::5][:SAMPLE]],
+    }
     return replace(corpora.copy(run, run.get(corpora.shared), column), names=names, turns=turns)
 
 
@@ -43,17 +46,20 @@ TABLES = [
         [
             Command("gabari classify $photo --box $box"),
             Command(
-                "gabari classify $photo $boxes --format jsonl", "1,000 boxes", targets=[seconds(8, LARGEST)]
+                "gabari classify $photo $boxes --format jsonl",
+                "1,000 boxes",
+                skip=[MEDIAN],
+                targets=[seconds(8, LARGEST)],
             ),
             Call("gabari.classify([Path(photo)], boxes_1000[:1])", setup=PARSE),
             Command("gabari read $photo", targets=[megabytes(2048, LARGEST)]),
-            Command("gabari identify --file $photo"),
+            Command("gabari identify --file $photo", skip=[LARGEST]),
             Command("gabari add --photos $photo", once=True),
-            Call("gabari.read_photos(photo)"),
+            Call("gabari.read_photos(photo)", "with loading torch", once=True),
             Call(
                 "gabari.read_photos(sample)",
-                "photos of all sizes",
-                runs=7,
+                "warm",
+                runs=SAMPLE,
                 skip=[LARGEST],
                 targets=[seconds(4, MEDIAN)],
             ),
@@ -70,7 +76,7 @@ TABLES = [
                 once=True,
             ),
             Call("page.classify(box)", setup=OPEN, runs=20, targets=[seconds(0.02, LARGEST)]),
-            Call("page.read()", setup=OPEN, once=True),
+            Call("page.read()", setup=OPEN, once=True, skip=[LARGEST]),
         ],
     ),
 ]

@@ -30,7 +30,8 @@ def desk(column: str, run: Run) -> Input:
     return copy
 
 
-def exports(size: str, suffixes: list[str]) -> list[Command]:
+def exports(size: str, skips: dict[str, list[str]]) -> list[Command]:
+    """The sweep, and its export in each format, which skips these columns."""
     sweep = Command(f"gabari sweep ${size} --top 100", runs=2, skip=[DEMO])
     beyond = Target(
         f"seconds more than the sweep ({SHARED})",
@@ -43,10 +44,10 @@ def exports(size: str, suffixes: list[str]) -> list[Command]:
             Command(
                 f"gabari export ${size} --top 100 -o queue.{suffix}",
                 runs=2,
-                skip=[] if suffix == "html" else [TENFOLD],
+                skip=skip,
                 targets=[beyond],
             )
-            for suffix in suffixes
+            for suffix, skip in skips.items()
         ),
     ]
 
@@ -77,13 +78,13 @@ TABLES = [
         "Exporting",
         DESKS,
         [
-            *exports("median", ["html"]),
-            *exports("largest", ["html", "xlsx", "csv"]),
+            *exports("median", {"html": []}),
+            *exports("largest", {"html": [DEMO], "xlsx": [DEMO, TENFOLD], "csv": [DEMO, TENFOLD]}),
             Call('workspace.export(median, "queue.html", top=100)'),
             Command("gabari export --all --top 11 -o all.html", "about 1,000 hits", skip=[TENFOLD]),
             Call("page.reload()", "that page in Chromium", setup=OPEN_PAGE, once=True, skip=[TENFOLD]),
             Call(
-                "press(page, next(keys))",
+                "seconds = press(page, next(keys))",
                 "until it is drawn",
                 setup=f'{OPEN_PAGE}; import itertools; keys = itertools.cycle("jajrkpzujj")',
                 runs=100,
