@@ -82,15 +82,23 @@ class Corpus:
 
     def chapter_ordinal(self, name: str) -> int:
         ids = self.backend.chapter_ids()
-        return ids.index(name) if name in ids else self._resolve(name, ids, "chapter", self.titles())
+        return ids.index(name) if name in ids else self._resolve(name, "chapter")
 
     def fragment_ordinal(self, name: str) -> int:
-        return self._resolve(name, self.backend.fragment_ids(), "fragment", None)
+        return self._resolve(name, "fragment")
 
-    def _resolve(self, name: str, ids: Sequence[str], what: str, titles: dict[str, str] | None) -> int:
+    def _resolve(self, name: str, kind: Kind) -> int:
+        ids = {"chapter": self.backend.chapter_ids(), "fragment": self.backend.fragment_ids()}
         try:
-            return names.resolve(name, ids, what, titles)
+            return names.resolve(name, ids[kind], kind, self.titles() if kind == "chapter" else None)
         except UnknownName as error:
+            other = "fragment" if kind == "chapter" else "chapter"
+            if names.spellings(name, ids[other]) and not names.spellings(name, ids[kind]):
+                raise UnknownName(
+                    f'"{name}" is a {other}, not a {kind}',
+                    "The commands are: sweep CHAPTER, identify FRAGMENT, show FRAGMENT CHAPTER, "
+                    "review CHAPTER FRAGMENT DECISION.",
+                ) from None
             date, _ = self.fetch_status()
             raise UnknownName(
                 error.message + (f" in the data of {date}" if date else ""), error.hint

@@ -23,8 +23,8 @@ ONE_RIVAL, ONE_RIVAL_AT_MOST = 0.6, 15.0
 """One other chapter may share a real passage, so it takes only this part of only so many bits."""
 TWO_RIVALS, MOST_DISCOUNTED = 1.3, 0.95
 """What two others explain is a formula, and so is some of what stands around it."""
-HINT, HINT_FADES_AT = 10.0, 25.0
-"""The most bits that wording can give: alone it is never `possible`. It fades as passages take over."""
+HINT_GIVES, HINT_TAKES, HINT_FADES_AT = 10.0, 40.0, 25.0
+"""The bounds of the hint from wording: alone it is never `possible`. It fades as passages take over."""
 DIGITS = 4
 
 
@@ -78,15 +78,16 @@ def _discount(bits: Doubles, rivals: Rivalry, own: Ints) -> Doubles:
 
 
 def _with_hint(bits: Doubles, words: Doubles) -> Doubles:
-    """It grows with the bits, since HINT is less than HINT_FADES_AT."""
-    return np.round(bits + HINT * words * np.clip(1 - bits / HINT_FADES_AT, 0, 1), DIGITS) + 0.0
+    """It grows with the bits, since HINT_GIVES is less than HINT_FADES_AT."""
+    return np.round(bits + words * np.clip(1 - bits / HINT_FADES_AT, 0, 1), DIGITS) + 0.0
 
 
 def best_pairs(contest: Contest, count: int) -> Scored:
     patches = contest.patches
     pairs = Pairs(patches.text_stretch[contest.text], patches.text_stretch[contest.text + 1], contest.target)
     found = align(patches, contest.targets.profiles, pairs, contest.doubt)
-    words = wording(patches, contest.targets, pairs) * (1 - contest.doubt / 2)
+    words = wording(patches, contest.targets, pairs, contest.chapters, contest.own)
+    words *= (1 - contest.doubt / 2) / (1 + np.maximum(words / HINT_GIVES, -words / HINT_TAKES))
     bits, rival = _with_hint(found.bits, words), np.full(len(words), -1, np.int32)
     # Rivals only lower a score, so they are looked for from the top until the queue is settled.
     settled, home = found.bits <= 0, contest.own if contest.home is None else contest.home

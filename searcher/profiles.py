@@ -14,6 +14,7 @@ from searcher import columns
 from searcher.collation import LONGEST_LINE, collate
 from searcher.columns import SKIP, Columns, Spelling
 from searcher.verses import Lines, verses
+from searcher.vocabulary import Vocabulary, learn_vocabulary
 
 GAP_WIDTH = 3
 """A manuscript's `[...]` is taken for this many lost signs; each can stand for none or several."""
@@ -75,6 +76,10 @@ class Collated(NamedTuple):
     """The same runs, by chapter."""
     family: Ints
     """Chapters that are largely one text, such as two editions of it, share a number."""
+    vocabulary: Vocabulary
+    unparalleled: Floats
+    """How many manuscripts' worth of a chapter no second manuscript has. The more, the likelier is a new copy
+    that matches none of them."""
 
 
 def in_chapter(keys: Keys, chapter: Ints) -> Keys:
@@ -95,6 +100,7 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     local = list(map(in_chapter, keys, gram_chapter))
 
     verse = verses(lines, local[1], gram_line[1])
+    gram_verse = [verse[line] for line in gram_line]
     collation = collate(texts.legible(), table, verse)
     by_row = np.argsort(collation.line_row, kind="stable")
     row_line = offsets(np.bincount(collation.line_row))
@@ -123,7 +129,7 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
         collation.row_column,
         _rows(predicted, column_row, attested, row_verse, row_chapter),
         predicted,
-        postings(np.concatenate(local), verse[np.concatenate(gram_line)]),
+        postings(np.concatenate(local), np.concatenate(gram_verse)),
     )
     spans_by_row = np.column_stack([table, lines.manuscript])[by_row]
     witnesses = Witnesses(texts, chapter_text, row_line, spans_by_row, collation.position_column)
@@ -131,7 +137,18 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     family = _families(postings(keys[2], gram_chapter[2]), len(chapters))
     term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
     term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
-    return Collated(profiles, witnesses, spelling, holders, term_start, term, family)
+    vocabulary = learn_vocabulary(keys[:2], gram_verse[:2], verse_chapter, profiles.chapter_signs)
+    unparalleled = _unparalleled(verse, lines.manuscript, gram_line[0], chapter_text)
+    return Collated(
+        profiles, witnesses, spelling, holders, term_start, term, family, vocabulary, unparalleled
+    )
+
+
+def _unparalleled(verse: Ints, manuscript: Ints, sign_line: Ints, chapter_text: Ints) -> Floats:
+    """`verse` and `manuscript` are each line's."""
+    alone, manuscript = np.bincount(verse)[verse[sign_line]] == 1, manuscript[sign_line]
+    share = alone / np.bincount(manuscript)[manuscript]
+    return np.bincount(owners(chapter_text)[manuscript], share, len(chapter_text) - 1).astype(np.float32)
 
 
 def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tuple[Ints, Lines]:

@@ -1,23 +1,37 @@
 """How much a fragment sounds like a chapter: a hint, for passages that no manuscript preserves."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from indexer.compiled import Doubles, compiled, inner
+from indexer.compiled import Doubles, Ints, compiled, in_parts, inner, offsets
 from indexer.keys import EMPTY_RUN, NO_RUN, extended, place
 from indexer.lattice import FIRST_SIGN, START, STOP
 from indexer.patches import Patches
 from searcher.passages import Pairs
 from searcher.profiles import Collated, Profiles
+from searcher.vocabulary import Vocabulary, favour
 
 DOUBT = (1500.0, 8.0, 3.0)
 """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
 TRUST = 0.6
 """The chapter's weight beside the background's."""
-SHORT_TEXT, DAMPING = 12, 0.3
-"""Beyond so many signs the bits grow more slowly, since a whole genre shares its words."""
-MANY_MANUSCRIPTS, POPULARITY = 50, 2.0
-"""A chapter that was seldom copied is the less likely home of another copy."""
-HALFWAY = 7.0
+POOL_DOUBT = 1.3e-4
+"""A sign of this frequency in the chapters says as much about the next one as that sign's own does."""
+
+PHRASING, FAVOURED, LITERARY, UNPARALLELED, USUALLY = 0.3, 7.0, 13.0, 4.0, -22.0
+"""What each measure weighs in the hint, and the bits that it starts from."""
+BETWEEN_FRAGMENTS = -5.5
+"""Those bits where a fragment stands in for the chapter, and only phrasing counts."""
+SCRAP, SHORT_TEXT = 6, 12
+"""A few signs sound like nothing. Past a short text, the measures grow slowly: a whole genre shares words."""
+
+
+class _Terms(NamedTuple):
+    """By term: the last pair that had it, and its favour in that pair's chapter."""
+
+    pair: Ints
+    favour: Doubles
 
 
 @inner
@@ -27,10 +41,11 @@ def _verses_with(profiles: Profiles, run: np.uint64, chapter: int) -> int:
 
 
 @compiled
-def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles) -> None:
+def _phrasing(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles, signs: Doubles) -> None:
+    """The bits of the chapter, as a trigram model, over the background; and the legible signs."""
     texts = patches.texts
     for pair in range(len(bits)):
-        chapter, signs = pairs.chapter[pair], 0
+        chapter = pairs.chapter[pair]
         for s in range(pairs.first[pair], pairs.last[pair]):
             ratio, one, two, ones, twos = 1.0, NO_RUN, NO_RUN, 0, 0
             for i in range(patches.stretch[s, START], patches.stretch[s, STOP]):
@@ -47,15 +62,70 @@ def _wording(patches: Patches, profiles: Profiles, pairs: Pairs, bits: Doubles) 
                 p = (after_one + DOUBT[1] * p) / (ones + DOUBT[1])
                 p = (after_two + DOUBT[2] * p) / (twos + DOUBT[2])
                 ratio *= 1 + TRUST * texts.weight[c] * (p / background - 1)
-                ones, twos, signs = uses, after_one, signs + 1
+                ones, twos = uses, after_one
+                signs[pair] += 1
             bits[pair] += np.log2(ratio)
-        bits[pair] /= max(1.0, signs / SHORT_TEXT) ** DAMPING
 
 
-def wording(patches: Patches, chapters: Collated, pairs: Pairs) -> Doubles:
-    """From -1 to 1, by the bits of the chapter, as a trigram model, over the background."""
-    bits = np.zeros(len(pairs.first))
-    _wording(patches, chapters.profiles, pairs, bits)
-    manuscripts = np.diff(chapters.witnesses.chapter_text)[pairs.chapter]
-    bits += POPULARITY * np.log2(np.maximum(manuscripts, 1) / MANY_MANUSCRIPTS)
-    return bits / (np.abs(bits) + HALFWAY)
+@inner
+def _once(vocabulary: Vocabulary, terms: _Terms, pairs: Pairs, pair: int, term: int) -> float:
+    """A term's favour, the first time that the pair has it."""
+    if term < 0 or terms.pair[term] == pair:
+        return 0.0
+    if terms.pair[term] < 0 or pairs.chapter[terms.pair[term]] != pairs.chapter[pair]:
+        terms.favour[term] = favour(vocabulary, term, pairs.chapter[pair])
+    terms.pair[term] = pair
+    return float(terms.favour[term])
+
+
+@compiled
+def _words(
+    patches: Patches,
+    vocabulary: Vocabulary,
+    pairs: Pairs,
+    terms: _Terms,
+    favoured: Doubles,
+    literary: Doubles,
+) -> None:
+    """The bits of the chapter's vocabulary over all the chapters', and of those beside the background."""
+    texts, known, pooled = patches.texts, vocabulary.holders.terms, vocabulary.pooled
+    for pair in range(len(pairs.first)):
+        for s in range(pairs.first[pair], pairs.last[pair]):
+            ratio, one, before = 1.0, NO_RUN, -1
+            for i in range(patches.stretch[s, START], patches.stretch[s, STOP]):
+                sign, c = texts.sign[i], texts.choice_start[i]
+                if sign < FIRST_SIGN:
+                    one = NO_RUN
+                    continue
+                single = place(known, extended(EMPTY_RUN, sign))
+                bits = _once(vocabulary, terms, pairs, pair, single)
+                if one != NO_RUN:
+                    bigram = place(known, extended(one, sign))
+                    bits += _once(vocabulary, terms, pairs, pair, bigram)
+                    p = (pooled[bigram] + POOL_DOUBT * pooled[single]) / (pooled[before] + POOL_DOUBT)
+                    ratio *= 1 + p * patches.odds[c]
+                favoured[pair] += texts.weight[c] * bits
+                one, before = extended(EMPTY_RUN, sign), single
+            literary[pair] += np.log2(ratio)
+
+
+def wording(patches: Patches, targets: Collated, pairs: Pairs, chapters: Collated, own: Ints) -> Doubles:
+    """In bits, of either sign. `own` is each pair's chapter among `chapters`, or -1 throughout."""
+    phrasing, signs, favoured, literary = np.zeros((4, len(own)))
+    stored = bool((own >= 0).all())
+
+    def some(part: slice) -> None:
+        few = Pairs(*(column[part] for column in pairs))
+        _phrasing(patches, targets.profiles, few, phrasing[part], signs[part])
+        if stored:
+            size = len(chapters.vocabulary.pooled)
+            terms = _Terms(np.full(size, -1, np.int32), np.empty(size))
+            few = few._replace(chapter=own[part])
+            _words(patches, chapters.vocabulary, few, terms, favoured[part], literary[part])
+
+    in_parts(some, offsets(pairs.last - pairs.first)[1:])
+    bits: Doubles = PHRASING * phrasing / np.maximum(1, signs / SHORT_TEXT) ** 0.3
+    if not stored:
+        return bits + BETWEEN_FRAGMENTS
+    bits += FAVOURED * favoured / (signs + SCRAP) ** 0.7 + LITERARY * literary / (signs + SCRAP)
+    return bits + UNPARALLELED * np.log2(targets.unparalleled[pairs.chapter] + 0.5) + USUALLY
