@@ -15,6 +15,8 @@ COMMONEST = 150
 """A bigram that stands in more verses points to none of them."""
 RUN_COST, LINE_COST, LEAST_HOPE = 2.0, 2.5, 3.0
 """In bits: about what the full model charges for a new run of signs, and for a further line."""
+MOST_INHERITED = 30.0
+"""Else the verses that merely lead to a long passage would crowd out those of another passage above it."""
 SIGN_COST, SHORT_LINE, LONG_LINE = 0.7, 4.0, 13.0
 """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
 
@@ -73,7 +75,7 @@ def _hope_from_below(seeds: Seeds, profiles: Profiles, below: int, touched: int)
     """A verse inherits from one seed of the next stretch; `last_hit` is -1 once it has."""
     links = profiles.preceding
     for k in range(SEEDS):
-        hope, next_verse = seeds.hope[below, k] - LINE_COST, seeds.verse[below, k]
+        hope, next_verse = min(seeds.hope[below, k], MOST_INHERITED) - LINE_COST, seeds.verse[below, k]
         if hope > LEAST_HOPE:
             for link in range(links.start[next_verse], links.start[next_verse + 1]):
                 verse, gain = links.verse[link], hope + links.bits[link]

@@ -54,6 +54,28 @@ def test_passages_count_in_any_order(searching, library):
     assert sum(line.bits for line in found.lines) == pytest.approx(found.hit.score, abs=0.01)
 
 
+def test_a_long_passage_does_not_hide_the_one_above_it(searching, library):
+    text = compose(Random(4), 60)
+    workspace = searching([*library.chapters, chapter("C9", text)], library.fragments)
+    found = workspace.align(Fragment(**fragment("T.1", text[50:55] + text[20:45])), "C9")
+    assert [line.line for line in found.lines if line.bits > 0] == list(range(30))
+
+
+def test_a_passage_that_no_manuscript_has_is_placed_by_its_series_words(searching, library):
+    """The chapter never uses the words; the other tablet of its series does, as it does the chapter's."""
+    random = Random(5)
+    words = [random.sample(SIGNS, 3) for _ in range(60)]
+
+    def text(words, lines):
+        return [[sign for word in random.sample(words, 3) for sign in word] for _ in range(lines)]
+
+    series = [chapter("Tablet 1", text(words[:30], 40)), chapter("Tablet 2", text(words, 80))]
+    workspace = searching([*library.chapters, *series], library.fragments)
+    lost = Fragment(**fragment("T.1", text(words[30:], 8)))
+    scores = {id: workspace.align(lost, id).hit.score for id in ["Tablet 1", *library.texts]}
+    assert scores.pop("Tablet 1") > max(scores.values()) + 3
+
+
 def test_a_copy_passes_from_one_manuscript_to_the_next(searching, library):
     text = compose(Random(2), 30)
     pieces = chapter("C9", text[:16], text[14:])
