@@ -18,6 +18,7 @@ from indexer.errors import UnknownName
 from indexer.lattice import flatten
 from indexer.patches import Patches, patches
 from indexer.signs import SignTable
+from searcher.colophons import with_colophons
 from searcher.evidence import Contest
 from searcher.profiles import Collated, collated
 
@@ -134,7 +135,7 @@ class Corpus:
         backend = self.backend
 
         def build() -> Collated:
-            return collated(list(backend.chapters(backend.chapter_ids())))
+            return collated(list(map(with_colophons, backend.chapters(backend.chapter_ids()))))
 
         return backend.derived.get("chapters", backend.version("chapter"), Collated, build)
 
@@ -150,7 +151,9 @@ class Corpus:
         # A chapter with accepted pieces is asked for again and again, so the latest of each is kept.
         latest: dict[int, Target] = self.backend.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
-            latest[ordinal] = Target(chapter, collated([chapter], every.spelling), 0, ordinal)
+            # A fragment's colophon counts: who asks for its like may be after its scribe.
+            body = chapter if isinstance(document, Fragment) else with_colophons(chapter)
+            latest[ordinal] = Target(chapter, collated([body], every.spelling), 0, ordinal)
         return latest[ordinal]
 
     def stored_as(self, fragment: Fragment) -> list[int]:

@@ -127,6 +127,20 @@ def test_a_manuscripts_restorations_and_colophon_are_no_evidence(searching, libr
     assert [workspace.align(f"T.{n}", "C9").hit.confidence for n in range(3)] == ["weak", "strong", "weak"]
 
 
+@pytest.mark.parametrize(
+    "formula", ["ABZ138 94 ABZ279", "ABZ440 ABZ69 ABZ545", "ABZ167 ABZ86 ABZ308 ABZ461", "ABZ399 ABZ480"]
+)
+def test_an_unmarked_colophon_is_known_by_its_formula(searching, library, formula):
+    text, scribe = compose(Random(3), 12), compose(Random(6), 4)
+    ending = [formula.split(), *scribe]
+    tablet = Fragment(**fragment("T.1", scribe))
+    workspace = searching(
+        [*library.chapters, chapter("Ends", text + ending), chapter("Begins", ending + text)],
+        library.fragments,
+    )
+    assert [workspace.align(tablet, id).hit.confidence for id in ("Ends", "Begins")] == ["weak", "strong"]
+
+
 def test_alternatives_match_either_way_and_illegible_signs_match_nothing(searching, library):
     text = patch(library.texts["C1"], 2, 6, 0, 4)
     doubtful = [

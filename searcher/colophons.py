@@ -1,0 +1,36 @@
+"""A manuscript's colophon tells of its scribe, not of its text. Where none is marked, its formulae show it."""
+
+import re
+
+from msgspec.structs import replace
+
+from indexer.documents import Chapter, Manuscript
+
+LONGEST = 10
+"""Lines. Further from a manuscript's end, the same signs are taken for its text."""
+
+TABLET_NUMBER = re.compile(r"\bABZ138( \S+){1,4} (ABZ279|ABZ406|ABZ143)")  # DUB n.KAM
+"""Its line names the chapter, so it is kept."""
+SCRIBAL = re.compile(
+    r"\bABZ440 ABZ69 (ABZ545|ABZ214)\b"  # GIM SUMUN-šu₂, "like its original"
+    r"|\bABZ167 ABZ86( \S+){1,4} ABZ461\b"  # GABA.RI ...{ki}, "copy from"
+    r"|^(ABZ354 ABZ570|ABZ399) ABZ480\b"  # ŠU.MIN or IM {m}..., "hand of", "tablet of"
+)
+
+
+def colophon(manuscript: Manuscript) -> range:
+    if manuscript.colophon_lines:
+        return range(*manuscript.colophon_lines)
+    lines = manuscript.signs.split("\n")
+    for n in range(max(0, len(lines) - LONGEST), len(lines)):
+        if TABLET_NUMBER.search(lines[n]):
+            return range(n + 1, len(lines))
+        if SCRIBAL.search(lines[n]):
+            return range(n, len(lines))
+    return range(0)
+
+
+def with_colophons(chapter: Chapter) -> Chapter:
+    found = ((manuscript, colophon(manuscript)) for manuscript in chapter.manuscripts)
+    marked = (replace(m, colophon_lines=(lines.start, lines.stop)) if lines else m for m, lines in found)
+    return replace(chapter, manuscripts=tuple(marked))
