@@ -18,6 +18,7 @@ from indexer.errors import UnknownName
 from indexer.lattice import flatten
 from indexer.patches import Patches, patches
 from indexer.signs import SignTable
+from searcher.colophons import with_colophons
 from searcher.evidence import Contest
 from searcher.profiles import Collated, collated
 
@@ -82,15 +83,23 @@ class Corpus:
 
     def chapter_ordinal(self, name: str) -> int:
         ids = self.backend.chapter_ids()
-        return ids.index(name) if name in ids else self._resolve(name, ids, "chapter", self.titles())
+        return ids.index(name) if name in ids else self._resolve(name, "chapter")
 
     def fragment_ordinal(self, name: str) -> int:
-        return self._resolve(name, self.backend.fragment_ids(), "fragment", None)
+        return self._resolve(name, "fragment")
 
-    def _resolve(self, name: str, ids: Sequence[str], what: str, titles: dict[str, str] | None) -> int:
+    def _resolve(self, name: str, kind: Kind) -> int:
+        ids = {"chapter": self.backend.chapter_ids(), "fragment": self.backend.fragment_ids()}
         try:
-            return names.resolve(name, ids, what, titles)
+            return names.resolve(name, ids[kind], kind, self.titles() if kind == "chapter" else None)
         except UnknownName as error:
+            other = "fragment" if kind == "chapter" else "chapter"
+            if names.spellings(name, ids[other]) and not names.spellings(name, ids[kind]):
+                raise UnknownName(
+                    f'"{name}" is a {other}, not a {kind}',
+                    "The commands are: sweep CHAPTER, identify FRAGMENT, show FRAGMENT CHAPTER, "
+                    "review CHAPTER FRAGMENT DECISION.",
+                ) from None
             date, _ = self.fetch_status()
             raise UnknownName(
                 error.message + (f" in the data of {date}" if date else ""), error.hint
@@ -126,7 +135,7 @@ class Corpus:
         backend = self.backend
 
         def build() -> Collated:
-            return collated(list(backend.chapters(backend.chapter_ids())))
+            return collated(list(map(with_colophons, backend.chapters(backend.chapter_ids()))))
 
         return backend.derived.get("chapters", backend.version("chapter"), Collated, build)
 
@@ -142,7 +151,9 @@ class Corpus:
         # A chapter with accepted pieces is asked for again and again, so the latest of each is kept.
         latest: dict[int, Target] = self.backend.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
-            latest[ordinal] = Target(chapter, collated([chapter], every.spelling), 0, ordinal)
+            # A fragment's colophon counts: who asks for its like may be after its scribe.
+            body = chapter if isinstance(document, Fragment) else with_colophons(chapter)
+            latest[ordinal] = Target(chapter, collated([body], every.spelling), 0, ordinal)
         return latest[ordinal]
 
     def stored_as(self, fragment: Fragment) -> list[int]:
