@@ -70,8 +70,8 @@ class Backend(ABC):
         """Add to the log by id; an id that is there stays as it is."""
 
     @abstractmethod
-    def chapters(self, ids: Iterable[str] | None = None) -> Iterator[Chapter]:
-        """All chapters, or these in this order."""
+    def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
+        """In this order."""
 
     @abstractmethod
     def chapter_ids(self) -> list[str]:

@@ -102,6 +102,10 @@ class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):
     line_numbers: tuple[str, ...] = ()
     """Each line's number in the chapter; empty for a line that has none."""
 
+    @property
+    def colophon(self) -> range:
+        return range(*self.colophon_lines or (0, 0))
+
 
 class EditionLine(Struct, frozen=True, omit_defaults=True):
     number: str

@@ -39,7 +39,7 @@ class Embedded(Backend):
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         self.record.append(topic, events)
 
-    def chapters(self, ids: Iterable[str] | None = None) -> Iterator[Chapter]:
+    def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
         return self.record.chapters(ids)
 
     def chapter_ids(self) -> list[str]:

@@ -47,6 +47,8 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     wanted = unquote(page[1]).strip("/").replace("/chapters/", "/") if page else name
     found: Sequence[int] = spellings(wanted, ids)
     found = [i for i in found if ids[i] == wanted] or found or _titled(wanted, ids, titles or {})
+    # Oracc's X numbers are unique only within a project, which stands before them.
+    found = found or [i for i, id in enumerate(ids) if id.endswith(f":{wanted.upper()}")]
     if len(found) == 1:
         return found[0]
 
@@ -64,7 +66,8 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     near = dict.fromkeys(
         known[close] for close in difflib.get_close_matches(wanted[:100].casefold(), known, 5)
     )
-    hint = f"Did you mean {listed(near)}?" if near else "`gabari status` tells what the workspace holds."
+    lister = "gabari status --chapters" if what == "chapter" else "gabari status"
+    hint = f"Did you mean {listed(near)}?" if near else f"`{lister}` tells what the workspace holds."
     raise UnknownName(f'there is no {what} "{name}"', hint)
 
 

@@ -40,9 +40,8 @@ def _texts(document: Document) -> Iterator[list[str]]:
         yield document.signs.split("\n")
         return
     for manuscript in document.manuscripts:
-        lines = manuscript.signs.split("\n")
-        del lines[slice(*(manuscript.colophon_lines or (0, 0)))]
-        yield lines
+        lines, colophon = manuscript.signs.split("\n"), manuscript.colophon
+        yield lines[: colophon.start] + lines[colophon.stop :]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Protocol
 
 import msgspec
 from msgspec import Struct
 
 from indexer.errors import InputError
-from indexer.record import Record
 from indexer.spelling import SUBSCRIPTS, in_unicode
 
 KEY = "signs"
@@ -19,6 +19,12 @@ RENAMED = {"IDIM": "ABZ69"}
 
 _READING = re.compile(r"([^\W\d]+)(?:@\w+)*")
 _LIST_LABEL = re.compile(r"(ABZ|MZL) ?0*(\S+)", re.IGNORECASE)
+
+
+class State(Protocol):
+    """A record or a back end."""
+
+    def get(self, key: str) -> bytes | None: ...
 
 
 class ListNumber(Struct, frozen=True):
@@ -74,8 +80,8 @@ class SignTable:
         return table
 
     @classmethod
-    def stored(cls, record: Record) -> "SignTable | None":
-        data = record.get(KEY)
+    def stored(cls, state: State) -> "SignTable | None":
+        data = state.get(KEY)
         return cls.from_json(data) if data else None
 
     def to_json(self) -> bytes:

@@ -51,7 +51,7 @@ def _lost(witness: Witness, step: int) -> int:
         # Primed numbers start afresh below a break.
         if upper.place != lower.place and lower.label == "1'":
             return ENDLESS
-        if n in range(*manuscript.colophon_lines or (0, 0)) or any(map(legible, lines[n].positions)):
+        if n in manuscript.colophon or any(map(legible, lines[n].positions)):
             return count
         count += 1
     has_its_top = (

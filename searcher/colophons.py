@@ -1,4 +1,4 @@
-"""A manuscript's colophon tells of its scribe, not of its text. Where none is marked, its formulae show it."""
+"""A colophon tells of the scribe, not of the text. Where none is marked, its formulae show it."""
 
 import re
 
@@ -18,19 +18,16 @@ SCRIBAL = re.compile(
 )
 
 
-def colophon(manuscript: Manuscript) -> range:
-    if manuscript.colophon_lines:
-        return range(*manuscript.colophon_lines)
-    lines = manuscript.signs.split("\n")
-    for n in range(max(0, len(lines) - LONGEST), len(lines)):
-        if TABLET_NUMBER.search(lines[n]):
-            return range(n + 1, len(lines))
-        if SCRIBAL.search(lines[n]):
-            return range(n, len(lines))
-    return range(0)
+def with_colophon(manuscript: Manuscript) -> Manuscript:
+    if not manuscript.colophon_lines:
+        lines = manuscript.signs.split("\n")
+        for n in range(max(0, len(lines) - LONGEST), len(lines)):
+            if TABLET_NUMBER.search(lines[n]):
+                return replace(manuscript, colophon_lines=(n + 1, len(lines)))
+            if SCRIBAL.search(lines[n]):
+                return replace(manuscript, colophon_lines=(n, len(lines)))
+    return manuscript
 
 
 def with_colophons(chapter: Chapter) -> Chapter:
-    found = ((manuscript, colophon(manuscript)) for manuscript in chapter.manuscripts)
-    marked = (replace(m, colophon_lines=(lines.start, lines.stop)) if lines else m for m, lines in found)
-    return replace(chapter, manuscripts=tuple(marked))
+    return replace(chapter, manuscripts=tuple(map(with_colophon, chapter.manuscripts)))

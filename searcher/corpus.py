@@ -54,11 +54,7 @@ class Corpus:
         self.backend = backend
 
     def signs(self) -> SignTable | None:
-        def load() -> SignTable | None:
-            stored = self.backend.get("signs")
-            return SignTable.from_json(stored) if stored else None
-
-        return self.backend.remembered("sign table", ["signs"], load)
+        return self.backend.remembered("sign table", ["signs"], lambda: SignTable.stored(self.backend))
 
     def fetch_status(self) -> tuple[str, list[str]]:
         """The day of the last fetch, if any, and what it has still to get."""

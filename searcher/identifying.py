@@ -107,10 +107,9 @@ def _hits(corpus: Corpus, result: Result, fragment: Fragment, chapters: list[Cha
 def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
     target = corpus.target(other)
     chapter = target.chapter
-    if isinstance(other, Fragment):
-        weighed = corpus.patches_beside(other, [fragment])
-        result = run(corpus.contest(target, *weighed), 1)
-    else:
-        result = run(corpus.contest(target, *corpus.patch(fragment)), 1)
+    weighed = (
+        corpus.patches_beside(other, [fragment]) if isinstance(other, Fragment) else corpus.patch(fragment)
+    )
+    result = run(corpus.contest(target, *weighed), 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
     return Alignment(hit, fragment, chapter, Aligner(result.contest, result.met, chapter).lines(0, fragment))

@@ -12,7 +12,8 @@ from indexer.compiled import Doubles, Floats, Ints, compiled, in_parts, inner, o
 from indexer.lattice import LINE
 from indexer.patches import Patches
 from searcher.copying import PLACES, Stretch, blank_stretch, take_up, weigh
-from searcher.profiles import MOST_LINKS, SHARE, Links, Profiles
+from searcher.links import MOST_LINKS, Links
+from searcher.profiles import SHARE, Profiles
 from searcher.seeding import SEEDS, Seeds, blank_seeds, sow, weakest
 
 # The chances of entering and leaving the chapter, in bits. A true copy seldom does either, except where

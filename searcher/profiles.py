@@ -13,25 +13,17 @@ from indexer.lattice import LINE, START, STOP, Lattice, flatten, parted, runs
 from searcher import columns
 from searcher.collation import LONGEST_LINE, collate
 from searcher.columns import SKIP, Columns, Spelling
+from searcher.links import Links, link_verses
 from searcher.verses import Lines, verses
 from searcher.vocabulary import Vocabulary, learn_vocabulary
 
 GAP_WIDTH = 3
 """A manuscript's `[...]` is taken for this many lost signs; each can stand for none or several."""
-MOST_LINKS = 3
-SAME_VERSE, VERSES_ON = 0.02, (0.89, 0.05, 0.03)
-"""Where a copy's next line is: on the same verse, or so many on."""
 STRAY_LINE, LOST_PART = 0.04, 0.9
 """A copy's line shows nothing of its row: by chance, or because the row is short of what the copy has."""
 
 WIDTH, UNRELATED, SHARE = 0, 1, 2
 MANUSCRIPT = 3
-
-
-class Links(NamedTuple):
-    start: Ints
-    verse: Ints
-    bits: Floats
 
 
 class Profiles(NamedTuple):
@@ -118,7 +110,7 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     )
     # A find is about as likely anywhere in the text, but a well-known place is the better bet.
     prior = np.bincount(row_verse, attested) ** 0.5
-    following, preceding = _links(verse, lines)
+    following, preceding = link_verses(verse, lines)
     profiles = Profiles(
         offsets(np.bincount(verse_chapter, minlength=len(chapters))),
         np.bincount(row_chapter, signs, len(chapters)).astype(np.float32),
@@ -160,8 +152,7 @@ def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tu
         first_with: dict[tuple[str, int], int] = {}
         for manuscript in chapter.manuscripts:
             top = next(first_lines)
-            if manuscript.colophon_lines:
-                counts[top + manuscript.colophon_lines[0] : top + manuscript.colophon_lines[1]] = False
+            counts[top + manuscript.colophon.start : top + manuscript.colophon.stop] = False
             # A bilingual gives one number to two lines; they stay two verses.
             repeats: Counter[str] = Counter()
             for line, number in enumerate(manuscript.line_numbers, top):
@@ -183,42 +174,6 @@ def _rows(predicted: Columns, column_row: Ints, attested: Doubles, verse: Ints, 
     unrelated = STRAY_LINE + LOST_PART * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
     share = np.log2(attested / np.bincount(verse, attested)[verse]) / 2
     return np.stack([width, np.where(width > 0, unrelated, 1), share], axis=1).astype(np.float32)
-
-
-_Steps = tuple[Ints, Ints, Doubles]
-
-
-def _likeliest(source: Ints, target: Ints, weight: Doubles, most: int) -> _Steps:
-    """Equal steps added up, and each verse's likeliest kept."""
-    steps, step = np.unique(source.astype(np.int64) << 32 | target, return_inverse=True)
-    total = np.bincount(step, weight).astype(np.float64)
-    order = np.lexsort((-total, steps >> 32))
-    source = (steps[order] >> 32).astype(np.int32)
-    keep = np.arange(len(order)) - np.searchsorted(source, source) < most
-    return source[keep], steps[order][keep].astype(np.int32), total[order][keep]
-
-
-def _links(verse: Ints, lines: Lines) -> tuple[Links, Links]:
-    size = verse.max(initial=-1) + 1
-    onward = np.flatnonzero(lines.manuscript[:-1] == lines.manuscript[1:])
-    source, target, count = _likeliest(verse[onward], verse[onward + 1], np.ones(len(onward)), MOST_LINKS)
-    p = count / np.bincount(source, count)[source]
-    start = offsets(np.bincount(source, minlength=size))
-    every = np.arange(size, dtype=np.int32)
-    reached: _Steps = every, every, np.ones(size)
-    steps = [(every, every, np.full(size, SAME_VERSE))]
-    for odds in VERSES_ON:
-        link, before = members(start, reached[1])
-        reached = _likeliest(reached[0][before], target[link], reached[2][before] * p[link], MOST_LINKS)
-        steps.append((reached[0], reached[1], reached[2] * odds))
-
-    def linked(source: Ints, target: Ints, p: Doubles) -> Links:
-        return Links(offsets(np.bincount(source, minlength=size)), target, np.log2(p).astype(np.float32))
-
-    sources, targets, odds_of = (np.concatenate(part) for part in zip(*steps, strict=True))
-    following = linked(*_likeliest(sources, targets, odds_of, 2 * MOST_LINKS))
-    moves = sources != targets
-    return following, linked(*_likeliest(targets[moves], sources[moves], odds_of[moves], MOST_LINKS))
 
 
 def _families(trigrams: Postings, size: int) -> Ints:

@@ -7,7 +7,7 @@ from indexer.compiled import Flags
 from indexer.documents import Chapter, Document, Fragment, Manuscript, Text
 from indexer.lattice import flatten
 from indexer.patches import patches
-from searcher.colophons import colophon
+from searcher.colophons import with_colophon
 from searcher.corpus import Corpus
 from searcher.evidence import Evidence, confidence
 from searcher.hits import Match, Queue, ranked
@@ -73,10 +73,10 @@ def _chapters(corpus: Corpus, query: Chapter, score: Score, among: Flags, top: i
 
 
 def _without_colophon(manuscript: Manuscript) -> Text:
-    left_out = colophon(manuscript)
+    colophon = with_colophon(manuscript).colophon
 
     def body(lines: str) -> str:
-        return "\n".join("" if n in left_out else line for n, line in enumerate(lines.split("\n")))
+        return "\n".join("" if n in colophon else line for n, line in enumerate(lines.split("\n")))
 
     return Text(signs=body(manuscript.signs), states=manuscript.states and body(manuscript.states))
 

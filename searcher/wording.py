@@ -128,4 +128,5 @@ def wording(patches: Patches, targets: Collated, pairs: Pairs, chapters: Collate
     if not stored:
         return bits + BETWEEN_FRAGMENTS
     bits += FAVOURED * favoured / (signs + SCRAP) ** 0.7 + LITERARY * literary / (signs + SCRAP)
-    return bits + UNPARALLELED * np.log2(targets.unparalleled[pairs.chapter] + 0.5) + USUALLY
+    bits += UNPARALLELED * np.log2(targets.unparalleled[pairs.chapter] + 0.5)
+    return bits + USUALLY

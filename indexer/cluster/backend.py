@@ -159,11 +159,11 @@ class Cluster(Backend):
     def chapter_ids(self) -> list[str]:
         return self.remembered("chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids))
 
-    def chapters(self, ids: Iterable[str] | None = None) -> Iterator[Chapter]:
+    def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
         with self.snapshot():
             _, start, bodies = self._chapters()
             ordinals = {id: n for n, id in enumerate(self.chapter_ids())}
-        wanted = (ordinals[id] for id in (ordinals if ids is None else ids) if id in ordinals)
+        wanted = (ordinals[id] for id in ids if id in ordinals)
         return (msgspec.json.decode(bodies[start[n] : start[n + 1]].data, type=Chapter) for n in wanted)
 
     def _fragments(self, ordinals: list[int]) -> list[Fragment]:

@@ -11,11 +11,10 @@ Damage = Callable[[Grid, Random], Grid]
 
 def grid(manuscript: Manuscript) -> Grid:
     """What is on the clay, less the colophon: restorations would give the answer away."""
-    colophon = range(*(manuscript.colophon_lines or (0, 0)))
     return [
         [ILLEGIBLE if position.state == RESTORED else position.sign for position in line.positions]
         for n, line in enumerate(manuscript.lines())
-        if line.positions and n not in colophon
+        if line.positions and n not in manuscript.colophon
     ]
 
 

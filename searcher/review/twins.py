@@ -16,8 +16,8 @@ Runs = set[tuple[str, ...]]
 
 
 class _Outline:
-    def __init__(self, text: Text, colophon: tuple[int, int] | None = None) -> None:
-        self._text, self._colophon = text.signs, range(*colophon or (0, 0))
+    def __init__(self, text: Text, colophon: range = range(0)) -> None:
+        self._text, self._colophon = text.signs, colophon
         self.ends: Runs = set()
         """Each line's first two signs and its last two. They tell where it breaks off."""
         self.broken_ends: Runs = set()
@@ -47,7 +47,7 @@ def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
 
     def outline() -> dict[str, _Outline]:
         manuscripts = sorted(next(backend.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
-        return {m.siglum: _Outline(m, m.colophon_lines) for m in manuscripts}
+        return {m.siglum: _Outline(m, m.colophon) for m in manuscripts}
 
     return backend.remembered(f"outlines {id}", ["chapter"], outline)
 
