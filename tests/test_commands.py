@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import subprocess
 
 import pytest
@@ -94,6 +95,14 @@ def test_show_gives_the_alignment_the_document_or_the_shingles(stocked, library)
     assert pair["score"] == overlap["K.1"] and pair["shared"] == len(pair["shingles"]) > 20
     own = stocked.rows("show", "C1", "--manuscript", "m3", "--score", "overlap", "--ngrams", "1")
     assert {row["shingle"] for row in own} == {"#", *library.chapters[0]["manuscripts"][2]["signs"].split()}
+
+
+def test_show_only_counts_the_lines_far_from_a_match(stocked, library):
+    broken = ["X X"] * 3
+    text = "\n".join([*broken, library.fragments[0]["signs"], *broken, *broken])
+    stocked("add", "--fragments", save(stocked.folder / "f.jsonl", [{"id": "N.1", "signs": text}]))
+    shown = stocked("show", "N.1", "C1").stdout
+    assert re.findall(r"\((.+) without a match\)", shown) == ["1 line", "4 lines"]
 
 
 @pytest.mark.parametrize(
