@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -69,6 +70,8 @@ def main() -> None:
     # Numba makes a great many objects that live to the end; looking them over would slow every run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Torch's threads spin while they wait for each other: ten times slower if another program takes a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import sys
 from collections import Counter
 
 import clay
@@ -87,6 +88,12 @@ def test_the_api_takes_paths_as_text_and_goes_on_past_an_empty_folder(lab, tmp_p
     (second,), (problem,) = classify([str(tmp_path), photo], [(80, 40, 40, 40)], classifier=model)
     assert alone == second
     assert (alone.signs[0].name, problem.message) == ("DIŠ", "no images in this folder")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does torch use GNU OpenMP")
+def test_the_commands_threads_do_not_spin_for_long(lab):
+    telling = Cli(lab.folder, OMP_DISPLAY_ENV="verbose")
+    assert "GOMP_SPINCOUNT = '1000'" in telling("classify", "K.0.png", "--model", "model").stderr
 
 
 def test_the_tenth_run_comes_after_the_ninth(tmp_path):
