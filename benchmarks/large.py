@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from random import Random
 
+from indexer.documents import Fragment, Guess, SignBox
+
 FRAGMENTS, CHAPTERS = 220_000, 900
 CHANGED, VARIANT = 0.15, 0.1
 
@@ -49,6 +51,19 @@ class Scribe:
     def fragment(self, id: str, model: dict) -> dict:
         shape = lines_of(model)
         return {"id": id, "signs": self.broken_like(shape, [self.line(len(line)) for line in shape])}
+
+    def reading(self, id: str, model: dict) -> Fragment:
+        """As if from a photo: a box and five candidates for each sign."""
+        boxes = []
+        for n, line in enumerate(lines_of(model)):
+            for sign in line:
+                p = self.random.uniform(0.3, 0.99)
+                others = [
+                    Guess(self.random.choice(self.signs), round((1 - p) / 2**k, 3)) for k in (1, 2, 3, 4)
+                ]
+                boxes.append(SignBox((0, 0, 1, 1), n, (Guess(sign, round(p, 3)), *others)))
+        lattice = tuple(box.signs for box in boxes)
+        return Fragment(id=id, signs=model["signs"], lattice=lattice, boxes=tuple(boxes), machine_read=True)
 
     def chapter(self, id: str, model: dict) -> dict:
         shapes = [lines_of(manuscript) for manuscript in model["manuscripts"]]

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from classifier import images
 from classifier.detector.finding import Detector, Floats, Found
+from classifier.images import Box
 from classifier.layout import arrange, missed_signs
 from classifier.model import Classifier
 from classifier.spelling import Candidate, Language, Slot, best_reading, positions
-from indexer.documents import Box, Fragment, Guess
+from indexer.documents import Fragment, Guess, SignBox
 from indexer.errors import InputError
 
 TOP = 5
@@ -47,7 +47,7 @@ class Reader:
         found = self.detector.find(photo)
         return found, self.classifier.probabilities(photo, found.boxes.tolist())
 
-    def read(self, photo: Image.Image, id: str, drawn: Sequence[images.Box] | None = None) -> Fragment:
+    def read(self, photo: Image.Image, id: str, drawn: Sequence[Box] | None = None) -> Fragment:
         """The reading of a grey photo, or of the boxes that a person drew on it. It may have no signs."""
         if drawn is None:
             return self.compose(photo, id, *self.signs(photo))
@@ -70,7 +70,7 @@ class Reader:
                         [Candidate(self.spellings[g.sign], g.p * float(found.scores[n])) for g in likely]
                     )
                     x, y, w, h = map(round, found.boxes[n].tolist())
-                    boxes.append(Box((x, y, w, h), len(lines), guesses))
+                    boxes.append(SignBox((x, y, w, h), len(lines), guesses))
                 lines.append(slots)
                 places.append(place)
                 labels.append(str(label))

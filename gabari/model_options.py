@@ -70,12 +70,9 @@ class Source:
     @cached_property
     def table(self) -> "SignTable | None":
         from gabari import Workspace
-        from indexer.files import read_text
-        from indexer.signs import SignTable
+        from indexer.formats import read_signs
 
-        if self.signs:
-            return SignTable.from_json(read_text(self.signs), str(self.signs))
-        return Workspace(self.workspace).signs()
+        return read_signs(self.signs) if self.signs else Workspace(self.workspace).signs()
 
     @contextmanager
     def instances(self, data: list[Path]) -> "Iterator[list[Instance]]":

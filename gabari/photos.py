@@ -1,6 +1,5 @@
 """Photos in the Python API. Torch is loaded only once a photo is read."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,12 +7,9 @@ from indexer.documents import Fragment
 from indexer.errors import Problem
 from indexer.files import PathName, Paths, as_paths
 from indexer.progress import Progress, silent
-from indexer.record import Record
 
 if TYPE_CHECKING:
-    from classifier.adding import Added
     from classifier.spelling import Language
-    from gabari.workspace import Workspace
 
 
 class Readings(NamedTuple):
@@ -44,25 +40,3 @@ def read_photos(
 
     reader = Reader(Path(model) if model else None, language)
     return Readings(*read_tablets(reader, as_paths(paths), Path(boxes) if boxes else None, progress))
-
-
-def add_photos(
-    workspace: "Workspace",
-    paths: Paths,
-    *,
-    model: PathName | None = None,
-    progress: Progress = silent,
-) -> "Added":
-    """Read photos into a workspace. Those that it already holds, unchanged, are passed over."""
-    from classifier.adding import add
-    from classifier.reading import Reader
-    from gabari.workspace import Workspace
-
-    # The workspace's own language model: a cluster is filled from here, so it may still be empty.
-    reader = Reader(Path(model) if model else None, Workspace(workspace.folder).language())
-    with closing(Record(workspace.folder, create=True)) as record:
-        added = add(record, reader, as_paths(paths), progress)
-    if added.added or added.unchanged:
-        with workspace.writing():
-            pass  # the arrays are rebuilt once for the whole batch
-    return added

@@ -86,9 +86,8 @@ class Derived:
             if bundle is None:
                 bundle = build()
                 self.folder.mkdir(parents=True, exist_ok=True)
-                with suppress(
-                    FileNotFoundError
-                ):  # a writer has outdated this version and swept the draft away
+                # A writer may have swept an outdated draft away, or the workspace may be somebody else's.
+                with suppress(FileNotFoundError, PermissionError):
                     save(path, bundle)
                 bundle = load(path, shape) or bundle  # mapped, it no longer takes up memory
             self._open[name] = path, bundle

@@ -22,12 +22,12 @@ MAX_LINE_SIGNS = 100_000
 MAX_DOCUMENT_SIGNS = 1_000_000
 
 
-class Guess(Struct, frozen=True):
+class Guess(Struct, frozen=True, gc=False):
     sign: str
     p: float
 
 
-class Box(Struct, frozen=True, omit_defaults=True):
+class SignBox(Struct, frozen=True, omit_defaults=True):
     """A sign found on a photo: x, y, width and height in pixels, its line, and its likeliest whole signs."""
 
     box: tuple[int, int, int, int]
@@ -90,7 +90,7 @@ class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
     machine_read: bool = False
     photos: tuple[str, ...] = ()
     """Absolute paths of the photos that it was read from."""
-    boxes: tuple[Box, ...] = ()
+    boxes: tuple[SignBox, ...] = ()
 
 
 class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):

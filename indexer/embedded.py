@@ -50,7 +50,7 @@ class Embedded(Backend):
 
     def index(self) -> FragmentIndex:
         def build() -> FragmentIndex:
-            return index_fragments(list(self.fragments(in_order(self.record.ids("fragment")))))
+            return index_fragments(self.fragments(in_order(self.record.ids("fragment"))))
 
         return self.derived.get("fragments", self.version("fragment"), FragmentIndex, build)
 

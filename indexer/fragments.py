@@ -1,6 +1,6 @@
 """All that is derived from the fragments for the evidence score, whatever the chapters are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,22 +40,33 @@ def _terms(texts: Lattice, owner: Ints) -> tuple[Keys, Ints]:
     return np.concatenate([keys for keys, _ in found]), np.concatenate([ordinals for _, ordinals in found])
 
 
-def index_fragments(fragments: Sequence[Fragment]) -> FragmentIndex:
-    texts = flatten(fragments)
-    owner = owners(texts.text_start())
-    machine_read = np.array([fragment.machine_read for fragment in fragments], bool)
-    catalogue = Catalogue(
-        packed([fragment.id for fragment in fragments]),
-        np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]),
-        machine_read,
-        labels([fragment.period for fragment in fragments]),
-        labels([fragment.genre for fragment in fragments]),
+def _read(fragments: Iterable[Fragment]) -> tuple[Lattice, Catalogue]:
+    """One at a time: as Python's objects, a photo's reading takes a hundred times the room of its arrays."""
+    ids, machine_read, periods, genres = [], [], [], []
+
+    def noted() -> Iterator[Fragment]:
+        for fragment in fragments:
+            ids.append(fragment.id)
+            machine_read.append(fragment.machine_read)
+            periods.append(fragment.period)
+            genres.append(fragment.genre)
+            yield fragment
+
+    texts = flatten(noted())
+    legible = np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()])
+    return texts, Catalogue(
+        packed(ids), legible, np.array(machine_read, bool), labels(periods), labels(genres)
     )
+
+
+def index_fragments(fragments: Iterable[Fragment]) -> FragmentIndex:
+    texts, catalogue = _read(fragments)
+    owner, machine_read = owners(texts.text_start()), catalogue.machine_read
     # A machine's misreadings would teach the background what no scribe wrote.
     counts = background.count(texts.legible()[~machine_read[owner]])
     weighed = patches(texts, counts, ~machine_read)
     holders = postings(*_terms(texts, owner))
-    sizes = np.bincount(holders.items, minlength=len(fragments))
+    sizes = np.bincount(holders.items, minlength=len(machine_read))
     damping = (sizes + 1) / (1 + sizes / 200) ** 0.25
     prefilter = Prefilter(holders, damping.astype(np.float32))
     return FragmentIndex(catalogue, counts, weighed, prefilter)

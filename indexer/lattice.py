@@ -2,7 +2,9 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, islice
 from operator import ne
 from typing import Any, NamedTuple
 
@@ -10,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer import documents
-from indexer.compiled import Codes, Flags, Floats, Ints, Keys, members, offsets, owners
-from indexer.documents import Text
+from indexer.compiled import Codes, Flags, Floats, Ints, Keys, compiled, members, offsets, owners, spans
+from indexer.documents import Guess, Text
 from indexer.keys import EMPTY_RUN, extend
 from indexer.signs import RENAMED
 
@@ -25,8 +27,6 @@ UNREADABLE = {documents.ILLEGIBLE, documents.UNKNOWN_READING, "x", ""}
 LEAST_RUN_WEIGHT = 0.04
 """A run of candidates is indexed if it is at least this likely, which bounds the runs at a position."""
 MOST_CANDIDATES = 8
-
-Candidates = tuple[tuple[str, float], ...]
 
 
 class Lattice(NamedTuple):
@@ -50,81 +50,94 @@ class Lattice(NamedTuple):
         return self.line_start[self.text_line]
 
 
-def code(sign: str) -> int:
+@lru_cache(maxsize=1 << 16)
+def _code(sign: str) -> int:
+    if sign in UNREADABLE:
+        return ILLEGIBLE
     return max(zlib.crc32(RENAMED.get(sign, sign).encode()), FIRST_SIGN)
 
 
-class _Kinds(dict[str | Candidates, int]):
-    """Numbers the distinct positions of a corpus: there are thousands, against millions of positions."""
-
-    # No token holds white space, so these cannot be mistaken for one.
-    GAP_TOKEN, LINE_END_TOKEN = " ", "\n"
+class _Kinds(dict[str, int]):
+    """Numbers the sets of candidates: one for each distinct token, and for each position of a lattice."""
 
     def __init__(self) -> None:
-        super().__init__({documents.ILLEGIBLE: ILLEGIBLE, self.GAP_TOKEN: GAP, self.LINE_END_TOKEN: LINE_END})
-        self.sign = array("I", [ILLEGIBLE, GAP, LINE_END])
-        self.sizes, self.choice, self.weight = array("i", [0, 0, 0]), array("I"), array("f")
+        super().__init__()
+        self.sizes, self.choice, self.weight = array("i", [0] * FIRST_SIGN), array("I"), array("f")
 
-    def __missing__(self, token: str | Candidates) -> int:
-        if isinstance(token, str):
-            signs = token.split("/")
-            self[token] = self.number([(sign, 1 / len(signs)) for sign in signs])
-            return self[token]
-        return self.number(token)
+    def __missing__(self, token: str) -> int:
+        signs = token.split("/")
+        (self[token],) = self.add([[Guess(sign, 1 / len(signs)) for sign in signs]])
+        return self[token]
 
-    def number(self, candidates: Iterable[tuple[str, float]]) -> int:
-        known = [(code(sign), p) for sign, p in candidates if sign not in UNREADABLE and p > 0]
-        known = sorted(known, key=lambda candidate: -candidate[1])[:MOST_CANDIDATES]
-        total = max(1.0, sum(p for _, p in known))
-        self.sign.append(known[0][0] if known else ILLEGIBLE)
-        self.sizes.append(len(known))
-        self.choice.extend(sign for sign, _ in known)
-        self.weight.extend(p / total for _, p in known)
-        return len(self.sign) - 1
+    def add(self, positions: Sequence[Sequence[Guess]]) -> range:
+        guesses = list(chain.from_iterable(positions))
+        self.sizes.extend(map(len, positions))
+        self.choice.extend([_code(guess.sign) for guess in guesses])
+        self.weight.extend([guess.p for guess in guesses])
+        return range(len(self.sizes) - len(positions), len(self.sizes))
 
 
-def _tokens(text: Text, gap_width: int) -> list[str | Candidates]:
-    tokens: list[str | Candidates] = []
-    guesses = iter(text.lattice)
+def _positions(text: Text, kinds: _Kinds, gap_width: int) -> list[int]:
+    positions: list[int] = []
+    guessed = iter(kinds.add(text.lattice))
     states = text.states.split("\n")
     for n, line in enumerate(text.signs.split("\n")):
-        signs: list[Any] = line.split()
-        if text.lattice:
-            signs = [tuple((guess.sign, guess.p) for guess in next(guesses)) for _ in signs]
+        signs = line.split()
+        own = islice(guessed, len(signs)) if text.lattice else map(kinds.__getitem__, signs)
         if text.states and (documents.GAP in states[n] or documents.RESTORED in states[n]):
-            remaining = iter(signs)
             for state in states[n]:
                 if state == documents.GAP:
-                    tokens += [_Kinds.GAP_TOKEN] * gap_width
+                    positions += [GAP] * gap_width
                 else:
-                    sign = next(remaining)
-                    tokens.append(documents.ILLEGIBLE if state == documents.RESTORED else sign)
+                    kind = next(own)
+                    positions.append(ILLEGIBLE if state == documents.RESTORED else kind)
         else:
-            tokens += signs
-        tokens.append(_Kinds.LINE_END_TOKEN)
-    return tokens
+            positions += own
+        positions.append(LINE_END)
+    return positions
+
+
+@compiled
+def _rank(start: Ints, sizes: Ints, choice: Codes, weight: Floats, sign: Codes) -> None:
+    """Leave each kind its likeliest legible candidates, in order and weighing at most 1 together."""
+    for kind in range(FIRST_SIGN, len(sizes)):
+        first, size = start[kind], 0
+        for c in range(first, start[kind + 1]):
+            code, p, at = choice[c], weight[c], first + size
+            if code != ILLEGIBLE and p > 0:
+                while at > first and weight[at - 1] < p:
+                    choice[at], weight[at] = choice[at - 1], weight[at - 1]
+                    at -= 1
+                choice[at], weight[at], size = code, p, min(size + 1, MOST_CANDIDATES)
+        total = 0.0
+        for c in range(first, first + size):
+            total += weight[c]
+        for c in range(first, first + size):
+            weight[c] /= max(1.0, total)
+        sizes[kind], sign[kind] = size, choice[first] if size else ILLEGIBLE
 
 
 def flatten(texts: Iterable[Text], *, gap_width: int = 1) -> Lattice:
     """Restored signs become illegible: they are an editor's guess, often taken from the very chapter."""
     kinds, positions, heights, turns = _Kinds(), array("i"), array("i"), array("b")
     for text in texts:
-        positions.extend(map(kinds.__getitem__, _tokens(text, gap_width)))
+        positions.fromlist(_positions(text, kinds, gap_width))
         heights.append(text.signs.count("\n") + 1)
         turns.extend(
             map(ne, text.places[:1] + text.places, text.places) if text.places else bytes(heights[-1])
         )
-    kind = np.asarray(positions, np.int32)
-    sign, sizes = np.asarray(kinds.sign, np.uint32)[kind], np.asarray(kinds.sizes, np.int32)
-    choices, _ = members(offsets(sizes), kind)
+    kind, sizes, choice, weight = map(np.asarray, (positions, kinds.sizes, kinds.choice, kinds.weight))
+    start, likeliest = offsets(sizes), np.arange(len(sizes), dtype=np.uint32)
+    _rank(start, sizes, choice, weight, likeliest)
+    sign, choices = likeliest[kind], spans(start[kind], sizes[kind])
     return Lattice(
         sign,
         np.concatenate([[0], np.flatnonzero(sign == LINE_END) + 1]).astype(np.int32),
         offsets(np.asarray(heights, np.int32)),
         np.asarray(turns, bool),
         offsets(sizes[kind]),
-        np.asarray(kinds.choice, np.uint32)[choices],
-        np.asarray(kinds.weight, np.float32)[choices],
+        choice[choices],
+        weight[choices],
     )
 
 

@@ -14,7 +14,7 @@ from gabari import Filter, Overlap, Workspace
 from indexer.cluster import ClusterError, contents, push, pushing
 from indexer.cluster.address import parse
 from indexer.cluster.client import Client
-from indexer.documents import Box, Fragment, Guess
+from indexer.documents import Fragment, Guess, SignBox
 from searcher import prefilter
 
 OVERLAPS = [
@@ -194,7 +194,7 @@ def test_a_photos_path_does_not_travel(stocked, relay, tmp_path):
     read = Fragment(id="Sm.1", signs="ABZ1 ABZ1", lattice=(guesses, guesses), machine_read=True)
     ours = Workspace(stocked.workspace)
     with ours.writing() as record:
-        where = {"photos": ("/home/me/secret.jpg",), "boxes": (Box((1, 2, 3, 4), 0, guesses),)}
+        where = {"photos": ("/home/me/secret.jpg",), "boxes": (SignBox((1, 2, 3, 4), 0, guesses),)}
         record.put([msgspec.structs.replace(read, **where)])
     push(ours.embedded, relay.url)
     assert Workspace(tmp_path / "empty", relay.url).fragment("Sm.1") == read

@@ -178,6 +178,22 @@ def test_a_classifiers_second_choices_count(searching, library):
     assert hits["K.3"].score == searching(library.chapters, library.fragments).sweep("C3")[0].score
 
 
+def test_only_the_likeliest_eight_legible_candidates_count_in_any_order(searching, library):
+    random, text = Random(5), patch(library.texts["C3"], 4, 12, 1, 8)
+    others = [{"sign": f"ABZ{900 + n}", "p": 0.05 - n / 1000} for n in range(7)]
+    plain = [[{"sign": sign, "p": 0.5}, *others] for line in text for sign in line]
+    idle = [{"sign": "X", "p": 0.9}, {"sign": "ABZ1", "p": 0}, {"sign": "ABZ2", "p": 0.01}]
+    cluttered = [random.sample(guesses + idle, 11) for guesses in plain]
+    doubled = [[guess | {"p": 2 * guess["p"]} for guess in guesses] for guesses in plain]
+    whole = [[guess | {"p": guess["p"] / 0.829} for guess in guesses] for guesses in plain]
+    lattices = enumerate([plain, cluttered, doubled, whole])
+    workspace = searching(
+        library.chapters, library.fragments + [fragment(f"P.{n}", text, lattice=one) for n, one in lattices]
+    )
+    bits = [workspace.align(f"P.{n}", "C3").hit.score for n in range(4)]
+    assert bits[0] == bits[1] > 30 and bits[2] == pytest.approx(bits[3], abs=0.01) and bits[2] > bits[0]
+
+
 def test_a_chapter_added_twice_keeps_its_copies(searching, library):
     chip = fragment("T.1", patch(library.texts["C1"], 2, 5, 3, 6))
     once = searching(library.chapters, [*library.fragments, chip]).align("T.1", "C1").hit

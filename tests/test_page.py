@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from queues import EPIC, HYMN, ODD, TEXT, epic, patch, strong, workspace
 
 from gabari import Workspace
-from indexer.documents import Box, EditionLine, Guess
+from indexer.documents import EditionLine, Guess, SignBox
 
 DEMO = Path(__file__).parent.parent / "demo"
 RIVER = "Demo/1/River"
@@ -227,7 +227,7 @@ def photographed(id, path):
     rows = [[f"ABZ{500 + n}"] * 9 for n in range(3)] + TEXT[10:15]
     tops = [100, 200, 300, 900, 1000, 1100, 1200, 1300]
     boxes = (
-        Box((100 + 80 * x, top, 70, 60), n, (Guess("ABZ1", 1),))
+        SignBox((100 + 80 * x, top, 70, 60), n, (Guess("ABZ1", 1),))
         for n, top in enumerate(tops)
         for x in range(7)
     )

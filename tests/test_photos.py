@@ -11,7 +11,7 @@ import wedges
 from PIL import Image, ImageDraw, ImageFont
 
 from classifier.detector.finding import overlaps
-from gabari.photos import add_photos, read_photos
+from gabari.photos import read_photos
 from gabari.workspace import Workspace
 from indexer.documents import Chapter, Fragment, Manuscript
 from indexer.errors import InputError
@@ -121,7 +121,7 @@ def test_pictures_without_signs_add_nothing(tmp_path):
     for n, picture in enumerate(pictures):
         picture.save(tmp_path / f"{n}.png")
     workspace = Workspace(tmp_path / "workspace")
-    added = add_photos(workspace, tmp_path)
+    added = workspace.add_photos(tmp_path)
     assert [(problem.severity, problem.message) for problem in added.problems] == [
         ("warning", "no signs found")
     ] * 6
@@ -133,7 +133,7 @@ def test_views_become_one_fragment_in_whatever_order_they_come(tmp_path):
     saved(obverse, 1, 3)
     saved(reverse, 2, 2)
     workspace = Workspace(tmp_path / "workspace")
-    assert add_photos(workspace, reverse).added == add_photos(workspace, obverse).added == ["K.123"]
+    assert workspace.add_photos(reverse).added == workspace.add_photos(obverse).added == ["K.123"]
     whole = workspace.fragment("K.123")
     assert [whole] == read_photos([obverse, reverse]).fragments
     assert whole.places == ("obv side 1",) * 3 + ("rev side 1",) * 2
@@ -143,7 +143,7 @@ def test_views_become_one_fragment_in_whatever_order_they_come(tmp_path):
 
     saved(obverse, 3, 2)
     reverse.unlink()
-    add_photos(workspace, obverse)
+    workspace.add_photos(obverse)
     again = workspace.fragment("K.123")
     assert again.signs.split("\n")[2:] == whole.signs.split("\n")[3:]
     assert len(again.lattice) == len(again.signs.split())
@@ -159,10 +159,10 @@ def test_an_interrupted_batch_goes_on_where_it_stopped(tmp_path):
 
     workspace = Workspace(tmp_path / "workspace")
     with pytest.raises(KeyboardInterrupt):
-        add_photos(workspace, tmp_path / "photos", progress=interrupt)
-    assert add_photos(workspace, tmp_path / "photos") == (["K.2"], ["K.1"], [])
+        workspace.add_photos(tmp_path / "photos", progress=interrupt)
+    assert workspace.add_photos(tmp_path / "photos") == (["K.2"], ["K.1"], [])
     workspace.remove("K.1")
-    assert add_photos(workspace, tmp_path / "photos") == (["K.1"], ["K.2"], [])
+    assert workspace.add_photos(tmp_path / "photos") == (["K.1"], ["K.2"], [])
 
 
 def test_a_namesake_is_refused_and_an_escaped_name_is_restored(tmp_path):
@@ -229,7 +229,7 @@ def test_a_real_photo_finds_its_own_transliteration(data, tmp_path):
     photo, workspace = data / "images/photos/K.2210.jpg", Workspace(tmp_path)
     workspace.add(fragments=data / "ebl/fragments.jsonl")
     shutil.copy(photo, tmp_path / "unread.jpg")
-    add_photos(workspace, tmp_path / "unread.jpg")
+    workspace.add_photos(tmp_path / "unread.jpg")
     match = workspace.similar("unread")[0]
     assert (match.match, match.confidence) == ("K.2210", "strong")
     assert len(workspace.fragment("unread").places) in range(12, 16)

@@ -65,6 +65,19 @@ def test_changing_chapters_leaves_the_fragments_arrays_alone(stocked):
     assert arrays() == before != {}
 
 
+def test_only_a_bulk_load_prepares_overlap_ahead(stocked):
+    workspace = Workspace(stocked.workspace)
+
+    def prepared():
+        return any((stocked.workspace / "derived").glob("fragment-shingles-3.*"))
+
+    workspace.add(fragments=bulk(stocked.folder, "N", 1000))
+    assert prepared()
+    workspace.put([Fragment(id="Mine.1", signs=workspace.fragment("K.1").signs)])
+    assert not prepared()
+    assert workspace.similar("K.1", score="overlap")[0].match == "Mine.1" and prepared()
+
+
 def test_remove_is_all_or_nothing_and_put_checks_its_documents(stocked):
     workspace = Workspace(stocked.workspace)
     with pytest.raises(UnknownName):

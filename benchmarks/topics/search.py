@@ -9,7 +9,11 @@ PAIR = "pair = workspace.fragment(fragment), workspace.chapter(largest)"
 
 COMMANDS = [
     Command(
-        "gabari sweep $median --score overlap", runs=3, baseline=ONE, targets=[faster(5), megabytes(400)]
+        "gabari sweep $median --score overlap",
+        setup="gabari sweep $largest --score overlap",
+        runs=3,
+        baseline=ONE,
+        targets=[faster(5), megabytes(400)],
     ),
     Command("gabari sweep $median", runs=3, baseline=ONE, targets=[faster(4), GROWTH]),
     Command("gabari sweep $largest", baseline=["build", "largest"], targets=[GROWTH]),

@@ -13,9 +13,13 @@ from indexer.files import PathName, Paths, as_paths
 from indexer.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from classifier.adding import Added
     from indexer.cluster import Share
     from indexer.ebl.fetch import Server
     from indexer.formats import Batch
+
+BULK = 1000
+"""Documents in one change."""
 
 
 class Changes(Holdings):
@@ -45,7 +49,7 @@ class Changes(Holdings):
             [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
         )
         if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
-            with self.writing(progress) as record:
+            with self.writing(progress, bulk=len(batch.documents) >= BULK) as record:
                 if new_table:
                     record.set("signs", new_table.to_json())
                 record.put(batch.documents)
@@ -60,8 +64,28 @@ class Changes(Holdings):
         for problem in batch.problems:
             if problem.severity == "error":
                 raise InputError(str(problem))
-        with self.writing() as record:
+        with self.writing(bulk=len(batch.documents) >= BULK) as record:
             record.put(batch.documents)
+
+    def add_photos(
+        self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent
+    ) -> "Added":
+        """Add photos as machine-read fragments, but for those that are here already, unchanged."""
+        from classifier.adding import add
+        from classifier.reading import Reader
+
+        # The workspace's own language model: a cluster is filled from here, so it may still be empty.
+        reader = Reader(Path(model) if model else None, Holdings(self.folder).language())
+        self._create()
+        added = add(self.record, reader, as_paths(paths), progress)
+        if added.added or added.unchanged:
+            self._update_arrays(progress)
+        return added
+
+    def _update_arrays(self, progress: Progress, *, bulk: bool = False) -> None:
+        """Once for a whole batch whose documents were saved one by one."""
+        with self.writing(progress, bulk=bulk):
+            pass
 
     def fetch(
         self,
@@ -88,8 +112,7 @@ class Changes(Holdings):
             progress=progress,
             tell=tell,
         )
-        with self.writing(progress):
-            pass  # the arrays are rebuilt once for the whole fetch
+        self._update_arrays(progress, bulk=not ids)
         return problems
 
     def fetch_photos(

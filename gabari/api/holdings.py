@@ -68,8 +68,12 @@ class Holdings:
             yield Corpus(self.backend)
 
     @contextmanager
-    def writing(self, progress: Progress = silent) -> Iterator[Record]:
-        """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing."""
+    def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Record]:
+        """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing.
+
+        The fragments' shingles take a third of that time and serve only overlap. So unless the change is a
+        `bulk` load, they wait for the first search that needs them.
+        """
         self._create()
         embedded = self.embedded
         with self.record.transaction():
@@ -77,8 +81,9 @@ class Holdings:
             embedded.derived.keep_only(before)
             yield self.record
             steps: list[Callable[[], object]] = [Corpus(embedded).collated, embedded.index]
-            for size in USUAL_SIZES:
-                steps += partial(embedded.fragment_shingles, size), partial(embedded.chapter_shingles, size)
+            steps += (partial(embedded.chapter_shingles, size) for size in USUAL_SIZES)
+            if bulk:
+                steps += (partial(embedded.fragment_shingles, size) for size in USUAL_SIZES)
             for done, step in enumerate(steps):
                 progress("Indexing", done, len(steps))
                 step()

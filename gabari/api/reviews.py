@@ -37,10 +37,8 @@ class Reviews(Holdings):
         from classifier.images import open_photo
         from searcher.review.exporting import export
 
-        settings, in_colour = (
-            as_settings(score, top, only, include_hidden, new),
-            partial(open_photo, mode="RGB"),
-        )
+        settings = as_settings(score, top, only, include_hidden, new)
+        in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
             done, held = export(corpus, as_chapters(chapters), Path(output), settings, in_colour, progress)
         news.record(self.backend, held)

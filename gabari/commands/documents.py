@@ -104,7 +104,7 @@ def add(
         succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
         terminal.note(f"Added {_counted(batch, also=['the sign table'] if signs else [])}.")
     if photos:
-        succeeded &= add_photos(photos, where.workspace, where.opensearch)
+        succeeded &= add_photos(photos, where)
     if stored:
         push_change(where)
     if not succeeded:

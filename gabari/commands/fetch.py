@@ -88,7 +88,7 @@ def fetch(
     if photos and not files and not problems:
         terminal.note("eBL has no photo of an untransliterated fragment there.")
     if files:
-        sound &= add_photos(files, where.workspace, where.opensearch)
+        sound &= add_photos(files, where)
     push_change(where)
     if not sound:
         sys.exit(1)

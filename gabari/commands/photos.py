@@ -86,12 +86,10 @@ def _tables(readings: Iterable["Fragment"], names: Mapping[str, str]) -> Iterato
             yield terminal.table(rows, title=f"{reading.id}: machine reading of {len(reading.boxes)} signs")
 
 
-def add_photos(paths: Iterable[Path], workspace: Path, opensearch: str | None) -> bool:
+def add_photos(paths: Iterable[Path], where: Where) -> bool:
     """Read photos into the workspace and tell of it. Returns whether nothing failed."""
-    from gabari.workspace import Workspace
-
     with terminal.progress() as progress:
-        added, unchanged, problems = Workspace(workspace, opensearch).add_photos(paths, progress=progress)
+        added, unchanged, problems = where.opened().add_photos(paths, progress=progress)
     sound = terminal.report(problems)
     count = terminal.counted(len(added), "machine-read fragment")
     terminal.note(f"Added {count}" + (f"; {len(unchanged):,} had been read already." if unchanged else "."))
