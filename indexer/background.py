@@ -1,14 +1,16 @@
 """The background: how likely each sign is after the signs before it, in any text at all."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, in_parts, inner
+from indexer.compiled import Codes, Doubles, Flags, Floats, Ints, Keys, compiled, in_parts, inner, owners
 from indexer.documents import Text
 from indexer.keys import EMPTY_RUN, NO_RUN, KeySet, distinct, extended, key_set, place, places, runs_ending
 from indexer.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
+from indexer.openings import openings
 
 ORDER = 4
 """A sign and the three before it."""
@@ -43,27 +45,31 @@ def _uses(signs: Codes) -> Iterator[Keys]:
         yield run
 
 
-def _add(counts: Counts, signs: Codes, step: int) -> None:
+def _add(counts: Counts, signs: Codes, listed: Keys, step: int) -> None:
     contexts = places(counts.runs, np.array([EMPTY_RUN])).repeat(len(signs))
     for keys in _uses(signs):
         runs = places(counts.runs, keys)
         _change(counts.table, keys, runs, contexts, step)
         contexts = np.roll(runs, 1)
+    rows = places(counts.runs, listed)
+    np.add.at(counts.table[:, USES], rows[rows >= 0], step)
 
 
-def count(signs: Codes) -> Counts:
-    """Count the runs in a stream of signs, in which 0 is a break."""
-    repeated = [distinct(keys, at_least=2) for keys in _uses(signs)]
+def count(texts: Lattice, counted: Flags) -> Counts:
+    """The uses of these texts' runs, and how many of the texts have each pair of openings."""
+    signs, pairs = texts.legible()[counted[owners(texts.text_start())]], openings(texts).once_a_text()
+    listed = pairs.keys[counted[pairs.text]]
+    repeated = [distinct(keys, at_least=2) for keys in chain(_uses(signs), [listed])]
     runs = key_set(np.concatenate([np.array([EMPTY_RUN]), *repeated]))
     counts = Counts(runs, np.zeros((len(runs.keys) + 1, 3), np.int32))
-    _add(counts, signs, 1)
+    _add(counts, signs, listed, 1)
     return counts
 
 
-def without(counts: Counts, signs: Codes) -> Counts:
-    """The counts as they would be had these signs not been counted."""
+def without(counts: Counts, texts: Lattice) -> Counts:
+    """The counts as they would be had these texts not been counted."""
     counts = Counts(counts.runs, counts.table.copy())
-    _add(counts, signs, -1)
+    _add(counts, texts.legible(), openings(texts).once_a_text().keys, -1)
     return counts
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from indexer.files import replacing
 
-LAYOUT = 5
+LAYOUT = 6
 """Raise it with any change to what a bundle holds or means, so that stored ones are built again."""
 
 ALIGNMENT = 64

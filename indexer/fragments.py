@@ -63,7 +63,7 @@ def index_fragments(fragments: Iterable[Fragment]) -> FragmentIndex:
     texts, catalogue = _read(fragments)
     owner, machine_read = owners(texts.text_start()), catalogue.machine_read
     # A machine's misreadings would teach the background what no scribe wrote.
-    counts = background.count(texts.legible()[~machine_read[owner]])
+    counts = background.count(texts, ~machine_read)
     weighed = patches(texts, counts, ~machine_read)
     holders = postings(*_terms(texts, owner))
     sizes = np.bincount(holders.items, minlength=len(machine_read))

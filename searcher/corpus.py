@@ -162,7 +162,7 @@ class Corpus:
         counts, machine_read = self.backend.background(), self.backend.catalogue().machine_read
         if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
             return counts
-        return background.without(counts, flatten(self.backend.fragments([fragment.id])).legible())
+        return background.without(counts, flatten(self.backend.fragments([fragment.id])))
 
     def patch(self, fragment: Fragment) -> tuple[Patches, Ints]:
         """One fragment, stored or not, as `Backend.patches` gives many."""

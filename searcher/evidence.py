@@ -24,7 +24,7 @@ ONE_RIVAL, ONE_RIVAL_AT_MOST = 0.6, 15.0
 TWO_RIVALS, MOST_DISCOUNTED = 1.3, 0.95
 """What two others explain is a formula, and so is some of what stands around it."""
 HINT_GIVES, HINT_TAKES, HINT_FADES_AT = 10.0, 40.0, 25.0
-"""The bounds of the hint from wording: alone it is never `possible`. It fades as passages take over."""
+"""The bounds of the hint from wording: alone it is never `strong`. It fades as passages take over."""
 DIGITS = 4
 
 

@@ -128,17 +128,22 @@ def test_a_manuscripts_restorations_and_colophon_are_no_evidence(searching, libr
 
 
 @pytest.mark.parametrize(
-    "formula", ["ABZ138 94 ABZ279", "ABZ440 ABZ69 ABZ545", "ABZ167 ABZ86 ABZ308 ABZ461", "ABZ399 ABZ480"]
+    "formula",
+    [
+        "ABZ138 94 ABZ279",
+        "ABZ440 ABZ69 ABZ545",
+        "ABZ167 ABZ86 ABZ308 ABZ461",
+        "ABZ399 ABZ480",
+        "ABZ324 ABZ343 ABZ480 ABZ13 ABZ396 ABZ230 ABZ579",
+    ],
 )
 def test_an_unmarked_colophon_is_known_by_its_formula(searching, library, formula):
     text, scribe = compose(Random(3), 12), compose(Random(6), 4)
     ending = [formula.split(), *scribe]
     tablet = Fragment(**fragment("T.1", scribe))
-    workspace = searching(
-        [*library.chapters, chapter("Ends", text + ending), chapter("Begins", ending + text)],
-        library.fragments,
-    )
-    assert [workspace.align(tablet, id).hit.confidence for id in ("Ends", "Begins")] == ["weak", "strong"]
+    for lines, confidence in ((text + ending, "weak"), (ending + text, "strong"), (ending, "strong")):
+        workspace = searching([*library.chapters, chapter("C9", lines)], library.fragments)
+        assert workspace.align(tablet, "C9").hit.confidence == confidence
 
 
 def test_alternatives_match_either_way_and_illegible_signs_match_nothing(searching, library):
@@ -289,3 +294,23 @@ def test_a_colophon_that_many_fragments_have_is_not_strong(searching, library):
     tablets = [fragment(f"T.{n}", compose(random, 2) + colophon) for n in range(60)]
     workspace = searching([*library.chapters, closed], [*library.fragments, *tablets])
     assert "strong" not in {hit.confidence for hit in workspace.sweep("C9")}
+
+
+@pytest.mark.parametrize(("others", "confidence"), [(0, "strong"), (60, "weak")])
+def test_a_list_that_opens_the_lines_of_many_texts_is_no_evidence(searching, library, others, confidence):
+    random = Random(10)
+    months = [["ABZ1", "ABZ2", month] for month in SIGNS[200:208]]
+
+    def calendar():
+        return [start + rest for start, rest in zip(months, compose(random, len(months)), strict=True)]
+
+    edge = fragment("T.1", months)
+    tablets = [fragment(f"K.{100 + n}", calendar()) for n in range(others)]
+    workspace = searching(
+        [*library.chapters, chapter("C9", calendar())], [*library.fragments, edge, *tablets]
+    )
+    hit = workspace.align("T.1", "C9").hit
+    assert hit.confidence == confidence
+    # Its own lines never count among the others, whether it is stored or merely given.
+    given = Fragment(**edge, period="another")
+    assert workspace.align(given, "C9").hit.score == pytest.approx(hit.score, abs=1e-3)
