@@ -1,5 +1,6 @@
 """Arrays that are derived from the record: one memory-mapped file a bundle, rebuilt when stale or damaged."""
 
+import hashlib
 import json
 import math
 import mmap
@@ -9,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,8 @@ LAYOUT = 6
 """Raise it with any change to what a bundle holds or means, so that stored ones are built again."""
 
 ALIGNMENT = 64
+MAPPED_FROM = 1 << 22
+"""Bytes. A mapping keeps its file open, and there can be small bundles for hundreds of chapters."""
 
 Bundle = TypeVar("Bundle", bound=tuple[Any, ...])
 """A named tuple of arrays and of further bundles."""
@@ -50,7 +54,8 @@ def load(path: Path, shape: type[Bundle]) -> Bundle | None:
         with path.open("rb") as file:
             header, position = json.loads(file.readline()), file.tell()
             # A private mapping: read-only arrays would make numba compile every loop a second time.
-            memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            memory: Any = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+            memory = memory if len(memory) >= MAPPED_FROM else np.array(memory)
         arrays = []
         for dtype, size in header:
             position += -position % ALIGNMENT
@@ -92,6 +97,18 @@ class Derived:
                 bundle = load(path, shape) or bundle  # mapped, it no longer takes up memory
             self._open[name] = path, bundle
         return cast(Bundle, self._open[name][1])
+
+    def latest(
+        self, name: str, version: str, inputs: object, shape: type[Bundle], build: Callable[[], Bundle]
+    ) -> Bundle:
+        """For what depends on further `inputs`, such as decisions. A new one takes the place of the last."""
+
+        def replace() -> Bundle:
+            self._delete(lambda file: file.startswith(f"{name}."))
+            return build()
+
+        digest = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
+        return self.get(name, f"{digest}.{version}", shape, replace)
 
     def keep_only(self, versions: set[str]) -> None:
         """Delete all other versions, such as those that a killed command left."""

@@ -137,20 +137,32 @@ class Corpus:
 
     def target(self, document: Document) -> Target:
         """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
-        every, ids = self.collated(), self.backend.chapter_ids()
+        ids = self.backend.chapter_ids()
         if isinstance(document, Fragment):
             chapter, ordinal = as_chapter(document), -1
         else:
             chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
-        if ordinal >= 0 and chapter == next(self.backend.chapters([chapter.id])):
-            return Target(chapter, every, ordinal, ordinal)
-        # A chapter with accepted pieces is asked for again and again, so the latest of each is kept.
         latest: dict[int, Target] = self.backend.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
             # A fragment's colophon counts: who asks for its like may be after its scribe.
-            body = chapter if isinstance(document, Fragment) else with_colophons(chapter)
-            latest[ordinal] = Target(chapter, collated([body], every.spelling), 0, ordinal)
+            latest[ordinal] = self._new_target(chapter, ordinal, whole=isinstance(document, Fragment))
         return latest[ordinal]
+
+    def _new_target(self, chapter: Chapter, ordinal: int, *, whole: bool) -> Target:
+        backend, every = self.backend, self.collated()
+
+        def build() -> Collated:
+            return collated([chapter if whole else with_colophons(chapter)], every.spelling)
+
+        if ordinal < 0:
+            return Target(chapter, build(), 0, ordinal)
+        if chapter == next(backend.chapters([chapter.id])):
+            return Target(chapter, every, ordinal, ordinal)
+        # Every `identify` needs all the chapters that have accepted pieces.
+        own = backend.derived.latest(
+            f"chapter-{ordinal}", backend.version("chapter"), chapter, Collated, build
+        )
+        return Target(chapter, own, 0, ordinal)
 
     def stored_as(self, fragment: Fragment) -> list[int]:
         """The ordinal of the stored fragment with this id, if there is one."""

@@ -12,12 +12,13 @@ from indexer.keys import places
 from indexer.lattice import flatten, runs
 from searcher.alignment import Aligner
 from searcher.corpus import Corpus
-from searcher.evidence import Contest, confidence
+from searcher.evidence import Contest, best_pairs, confidence
 from searcher.hits import Alignment, Hit, Queue, ranked
 from searcher.overlap import Overlap
 from searcher.profiles import Collated
 from searcher.ranges import ranges
 from searcher.sweeping import MACHINE_READ, Result, Score, nothing_found, run
+from searcher.witnesses import meetings
 
 TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
 
@@ -42,9 +43,7 @@ def identify(
     else:
         sharing = _sharing(corpus.collated(), pairs)
         hits = _evidence(corpus, fragment, sharing[stored[sharing]], top)
-        targets = [target for target in map(corpus.target, amended) if len(_sharing(target.collated, pairs))]
-        results = [(run(corpus.contest(t, *corpus.patch(fragment)), 1), t.chapter) for t in targets]
-        others = [_hits(corpus, result, fragment, [chapter])[0] for result, chapter in results]
+        others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
     queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits)
     for hit in queue:
         hit.flags = (MACHINE_READ,) * fragment.machine_read
@@ -91,6 +90,22 @@ def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> l
     )
     chapters = list(corpus.backend.chapters(ids[ordinal] for ordinal in ordinals[result.scored.pair]))
     return _hits(corpus, result, fragment, chapters)
+
+
+def _one_by_one(
+    corpus: Corpus, fragment: Fragment, pairs: Keys, chapters: list[Chapter], top: int
+) -> list[Hit]:
+    """Chapters that are collated apart from the stored ones. Only the best are traced to their lines."""
+    patch, scored = corpus.patch(fragment), []
+    for target in map(corpus.target, chapters):
+        if (places(target.collated.holders.terms, pairs) >= 0).any():
+            contest = corpus.contest(target, *patch)
+            scored.append((best_pairs(contest, 1), contest, target))
+    scored.sort(key=lambda one: (-one[0].bits[0], one[2].ordinal))
+    return [
+        _hits(corpus, Result(contest, best, meetings(contest, best)), fragment, [target.chapter])[0]
+        for best, contest, target in scored[:top]
+    ]
 
 
 def _hits(corpus: Corpus, result: Result, fragment: Fragment, chapters: list[Chapter]) -> list[Hit]:

@@ -136,6 +136,33 @@ def test_a_pair_scores_the_same_everywhere_once_pieces_are_accepted(ws):
         assert ws.align(fragment, EPIC).hit.score == swept[fragment]
 
 
+def test_placed_pieces_are_stored_once_and_follow_every_change(ws):
+    def stored():
+        return {path: path.stat().st_mtime_ns for path in (ws.folder / "derived").iterdir()}
+
+    def found():
+        with Workspace(ws.folder) as fresh:
+            return fresh.identify("B.1"), fresh.identify("Sm.7", top=1), fresh.finds()
+
+    seen = []
+    for change in (
+        lambda: [ws.review(*pair, "accept") for pair in ((EPIC, "A.1"), (HYMN, "Sm.7"))],
+        lambda: ws.review(EPIC, "C.1", "accept"),
+        lambda: ws.put([patch("A.1", TEXT[24:38])]),
+        lambda: ws.put([epic(manuscript("New", 28, 37))]),
+        lambda: ws.undo(EPIC, "A.1"),
+    ):
+        change()
+        seen.append(found())
+        assert len([path for path in stored() if path.name.startswith("pieces-")]) == 2
+        for path in stored():
+            path.write_bytes(path.read_bytes()[:100])
+        assert found() == seen[-1] not in seen[:-1]
+        before = stored()
+        Workspace(ws.folder).finds()
+        assert stored() == before
+
+
 def test_the_editions_version_of_a_piece_takes_over(ws, tmp_path):
     ws.review(EPIC, "A.1", "accept")
     listed = epic(manuscript("NinNA2", 25, 38, museum_number="A.1"))

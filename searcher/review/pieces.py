@@ -1,10 +1,13 @@
 """Accepted fragments as manuscripts. They are derived from the decisions, so an undo leaves no trace."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import compress
 from typing import NamedTuple
 
+import msgspec
+import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from indexer.documents import Chapter, Manuscript
 from searcher.corpus import Corpus
@@ -21,12 +24,33 @@ class Piece(NamedTuple):
     """The alignment that placed it."""
 
 
+class _Encoded(NamedTuple):
+    json: NDArray[np.uint8]
+
+
 def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     """A stored chapter's accepted fragments, except those that its edition has taken up since."""
     backend = corpus.backend
     if id not in decisions.cases(backend) or id not in backend.chapter_ids():
         return {}
-    return backend.remembered(f"pieces {id}", TOPICS, lambda: _placed(corpus, id))
+    return backend.remembered(f"pieces {id}", TOPICS, lambda: _stored(corpus, id))
+
+
+def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
+    """Placing them takes a while, and every `identify` needs those of all chapters."""
+    backend = corpus.backend
+    accepted = sorted(
+        fragment for fragment, why in stored_marks(backend, id).hidden.items() if why == ACCEPTED
+    )
+    if not accepted:
+        return {}
+
+    def build() -> _Encoded:
+        return _Encoded(np.array(bytearray(msgspec.json.encode(_placed(corpus, id, set(accepted))))))
+
+    name, inputs = f"pieces-{corpus.chapter_ordinal(id)}", (accepted, backend.version("chapter"))
+    (encoded,) = backend.derived.latest(name, backend.version("fragment"), inputs, _Encoded, build)
+    return msgspec.json.decode(encoded.data, type=dict[str, Piece])
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
@@ -37,15 +61,29 @@ def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
     return chapter
 
 
+def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
+    """All the chapters that have accepted pieces, amended."""
+    backend = corpus.backend
+
+    def every() -> list[tuple[Chapter, Chapter, Collection[str]]]:
+        having = {id: own for id in decisions.cases(backend) if (own := pieces(corpus, id))}
+        return [
+            (chapter, amended(corpus, chapter), having[chapter.id]) for chapter in backend.chapters(having)
+        ]
+
+    return [
+        amended(corpus, chapter, without=without) if without in ids else whole
+        for chapter, whole, ids in backend.remembered("grown chapters", TOPICS, every)
+    ]
+
+
 def _with(chapter: Chapter, added: Sequence[Piece]) -> Chapter:
     return replace(chapter, manuscripts=chapter.manuscripts + tuple(piece.manuscript for piece in added))
 
 
-def _placed(corpus: Corpus, id: str) -> dict[str, Piece]:
+def _placed(corpus: Corpus, id: str, waiting: set[str]) -> dict[str, Piece]:
     """Round by round, since a piece may overlap only another piece."""
-    backend = corpus.backend
-    waiting = {fragment for fragment, why in stored_marks(backend, id).hidden.items() if why == ACCEPTED}
-    chapter = next(backend.chapters([id]))
+    chapter = corpus.chapter(id)
     placed: dict[str, Piece] = {}
     while waiting:
         found = align_stored(corpus, _with(chapter, list(placed.values())), waiting)

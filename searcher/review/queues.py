@@ -14,9 +14,9 @@ from searcher import identifying, similarity, sweeping
 from searcher.corpus import Corpus
 from searcher.hits import Alignment, Hit, Match, Queue, Row, ranked
 from searcher.overlap import Overlap
-from searcher.review import decisions, marks, news, twins
+from searcher.review import marks, news, twins
 from searcher.review.marks import Marked
-from searcher.review.pieces import amended, pieces
+from searcher.review.pieces import amended, grown, pieces
 from searcher.sweeping import Score, Swept
 
 
@@ -121,8 +121,7 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
 
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
-    grown = [id for id in decisions.cases(corpus.backend) if pieces(corpus, id).keys() - {fragment.id}]
-    instead = [amended(corpus, chapter, without=fragment.id) for chapter in corpus.backend.chapters(grown)]
+    instead = grown(corpus, without=fragment.id)
     queue = identifying.identify(corpus, fragment, settings.score, settings.only, settings.top, instead)
     for hit in queue:
         _flag(corpus, hit, fragment)
