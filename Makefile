@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# pip does this for any install but an editable one.
+BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 DEMO := --workspace build/demo
 
 .PHONY: demo setup setup-dev lint test bench train
@@ -18,6 +20,7 @@ setup-dev: $(VENV)/.dev
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable .
+	$(BYTECODE)
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.base
@@ -39,6 +42,7 @@ test: lint $(VENV)/.compiled
 
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev $(VENV)/.compiled
+	$(BYTECODE)
 	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE))
 
 # The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.

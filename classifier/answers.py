@@ -1,6 +1,7 @@
 """The likeliest signs for boxes on photos, or for ready crops."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class Answers(NamedTuple):
     problems: list[Problem]
 
 
+@cache
+def _shipped() -> Classifier:
+    return Classifier.load()
+
+
 def classify(
     paths: Paths,
     boxes: Sequence[Sequence[float]] = (),
@@ -39,7 +45,7 @@ def classify(
     progress: Progress = silent,
 ) -> Answers:
     """An answer for each box on each image, in order. Without boxes, each image is one sign."""
-    classifier = classifier or Classifier.load()
+    classifier = classifier or _shipped()
     found = Answers([], [])
     files = list(images_in(as_paths(paths), found.problems))
     for done, file in enumerate(files, 1):

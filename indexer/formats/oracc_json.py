@@ -22,6 +22,8 @@ MAX_UNPACKED_BYTES = 1 << 30
 MAX_MEMBERS = 100_000
 
 _AGAIN = "Download the project's JSON zip from Oracc again."
+_BRACKETS = re.compile(r"[\[\]⸢⸣]")
+_MARKED = {"missing": "[{}]", "damaged": "⸢{}⸣"}
 
 
 class Grapheme(Struct):
@@ -60,7 +62,9 @@ class Grapheme(Struct):
     @property
     def damage(self) -> str:
         parts = self.qualified + self.group + self.mods + self.seq
-        return self.state or next((part.damage for part in parts if part.damage), "")
+        if self.state or not parts:
+            return self.state
+        return next((part.damage for part in parts if part.damage), "")
 
 
 class Form(Struct):
@@ -160,10 +164,12 @@ def tablet(data: bytes, origin: Origin, reader: LineReader, batch: Batch) -> Tab
     return found
 
 
-def _walk(node: Node) -> Iterator[Node]:
-    yield node.choices[0] if node.choices else node
-    for child in node.cdl:
-        yield from _walk(child)
+def _walk(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        yield node.choices[0] if node.choices else node
+        waiting += node.cdl[::-1]
 
 
 def _lines(root: Node) -> Iterator[tuple[str, str, bool, list[Node]]]:
@@ -194,7 +200,7 @@ def _words(nodes: list[Node]) -> Iterator[str]:
         elif node.f.lang.endswith(("-949", "grc")):  # normalised, or Greek
             yield "..."
         else:
-            word = _Word(re.sub(r"[\[\]⸢⸣]", "", node.frag), depth)
+            word = _Word(_BRACKETS.sub("", node.frag), depth)
             yield word.written(node.f.gdl).rstrip("-.+")
         depth = max(depth + node.frag.count("<") - node.frag.count(">"), 0)
 
@@ -213,7 +219,7 @@ class _Word:
             if grapheme.det:
                 parts.append(f"{{{'+' * (grapheme.det == 'phonetic')}{self.written(grapheme.seq)}}}")
             elif text := grapheme.text:
-                marked = {"missing": "[{}]", "damaged": "⸢{}⸣"}.get(grapheme.damage, "{}").format(text)
+                marked = _MARKED.get(grapheme.damage, "{}").format(text)
                 parts.append("" if self._is_supplied(text) else marked)
             else:
                 parts.append(self.written(grapheme.group or grapheme.seq))
@@ -224,6 +230,8 @@ class _Word:
         return "".join(parts)
 
     def _is_supplied(self, text: str) -> bool:
+        if not self.depth and "<" not in self.display:
+            return False
         sign = re.split(r"[!(]", text)[0]
         start = self.display.find(sign, self.at)
         if start >= 0:
