@@ -155,6 +155,11 @@ def test_an_empty_result_says_why_and_is_no_failure(stocked):
     assert stocked("identify", "--text", "X ABZ1 X", "--quiet").stderr == ""
 
 
+def test_a_table_of_weak_hits_says_that_they_are_chance(stocked):
+    assert "BM.1: nothing matches better than by chance" in stocked("identify", "BM.1").stderr
+    assert stocked("identify", "K.1").stderr == stocked("identify", "BM.1", "--format", "csv").stderr == ""
+
+
 @pytest.mark.parametrize(
     "words",
     [

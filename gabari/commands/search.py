@@ -174,5 +174,7 @@ def _print(
     for queue in queues:
         for note in queue.notes:
             terminal.note(f"{queue.query}: {note}")
+        if printing.format is terminal.Format.table and {hit.confidence for hit in queue} == {"weak"}:
+            terminal.note(f"{queue.query}: nothing matches better than by chance")
     if missing := workspace.missing():
         terminal.note(f"Still to fetch: {'; '.join(missing)}. Run `gabari fetch` to go on.")
