@@ -41,7 +41,7 @@ def _terms(texts: Lattice, owner: Ints) -> tuple[Keys, Ints]:
 
 
 def _read(fragments: Iterable[Fragment]) -> tuple[Lattice, Catalogue]:
-    """One at a time: as Python's objects, a photo's reading takes a hundred times the room of its arrays."""
+    """One at a time: as Python's objects, a photo's reading takes many times the room of its arrays."""
     ids, machine_read, periods, genres = [], [], [], []
 
     def noted() -> Iterator[Fragment]:
