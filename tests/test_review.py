@@ -136,6 +136,13 @@ def test_a_pair_scores_the_same_everywhere_once_pieces_are_accepted(ws):
         assert ws.align(fragment, EPIC).hit.score == swept[fragment]
 
 
+def test_an_only_piece_that_shares_nothing_with_its_chapter_has_no_row_there(ws):
+    ws.put([Fragment(id="Odd.1", signs=f"ABZ900 ABZ901\n{' '.join(TEXT[3][:2])}")])
+    assert [hit.chapter for hit in ws.identify("Odd.1")] == [EPIC]
+    ws.review(HYMN, "Odd.1", "accept")
+    assert [hit.chapter for hit in ws.identify("Odd.1")] == [EPIC]
+
+
 def test_placed_pieces_are_stored_once_and_follow_every_change(ws):
     def stored():
         return {path: path.stat().st_mtime_ns for path in (ws.folder / "derived").iterdir()}

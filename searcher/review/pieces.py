@@ -1,6 +1,6 @@
 """Accepted fragments as manuscripts. They are derived from the decisions, so an undo leaves no trace."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -62,11 +62,11 @@ def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
 
 
 def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
-    """All the chapters that have accepted pieces, amended."""
+    """All the chapters that have accepted pieces besides that fragment, amended."""
     backend = corpus.backend
 
-    def every() -> list[tuple[Chapter, Chapter, Collection[str]]]:
-        having = {id: own for id in decisions.cases(backend) if (own := pieces(corpus, id))}
+    def every() -> list[tuple[Chapter, Chapter, set[str]]]:
+        having = {id: set(own) for id in decisions.cases(backend) if (own := pieces(corpus, id))}
         return [
             (chapter, amended(corpus, chapter), having[chapter.id]) for chapter in backend.chapters(having)
         ]
@@ -74,6 +74,7 @@ def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
     return [
         amended(corpus, chapter, without=without) if without in ids else whole
         for chapter, whole, ids in backend.remembered("grown chapters", TOPICS, every)
+        if ids != {without}
     ]
 
 
