@@ -1,20 +1,13 @@
 """A training run's state in its folder, from which the same command goes on."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import safetensors.torch
 import torch
 
 from indexer.errors import InputError
 from indexer.files import replacing
-
-
-def fingerprint_of(*described: object) -> str:
-    """A short name for all that decides a run's result."""
-    return hashlib.sha256(msgspec.json.encode(described)).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

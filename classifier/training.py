@@ -10,7 +10,7 @@ import torch
 from msgspec.structs import replace
 from torch.nn import functional as F
 
-from classifier.checkpoints import Checkpoint, fingerprint_of
+from classifier.checkpoints import Checkpoint
 from classifier.crops import cut_all
 from classifier.datasets import write_dataset
 from classifier.evaluation import Evaluation, Predictions, predict, runs_in
@@ -20,6 +20,7 @@ from classifier.model import HELD_OUT, NAME, Classifier, Settings, Sign
 from classifier.networks import Network, choose_device
 from classifier.recipes import Recipe
 from classifier.splits import Split, split
+from indexer.derived import fingerprint_of
 from indexer.errors import InputError, Problem
 from indexer.progress import Progress, silent
 

@@ -107,7 +107,9 @@ class Backend(ABC):
         return cast(Value, self._memory[name][1])
 
     def fragment_ids(self) -> list[str]:
-        return self.remembered("fragment ids", ["fragment"], lambda: unpacked(self.catalogue().ids))
+        return self.remembered(
+            "fragment ids", ["fragment"], lambda: unpacked(self.catalogue().ids, list[str])
+        )
 
     def fragment_ordinals(self) -> dict[str, int]:
         return self.remembered(

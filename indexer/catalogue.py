@@ -19,9 +19,8 @@ class Labels(NamedTuple):
     numbers: Ints
 
     def containing(self, text: str) -> Flags:
-        return np.array([text.casefold() in name.casefold() for name in unpacked(self.names)], bool)[
-            self.numbers
-        ]
+        names = unpacked(self.names, list[str])
+        return np.array([text.casefold() in name.casefold() for name in names], bool)[self.numbers]
 
 
 def labels(values: Sequence[str]) -> Labels:

@@ -5,7 +5,7 @@ import json
 import math
 import mmap
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,6 +25,7 @@ MAPPED_FROM = 1 << 22
 
 Bundle = TypeVar("Bundle", bound=tuple[Any, ...])
 """A named tuple of arrays and of further bundles."""
+Value = TypeVar("Value")
 
 
 def _arrays(bundle: tuple[Any, ...]) -> Iterator[NDArray[Any]]:
@@ -66,12 +67,17 @@ def load(path: Path, shape: type[Bundle]) -> Bundle | None:
     return _assembled(shape, iter(arrays))
 
 
-def packed(strings: Sequence[str]) -> NDArray[np.uint8]:
-    return np.frombuffer(bytearray(json.dumps(strings).encode()), np.uint8)
+def packed(value: object) -> NDArray[np.uint8]:
+    return np.frombuffer(bytearray(msgspec.json.encode(value)), np.uint8)
 
 
-def unpacked(array: NDArray[np.uint8]) -> list[str]:
-    return cast(list[str], json.loads(array.tobytes()))
+def unpacked(array: NDArray[np.uint8], shape: type[Value]) -> Value:
+    return msgspec.json.decode(array.data, type=shape)
+
+
+def fingerprint_of(*described: object) -> str:
+    """A short name for all that decides a result."""
+    return hashlib.sha256(msgspec.json.encode(described)).hexdigest()[:16]
 
 
 class Derived:
@@ -107,8 +113,7 @@ class Derived:
             self._delete(lambda file: file.startswith(f"{name}."))
             return build()
 
-        digest = hashlib.sha256(msgspec.json.encode(inputs)).hexdigest()[:16]
-        return self.get(name, f"{digest}.{version}", shape, replace)
+        return self.get(name, f"{fingerprint_of(inputs)}.{version}", shape, replace)
 
     def keep_only(self, versions: set[str]) -> None:
         """Delete all other versions, such as those that a killed command left."""

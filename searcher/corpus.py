@@ -69,13 +69,15 @@ class Corpus:
         )
 
     def ids(self, kind: Kind, only: Filter) -> list[str]:
-        backend = self.backend
-        ids = backend.chapter_ids() if kind == "chapter" else backend.fragment_ids()
+        backend, ids = self.backend, self._ids(kind)
         return list(
             compress(
                 ids, only.chapters(ids) if kind == "chapter" else only.fragments(backend.catalogue(), ids)
             )
         )
+
+    def _ids(self, kind: Kind) -> list[str]:
+        return self.backend.chapter_ids() if kind == "chapter" else self.backend.fragment_ids()
 
     def chapter_ordinal(self, name: str) -> int:
         ids = self.backend.chapter_ids()
@@ -85,12 +87,12 @@ class Corpus:
         return self._resolve(name, "fragment")
 
     def _resolve(self, name: str, kind: Kind) -> int:
-        ids = {"chapter": self.backend.chapter_ids(), "fragment": self.backend.fragment_ids()}
+        ids = self._ids(kind)
         try:
-            return names.resolve(name, ids[kind], kind, self.titles() if kind == "chapter" else None)
+            return names.resolve(name, ids, kind, self.titles() if kind == "chapter" else None)
         except UnknownName as error:
-            other = "fragment" if kind == "chapter" else "chapter"
-            if names.spellings(name, ids[other]) and not names.spellings(name, ids[kind]):
+            other: Kind = "fragment" if kind == "chapter" else "chapter"
+            if names.spellings(name, self._ids(other)) and not names.spellings(name, ids):
                 raise UnknownName(
                     f'"{name}" is a {other}, not a {kind}',
                     "The commands are: sweep CHAPTER, identify FRAGMENT, show FRAGMENT CHAPTER, "

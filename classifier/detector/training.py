@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier.checkpoints import Checkpoint, fingerprint_of
+from classifier.checkpoints import Checkpoint
 from classifier.detector.figures import average_precision, matches
 from classifier.detector.finding import NAME, Detector
 from classifier.detector.loss import loss
@@ -22,6 +22,7 @@ from classifier.folders import save_model
 from classifier.images import open_photo
 from classifier.instances import Instance, held_out_tablets, on_tablets, select
 from classifier.networks import choose_device, imagenet_weights
+from indexer.derived import fingerprint_of
 from indexer.errors import GabariError, InputError
 from indexer.progress import Progress, silent
 

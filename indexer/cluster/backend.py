@@ -157,7 +157,7 @@ class Cluster(Backend):
         return self._cached("chapter-documents", "chapter", Chapters, fetch)
 
     def chapter_ids(self) -> list[str]:
-        return self.remembered("chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids))
+        return self.remembered("chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids, list[str]))
 
     def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
         with self.snapshot():

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from indexer.derived import packed, unpacked
 from indexer.documents import Chapter, Manuscript
 from searcher.corpus import Corpus
 from searcher.evidence import POSSIBLE
@@ -46,11 +46,11 @@ def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
         return {}
 
     def build() -> _Encoded:
-        return _Encoded(np.array(bytearray(msgspec.json.encode(_placed(corpus, id, set(accepted))))))
+        return _Encoded(packed(_placed(corpus, id, set(accepted))))
 
     name, inputs = f"pieces-{corpus.chapter_ordinal(id)}", (accepted, backend.version("chapter"))
     (encoded,) = backend.derived.latest(name, backend.version("fragment"), inputs, _Encoded, build)
-    return msgspec.json.decode(encoded.data, type=dict[str, Piece])
+    return unpacked(encoded, dict[str, Piece])
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
