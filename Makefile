@@ -33,7 +33,7 @@ lint: setup-dev
 	$(BIN)/mypy
 
 # Numba notices changes only in a loop's own file, not in those that it calls.
-$(VENV)/.compiled: $(wildcard indexer/*.py searcher/*.py)
+$(VENV)/.compiled: $(shell find indexer searcher -name "*.py")
 	find indexer searcher -name '*.nb[ic]' -delete
 	@touch $@
 

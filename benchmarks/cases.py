@@ -3,11 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from benchmarks.harness import Run
-    from benchmarks.report import Row
+from typing import Any, NamedTuple
 
 DEMO, SHARED, TENFOLD = "Demo", "Real", "10×"
 
@@ -24,7 +20,8 @@ class Input:
 
 class Target(NamedTuple):
     what: str
-    figure: Callable[["Row"], float]
+    figure: Callable[[Any], float]
+    """Of a row of the report."""
     bound: float
     at_least: bool = False
 
@@ -65,7 +62,8 @@ class Table(NamedTuple):
     """A row for each case and a column for each input. The rows run from the top down."""
 
     title: str
-    columns: dict[str, Callable[["Run"], Input]]
+    columns: dict[str, Callable[[Any], Input]]
+    """Each makes its input, given the run."""
     cases: Sequence[Case]
 
 

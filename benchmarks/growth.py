@@ -7,9 +7,9 @@ from random import Random
 from indexer import formats
 from searcher.evaluation import unassigned
 from searcher.evaluation.damage import DAMAGES
+from searcher.evaluation.holdout import hold_out, scratch
 from searcher.evaluation.planted import PLANTS, planted, recall
-from searcher.evaluation.trial import hold_out, scratch
-from searcher.evidence import Evidence
+from searcher.evidence.score import Evidence
 
 
 def documents(folder: Path) -> list:

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from random import Random
 
-from indexer.documents import Fragment, Guess, SignBox
+from indexer.text.documents import Fragment, Guess, SignBox
 
 FRAGMENTS, CHAPTERS = 220_000, 900
 CHANGED, VARIANT = 0.15, 0.1

@@ -16,15 +16,15 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.optimize import linear_sum_assignment
 
-from classifier.datasets import read_dataset
-from classifier.detector.figures import average_precision, matches
-from classifier.detector.finding import Found
+from classifier.data.datasets import read_dataset
+from classifier.detector.detect import Found
+from classifier.detector.metrics import average_precision, matches
 from classifier.images import open_photo
-from classifier.labelling import read_transliterations, visible_lines
-from classifier.reading import Reader
+from classifier.reading.reader import Reader
+from classifier.training.weak_labels import read_transliterations, visible_lines
 from gabari.workspace import Workspace
-from indexer import background
-from indexer.lattice import flatten
+from indexer.arrays.lattice import flatten
+from indexer.background import ngram_model
 
 DATA = Path(os.environ["GABARI_DATA"])
 IMAGES = DATA / "images"
@@ -166,8 +166,8 @@ def main(folder, model, tablets):
     # The language model must not have learnt the very texts that it is to read.
     own = [workspace.fragment(id) for id in stored]
     with workspace.reading() as corpus:
-        counts = background.without(corpus.backend.background(), flatten(own))
-    reader, plain = Reader(model, partial(background.language_odds, counts)), Reader(model)
+        counts = ngram_model.without(corpus.backend.background(), flatten(own))
+    reader, plain = Reader(model, partial(ngram_model.language_odds, counts)), Reader(model)
     texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
     texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)
 

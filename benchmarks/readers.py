@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from gabari import Workspace
-from indexer.documents import CONTINUED
+from indexer.text.documents import CONTINUED
 
 SOURCES = ["atf/oracc", "atf/cdli", "oracc-json"]
 

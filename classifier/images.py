@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal, NamedTuple
 import numpy as np
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
-from indexer.errors import InputError, Problem
+from indexer.core.errors import InputError, Problem
 
 MAX_PIXELS = 150_000_000
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")

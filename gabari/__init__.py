@@ -3,29 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from indexer.errors import GabariError, InputError, UnknownName, WorkspaceError
+from indexer.core.errors import GabariError, InputError, UnknownName, WorkspaceError
 
 if TYPE_CHECKING:
-    from classifier.answers import classify
+    from classifier.signs.answers import classify
     from gabari.photos import read_photos
     from gabari.workspace import Workspace
-    from indexer.catalogue import Filter
-    from indexer.documents import Chapter, Fragment, Manuscript
-    from searcher.evidence import Evidence
-    from searcher.hits import Alignment, Hit, Match, Queue
+    from indexer.index.catalogue import Filter
+    from indexer.text.documents import Chapter, Fragment, Manuscript
+    from searcher.evidence.score import Evidence
     from searcher.overlap import Overlap
+    from searcher.results import Alignment, Hit, Match, Queue
     from searcher.review.decisions import Decision
     from searcher.review.finds import Find
 else:
     # These load numpy, which `gabari --help` must not wait for.
     _HOMES = {
-        "classifier.answers": ["classify"],
+        "classifier.signs.answers": ["classify"],
         "gabari.photos": ["read_photos"],
         "gabari.workspace": ["Workspace"],
-        "indexer.catalogue": ["Filter"],
-        "indexer.documents": ["Chapter", "Fragment", "Manuscript"],
-        "searcher.evidence": ["Evidence"],
-        "searcher.hits": ["Alignment", "Hit", "Match", "Queue"],
+        "indexer.index.catalogue": ["Filter"],
+        "indexer.text.documents": ["Chapter", "Fragment", "Manuscript"],
+        "searcher.evidence.score": ["Evidence"],
+        "searcher.results": ["Alignment", "Hit", "Match", "Queue"],
         "searcher.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
         "searcher.review.finds": ["Find"],

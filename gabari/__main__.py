@@ -1,3 +1,3 @@
-from gabari.cli import main
+from gabari.cli.main import main
 
 main()

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from indexer.documents import Fragment
-from indexer.errors import Problem
-from indexer.files import PathName, Paths, as_paths
-from indexer.progress import Progress, silent
+from indexer.core.errors import Problem
+from indexer.core.files import PathName, Paths, as_paths
+from indexer.core.progress import Progress, silent
+from indexer.text.documents import Fragment
 
 if TYPE_CHECKING:
-    from classifier.spelling import Language
+    from classifier.reading.beam_search import Language
 
 
 class Readings(NamedTuple):
@@ -35,8 +35,8 @@ def read_photos(
 
     `boxes` is a file of boxes that a person drew. `model` is a folder that `gabari model train` wrote.
     """
-    from classifier.batch import read_tablets
-    from classifier.reading import Reader
+    from classifier.reading.batch import read_tablets
+    from classifier.reading.reader import Reader
 
     reader = Reader(Path(model) if model else None, language)
     return Readings(*read_tablets(reader, as_paths(paths), Path(boxes) if boxes else None, progress))

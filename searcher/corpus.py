@@ -8,29 +8,30 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from indexer import background, names
-from indexer.backend import Backend
-from indexer.background import Counts
-from indexer.catalogue import Filter
-from indexer.compiled import Ints
-from indexer.documents import Chapter, Document, Fragment, Kind, as_manuscript
-from indexer.errors import UnknownName
-from indexer.lattice import flatten
-from indexer.patches import Patches, patches
-from indexer.signs import SignTable
-from searcher.colophons import with_colophons
-from searcher.evidence import Contest
-from searcher.profiles import Collated, collated
+from indexer.arrays.lattice import flatten
+from indexer.arrays.ragged import Ints
+from indexer.backends.base import Backend
+from indexer.background import ngram_model
+from indexer.background.ngram_model import Counts
+from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.core.errors import UnknownName
+from indexer.index.catalogue import Filter
+from indexer.text import names
+from indexer.text.documents import Chapter, Document, Fragment, Kind, as_manuscript
+from indexer.text.sign_table import SignTable
+from searcher.evidence.score import ScoringBatch
+from searcher.profile.build import ChapterIndex, collated
+from searcher.profile.colophons import with_colophons
 
 RELIABLE_CORPUS = 20_000
 """With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
 
 
-class Target(NamedTuple):
+class QueryProfile(NamedTuple):
     """A chapter, or whatever stands in for one, ready to be aligned with."""
 
     chapter: Chapter
-    collated: Collated
+    collated: ChapterIndex
     place: int
     """Among `collated`."""
     ordinal: int
@@ -129,42 +130,42 @@ class Corpus:
         hints = sorted({error.hint for error in errors})
         raise UnknownName(", and ".join(error.message for error in errors), " ".join(hints))
 
-    def collated(self) -> Collated:
+    def collated(self) -> ChapterIndex:
         backend = self.backend
 
-        def build() -> Collated:
+        def build() -> ChapterIndex:
             return collated(list(map(with_colophons, backend.chapters(backend.chapter_ids()))))
 
-        return backend.derived.get("chapters", backend.version("chapter"), Collated, build)
+        return backend.derived.get("chapters", backend.version("chapter"), ChapterIndex, build)
 
-    def target(self, document: Document) -> Target:
+    def target(self, document: Document) -> QueryProfile:
         """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
         ids = self.backend.chapter_ids()
         if isinstance(document, Fragment):
             chapter, ordinal = as_chapter(document), -1
         else:
             chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
-        latest: dict[int, Target] = self.backend.remembered("targets", ["chapter"], dict)
+        latest: dict[int, QueryProfile] = self.backend.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
             # A fragment's colophon counts: who asks for its like may be after its scribe.
             latest[ordinal] = self._new_target(chapter, ordinal, whole=isinstance(document, Fragment))
         return latest[ordinal]
 
-    def _new_target(self, chapter: Chapter, ordinal: int, *, whole: bool) -> Target:
+    def _new_target(self, chapter: Chapter, ordinal: int, *, whole: bool) -> QueryProfile:
         backend, every = self.backend, self.collated()
 
-        def build() -> Collated:
+        def build() -> ChapterIndex:
             return collated([chapter if whole else with_colophons(chapter)], every.spelling)
 
         if ordinal < 0:
-            return Target(chapter, build(), 0, ordinal)
+            return QueryProfile(chapter, build(), 0, ordinal)
         if chapter == next(backend.chapters([chapter.id])):
-            return Target(chapter, every, ordinal, ordinal)
+            return QueryProfile(chapter, every, ordinal, ordinal)
         # Every `identify` needs all the chapters that have accepted pieces.
         own = backend.derived.latest(
-            f"chapter-{ordinal}", backend.version("chapter"), chapter, Collated, build
+            f"chapter-{ordinal}", backend.version("chapter"), chapter, ChapterIndex, build
         )
-        return Target(chapter, own, 0, ordinal)
+        return QueryProfile(chapter, own, 0, ordinal)
 
     def stored_as(self, fragment: Fragment) -> list[int]:
         """The ordinal of the stored fragment with this id, if there is one."""
@@ -176,26 +177,30 @@ class Corpus:
         counts, machine_read = self.backend.background(), self.backend.catalogue().machine_read
         if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
             return counts
-        return background.without(counts, flatten(self.backend.fragments([fragment.id])))
+        return ngram_model.without(counts, flatten(self.backend.fragments([fragment.id])))
 
-    def patch(self, fragment: Fragment) -> tuple[Patches, Ints]:
-        """One fragment, stored or not, as `Backend.patches` gives many."""
+    def weighted(self, fragment: Fragment) -> tuple[WeightedFragments, Ints]:
+        """One fragment, stored or not, as `Backend.weighted` gives many."""
         ordinals = np.array(self.stored_as(fragment), np.int32)
         if len(ordinals) and fragment == next(self.backend.fragments([fragment.id])):
-            return self.backend.patches(ordinals)
-        alone = patches(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
+            return self.backend.weighted(ordinals)
+        alone = weigh_fragments(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
         return alone, np.zeros(1, np.int32)
 
-    def patches_beside(self, query: Fragment, fragments: Sequence[Fragment]) -> tuple[Patches, Ints]:
+    def weighted_beside(
+        self, query: Fragment, fragments: Sequence[Fragment]
+    ) -> tuple[WeightedFragments, Ints]:
         """Fragments to be compared with the query, against a background that has not learnt from it."""
         counts = self.backend.background() if query.machine_read else self.background_without(query)
         taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
-        return patches(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
+        return weigh_fragments(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
 
-    def doubt(self) -> float:
-        return RELIABLE_CORPUS / (RELIABLE_CORPUS + background.size(self.backend.background()))
+    def uncertainty(self) -> float:
+        return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.background()))
 
-    def contest(self, target: Target, patches: Patches, texts: Ints) -> Contest:
+    def batch(self, target: QueryProfile, fragments: WeightedFragments, texts: Ints) -> ScoringBatch:
         """Many texts for one chapter."""
         index, ordinal = (np.full(len(texts), value, np.int32) for value in (target.place, target.ordinal))
-        return Contest(patches, texts, target.collated, index, self.collated(), ordinal, self.doubt())
+        return ScoringBatch(
+            fragments, texts, target.collated, index, self.collated(), ordinal, self.uncertainty()
+        )

@@ -6,12 +6,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from indexer import shingles
-from indexer.backend import Backend, coefficient
-from indexer.compiled import Doubles
-from indexer.documents import Document
-from indexer.errors import InputError
-from indexer.shingles import LONGEST, USUAL_SIZES, Normaliser, OverlapQuery
+from indexer.arrays.ragged import Doubles
+from indexer.backends.base import Backend, coefficient
+from indexer.core.errors import InputError
+from indexer.index import shingles
+from indexer.index.shingles import LONGEST, USUAL_SIZES, Normaliser, OverlapQuery
+from indexer.text.documents import Document
 
 Weight = Literal["none", "length", "idf", "both"]
 

@@ -9,10 +9,10 @@ from scribes import compose, fragment, save
 
 from deploy import node
 from gabari import Workspace
-from indexer.cluster import ClusterError
-from indexer.cluster.address import parse
-from indexer.cluster.client import Client
-from indexer.cluster.faults import MAX_CLAUSES
+from indexer.backends.opensearch import ClusterError
+from indexer.backends.opensearch.address import parse
+from indexer.backends.opensearch.client import Client
+from indexer.backends.opensearch.errors import MAX_CLAUSES
 
 
 def test_three_nodes(stocked, tmp_path):

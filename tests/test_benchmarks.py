@@ -11,7 +11,7 @@ from benchmarks import report
 from benchmarks.cases import Call, Command, Input, Table, megabytes
 from benchmarks.harness import ROOT, Run
 from benchmarks.topics import TOPICS
-from gabari.cli import app
+from gabari.cli.main import app
 
 CASES = [(table, case) for tables in TOPICS.values() for table in tables for case in table.cases]
 

@@ -1,6 +1,7 @@
-"""The packages depend on one another in one direction only."""
+"""Imports lead in one direction only: between packages, between their folders, and between files."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,15 +13,49 @@ BARRED = {
     "classifier": {"gabari", "searcher"},
     "indexer": {"gabari", "searcher", "classifier", "torch", "torchvision"},
 }
+STAGES = {
+    "indexer": "core text arrays background index store backends formats ebl",
+    "searcher": "profile evidence overlap corpus status alignment results search review "
+    "groups joins edition exchange evaluation",
+}
+"""A folder imports only from those before it."""
+
+
+def imports(package):
+    """By file: the modules that it imports, anywhere in it."""
+    found = {}
+    for path in (ROOT / package).rglob("*.py"):
+        own = found[".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")] = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                own |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                names = (f"{node.module}.{alias.name}" for alias in node.names)
+                own |= {name if is_module(name) else node.module for name in names}
+    return found
+
+
+def is_module(name):
+    path = ROOT.joinpath(*name.split("."))
+    return path.is_dir() or path.with_suffix(".py").exists()
 
 
 @pytest.mark.parametrize("package", BARRED)
 def test_imports_follow_the_dependency_rule(package):
-    imported = set()
-    for path in (ROOT / package).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                imported.add(node.module.partition(".")[0])
+    imported = {name.partition(".")[0] for own in imports(package).values() for name in own}
     assert "indexer" in imported and not imported & BARRED[package]
+
+
+@pytest.mark.parametrize("package", STAGES)
+def test_a_stage_imports_only_earlier_stages(package):
+    def stage(module):
+        return STAGES[package].split().index(module.split(".")[1])
+
+    pairs = [(a, b) for a, own in imports(package).items() for b in own if b.startswith(f"{package}.")]
+    assert pairs and [(a, b) for a, b in pairs if stage(a) < stage(b)] == []
+
+
+@pytest.mark.parametrize("package", [*BARRED, "benchmarks"])
+def test_no_files_import_one_another(package):
+    graph = imports(package)
+    assert set(TopologicalSorter(graph).static_order()) >= graph.keys()

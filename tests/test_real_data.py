@@ -4,7 +4,7 @@ import csv
 import json
 
 import pytest
-from test_overlap import coefficients
+from paper_score import coefficients
 
 from gabari import Overlap, Workspace
 

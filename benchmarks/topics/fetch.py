@@ -14,7 +14,7 @@ PAGE_SIZE = 1000
 
 def library(fragments: int, chapters: int, photos: int, run: Run) -> Input:
     """The mock's own chapters, and real transliterations, repeated as often as it takes."""
-    sys.path.append(str(ROOT / "tests"))
+    sys.path.append(str(ROOT / "tests" / "support"))
     import ebl_mock
 
     run.get(corpora.compiled)

@@ -11,20 +11,20 @@ import numpy as np
 import torch
 from torch import nn
 
-from classifier.checkpoints import Checkpoint
-from classifier.detector.figures import average_precision, matches
-from classifier.detector.finding import NAME, Detector
+from classifier.data.instances import Instance, held_out_tablets, on_tablets, select
+from classifier.detector.canvases import Sheet, clutter, collages, photo_sheets
+from classifier.detector.detect import NAME, Detector
 from classifier.detector.loss import loss
+from classifier.detector.metrics import average_precision, matches
 from classifier.detector.network import BLOCKS, WIDTH, Network
-from classifier.detector.sheets import Sheet, clutter, collages, photo_sheets
 from classifier.detector.windows import Windows
-from classifier.folders import save_model
 from classifier.images import open_photo
-from classifier.instances import Instance, held_out_tablets, on_tablets, select
-from classifier.networks import choose_device, imagenet_weights
-from indexer.derived import fingerprint_of
-from indexer.errors import GabariError, InputError
-from indexer.progress import Progress, silent
+from classifier.signs.networks import choose_device, imagenet_weights
+from classifier.storage import save_model
+from classifier.training.checkpoints import Checkpoint
+from indexer.arrays.packing import fingerprint_of
+from indexer.core.errors import GabariError, InputError
+from indexer.core.progress import Progress, silent
 
 CLUTTER = 0.04
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from classifier.detector.canvases import SIGN_HEIGHT, Sheet
 from classifier.detector.network import STRIDE
-from classifier.detector.sheets import SIGN_HEIGHT, Sheet
 
 EMPTY, UNBOXED = -1, -2
 """Owners of a place that lies in no box: there is no sign, or there may be one."""

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from indexer.catalogue import Filter
-from indexer.documents import Chapter
-from indexer.errors import InputError
-from searcher.evidence import Evidence
+from indexer.core.errors import InputError
+from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter
+from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
-from searcher.review.queues import Settings
-from searcher.sweeping import Score
+from searcher.review.reviewed_search import Settings
+from searcher.search.sweeping import Score
 
 ScoreName = Literal["evidence", "overlap"]
 Chapters = str | Chapter | Sequence[str | Chapter]

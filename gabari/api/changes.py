@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
-from indexer import names
-from indexer.documents import Document, Kind
+from indexer.core.errors import InputError, Problem, UnknownName
+from indexer.core.files import PathName, Paths, as_paths
+from indexer.core.progress import Progress, silent
 from indexer.ebl.site import PHOTOS_AT_ONCE
-from indexer.errors import InputError, Problem, UnknownName
-from indexer.files import PathName, Paths, as_paths
-from indexer.progress import Progress, silent
+from indexer.text import names
+from indexer.text.documents import Document, Kind
 
 if TYPE_CHECKING:
-    from classifier.adding import Added
-    from indexer.cluster import Share
+    from classifier.reading.ingest import Added
+    from indexer.backends.opensearch import Share
     from indexer.ebl.fetch import Server
     from indexer.formats import Batch
 
@@ -71,8 +71,8 @@ class Changes(Holdings):
         self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent
     ) -> "Added":
         """Add photos as machine-read fragments, but for those that are here already, unchanged."""
-        from classifier.adding import add
-        from classifier.reading import Reader
+        from classifier.reading.ingest import add
+        from classifier.reading.reader import Reader
 
         # The workspace's own language model: a cluster is filled from here, so it may still be empty.
         reader = Reader(Path(model) if model else None, Holdings(self.folder).language())
@@ -163,7 +163,7 @@ class Changes(Holdings):
 
         `announce` is told what will be shared, before anything is.
         """
-        from indexer.cluster import push
+        from indexer.backends.opensearch import push
 
         return push(
             self.embedded,
@@ -177,7 +177,7 @@ class Changes(Holdings):
 
     def pull_decisions(self) -> int:
         """Copy the team's decisions from the cluster into this workspace. Returns how many were new."""
-        from indexer.cluster import pull
+        from indexer.backends.opensearch import pull
 
         return pull(self._url(), self.folder)
 

@@ -8,17 +8,17 @@ from typing import Self
 
 from gabari.api.arguments import EVERYTHING
 from gabari.defaults import WORKSPACE
-from indexer import background
-from indexer.backend import Backend
-from indexer.catalogue import Filter
-from indexer.compiled import Doubles
-from indexer.documents import Chapter, Document, Fragment, Kind
-from indexer.embedded import Embedded
-from indexer.files import PathName
-from indexer.progress import Progress, silent
-from indexer.record import Record
-from indexer.shingles import USUAL_SIZES
-from indexer.signs import SignTable
+from indexer.arrays.ragged import Doubles
+from indexer.backends.base import Backend
+from indexer.backends.embedded import Embedded
+from indexer.background import ngram_model
+from indexer.core.files import PathName
+from indexer.core.progress import Progress, silent
+from indexer.index.catalogue import Filter
+from indexer.index.shingles import USUAL_SIZES
+from indexer.store.database import Database
+from indexer.text.documents import Chapter, Document, Fragment, Kind
+from indexer.text.sign_table import SignTable
 from searcher.corpus import Corpus, with_only
 from searcher.status import Status, status
 
@@ -29,8 +29,8 @@ class Holdings:
         self.opensearch = opensearch
 
     @cached_property
-    def record(self) -> Record:
-        return Record(self.folder)
+    def record(self) -> Database:
+        return Database(self.folder)
 
     @cached_property
     def embedded(self) -> Embedded:
@@ -40,7 +40,7 @@ class Holdings:
     def backend(self) -> Backend:
         if not self.opensearch:
             return self.embedded
-        from indexer.cluster import Cluster
+        from indexer.backends.opensearch import Cluster
 
         return Cluster(self.opensearch, self.folder)
 
@@ -59,7 +59,7 @@ class Holdings:
 
     def _create(self) -> None:
         if "record" not in vars(self):
-            self.record = Record(self.folder, create=True)
+            self.record = Database(self.folder, create=True)
 
     @contextmanager
     def reading(self) -> Iterator[Corpus]:
@@ -68,7 +68,7 @@ class Holdings:
             yield Corpus(self.backend)
 
     @contextmanager
-    def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Record]:
+    def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Database]:
         """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing.
 
         The fragments' shingles take a third of that time and serve only overlap. So unless the change is a
@@ -103,15 +103,15 @@ class Holdings:
             return corpus.signs()
 
     def _own_signs(self) -> SignTable | None:
-        return Corpus(self.embedded).signs() if Record.exists(self.folder) else None
+        return Corpus(self.embedded).signs() if Database.exists(self.folder) else None
 
     def language(self) -> Callable[[Sequence[Sequence[str]]], Doubles] | None:
         """The corpus's sign language model, if there are transliterations to learn it from."""
-        if not self.opensearch and not Record.exists(self.folder):
+        if not self.opensearch and not Database.exists(self.folder):
             return None
         with self.reading() as corpus:
             counts = corpus.backend.background()
-        return partial(background.language_odds, counts) if background.size(counts) else None
+        return partial(ngram_model.language_odds, counts) if ngram_model.size(counts) else None
 
     def document(self, name: str, *, first: Kind = "fragment") -> Document:
         with self.reading() as corpus:

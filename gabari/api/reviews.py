@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING
 from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
 from gabari.api.holdings import Holdings
 from gabari.defaults import TOP
-from indexer.catalogue import Filter
-from indexer.files import PathName, Paths, as_paths
-from indexer.progress import Progress, silent
-from searcher.review import deciding, decisions, importing, news
+from indexer.core.files import PathName, Paths, as_paths
+from indexer.core.progress import Progress, silent
+from indexer.index.catalogue import Filter
+from searcher.exchange import import_decisions
+from searcher.exchange.import_decisions import Imported
+from searcher.review import deciding, decisions, export_log
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
-from searcher.review.importing import Imported
-from searcher.sweeping import Score
+from searcher.search.sweeping import Score
 
 if TYPE_CHECKING:
-    from searcher.review.exporting import Exported
+    from searcher.exchange.export import Exported
 
 
 class Reviews(Holdings):
@@ -35,13 +36,13 @@ class Reviews(Holdings):
     ) -> "Exported":
         """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
         from classifier.images import open_photo
-        from searcher.review.exporting import export
+        from searcher.exchange.export import export
 
         settings = as_settings(score, top, only, include_hidden, new)
         in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
             done, held = export(corpus, as_chapters(chapters), Path(output), settings, in_colour, progress)
-        news.record(self.backend, held)
+        export_log.record(self.backend, held)
         return done
 
     def review(
@@ -65,7 +66,7 @@ class Reviews(Holdings):
     ) -> Imported:
         """Record what pages saved or spreadsheets hold. `reviewer` and `chapter` fill in empty cells."""
         with self.reading() as corpus:
-            done = importing.imported(corpus, as_paths(paths), reviewer, chapter)
+            done = import_decisions.imported(corpus, as_paths(paths), reviewer, chapter)
         decisions.record(self.backend, done.decisions)
         return done
 

@@ -7,14 +7,14 @@ from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, a
 from gabari.api.holdings import Holdings
 from gabari.defaults import TOP
 from gabari.photos import Readings, is_photo, read_photos
-from indexer.catalogue import Filter
-from indexer.documents import Chapter, Document, Fragment
-from indexer.files import Paths, as_paths
-from indexer.progress import Progress, silent
-from searcher.hits import Alignment, Hit, Match, Queue
+from indexer.core.files import Paths, as_paths
+from indexer.core.progress import Progress, silent
+from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter, Document, Fragment
 from searcher.overlap import Overlap
-from searcher.review import queues
-from searcher.sweeping import Score
+from searcher.results import Alignment, Hit, Match, Queue
+from searcher.review import reviewed_search
+from searcher.search.sweeping import Score
 
 if TYPE_CHECKING:
     from searcher.evaluation import Evaluation, Test
@@ -69,7 +69,10 @@ class Searches(Holdings):
         """A queue for each chapter, on all cores."""
         settings = as_settings(score, top, only, include_hidden, new)
         with self.reading() as corpus:
-            return [swept.queue for swept in queues.sweep(corpus, as_chapters(chapters), settings, progress)]
+            return [
+                swept.queue
+                for swept in reviewed_search.sweep(corpus, as_chapters(chapters), settings, progress)
+            ]
 
     def identify(
         self,
@@ -82,7 +85,7 @@ class Searches(Holdings):
         """The chapters that a fragment most likely copies. It need not be in the workspace."""
         with self.reading() as corpus:
             document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
-            return queues.identify(corpus, document, as_settings(score, top, only))
+            return reviewed_search.identify(corpus, document, as_settings(score, top, only))
 
     def similar(
         self,
@@ -96,12 +99,12 @@ class Searches(Holdings):
         """The fragments most like a fragment, or the chapters most like a chapter."""
         with self.reading() as corpus:
             query = corpus.document(document) if isinstance(document, str) else document
-            return queues.similar(corpus, query, as_settings(score, top, only, include_hidden))
+            return reviewed_search.similar(corpus, query, as_settings(score, top, only, include_hidden))
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""
         with self.reading() as corpus:
-            return queues.align(
+            return reviewed_search.align(
                 corpus,
                 corpus.fragment(fragment) if isinstance(fragment, str) else fragment,
                 corpus.document(chapter, "chapter") if isinstance(chapter, str) else chapter,
@@ -110,7 +113,7 @@ class Searches(Holdings):
     def overlap(self, document: Document, query: Document, score: Overlap) -> float:
         """The paper's score of any two documents."""
         with self.reading() as corpus:
-            return score.between(corpus.backend, document, queues.beside(corpus, document, query))
+            return score.between(corpus.backend, document, reviewed_search.beside(corpus, document, query))
 
     def evaluate(
         self, *, tests: "Collection[Test]" = ("paper", "sweep"), seed: int = 1, progress: Progress = silent

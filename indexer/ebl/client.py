@@ -9,9 +9,9 @@ from urllib.request import getproxies
 import httpx
 import msgspec
 
+from indexer.core.errors import GabariError, InputError
+from indexer.core.files import MAX_FILE_BYTES
 from indexer.ebl.site import API
-from indexer.errors import GabariError, InputError
-from indexer.files import MAX_FILE_BYTES
 
 ATTEMPTS = 5
 LONGEST_WAIT_SECONDS = 300

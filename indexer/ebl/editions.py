@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from indexer.documents import Chapter, EditionLine, Fragment, Manuscript
-from indexer.ebl.records import (
+from indexer.formats.atf.reader import Reader
+from indexer.formats.atf.typography import plain
+from indexer.formats.batch import Origin
+from indexer.formats.ebl_records import (
     ChapterLine,
     ChapterRecord,
     FragmentDetails,
@@ -14,10 +16,8 @@ from indexer.ebl.records import (
     joined,
     text_lines,
 )
-from indexer.formats.atf import Reader
-from indexer.formats.batch import Origin
 from indexer.formats.tablets import TextLine, annotated, optional
-from indexer.formats.typography import plain
+from indexer.text.documents import Chapter, EditionLine, Fragment, Manuscript
 
 _TRANSLATION = re.compile(r"^#tr(?:\.(\w+))?(?:\.\([^)]*\))?: ?(.*)", re.MULTILINE)
 _MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer.ebl import photos, singles, stages
+from indexer.core.errors import Problem
+from indexer.core.progress import Progress, silent
+from indexer.ebl import fetch_all, fetch_one, photos
 from indexer.ebl.client import Client
+from indexer.ebl.run import FetchRun
 from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
-from indexer.ebl.visit import Visit
-from indexer.errors import Problem
-from indexer.progress import Progress, silent
-from indexer.record import Record
+from indexer.store.database import Database
 
 
 class Server(NamedTuple):
@@ -24,7 +24,7 @@ EBL = Server()
 
 
 def fetch(
-    record: Record,
+    record: Database,
     ids: Sequence[str] = (),
     *,
     quick: bool = False,
@@ -39,16 +39,16 @@ def fetch(
     `full` gets every edition again: eBL's lists do not tell of an edit that leaves the signs as they were.
     """
     with Client(*server) as client:
-        visit = Visit(record, client, progress, tell)
+        visit = FetchRun(record, client, progress, tell)
         if ids:
-            singles.documents(visit, ids, machine_read=machine_read)
+            fetch_one.documents(visit, ids, machine_read=machine_read)
         else:
-            stages.everything(visit, quick=quick, full=full, machine_read=machine_read)
+            fetch_all.everything(visit, quick=quick, full=full, machine_read=machine_read)
     return visit.batch.problems
 
 
 def fetch_photos(
-    record: Record,
+    record: Database,
     ids: Sequence[str] = (),
     *,
     prefix: str = "",
@@ -59,6 +59,6 @@ def fetch_photos(
 ) -> tuple[list[Path], list[Problem]]:
     """Download these fragments' photos or, without ids, those of fragments that nobody has read."""
     with Client(*server) as client:
-        visit = Visit(record, client, progress, tell)
+        visit = FetchRun(record, client, progress, tell)
         files = photos.of(visit, ids) if ids else photos.untransliterated(visit, prefix, limit)
     return files, visit.batch.problems

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from indexer.ebl.abbreviations import STAGES
-from indexer.names import EBL_PAGE
+from indexer.formats.ebl_abbreviations import STAGES
+from indexer.text.names import EBL_PAGE
 
 _CHAPTER = re.compile(r"([^/]+/[0-9]+/[0-9]+)/(?:chapters/)?([^/]+)/(.+)")
 

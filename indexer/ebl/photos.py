@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from PIL import Image
 
-from indexer.ebl import ids, ledger, lists, singles
+from indexer.core.errors import UnknownName
+from indexer.core.files import replacing
+from indexer.ebl import bulk_lists, fetch_one, ids, resume_state
 from indexer.ebl.client import Absent, unusable
-from indexer.ebl.visit import Visit
-from indexer.errors import UnknownName
-from indexer.files import replacing
-from indexer.names import has_prefix, in_order
+from indexer.ebl.run import FetchRun
+from indexer.text.names import has_prefix, in_order
 
 FOLDER = "photos"
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
@@ -21,13 +21,13 @@ SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 _UNSAFE = re.compile(r'[/\\:*?"<>|%\x00-\x1f]')
 
 
-def of(visit: Visit, names: Iterable[str]) -> list[Path]:
+def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
     """The files of these fragments' photos. One that is there already is not downloaded again."""
     files: list[Path] = []
 
     def get(typed: str) -> None:
         try:
-            files.append(singles.by_number(visit, typed, lambda id: _photo(visit, id))[1])
+            files.append(fetch_one.by_number(visit, typed, lambda id: _photo(visit, id))[1])
         except Absent:
             raise UnknownName(
                 "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."
@@ -37,12 +37,12 @@ def of(visit: Visit, names: Iterable[str]) -> list[Path]:
     return files
 
 
-def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
+def untransliterated(visit: FetchRun, prefix: str, limit: int) -> list[Path]:
     """The photos of the first `limit` fragments that have one and that nobody has transliterated."""
-    done = ledger.load(visit.record)
+    done = resume_state.load(visit.record)
     known = {*visit.record.ids("fragment", machine_read=False), *done.without_photo}
     if not done.has_lists:
-        known |= lists.fragments(visit.client, visit.batch).documents.keys()
+        known |= bulk_lists.fragments(visit.client, visit.batch).documents.keys()
     wanted = in_order(id for id in visit.open_ids - known if not prefix or has_prefix(id, prefix))
     files: list[Path] = []
 
@@ -50,7 +50,7 @@ def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
         try:
             files.append(_photo(visit, id))
         except Absent:
-            with ledger.changing(visit.record) as done:
+            with resume_state.changing(visit.record) as done:
                 done.without_photo.append(id)
 
     for id in wanted:
@@ -62,7 +62,7 @@ def untransliterated(visit: Visit, prefix: str, limit: int) -> list[Path]:
     return files
 
 
-def _photo(visit: Visit, id: str) -> Path:
+def _photo(visit: FetchRun, id: str) -> Path:
     folder = visit.record.folder / FOLDER
     stem = re.sub(r"^\.", "%2E", _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe=""), id))
     for suffix in SUFFIXES.values():

@@ -3,12 +3,12 @@
 import hashlib
 from contextlib import suppress
 
-from indexer.ebl import ledger
+from indexer.core.errors import InputError
+from indexer.core.progress import Progress
+from indexer.ebl import resume_state
 from indexer.ebl.client import Absent, Client, unusable
-from indexer.errors import InputError
-from indexer.progress import Progress
-from indexer.record import Record
-from indexer.signs import KEY, Sign, SignTable
+from indexer.store.database import Database
+from indexer.text.sign_table import KEY, Sign, SignTable
 
 BROKEN_IN_DUMP = "GUD"
 
@@ -22,15 +22,15 @@ def download(client: Client) -> SignTable:
     return _with(BROKEN_IN_DUMP, table, client)
 
 
-def save(table: SignTable, record: Record) -> None:
+def save(table: SignTable, record: Database) -> None:
     """Store a fetched table, unless the user has added one."""
-    with ledger.changing(record) as done:
+    with resume_state.changing(record) as done:
         if record.get(KEY) is None or _is_fetched(record):
             record.set(KEY, data := table.to_json())
             done.sign_table = hashlib.sha256(data).hexdigest()
 
 
-def complete(table: SignTable, record: Record, client: Client, progress: Progress) -> SignTable:
+def complete(table: SignTable, record: Database, client: Client, progress: Progress) -> SignTable:
     """Add the signs that eBL has listed since the dump was made."""
     if not _is_fetched(record):
         return table
@@ -45,8 +45,8 @@ def complete(table: SignTable, record: Record, client: Client, progress: Progres
     return table
 
 
-def _is_fetched(record: Record) -> bool:
-    return hashlib.sha256(record.get(KEY) or b"").hexdigest() == ledger.load(record).sign_table
+def _is_fetched(record: Database) -> bool:
+    return hashlib.sha256(record.get(KEY) or b"").hexdigest() == resume_state.load(record).sign_table
 
 
 def _with(name: str, table: SignTable, client: Client) -> SignTable:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from indexer.documents import Kind
-from indexer.errors import InputError
-from indexer.files import decode
+from indexer.core.errors import InputError
+from indexer.core.files import decode
 from indexer.formats import sources
 from indexer.formats.batch import Batch
-from indexer.formats.intake import Intake
+from indexer.formats.dispatch import Intake
 from indexer.formats.json_records import json_line
-from indexer.signs import SignTable
+from indexer.text.documents import Kind
+from indexer.text.sign_table import SignTable
 
 __all__ = ["Batch", "json_line", "parse", "read", "read_signs"]
 

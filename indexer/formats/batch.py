@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from indexer.documents import Document, kind_of
-from indexer.errors import InputError, Problem, Severity
+from indexer.core.errors import InputError, Problem, Severity
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
+from indexer.text.documents import Document, kind_of
 
 MAX_PROBLEMS = 10_000
 """Of each severity in one file."""

@@ -7,7 +7,8 @@ from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
-from indexer.documents import (
+from indexer.core.errors import InputError
+from indexer.text.documents import (
     DAMAGED,
     GAP,
     MAX_DOCUMENT_SIGNS,
@@ -20,7 +21,6 @@ from indexer.documents import (
     Manuscript,
     Text,
 )
-from indexer.errors import InputError
 
 MAX_ID_LENGTH = 250
 MAX_SIGN_LENGTH = 1000

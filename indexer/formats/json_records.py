@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from indexer.documents import Chapter, Document, Fragment
-from indexer.ebl.records import ChapterRecord, FragmentDetails
-from indexer.errors import InputError
+from indexer.core.errors import InputError
 from indexer.formats.batch import MAX_PROBLEMS, Batch, Origin
+from indexer.formats.ebl_records import ChapterRecord, FragmentDetails
+from indexer.text.documents import Chapter, Document, Fragment
 
 MAX_RECORD_BYTES = 64 << 20
 

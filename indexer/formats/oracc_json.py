@@ -10,13 +10,13 @@ from pathlib import PurePosixPath
 import msgspec
 from msgspec import Struct
 
-from indexer.errors import InputError
-from indexer.formats.atf_line import LineReader
+from indexer.core.errors import InputError
+from indexer.formats.atf.line import LineReader
+from indexer.formats.atf.places import SIDES, Place
+from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
-from indexer.formats.places import SIDES, Place
 from indexer.formats.tablets import Tablet, TextLine, oracc_id
-from indexer.formats.typography import plain
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MEMBERS = 100_000

@@ -2,8 +2,8 @@
 
 import re
 
-from indexer.errors import InputError
-from indexer.formats.typography import plain, unix_lines
+from indexer.core.errors import InputError
+from indexer.formats.atf.typography import plain, unix_lines
 
 _TOKEN = re.compile(r"(?i)(?:X/)*(?:ABZ[0-9]\S*|X$)")
 _TABLE_CELL = re.compile(r'(?m)^[^\s|]*?(?:[,;"]|\.[0-9])\S*')

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from indexer.errors import InputError
-from indexer.files import MAX_FILE_BYTES
+from indexer.core.errors import InputError
+from indexer.core.files import MAX_FILE_BYTES
 from indexer.formats.batch import Batch, Origin
 
 STDIN = "stdin"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from indexer.documents import PRESERVED, EditionLine, Fragment, Manuscript
-from indexer.formats.atf_line import Row
+from indexer.formats.atf.line import Row
 from indexer.formats.batch import Origin
-from indexer.signs import SignTable
+from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript
+from indexer.text.sign_table import SignTable
 
 
 class Link(NamedTuple):

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from indexer import shingles
-from indexer.documents import Chapter, Fragment
-from indexer.embedded import Embedded
-from indexer.progress import Progress
+from indexer.backends.embedded import Embedded
+from indexer.core.progress import Progress
+from indexer.index import shingles
+from indexer.text.documents import Chapter, Fragment
 from searcher.evaluation.paper import Precision, paper_test
 from searcher.evaluation.planted import Recall, planted_test
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from indexer import shingles
-from indexer.compiled import Doubles, Ints, compiled, offsets, owners
-from indexer.documents import ILLEGIBLE, Chapter, Fragment
+from indexer.arrays.jit import compiled
+from indexer.arrays.ragged import Doubles, Ints, offsets, owners
+from indexer.index import shingles
+from indexer.text.documents import ILLEGIBLE, Chapter, Fragment
 
 MATCH, MISMATCH, INDEL = 1, -1, -1
 

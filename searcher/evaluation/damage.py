@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from indexer.documents import ILLEGIBLE, RESTORED, Manuscript
+from indexer.text.documents import ILLEGIBLE, RESTORED, Manuscript
 
 Grid = list[list[str]]
 Damage = Callable[[Grid, Random], Grid]

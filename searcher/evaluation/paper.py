@@ -8,18 +8,18 @@ from typing import get_args
 
 import numpy as np
 
-from indexer.catalogue import Filter
-from indexer.compiled import Doubles
-from indexer.documents import Chapter, Fragment
-from indexer.progress import Progress
-from indexer.shingles import LONGEST
+from indexer.arrays.ragged import Doubles
+from indexer.core.progress import Progress
+from indexer.index.catalogue import Filter
+from indexer.index.shingles import LONGEST
+from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.baselines import Baselines
 from searcher.evaluation.damage import legible, piece, written
-from searcher.evaluation.trial import hold_out, scratch
-from searcher.evidence import Evidence
-from searcher.identifying import identify
+from searcher.evaluation.holdout import hold_out, scratch
+from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap, Weight
+from searcher.search.identifying import identify
 
 MANUSCRIPTS, BREAKS = 100, 10
 DEEPEST = 3

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from indexer.catalogue import Filter
-from indexer.documents import Chapter, Fragment
-from indexer.progress import Progress
+from indexer.core.progress import Progress
+from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import DAMAGES, Damage, legible, written
-from searcher.evaluation.trial import Taken, hold_out, scratch
-from searcher.evidence import Evidence
+from searcher.evaluation.holdout import Taken, hold_out, scratch
+from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
-from searcher.sweeping import Score, sweep
+from searcher.search.sweeping import Score, sweep
 
 PLANTS = 200
 TOP = 500

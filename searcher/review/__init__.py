@@ -1,1 +1,1 @@
-"""The experts' side: their decisions, what those do to a queue, and the files that go to them and back."""
+"""Stage 5: the experts' decisions, and what they change in a queue."""

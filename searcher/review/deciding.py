@@ -2,8 +2,8 @@
 
 import re
 
-from indexer import names
-from indexer.errors import InputError
+from indexer.core.errors import InputError
+from indexer.text import names
 from searcher.corpus import Corpus
 from searcher.review import decisions
 from searcher.review.decisions import Decision, Verdict, fingerprint, now

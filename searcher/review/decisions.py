@@ -10,9 +10,9 @@ from typing import Literal, get_args
 import msgspec
 from msgspec import Struct
 
-from indexer.backend import Backend
-from indexer.documents import Fragment
-from indexer.errors import InputError
+from indexer.backends.base import Backend
+from indexer.core.errors import InputError
+from indexer.text.documents import Fragment
 
 TOPIC = "decisions"
 

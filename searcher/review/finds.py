@@ -3,15 +3,16 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from indexer import names
+from indexer.text import names
 from searcher.corpus import Corpus
-from searcher.hits import Hit
-from searcher.review import decisions, links, marks
+from searcher.results import Hit
+from searcher.review import decisions, ebl_urls
+from searcher.review.accepted import amended, pieces
 from searcher.review.decisions import Case
-from searcher.review.pieces import amended, pieces
-from searcher.sweeping import align_stored
+from searcher.review.flags import SETTLED, UNSURE, stored_marks
+from searcher.search.sweeping import align_stored
 
-SAID_BY_THE_DECISION = (*marks.SETTLED.values(), marks.UNSURE)
+SAID_BY_THE_DECISION = (*SETTLED.values(), UNSURE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collect
     ids = names.in_order(id for id, case in cases.items() if any(d.action in wanted for d in case.standing()))
     stored = chapter in corpus.backend.chapter_ids()
     hits = _hits(corpus, chapter, ids) if stored else {}
-    flags = marks.stored_marks(corpus.backend, chapter).flags if stored else {}
+    flags = stored_marks(corpus.backend, chapter).flags if stored else {}
     for id in ids:
         hit = hits.get(id) or Hit(chapter, id, 0, 0, flags=("not in the workspace",))
         for *earlier, last in filter(None, cases[id].values()):
@@ -64,7 +65,7 @@ def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collect
                 note=last.note,
                 flags=(*(flag for flag in flags.get(id, ()) if flag not in SAID_BY_THE_DECISION), *hit.flags),
                 earlier="; ".join(map(str, earlier)),
-                link=links.fragment_page(id),
+                link=ebl_urls.fragment_page(id),
             )
 
 

@@ -1,0 +1,1 @@
+"""A photo goes in, and a machine-read fragment comes out."""

@@ -1,0 +1,58 @@
+"""Reading photos into a workspace's record, each only once."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from classifier.reading import tablet_sides
+from classifier.reading.batch import photos_in, read_each
+from classifier.reading.reader import Reader
+from indexer.core.errors import Problem
+from indexer.core.progress import Progress
+from indexer.store.database import Database
+
+
+class Added(NamedTuple):
+    added: list[str]
+    """The ids of the fragments that are new or were read again."""
+    unchanged: list[str]
+    problems: list[Problem]
+
+
+def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progress) -> Added:
+    """Store each reading at once, so that an interrupted batch goes on where it stopped."""
+    problems: list[Problem] = []
+    photos = photos_in(paths, problems)
+    stamps = {}
+    known = []
+    for done, photo in enumerate(photos, 1):
+        stamp, tablet = _stamp(photo, reader), tablet_sides.tablet_of(photo)
+        stored = [path for one in record.fragments([tablet], machine_read=True) for path in one.photos]
+        if record.get(_key(photo)) == stamp and str(photo.absolute()) in stored:
+            known.append(tablet)
+        else:
+            stamps[photo] = stamp
+        progress("Looking for new photos", done, len(photos))
+    added: dict[str, None] = {}
+    for photo, reading in read_each(reader, list(stamps), problems, progress=progress):
+        if reading.boxes:
+            view = tablet_sides.as_view(reading, photo)
+            with record.transaction():
+                record.put([tablet_sides.join([*record.fragments([view.id], machine_read=True), view])])
+                record.set(_key(photo), stamps[photo])
+            added[view.id] = None
+    for human in record.fragments(added, machine_read=False):
+        message = "it has a transliteration, which searches go on using"
+        hint = "To search by the photo, run `gabari identify --file PHOTO`, or add it under another name."
+        problems.append(Problem("note", human.id, None, message, hint))
+    return Added(list(added), [id for id in dict.fromkeys(known) if id not in added], problems)
+
+
+def _key(photo: Path) -> str:
+    return f"photo {photo.stem}"
+
+
+def _stamp(photo: Path, reader: Reader) -> bytes:
+    """What a reading was made from. Hashing a collection of photos again would take as long as copying it."""
+    status = photo.stat()
+    return f"{status.st_size} {status.st_mtime_ns} {reader.version}".encode()

@@ -1,0 +1,1 @@
+"""How good a model is: its answers on labelled signs, as tables and as a page."""

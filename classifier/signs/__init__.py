@@ -1,0 +1,1 @@
+"""The sign classifier: a box on a photo goes in, the likeliest signs come out."""

@@ -1,0 +1,69 @@
+"""The networks, the ImageNet weights that they start from, and the device that they run on."""
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from classifier.signs.efficientnet import FEATURES, EfficientNet
+from indexer.core.errors import GabariError, InputError
+
+ARCHITECTURES = {
+    "efficientnet": "tf_efficientnetv2_b0.in1k",
+    "efficientnet-short": "tf_efficientnetv2_b0.in1k",
+    "convnext": "convnext_tiny.fb_in22k",
+    "resnet18": "resnet18.a1_in1k",
+    "resnet50": "resnet50.a1_in1k",
+    "resnext50": "resnext50_32x4d.a1h_in1k",
+}
+
+
+class Network(nn.Module):
+    """A body that turns a crop into features, and a head that scores the signs."""
+
+    def __init__(self, architecture: str, channels: int, classes: int, drop_path: float = 0) -> None:
+        super().__init__()
+        self.source = ARCHITECTURES[architecture]
+        self.body: nn.Module
+        if architecture.startswith("efficientnet"):
+            self.body, features = EfficientNet(channels, drop_path), FEATURES
+            if architecture.endswith("short"):
+                self.body.shorten()
+        else:
+            import timm
+
+            self.body = timm.create_model(
+                self.source, in_chans=channels, num_classes=0, drop_path_rate=drop_path
+            )
+            features = self.body.num_features  # type: ignore[assignment]
+        self.head = nn.Linear(features, classes)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        scores: Tensor = self.head(self.body(crops))
+        return scores
+
+    def start_from_imagenet(self) -> None:
+        weights = imagenet_weights(self.source)
+        with torch.no_grad():
+            for name, ours in self.body.state_dict().items():
+                # Only the first layer differs in shape: grey is the three colours at once.
+                ours.copy_(weights[name] if weights[name].shape == ours.shape else weights[name].sum(1, True))
+
+
+def imagenet_weights(source: str) -> dict[str, Tensor]:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return safetensors.torch.load_file(hf_hub_download(f"timm/{source}", "model.safetensors"))
+    except OSError:
+        raise GabariError(
+            f"the ImageNet weights timm/{source} could not be fetched from Hugging Face",
+            "Connect to the internet, use `gabari model finetune`, or train with --no-pretrained.",
+        ) from None
+
+
+def choose_device(name: str) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    usable = [kind for kind in present if present[kind]]
+    if name.lower() not in ("auto", *usable):
+        raise InputError(f'this machine has no device "{name}"', f"Choose one of: auto, {', '.join(usable)}.")
+    return torch.device(usable[0] if name.lower() == "auto" else name.lower())

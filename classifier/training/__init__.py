@@ -1,0 +1,1 @@
+"""Labelled signs go in, and a classifier's folder comes out."""

@@ -1,0 +1,1 @@
+"""The `gabari` command. It parses options and prints; `Workspace` does the work."""

@@ -1,0 +1,94 @@
+"""`gabari fetch`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from gabari.cli import terminal
+from gabari.cli.commands.cluster import push_change
+from gabari.cli.commands.photos import add_photos
+from gabari.cli.options.common import Where, grouped
+from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+
+app = typer.Typer()
+
+
+@app.command(short_help="Download eBL's chapters, fragments and sign table.")
+@grouped
+def fetch(
+    ids: Annotated[
+        list[str] | None,
+        Argument(metavar="[ID]...", help="Only these chapters or fragments, by id or address. Default: all."),
+    ] = None,
+    quick: Annotated[
+        bool, Option("--quick", help="Stop after the signs, which are enough to search.")
+    ] = False,
+    full: Annotated[
+        bool, Option("--full", help="Get every edition again, also where the signs are unchanged.")
+    ] = False,
+    machine_read: Annotated[
+        bool, Option("--machine-read", help="Also get the signs that eBL's software read from photos.")
+    ] = False,
+    photos: Annotated[bool, Option("--photos", help="Get the fragments' photos, and read them.")] = False,
+    untransliterated: Annotated[
+        bool, Option("--untransliterated", help="With --photos: those of fragments that nobody has read.")
+    ] = False,
+    prefix: Annotated[str, Option(help="With --untransliterated: only this collection, such as Sm.")] = "",
+    limit: Annotated[int, Option(min=1, help="With --untransliterated: how many photos.")] = PHOTOS_AT_ONCE,
+    pause: Annotated[
+        float, Option(min=0, max=3600, help="Seconds between requests; eBL asks for the default.")
+    ] = PAUSE_SECONDS,
+    api: Annotated[str, Option(metavar="URL", envvar="GABARI_EBL_API", help="eBL's API.")] = API,
+    signs_url: Annotated[
+        str,
+        Option(
+            metavar="URL",
+            envvar="GABARI_SIGNS_URL",
+            help="The dump of the sign table. Default: the one in eBL's repository.",
+            show_default=False,
+        ),
+    ] = SIGN_DUMP,
+    *,
+    where: Where,
+) -> None:
+    """Download eBL's chapters, fragments and sign table, or what has changed. Ctrl-C loses nothing."""
+    if full and (ids or quick or photos):
+        raise typer.BadParameter("--full goes with neither ids, --quick nor --photos.")
+    if untransliterated and (ids or not photos):
+        raise typer.BadParameter("--untransliterated goes with --photos, and with no ids.")
+    if photos and not (ids or untransliterated):
+        raise typer.BadParameter("--photos needs museum numbers, or --untransliterated.")
+    if (prefix or limit != PHOTOS_AT_ONCE) and not untransliterated:
+        raise typer.BadParameter("--prefix and --limit go with --photos --untransliterated.")
+
+    from indexer.ebl.fetch import Server
+
+    workspace, server = where.opened(), Server(api, signs_url, pause)
+    tell = None if where.quiet else terminal.note
+    files: list[Path] = []
+    with terminal.progress() as progress:
+        if photos:
+            files, problems = workspace.fetch_photos(
+                ids or (), prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
+            )
+        else:
+            problems = workspace.fetch(
+                ids or (),
+                quick=quick,
+                full=full,
+                machine_read=machine_read,
+                server=server,
+                progress=progress,
+                tell=tell,
+            )
+    sound = terminal.report(problems)
+    if photos and not files and not problems:
+        terminal.note("eBL has no photo of an untransliterated fragment there.")
+    if files:
+        sound &= add_photos(files, where)
+    push_change(where)
+    if not sound:
+        sys.exit(1)

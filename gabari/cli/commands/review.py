@@ -1,0 +1,163 @@
+"""`gabari export` and `gabari review`."""
+
+from collections import Counter
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, BadParameter, Option
+
+from gabari import defaults
+from gabari.cli import terminal
+from gabari.cli.options.common import Printing, Where, files_among, grouped
+from gabari.cli.options.search import (
+    AllChapters,
+    Chapters,
+    IncludeHidden,
+    Narrowing,
+    New,
+    Scoring,
+    Top,
+    chosen_chapters,
+)
+
+if TYPE_CHECKING:
+    from gabari import Workspace
+
+app = typer.Typer()
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def export(
+    chapters: Chapters = None,
+    all: AllChapters = False,
+    output: Annotated[
+        Path, Option("--output", "-o", help="A page (.html), a workbook (.xlsx) or a table (.csv).")
+    ] = Path("queue.html"),
+    top: Top = defaults.TOP,
+    include_hidden: IncludeHidden = False,
+    new: New = False,
+    *,
+    scoring: Scoring,
+    narrowing: Narrowing,
+    where: Where,
+) -> None:
+    """Write queues as one file for an expert to decide on."""
+    from searcher.review.reviewed_search import hidden_in_words
+
+    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
+    named = chosen_chapters(workspace, chapters, all, only)
+    with terminal.progress() as progress:
+        done = workspace.export(
+            named,
+            output,
+            score=score,
+            top=top,
+            only=only,
+            include_hidden=include_hidden,
+            new=new,
+            progress=progress,
+        )
+    hits, queues = terminal.counted(done.hits, "hit"), terminal.counted(done.chapters, "chapter")
+    terminal.note(f"Wrote {hits} for {queues} to {output}.")
+    if done.hidden:
+        terminal.note(f"Hidden: {hidden_in_words(done.hidden)} (--include-hidden shows them).")
+    if done.seen:
+        terminal.note(f"Left out {done.seen:,} that an earlier export held.")
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def review(
+    words: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="CHAPTER FRAGMENT DECISION",
+            help="The decision is accept, parallel, reject or unsure; or undo. A chapter alone narrows "
+            "--list, and stands in where a row of --import names none.",
+        ),
+    ] = None,
+    note: Annotated[str, Option(show_default=False, help="Kept with the decision.")] = "",
+    reviewer: Annotated[
+        str | None, Option(envvar="GABARI_REVIEWER", help="Whose decision it is.  [default: the login name]")
+    ] = None,
+    undo: Annotated[
+        bool, Option("--undo", help="Take back the reviewer's last decision on the pair.")
+    ] = False,
+    files: Annotated[
+        list[Path] | None,
+        Option("--import", metavar="FILE...", help="Files that the page saved, or spreadsheets."),
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="List the finds: accepted pieces and parallels.")] = False,
+    all: Annotated[bool, Option("--all", help="With --list: also what is rejected or unsure.")] = False,
+    *,
+    printing: Printing,
+    where: Where,
+) -> None:
+    """Database, undo, import or list the experts' decisions.
+
+    accept: a manuscript of this chapter. parallel: a quotation, commentary or shared passage.
+    """
+    words = words or []
+    if not files and not listing:
+        words += ["undo"] if undo else []
+        if len(words) != 3 or all:
+            raise BadParameter(
+                "give CHAPTER FRAGMENT DECISION, or CHAPTER FRAGMENT undo, or --import FILE, or --list. "
+                'A name with a space needs quotes: "BM 123".'
+            )
+        chapter, fragment, decision = words
+        _decide(where.opened(), chapter, fragment, decision, reviewer, note)
+        return
+    if files:
+        more, words = files_among(words)
+        files += more
+    if len(words) > 1 or undo or note:
+        raise BadParameter("--import and --list take a chapter at most.")
+    workspace, only = where.opened(), words[0] if words else None
+    sound = not files or _import(workspace, files, reviewer, only)
+    if listing:
+        _list(workspace, only, all, printing)
+    raise typer.Exit(0 if sound else 1)
+
+
+def _decide(
+    workspace: "Workspace", chapter: str, fragment: str, decision: str, reviewer: str | None, note: str
+) -> None:
+    if decision.casefold() == "undo":
+        made = workspace.undo(chapter, fragment, reviewer=reviewer)
+        done, others = f"undid {made}", "Still standing"
+    else:
+        made = workspace.review(chapter, fragment, decision, reviewer=reviewer, note=note)
+        done, others = str(made), "Also standing"
+    terminal.note(f"{made.fragment} and {made.chapter}: {done}")
+    for other in workspace.standing(made.chapter, made.fragment):
+        if other != made:
+            terminal.note(f"  {others}: {other}")
+
+
+def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, chapter: str | None) -> bool:
+    done = workspace.import_decisions(files, reviewer=reviewer, chapter=chapter)
+    terminal.report(done.problems)
+    summary = f"Imported {terminal.counted(len(done.decisions), 'decision')}"
+    if actions := Counter(decision.action for decision in done.decisions):
+        summary += f" ({', '.join(f'{count:,} {action}' for action, count in actions.items())})"
+    if done.already_known:
+        summary += f"; {done.already_known:,} known already"
+    terminal.note(f"{summary}.")
+    return not done.failed
+
+
+def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: Printing) -> None:
+    from gabari import Find
+    from gabari.cli import tables
+
+    finds = workspace.finds(chapter, everything=everything)
+    rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]
+    printing.emit(rows, fields=names, tables=lambda: tables.finds(finds))
+    if not finds:
+        terminal.note(
+            "There are no decisions." if everything else "There are no finds; --all lists the rest."
+        )

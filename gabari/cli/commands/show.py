@@ -1,0 +1,151 @@
+"""`gabari show`, `status` and `remove`."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from gabari.cli import terminal
+from gabari.cli.commands.cluster import push_change
+from gabari.cli.options.common import Printing, Where, grouped
+from gabari.cli.options.search import Files, Pasted, Scoring
+from gabari.cli.terminal import Format, counted
+from indexer.core.errors import InputError
+
+if TYPE_CHECKING:
+    from gabari import Fragment, Overlap, Workspace
+    from indexer.text.documents import Document, Kind
+    from indexer.text.sign_table import SignTable
+
+app = typer.Typer()
+
+
+class KindName(StrEnum):
+    chapter = "chapter"
+    fragment = "fragment"
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def show(
+    name: Annotated[str, Argument(help="A fragment or a chapter. With --file or --text: the chapter.")],
+    chapter: Annotated[
+        str | None, Argument(help="The chapter, or a second fragment, to align it with.")
+    ] = None,
+    file: Files = None,
+    text: Pasted = None,
+    manuscript: Annotated[
+        str | None, Option(metavar="SIGLUM", help="Of the chapter, this manuscript alone.")
+    ] = None,
+    *,
+    scoring: Scoring,
+    printing: Printing,
+    where: Where,
+) -> None:
+    """Print a document, or a fragment beside a chapter. With --score overlap: their shingles."""
+    from gabari import Overlap
+
+    score, workspace = scoring.chosen(), where.opened()
+    overlap = score if isinstance(score, Overlap) else None
+
+    def named(name: str, first: "Kind") -> "Document":
+        if manuscript:
+            return workspace.chapter(name, manuscript=manuscript)
+        return workspace.document(name, first=first)
+
+    if file or text is not None:
+        fragments, problems = workspace.read(file or [], text=text)
+        terminal.report(problems)
+        if len(fragments) != 1 or chapter:
+            raise InputError(
+                "show needs one transliteration and one chapter", "Try: gabari show --file FILE CHAPTER"
+            )
+        _pair(workspace, fragments[0], named(name, "chapter"), overlap, printing)
+    elif chapter:
+        _pair(workspace, workspace.fragment(name), named(chapter, "chapter"), overlap, printing)
+    else:
+        _document(workspace, named(name, "fragment"), overlap, printing)
+
+
+def _document(
+    workspace: "Workspace", document: "Document", overlap: "Overlap | None", printing: Printing
+) -> None:
+    import msgspec
+
+    from gabari.cli import tables
+
+    if overlap:
+        printing.emit([{"shingle": shingle} for shingle in overlap.spelled(document)])
+    else:
+        signs = _signs(workspace, printing)
+        printing.emit([msgspec.to_builtins(document)], tables=lambda: tables.document(document, signs))
+
+
+def _pair(
+    workspace: "Workspace",
+    fragment: "Fragment",
+    other: "Document",
+    overlap: "Overlap | None",
+    printing: Printing,
+) -> None:
+    from gabari.cli import tables
+
+    if overlap:
+        score, (shingles,) = workspace.overlap(fragment, other, overlap), overlap.shared(other, [fragment])
+        row = {"chapter": other.id, "fragment": fragment.id, "score": score, "confidence": None}
+        row |= {"shingles": shingles, "shared": len(shingles)}
+        printing.emit([row], tables=lambda: tables.shared_shingles(row))
+    else:
+        found, signs = workspace.align(fragment, other), _signs(workspace, printing)
+        printing.emit(tables.alignment_rows(found), tables=lambda: tables.alignment(found, signs))
+
+
+def _signs(workspace: "Workspace", printing: Printing) -> "SignTable | None":
+    signs = workspace.signs()
+    if signs is None and printing.format is Format.table:
+        terminal.note(
+            "For sign names instead of numbers, run `gabari fetch --quick` or `gabari add --signs FILE`."
+        )
+    return signs
+
+
+@app.command()
+@grouped
+def status(
+    chapters: Annotated[bool, Option("--chapters", help="List the chapters instead.")] = False,
+    *,
+    printing: Printing,
+    where: Where,
+) -> None:
+    """Tell what the workspace holds."""
+    workspace = where.opened()
+    if chapters:
+        listed = [{"chapter": id, "name": name} for id, name in workspace.titles().items()]
+        printing.emit(listed, fields=["chapter", "name"])
+        return
+    held = workspace.status()
+    lines = [
+        f"{counted(held.chapters, 'chapter')} with {counted(held.manuscripts, 'manuscript')}",
+        f"{counted(held.fragments, 'fragment')} ({held.machine_read:,} machine-read)",
+        f"{counted(held.legible_signs, 'legible sign')} on them",
+        "the sign table" if held.sign_table else "no sign table: get it with `gabari fetch --quick`",
+        *([f"eBL's data of {held.fetched}"] if held.fetched else []),
+        *(f"still to fetch: {part}" for part in held.missing),
+    ]
+    printing.emit([asdict(held)], tables=lambda: map(terminal.printable, lines))
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def remove(
+    ids: Annotated[list[str], Argument(help="Fragments or chapters.")],
+    kind: Annotated[KindName | None, Option(help="For an id that is both.")] = None,
+    *,
+    where: Where,
+) -> None:
+    """Delete documents from the workspace. The decisions on them stay."""
+    removed = where.opened().remove(*ids, kind=kind.value if kind else None)
+    terminal.note(f"Removed {', '.join(removed)}.")
+    push_change(where)

@@ -1,0 +1,83 @@
+"""The `gabari` command: its subcommands, and the one place where failures become messages."""
+
+import atexit
+import gc
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from gabari.cli import terminal
+from gabari.cli.commands import add, classify, cluster, evaluate, fetch, model, photos, review, search, show
+from indexer.core.errors import GabariError
+
+VISION_MODULES = {
+    "huggingface_hub",
+    "matplotlib",
+    "safetensors",
+    "scipy",
+    "sklearn",
+    "timm",
+    "torch",
+    "torchvision",
+}
+
+# Plain help: rich's would double the time that it takes to appear.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for group in (fetch, add, search, show, review, photos, classify, model, evaluate, cluster):
+    app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gabari {version('gabari')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the cuneiform fragments that copy a known chapter."""
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.note(record.getMessage())
+
+
+def main() -> None:
+    # Numba makes a great many objects that live to the end; looking them over would slow every run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # Torch's threads spin while they wait for each other: ten times slower if another program takes a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logger = logging.getLogger("gabari")
+    logger.addHandler(_Notes())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="gabari")
+    except GabariError as error:
+        terminal.error(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        terminal.error(
+            f"{place}{error.strerror or error}\n  Check the path, its permissions and the disk's room."
+        )
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in VISION_MODULES:
+            raise
+        terminal.error("this needs the vision extra\n  In gabari's folder, run: pip install '.[vision]'")
+    sys.exit(1)

@@ -1,0 +1,178 @@
+"""Queues, documents, alignments and finds for the terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.text import Text as Styled
+
+from gabari.cli import terminal
+from gabari.cli.terminal import counted, printable
+from indexer.text.documents import Chapter, Document, Line, Text
+from indexer.text.sign_table import SignTable
+from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.interlinear import interlinear, label, running_text
+from searcher.results import Alignment, Queue
+from searcher.review.finds import Find
+
+MARKS = {
+    "agree": ("=", "bold green"),
+    "differ": ("≠", "red"),
+    "missing": ("", "dim"),
+    "adds": ("+", "bold cyan"),
+}
+CONTEXT = 2
+"""Lines of the fragment above and below a match. Those beyond are only counted."""
+LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
+HEADINGS = {
+    "fragment_lines": "its lines",
+    "chapter_lines": "lines",
+    "match_lines": "its lines",
+    "query_lines": "lines",
+}
+
+
+def queue_table(
+    queue: Queue[Any], rows: Sequence[terminal.Row], query: str, names: dict[str, str]
+) -> RenderableType:
+    """`query` is the column that the title stands for."""
+
+    def cells(row: terminal.Row) -> Iterator[tuple[str, Any]]:
+        yield "rank", row["rank"]
+        for field, value in row.items():
+            if field == "score":
+                yield ("overlap", f"{value:7.4f}") if row["confidence"] is None else ("bits", round(value, 1))
+            elif field not in (query, "rank"):
+                yield HEADINGS.get(field, field), ", ".join(value) if isinstance(value, tuple) else value
+            if field in ("chapter", "match") and field != query:
+                yield "name", names.get(value, "")
+
+    return terminal.table([dict(cells(row)) for row in rows], title=f"{queue.query}  {queue.title}".strip())
+
+
+def _label(line: Line) -> str:
+    return printable(label(line))
+
+
+def _text(text: Text, table: SignTable | None) -> Iterator[Styled]:
+    lines = list(text.lines())
+    margin = max(len(_label(line)) for line in lines)
+    for line in lines:
+        yield Styled.assemble((_label(line).rjust(margin), "dim"), "  ", printable(running_text(line, table)))
+
+
+def document(shown: Document, table: SignTable | None) -> Iterator[RenderableType]:
+    if isinstance(shown, Chapter):
+        yield Styled(printable(f"{shown.id}  {shown.name}".strip()), "bold")
+        for manuscript in shown.manuscripts:
+            yield Styled(printable(f"\n{manuscript.siglum}  {manuscript.museum_number}".rstrip()), "bold")
+            yield from _text(manuscript, table)
+    else:
+        about = [shown.id, shown.period, shown.genre, "machine-read" if shown.machine_read else ""]
+        yield Styled(printable("  ".join(filter(None, about))), "bold")
+        yield from _text(shown, table)
+
+
+class _Interlinear:
+    """A fragment's line above a manuscript's, sign over sign, folded to the terminal's width."""
+
+    def __init__(self, own: Line, line: AlignedLine, margin: int, table: SignTable | None) -> None:
+        self.heads = [_label(own), f"{line.bits:.1f} bits" if line.witness else "", _witness(line)]
+        self.columns, self.margin = interlinear(line, own, table), margin
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Styled]:
+        rows = [Styled.assemble((head.rjust(self.margin), "dim"), " ") for head in self.heads]
+        for column in self.columns:
+            mark, style = MARKS[column.mark]
+            words = printable(column.ours), mark, printable(column.theirs)
+            width = max(map(cell_len, words))
+            if rows[0].cell_len + 1 + width > options.max_width:
+                yield from rows
+                rows = [Styled(" " * (self.margin + 1)) for _ in rows]
+            for row, word in zip(rows, words, strict=True):
+                row.append(" ").append(word, style).append(" " * (width - cell_len(word)))
+        for row in rows:
+            row.rstrip()
+        yield from [*rows, Styled()]
+
+
+def _witness(line: AlignedLine) -> str:
+    return printable(
+        f"{line.siglum} {line.manuscript_label}".strip() + (f" (line {line.number})" if line.number else "")
+    )
+
+
+def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableType]:
+    hit, own = found.hit, list(found.fragment.lines())
+    chapter = f"{hit.chapter} {found.chapter.name}".strip()
+    about = [f"{hit.score:.1f} bits", hit.confidence or "", *hit.flags, hit.rival and f"also in {hit.rival}"]
+    yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}\n"), "bold")
+    margin = max(10, *(len(_label(line)) for line in own), *(len(_witness(line)) for line in found.lines))
+    aligned: dict[int, list[AlignedLine]] = {}
+    for line in found.lines:
+        aligned.setdefault(line.line, []).append(line)
+
+    def is_near(n: int) -> bool:
+        return not aligned or any(near in aligned for near in range(n - CONTEXT, n + CONTEXT + 1))
+
+    for near, run in groupby(range(len(own)), is_near):
+        if not near:
+            yield Styled(f"{'':{margin}}  ({counted(len(list(run)), 'line')} without a match)", "dim")
+            continue
+        for n in run:
+            if n in aligned:
+                yield from (_Interlinear(own[n], line, margin, table) for line in aligned[n])
+            else:
+                text = f"{_label(own[n]):>{margin}}  {printable(running_text(own[n], table))}"
+                yield Styled(f"{text}\n" if n + 1 in aligned else text, "dim")
+    if len(own) - 1 not in aligned:
+        yield Styled()
+    yield Styled(LEGEND if aligned else "No passage of the fragment aligns with this chapter.", "dim")
+
+
+def alignment_rows(found: Alignment) -> list[terminal.Row]:
+    """For programs: a row for each aligned line, or one that has the score alone."""
+    hit, own = found.hit, list(found.fragment.lines())
+    head = {
+        name: getattr(hit, name) for name in ("chapter", "fragment", "score", "confidence", "rival", "flags")
+    }
+    return [
+        head
+        | {
+            "line": _label(own[line.line]),
+            "bits": round(line.bits, 4),
+            "siglum": line.siglum,
+            "manuscript_line": line.manuscript_label,
+            "chapter_line": line.number,
+            "signs": [
+                {"fragment": ours and ours.sign, "manuscript": theirs and theirs.sign, "mark": mark}
+                for ours, theirs, mark in line.cells
+            ],
+        }
+        for line in found.lines
+    ] or [head]
+
+
+def shared_shingles(row: terminal.Row) -> Iterator[RenderableType]:
+    pair = f"{row['fragment']} against {row['chapter']}"
+    yield printable(f"{pair}: overlap {row['score']:.6f}, {counted(row['shared'], 'shared shingle')}")
+    if row["shingles"]:
+        yield terminal.table([{"shingle": shingle} for shingle in row["shingles"]])
+
+
+def finds(listed: Sequence[Find]) -> Iterator[RenderableType]:
+    """A paragraph for each pair, since a table of so many columns would not fit a terminal."""
+    for (chapter, fragment), group in groupby(listed, attrgetter("chapter", "fragment")):
+        first, *others = group
+        lines = f"  {first.fragment_lines} ≈ {first.chapter_lines} ({first.siglum})" if first.siglum else ""
+        about = [", ".join(first.flags), first.link]
+        for find in (first, *others):
+            signed = f"{find.decision} ({find.reviewer}, {find.time[:10]})"
+            about.append(f"{signed}: {find.note}" if find.note else signed)
+            if find.earlier:
+                about.append(f"  before that: {find.earlier}")
+        text = lines + "".join(f"\n  {line}" for line in about if line)
+        yield Styled.assemble((printable(f"{fragment} and {chapter}"), "bold"), printable(text))

@@ -1,0 +1,166 @@
+"""Data goes to stdout; notes, problems and progress go to stderr. Users' text is never markup."""
+
+import csv
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from indexer.core.errors import Problem
+from indexer.core.files import replacing
+from indexer.core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+Row = Mapping[str, Any]
+Tables = Callable[[], Iterable["RenderableType"]]
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+quiet = False
+"""Set by --quiet: no notes and no progress bars. Results and errors stay."""
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+    tsv = "tsv"
+
+
+def printable(text: str) -> str:
+    """The text without the characters that would steer a terminal."""
+    return CONTROL.sub("\ufffd", text)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def note(message: str) -> None:
+    if not quiet:
+        print(printable(message), file=sys.stderr)
+
+
+def error(message: str) -> None:
+    print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def report(problems: Iterable[Problem]) -> bool:
+    """Print them. Returns whether the batch is sound: none of them is an error."""
+    sound = True
+    for problem in problems:
+        if problem.severity != "note" or not quiet:
+            print(f"{problem.severity}: {printable(str(problem))}", file=sys.stderr)
+        sound &= problem.severity != "error"
+    return sound
+
+
+def _console(file: TextIO) -> "Console":
+    from rich.console import Console
+
+    width = None if file.isatty() else 160
+    return Console(file=file, width=width, markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A callback that draws one bar a task, if stderr is a terminal."""
+    if quiet or not sys.stderr.isatty():
+        yield silent
+        return
+    from rich import progress as rich
+
+    title = rich.TextColumn("{task.description}", markup=False)
+    columns = title, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeRemainingColumn()
+    with rich.Progress(*columns, console=_console(sys.stderr), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, rich.TaskID] = {}
+
+        def advance(task: str, done: int, total: int | None) -> None:
+            if task not in tasks:
+                tasks[task] = bars.add_task(printable(task), total=total)
+            bars.update(tasks[task], completed=done, total=total, visible=done != total)
+
+        yield advance
+
+
+@contextmanager
+def opened(output: Path | None) -> Iterator[TextIO]:
+    if output is None or str(output) == "-":
+        try:
+            yield sys.stdout
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has had enough. Python flushes stdout once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(0)
+    else:
+        with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+
+
+def table(rows: Sequence[Row], *, title: str = "") -> "RenderableType":
+    """Rows for people. Columns that are empty throughout are left out."""
+    from rich.box import SIMPLE_HEAD
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(
+        title=Text(printable(title), "bold"),
+        title_justify="left",
+        box=SIMPLE_HEAD,
+        show_edge=False,
+        min_width=len(title),
+    )
+    names = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
+    for name in names:
+        numeric = isinstance(rows[0][name], int | float)
+        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable("" if row[name] is None else str(row[name]))) for name in names))
+    return grid
+
+
+def emit(
+    rows: Sequence[Row],
+    format: Format,
+    output: Path | None,
+    *,
+    fields: Sequence[str] = (),
+    tables: Tables | None = None,
+) -> None:
+    """Write rows in the chosen format. `fields` heads an empty CSV; `tables` replaces the plain table."""
+    from indexer.formats.spreadsheets import inert
+
+    with opened(output) as file:
+        if format is Format.jsonl:
+            encode = json.JSONEncoder(ensure_ascii=False).encode
+            file.writelines(f"{encode(row)}\n" for row in rows)
+        elif format is Format.table:
+            if tables or rows:
+                _draw(tables() if tables else [table(rows)], file)
+        else:
+            writer = csv.writer(file, delimiter="," if format is Format.csv else "\t", lineterminator="\n")
+            writer.writerow(rows[0] if rows else fields)
+            writer.writerows([inert(_cell(value)) for value in row.values()] for row in rows)
+
+
+def _draw(parts: Iterable["RenderableType"], file: TextIO) -> None:
+    """Without the spaces that rich pads each line with."""
+    screen = _console(file)
+    for part in parts:
+        with screen.capture() as drawn:
+            screen.print(part)
+        file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return printable(value) if isinstance(value, str) else value

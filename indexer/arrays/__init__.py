@@ -1,0 +1,1 @@
+"""Texts as flat arrays, runs of signs as keys, and the compiled loops that work on them."""

@@ -1,0 +1,138 @@
+"""Runs of signs as 64-bit keys, and the inverted index over them.
+
+A key depends on the signs' names alone, so arrays that were built apart can be compared.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.arrays.jit import compiled, inner
+from indexer.arrays.ragged import Doubles, Ints, Keys, offsets
+
+NO_RUN = np.uint64(0)
+EMPTY_RUN = np.uint64(0x9E3779B97F4A7C15)
+MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
+HALF = np.uint64(32)
+
+
+@inner
+def extended(run: np.uint64, code: Any) -> np.uint64:
+    """The key of a run with one more sign."""
+    key = run * EMPTY_RUN + np.uint64(code)
+    key = (key ^ key >> HALF) * MULTIPLIER
+    return (key ^ key >> HALF) * MULTIPLIER | np.uint64(1)
+
+
+@compiled
+def _extend(runs: Keys, codes: Keys, longer: Keys) -> None:
+    for i in range(len(runs)):
+        longer[i] = extended(runs[i], codes[i]) if runs[i] != NO_RUN and codes[i] else NO_RUN
+
+
+def extend(runs: Keys, codes: NDArray[Any]) -> Keys:
+    """Each run with its next sign. A code of 0 breaks the run."""
+    longer = np.empty(len(runs), np.uint64)
+    _extend(runs, codes.astype(np.uint64, copy=False), longer)
+    return longer
+
+
+def runs_ending(codes: NDArray[Any], shorter: Keys | None) -> Keys:
+    """The run that ends at each position, one sign longer than `shorter`."""
+    if shorter is None:
+        return extend(np.full(len(codes), EMPTY_RUN), codes)
+    return extend(np.concatenate([np.zeros(1, np.uint64), shorter])[:-1], codes)
+
+
+class KeySet(NamedTuple):
+    """Sorted keys. They are spread evenly, so a key's first bits lead almost straight to it."""
+
+    keys: Keys
+    directory: Ints
+
+
+@compiled
+def _squeeze(keys: Keys, at_least: int) -> int:
+    kept = start = 0
+    for i in range(1, len(keys) + 1):
+        if i == len(keys) or keys[i] != keys[start]:
+            keys[kept] = keys[start]
+            kept, start = kept + (i - start >= at_least and keys[start] != NO_RUN), i
+    return kept
+
+
+def distinct(keys: Keys, *, at_least: int = 1, reusing: bool = False) -> Keys:
+    """The sorted non-zero keys that occur often enough, with less time and memory than `np.unique` takes."""
+    keys = keys if reusing else keys.copy()
+    keys.sort()
+    return keys[: _squeeze(keys, at_least)].copy()
+
+
+def key_set(keys: Keys) -> KeySet:
+    keys = distinct(keys)
+    size = len(keys) + 1
+    bucket = ((keys >> HALF) * np.uint64(size)) >> HALF
+    return KeySet(keys, offsets(np.bincount(bucket.astype(np.int64), minlength=size)))
+
+
+@inner
+def place(among: KeySet, key: np.uint64) -> int:
+    """The key's index, or -1."""
+    bucket = np.int64(((key >> HALF) * np.uint64(len(among.directory) - 1)) >> HALF)
+    for i in range(among.directory[bucket], among.directory[bucket + 1]):
+        if among.keys[i] == key:
+            return i
+    return -1
+
+
+@compiled
+def _places(among: KeySet, keys: Keys, found: Ints) -> None:
+    for i in range(len(keys)):
+        found[i] = place(among, keys[i])
+
+
+def places(among: KeySet, keys: Keys) -> Ints:
+    found = np.empty(len(keys), np.int32)
+    _places(among, keys, found)
+    return found
+
+
+class Postings(NamedTuple):
+    """For each term, the items that hold it, in ascending order and once each."""
+
+    terms: KeySet
+    start: Ints
+    items: Ints
+
+    def frequencies(self, keys: Keys) -> Ints:
+        found = places(self.terms, keys)
+        return np.where(found >= 0, self.start[found + 1] - self.start[found], 0)
+
+    def add_to(self, totals: Doubles, keys: Keys, weights: Doubles) -> None:
+        """Add each term's weight to the total of every item that holds it."""
+        _add_to(self, totals, keys, weights)
+
+
+@compiled
+def _pair(terms: KeySet, keys: Keys, items: Ints) -> None:
+    for i in range(len(keys)):
+        if keys[i] != NO_RUN:
+            keys[i] = np.uint64(place(terms, keys[i]) + 1) << HALF | np.uint64(items[i])
+
+
+def postings(keys: Keys, items: Ints) -> Postings:
+    terms, pairs = key_set(keys), keys.copy()
+    _pair(terms, pairs, items)
+    pairs = distinct(pairs, reusing=True)
+    start = np.searchsorted(pairs, np.arange(1, len(terms.keys) + 2, dtype=np.uint64) << HALF)
+    return Postings(terms, start.astype(np.int32), pairs.astype(np.int32))
+
+
+@compiled
+def _add_to(index: Postings, totals: Doubles, keys: Keys, weights: Doubles) -> None:
+    for i in range(len(keys)):
+        term, weight = place(index.terms, keys[i]), weights[i]
+        if term >= 0 and weight != 0:
+            for item in index.items[index.start[term] : index.start[term + 1]]:
+                totals[np.uint32(item)] += weight

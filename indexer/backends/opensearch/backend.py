@@ -1,0 +1,219 @@
+"""Searching a push. Of the fragments only candidates travel; all else is fetched once a version."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.arrays.lattice import flatten
+from indexer.arrays.packing import packed, unpacked
+from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, offsets
+from indexer.backends.base import OVERLAP_DIGITS, Backend, Ranking
+from indexer.backends.opensearch import errors, queries, schema
+from indexer.backends.opensearch.address import parse
+from indexer.backends.opensearch.client import Client, Json
+from indexer.backends.opensearch.errors import ClusterError
+from indexer.backends.opensearch.event_log import Logs
+from indexer.backends.opensearch.schema import Manifest
+from indexer.background.ngram_model import Counts
+from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.index.catalogue import Catalogue
+from indexer.index.shingles import OverlapQuery, ShingleIndex
+from indexer.store import array_cache
+from indexer.store.array_cache import ArrayCache, Bundle
+from indexer.store.database import Database
+from indexer.text.documents import Chapter, Fragment, Kind
+
+AT_ONCE = {"fragment": 2000, "chapter": 100}
+PARTS_AT_ONCE = 8
+REMEMBERED_FRAGMENTS = 30_000
+
+
+class Bytes(NamedTuple):
+    data: NDArray[np.uint8]
+
+
+class Chapters(NamedTuple):
+    ids: NDArray[np.uint8]
+    start: Ints
+    bodies: NDArray[np.uint8]
+
+
+@dataclass
+class View:
+    """One push, and the state of each log when it was first looked at."""
+
+    index: str
+    manifest: Manifest
+    logs: dict[str, str] = field(default_factory=dict)
+
+
+class Cluster(Backend):
+    def __init__(self, url: str, workspace: Path) -> None:
+        """The workspace need not exist. Its folder takes the cache."""
+        self.address, self._workspace = parse(url), workspace
+        name = hashlib.sha256(str(self.address).encode()).hexdigest()[:16]
+        super().__init__(ArrayCache(workspace / "cluster" / name))
+        self._client = Client(self.address)
+        self.logs = Logs(self._client)
+        self._held: View | None = None
+        self._last_index = ""
+
+    def _view(self) -> View:
+        if self._held:
+            return self._held
+        found = schema.manifests(self._client, schema.alias(self.address))
+        if not found:
+            raise errors.nothing_pushed(self.address)
+        index, manifest = found.popitem()
+        if manifest is None:
+            raise errors.not_ours(self.address, index)
+        if manifest.format != schema.FORMAT:
+            raise ClusterError(
+                f"the push at {self.address} has format {manifest.format}; this gabari reads {schema.FORMAT}",
+                f"If yours is the older, upgrade gabari. Else: {errors.PUSH_AGAIN}",
+            )
+        if index != self._last_index:
+            self.derived.keep_only(set(manifest.versions.values()))
+            self._last_index = index
+        return View(index, manifest)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Requests name the index behind the alias, and a pushed index never changes."""
+        outer, self._held = self._held, self._view()
+        try:
+            yield
+        finally:
+            self._held = outer
+
+    def version(self, topic: str) -> str:
+        view = self._view()
+        if topic in view.manifest.versions:
+            return view.manifest.versions[topic]
+        if topic not in view.logs:
+            view.logs[topic] = self.logs.version(topic)
+        return view.logs[topic]
+
+    def events(self, topic: str) -> list[bytes]:
+        return list(self.remembered(f"{topic} log", [topic], lambda: self.logs.read(topic)).values())
+
+    def append(self, topic: str, events: dict[str, bytes]) -> None:
+        self._view().logs.pop(topic, None)
+        self.logs.append(topic, events)
+
+    def _bodies(self, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
+        index, at_once = self._view().index, AT_ONCE.get(kind, PARTS_AT_ONCE)
+        for start in range(0, len(ordinals), at_once):
+            wanted = ordinals[start : start + at_once]
+            hits = self._client.search(index, queries.bodies(kind, wanted))["hits"]
+            if len(hits) != len(wanted):
+                raise ClusterError(f"the push at {self.address} has lost documents", errors.PUSH_AGAIN)
+            yield from map(schema.body, hits)
+
+    def _all(self, kind: str) -> Iterator[bytes]:
+        return self._bodies(kind, range(self._view().manifest.counts[kind]))
+
+    def _cached(self, name: str, topic: str, shape: type[Bundle], fetch: Callable[[], Bundle]) -> Bundle:
+        with self.snapshot():
+            return self.derived.get(name, self.version(topic), shape, fetch)
+
+    def _arrays(self, name: str, shape: type[Bundle]) -> Bundle:
+        def fetch() -> Bundle:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                with Path(folder, name).open("wb") as file:
+                    file.writelines(self._all(name))
+                if bundle := array_cache.load(Path(folder, name), shape):
+                    return bundle
+            raise ClusterError(f"the push at {self.address} is damaged", errors.PUSH_AGAIN)
+
+        return self._cached(name, "fragment", shape, fetch)
+
+    def catalogue(self) -> Catalogue:
+        return self._arrays("catalogue", Catalogue)
+
+    def background(self) -> Counts:
+        return self._arrays("background", Counts)
+
+    def get(self, key: str) -> bytes | None:
+        def fetch() -> Bytes:
+            return Bytes(np.frombuffer(b"".join(self._all(key)), np.uint8))
+
+        return self._cached(key, key, Bytes, fetch).data.tobytes() or None
+
+    def _chapters(self) -> Chapters:
+        def fetch() -> Chapters:
+            bodies = list(self._all("chapter"))
+            ids = [msgspec.json.decode(body, type=Chapter).id for body in bodies]
+            start = offsets(np.array([len(body) for body in bodies], np.int32))
+            return Chapters(packed(ids), start, np.frombuffer(b"".join(bodies), np.uint8))
+
+        return self._cached("chapter-documents", "chapter", Chapters, fetch)
+
+    def chapter_ids(self) -> list[str]:
+        return self.remembered("chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids, list[str]))
+
+    def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
+        with self.snapshot():
+            _, start, bodies = self._chapters()
+            ordinals = {id: n for n, id in enumerate(self.chapter_ids())}
+        wanted = (ordinals[id] for id in ids if id in ordinals)
+        return (msgspec.json.decode(bodies[start[n] : start[n + 1]].data, type=Chapter) for n in wanted)
+
+    def _fragments(self, ordinals: list[int]) -> list[Fragment]:
+        """A sweep asks for its candidates, and then again for the best of them."""
+        known: dict[int, Fragment] = self.remembered("fetched fragments", ["fragment"], dict)
+        if len(known) > REMEMBERED_FRAGMENTS:
+            known.clear()
+        missing = sorted(set(ordinals) - known.keys())
+        fetched = map(msgspec.json.Decoder(Fragment).decode, self._bodies("fragment", missing))
+        known.update(zip(missing, fetched, strict=True))
+        return [known[ordinal] for ordinal in ordinals]
+
+    def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
+        with self.snapshot():
+            ordinals = self.fragment_ordinals()
+            fetched = self._fragments([ordinals[id] for id in ids if id in ordinals])
+        own = self._own_readings([fragment.id for fragment in fetched if fragment.machine_read])
+        return (own.get(f, f) if f.machine_read else f for f in fetched)
+
+    def _own_readings(self, ids: list[str]) -> dict[Fragment, Fragment]:
+        """No photo travels, but whoever added one has it still."""
+        if not ids or not Database.exists(self._workspace):
+            return {}
+        with closing(Database(self._workspace)) as record:
+            return {schema.without_photos(f): f for f in record.fragments(ids, machine_read=True)}
+
+    def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
+        texts, counted = flatten(self._fragments(ordinals.tolist())), ~self.catalogue().machine_read[ordinals]
+        return weigh_fragments(texts, self.background(), counted), np.arange(len(ordinals), dtype=np.int32)
+
+    def _ranking(self, search: Json | None, count: int) -> Ranking:
+        hits = self._client.hits(self._view().index, search, count) if search else ()
+        scores, ordinals = np.array([hit["sort"] for hit in hits]).reshape(-1, 2).T
+        return Ranking(ordinals[scores > 0].astype(np.int32), scores[scores > 0])
+
+    def _overlap(self, kind: Kind, query: OverlapQuery, among: Flags, count: int) -> Ranking:
+        ordinals, scores = self._ranking(queries.overlap(kind, query, among), count)
+        return Ranking(ordinals, np.round(scores, OVERLAP_DIGITS))
+
+    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
+        return self._overlap("fragment", query, among, count)
+
+    def overlaps(self, query: OverlapQuery, name: str, indexes: Callable[[int], ShingleIndex]) -> Doubles:
+        """The chapters are shingle documents too, and the same script scores them."""
+        scores = np.zeros(len(self.chapter_ids()))
+        found = self._overlap("chapter", query, np.ones(len(scores), bool), len(scores))
+        scores[found.ordinals] = found.scores
+        return scores
+
+    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
+        ordinals, scores = self._ranking(queries.candidates(keys, weights, among), count)
+        return Ranking(ordinals, scores.astype(np.float32).astype(np.float64))

@@ -1,0 +1,1 @@
+"""What any text looks like: fragments go in, and each of their signs comes out with its odds."""

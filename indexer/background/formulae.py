@@ -1,0 +1,32 @@
+"""Stock phrases and lists. The background makes the rest of a formula cheap, but not what opens each line."""
+
+import numpy as np
+
+from indexer.arrays.lattice import Lattice
+from indexer.arrays.ragged import Flags, Floats, Ints
+from indexer.background import ngram_model
+from indexer.background.ngram_model import ORDER, Counts
+from indexer.background.openings import OPENING, openings
+
+PHRASE, DISCOUNT = 6, 0.9
+USES, CORPUS = 15, 2_500_000
+"""A phrase is half stock if it is used this often, in a corpus of this many signs."""
+
+
+def stock(texts: Lattice, counts: Counts, counted: Flags, uses: Ints) -> Floats:
+    """How much of each sign's surprise goes, because many other texts have its phrase or its list.
+
+    `uses` are those of the longest run that ends at each position.
+    """
+    phrase = uses.astype(np.float32)
+    for back in range(1, PHRASE - ORDER + 1):
+        np.minimum(phrase[back:], uses[:-back], out=phrase[back:])
+    most = phrase.copy()
+    for on in range(1, PHRASE):
+        np.maximum(most[:-on], phrase[on:], out=most[:-on])
+    pairs = openings(texts)
+    listed = (ngram_model.uses(counts, pairs.keys) - counted[pairs.text]).astype(np.float32)
+    for on in range(OPENING):
+        np.maximum.at(most, pairs.start + on, listed)
+    usual = USES * max(1, ngram_model.size(counts) / CORPUS) ** 0.5
+    return np.where(most > 1, DISCOUNT * most**2 / (most**2 + usual**2), 0)

@@ -1,0 +1,1 @@
+"""What every other folder needs: errors, progress, and reading and writing files."""

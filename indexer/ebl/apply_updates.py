@@ -1,0 +1,83 @@
+"""How eBL's bulk lists change the workspace, and what they leave for the later stages to fetch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from indexer.ebl.bulk_lists import Listing
+from indexer.ebl.resume_state import Ledger
+from indexer.store.database import Database
+from indexer.text.documents import Chapter, Document, Fragment, Kind, Manuscript
+
+
+@dataclass
+class Changes:
+    new: int = 0
+    changed: int = 0
+    withdrawn: int = 0
+
+    def __str__(self) -> str:
+        counts = [f"{count:,} {what}" for what, count in vars(self).items() if count]
+        return ", ".join(counts) or "no change"
+
+
+def store_fragments(listing: Listing[Fragment], open: set[str], record: Database, ledger: Ledger) -> Changes:
+    held = {old.id: old for old in record.fragments(source="ebl", machine_read=False)}
+    fresh = [
+        replace(new, period=old.period, genre=old.genre) if old else new
+        for id, new in listing.documents.items()
+        if id in open and ((old := held.get(id)) is None or old.signs != new.signs)
+    ]
+    gone = {id for id in held if id not in open or (listing.is_whole and id not in listing.documents)}
+    ledger.fragments = sorted({*ledger.fragments, *(new.id for new in fresh)} - gone)
+    return _store("fragment", fresh, gone, held, record)
+
+
+def store_machine_readings(listing: Listing[Fragment] | None, open: set[str], record: Database) -> None:
+    """Without a new list, only the readings of fragments that are no longer open go."""
+    listed = listing.documents if listing else {}
+    is_whole = listing is not None and listing.is_whole
+    held = record.ids("fragment", source="ebl", machine_read=True)
+    gone = [id for id in held if id not in open or (is_whole and id not in listed)]
+    record.delete("fragment", gone, source="ebl", machine_read=True)
+    record.put((new for id, new in listed.items() if id in open), source="ebl")
+
+
+def store_chapters(listing: Listing[Chapter], record: Database, ledger: Ledger) -> Changes:
+    held = {old.id: old for old in record.chapters(source="ebl")}
+    fresh = []
+    for new in listing.documents.values():
+        old = held.get(new.id)
+        if old and list(map(_gist, old.manuscripts)) == list(map(_gist, new.manuscripts)):
+            record.put([replace(old, name=new.name)], source="ebl")
+        else:
+            fresh.append(_carried_over(old, new) if old else new)
+    gone = held.keys() - listing.documents.keys() if listing.is_whole else set()
+    ledger.chapters = sorted({*ledger.chapters, *(new.id for new in fresh)} - gone)
+    return _store("chapter", fresh, gone, held, record)
+
+
+def _gist(manuscript: Manuscript) -> tuple[str, str, str]:
+    """What both the bulk list and the edition say of a manuscript."""
+    return manuscript.siglum, manuscript.museum_number, manuscript.signs
+
+
+def _carried_over(old: Chapter, new: Chapter) -> Chapter:
+    """Until its new edition comes, a chapter keeps what was known of the manuscripts that are unchanged."""
+    same = {_gist(manuscript): manuscript for manuscript in old.manuscripts}
+    joins = {manuscript.museum_number: manuscript.joins for manuscript in old.manuscripts}
+    manuscripts = (
+        same.get(_gist(one)) or replace(one, joins=joins.get(one.museum_number, ()))
+        for one in new.manuscripts
+    )
+    return replace(old, name=new.name, manuscripts=tuple(manuscripts))
+
+
+def _store(
+    kind: Kind, fresh: Sequence[Document], gone: set[str], held: Mapping[str, Document], record: Database
+) -> Changes:
+    record.put(fresh, source="ebl")
+    record.delete(kind, gone, source="ebl", machine_read=False)
+    changed = sum(document.id in held for document in fresh)
+    return Changes(len(fresh) - changed, changed, len(gone))

@@ -1,0 +1,84 @@
+"""Single chapters and fragments, in full."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from indexer.core.errors import UnknownName
+from indexer.ebl import editions, ids, resume_state, sign_list
+from indexer.ebl.client import Absent, Restricted
+from indexer.ebl.run import FetchRun
+from indexer.formats.batch import Origin
+from indexer.formats.ebl_records import Work
+from indexer.text.documents import Document, Fragment
+from indexer.text.names import loose
+
+Answer = TypeVar("Answer")
+
+
+def documents(visit: FetchRun, names: Iterable[str], *, machine_read: bool = False) -> None:
+    visit.each("Documents", ids.ids_in(names), partial(_document, visit, machine_read=machine_read))
+
+
+def by_number(visit: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[str, Answer]:
+    """A fragment's id and what `get` gives for it. eBL knows one spelling of a number, and users many."""
+    with suppress(Absent):
+        if "." in typed and not typed.startswith("."):
+            return typed, _open(get, typed)
+    key = loose(typed)
+    equal = sorted(id for id in visit.open_ids if loose(id) == key)
+    if len(equal) > 1 and typed not in equal:
+        raise UnknownName(f"this could be {' or '.join(equal[:5])}", "Name the one that you mean.")
+    if not equal:
+        raise UnknownName(
+            "eBL has no such fragment",
+            "A museum number looks like K.18050, a chapter like L/1/4/SB/I. Its web address will do too.",
+        )
+    id = typed if typed in equal else equal[0]
+    return id, _open(get, id)
+
+
+def _open(get: Callable[[str], Answer], id: str) -> Answer:
+    try:
+        return get(id)
+    except Restricted:
+        raise UnknownName("eBL's editors have restricted this fragment", "Ask them for access.") from None
+
+
+def _document(visit: FetchRun, id: str, *, machine_read: bool) -> None:
+    found = _chapter(visit, id) if ids.is_chapter(id) else _fragment(visit, id, machine_read)
+    table = visit.reader.table
+    for document in filter(None, (visit.batch.sound(one, Origin(id)) for one in found)):
+        with visit.record.transaction():
+            visit.acknowledge()
+            sign_list.save(table, visit.record)
+            visit.record.put([document], source="ebl")
+            with resume_state.changing(visit.record) as done:
+                done.tick_off(document.id)
+        visit.say(
+            f"Fetched {document.id}{', as read by machine' * getattr(document, 'machine_read', False)}."
+        )
+
+
+def _chapter(visit: FetchRun, id: str) -> list[Document]:
+    provenances = resume_state.load(visit.record).provenances or visit.provenances
+    try:
+        work = visit.client.json(Work, "texts", *id.split("/")[:3])
+        return [visit.chapter(id, work.name, provenances)]
+    except Absent:
+        raise UnknownName(
+            "eBL has no such chapter", "Give the address of its page, or its id, such as L/1/4/SB/I."
+        ) from None
+
+
+def _fragment(visit: FetchRun, typed: str, machine_read: bool) -> list[Document]:
+    _, details = by_number(visit, typed, visit.fragment)
+    # An excavation number is answered with the fragment's museum number.
+    id = str(details.museum_number)
+    found: list[Document] = []
+    if machine_read and details.ocred_signs:
+        found.append(Fragment(id=id, signs=details.ocred_signs, machine_read=True))
+    if details.signs or not found:
+        found.append(editions.fragment(id, details.signs or "", details, visit.reader))
+    return found

@@ -1,0 +1,61 @@
+"""How far fetching has come. It changes in the same transaction as the documents, so it is never wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+from msgspec import Struct
+
+from indexer.store.database import Database
+
+KEY = "fetch ledger"
+STATUS_KEY = "fetch status"
+
+
+class Ledger(Struct):
+    date: str = ""
+    """When the lists were last downloaded or, before that, the first single document."""
+    has_lists: bool = False
+    terms_shown: bool = False
+    fragments: list[str] = []
+    """Those whose ATF is still to come."""
+    chapters: list[str] = []
+    """Those whose edition is still to come."""
+    skip: int = 0
+    """Where to go on in the pages of all fragments."""
+    provenances: dict[str, str] = {}
+    sign_table: str = ""
+    """The checksum of the table, if it was fetched. One that the user added is left alone."""
+    without_photo: list[str] = []
+
+    def tick_off(self, id: str) -> None:
+        self.fragments = [other for other in self.fragments if other != id]
+        self.chapters = [other for other in self.chapters if other != id]
+
+    @property
+    def missing(self) -> list[str]:
+        parts = (
+            (not self.has_lists, "all but a few of eBL's chapters and fragments"),
+            (self.fragments, f"readings, breaks, period and genre of {_some(self.fragments, 'fragment')}"),
+            (self.chapters, f"line numbers, joins and readings of {_some(self.chapters, 'chapter')}"),
+        )
+        return [words for is_missing, words in parts if is_missing]
+
+
+def _some(ids: list[str], noun: str) -> str:
+    return f"{len(ids):,} {noun}{'s' * (len(ids) != 1)}"
+
+
+def load(record: Database) -> Ledger:
+    return msgspec.json.decode(record.get(KEY) or b"{}", type=Ledger)
+
+
+@contextmanager
+def changing(record: Database) -> Iterator[Ledger]:
+    """One transaction, at whose end the ledger is saved."""
+    with record.transaction():
+        ledger = load(record)
+        yield ledger
+        record.set(KEY, msgspec.json.encode(ledger))
+        if ledger.date:
+            record.set(STATUS_KEY, msgspec.json.encode({"date": ledger.date, "missing": ledger.missing}))

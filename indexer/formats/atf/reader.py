@@ -1,0 +1,92 @@
+"""An ATF file of any of the three dialects: its documents, each with its catalogue block."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from indexer.core.errors import InputError
+from indexer.formats.atf.document import HEADER, DocumentReader
+from indexer.formats.atf.line import LineReader
+from indexer.formats.atf.typography import plain, unix_lines
+from indexer.formats.batch import Batch, Origin
+from indexer.formats.checks import check_extent
+from indexer.formats.tablets import Tablet, annotated, fields
+from indexer.text.sign_table import SignTable
+
+_SECTION = re.compile(r"\n(?=[ \t\ufeff]*+(?:&\s?\w|Primary publication:|[PQX][0-9]{6}\s=))")
+_CATALOGUED = re.compile(r" *&? ?[PQ][0-9]{6}")
+_PROJECT = re.compile(r"#project: ?(\S+)")
+
+
+class Reader:
+    """Reads any number of files with one sign table, and tells the batch of their faults."""
+
+    def __init__(self, table: SignTable, batch: Batch) -> None:
+        self.table = table
+        self.batch = batch
+        self.ebl, self.oracc = LineReader(table, oracc=False), LineReader(table, oracc=True)
+
+    def tablets(self, text: str, file: str, default_id: str) -> Iterator[Tablet]:
+        """The documents of a file. What stands before any `&` line is called `default_id`."""
+        text = unix_lines(text)
+        starts = [0, *(match.end() for match in _SECTION.finditer(text)), len(text)]
+        catalogue: _Catalogue | None = None
+        line, project = 1, ""
+        for start, end in pairwise(starts):
+            origin, count = Origin(file, line), text.count("\n", start, end)
+            line += count
+            try:
+                check_extent(end - start, count)
+                section = plain(text[start:end])
+                if section.lstrip(" ").startswith("Primary publication:"):
+                    yield from catalogue.without_text() if catalogue else ()
+                    catalogue = _Catalogue(section, origin)
+                    continue
+                if named := _PROJECT.search(section):
+                    project = named[1]  # until the file names another
+                tablet, is_last = Tablet(default_id, origin), end == len(text)
+                reader = DocumentReader(tablet, self._dialect(section), self.batch, project)
+                reader.read(section, is_preamble=not is_last)
+                if tablet.lines or HEADER.match(section) or is_last:
+                    yield catalogue.describe(tablet) if catalogue else tablet
+            except InputError as error:
+                self.batch.report("error", origin, error.message, error.hint)
+            catalogue = None
+        yield from catalogue.without_text() if catalogue else ()
+
+    def fields(self, text: str, signs: str, origin: Origin) -> dict[str, Any]:
+        """The fields of a `Text` from the ATF inside a record, and the signs stored with it if any are."""
+        tablet, inside = Tablet("the text", Origin("", 1)), Batch()
+        DocumentReader(tablet, self.ebl, inside).read(plain(text))
+        if signs:
+            return annotated(signs, tablet.lines, self.table)
+        for problem in inside.problems:
+            self.batch.report(
+                "warning", origin, f"line {problem.line} of its ATF: {problem.message}", problem.hint
+            )
+        return fields(tablet.lines)
+
+    def _dialect(self, section: str) -> LineReader:
+        is_oracc = _CATALOGUED.match(section) or "#atf:" in section or "#project:" in section
+        return self.oracc if is_oracc else self.ebl
+
+
+class _Catalogue:
+    """The block that a CDLI export puts before each document."""
+
+    def __init__(self, text: str, origin: Origin) -> None:
+        self.origin = origin
+        pairs = (line.partition(":") for line in text.split("\n"))
+        self.fields = {key.strip(): value.strip() for key, _, value in pairs}
+
+    def describe(self, tablet: Tablet) -> Tablet:
+        if self.fields.get("CDLI no.", tablet.id) in (tablet.id, ""):
+            tablet.period = self.fields.get("Period", "").partition(" (")[0]
+            tablet.genre = self.fields.get("Genre", "")
+            given = self.fields.get("Composite number") or self.fields.get("Composite no.", "")
+            tablet.composition = given if re.fullmatch(r"Q[0-9]{6}", given) else ""
+        return tablet
+
+    def without_text(self) -> list[Tablet]:
+        return [Tablet(self.fields.get("CDLI no.") or "a catalogue entry", self.origin)]

@@ -1,0 +1,1 @@
+"""What searches read of the fragments: their catalogue, their terms and their shingles."""

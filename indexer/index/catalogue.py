@@ -1,0 +1,71 @@
+"""What a search must know of every fragment without reading it. A fragment's place here is its ordinal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.arrays.packing import packed, unpacked
+from indexer.arrays.ragged import Flags, Ints
+from indexer.text.names import has_prefix
+
+
+class Labels(NamedTuple):
+    """One of a few strings for each fragment."""
+
+    names: NDArray[np.uint8]
+    numbers: Ints
+
+    def containing(self, text: str) -> Flags:
+        names = unpacked(self.names, list[str])
+        return np.array([text.casefold() in name.casefold() for name in names], bool)[self.numbers]
+
+
+def labels(values: Sequence[str]) -> Labels:
+    numbers: dict[str, int] = {}
+    index = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int32)
+    return Labels(packed(list(numbers)), index)
+
+
+class Catalogue(NamedTuple):
+    ids: NDArray[np.uint8]
+    """Packed, and in the order that breaks ties."""
+    legible: Ints
+    machine_read: Flags
+    period: Labels
+    genre: Labels
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Narrows a list. It never changes a score."""
+
+    prefixes: Sequence[str] = ()
+    """Of museum numbers: `K`, `Sm`."""
+    chapter_prefixes: Sequence[str] = ()
+    """Of chapter ids: `L/1/4`."""
+    min_signs: int = 0
+    """The fewest legible signs."""
+    period: str = ""
+    genre: str = ""
+
+    def fragments(self, catalogue: Catalogue, ids: Sequence[str]) -> Flags:
+        keep = catalogue.legible >= self.min_signs
+        if self.prefixes:
+            keep &= _led_by(self.prefixes, ids)
+        for text, known in ((self.period, catalogue.period), (self.genre, catalogue.genre)):
+            if text:
+                keep &= known.containing(text)
+        return keep
+
+    def chapters(self, ids: Sequence[str]) -> Flags:
+        return _led_by(self.chapter_prefixes or [""], ids)
+
+
+def _led_by(prefixes: Sequence[str], ids: Sequence[str]) -> Flags:
+    keep = np.zeros(len(ids), bool)
+    for prefix in [prefixes] if isinstance(prefixes, str) else prefixes:
+        keep |= np.array([not prefix or has_prefix(id, prefix) for id in ids], bool)
+    return keep

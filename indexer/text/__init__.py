@@ -1,0 +1,1 @@
+"""Documents, their names, and the signs that they are written in."""

@@ -1,0 +1,92 @@
+"""Museum numbers and chapter names as people type them."""
+
+import bisect
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import unquote
+
+from indexer.core.errors import UnknownName
+
+PART = re.compile(r"[0-9]+|[^\W0-9_]+")
+EBL_PAGE = re.compile(r"https?://[^/]+/(?:api/)?(?:library|fragmentarium|fragments|corpus|texts)/([^?#]+)")
+
+
+def loose(name: str) -> str:
+    """The same for `BM 00123` and `bm.123`, and in an order that puts `K.9` before `K.10`."""
+    parts = PART.findall(unicodedata.normalize("NFC", name).casefold())
+    return " ".join(part.lstrip("0").zfill(12) if part[0] <= "9" else part for part in parts)
+
+
+def in_order(ids: Iterable[str]) -> list[str]:
+    return sorted(sorted(ids), key=loose)
+
+
+def spellings(name: str, ids: Sequence[str]) -> range:
+    """Where the ids that are loosely `name` stand among ids that are `in_order`."""
+    key = loose(name)
+    start = stop = bisect.bisect_left(ids, key, key=loose)
+    while stop < len(ids) and loose(ids[stop]) == key:
+        stop += 1
+    return range(start, stop)
+
+
+def has_prefix(id: str, prefix: str) -> bool:
+    """`K` leads `K.12` but not `KAL.12`; `L/1/4` leads `L/1/4/SB/I` but not `L/1/40/SB/I`."""
+    id, prefix = id.casefold(), prefix.casefold()
+    if not id.startswith(prefix):
+        return False
+    seam = id[max(0, len(prefix) - 1) : len(prefix) + 1]
+    return id == prefix or not (seam.isalpha() or ("/" in id and seam.isalnum()))
+
+
+def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] | None = None) -> int:
+    """The place among `ids` of the one that `name` means: its id, its eBL URL, or part of its title."""
+    page = EBL_PAGE.match(name.strip())
+    wanted = unquote(page[1]).strip("/").replace("/chapters/", "/") if page else name
+    found: Sequence[int] = spellings(wanted, ids)
+    found = [i for i in found if ids[i] == wanted] or found or _titled(wanted, ids, titles or {})
+    # Oracc's X numbers are unique only within a project, which stands before them.
+    found = found or [i for i, id in enumerate(ids) if id.endswith(f":{wanted.upper()}")]
+    if len(found) == 1:
+        return found[0]
+
+    def listed(chosen: Iterable[str]) -> str:
+        return ", ".join(f"{id} ({titles[id]})" if titles and titles.get(id) else id for id in chosen)
+
+    if found:
+        more = ", ..." if len(found) > 8 else ""
+        raise UnknownName(
+            f'"{name}" could be {len(found)} {what}s', f"Name one: {listed(ids[i] for i in found[:8])}{more}"
+        )
+    place = spellings(wanted, ids).start
+    known = {id.casefold(): id for id in ids[max(0, place - 10_000) : place + 10_000]}
+    known |= {title.casefold(): id for id, title in (titles or {}).items() if title}
+    near = dict.fromkeys(
+        known[close] for close in difflib.get_close_matches(wanted[:100].casefold(), known, 5)
+    )
+    lister = "gabari status --chapters" if what == "chapter" else "gabari status"
+    hint = f"Did you mean {listed(near)}?" if near else f"`{lister}` tells what the workspace holds."
+    raise UnknownName(f'there is no {what} "{name}"', hint)
+
+
+def _plain(title: str) -> str:
+    """Without diacritics, so that `gilgames` finds Gilgameš."""
+    letters = unicodedata.normalize("NFKD", title)
+    return f" {loose(''.join(letter for letter in letters if not unicodedata.combining(letter)))} "
+
+
+def _titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:
+    """The closest kind of match wins, or `Tablet I` could never be told from `Tablet II`."""
+    wanted = _plain(name)
+    if not titles or not wanted.strip():
+        return []
+    plain = [_plain(titles[id]) for id in ids]
+    tests = (
+        lambda title: wanted == title,
+        lambda title: wanted in title,
+        lambda title: all(f" {word} " in title for word in wanted.split()),
+        lambda title: wanted.strip() in title,
+    )
+    return next(filter(None, ([i for i, title in enumerate(plain) if test(title)] for test in tests)), [])

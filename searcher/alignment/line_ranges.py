@@ -1,0 +1,80 @@
+"""Where a hit lies, in a few words: `2'–5'` of the fragment, `14–17` of the chapter."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from indexer.text.documents import Manuscript, Text
+from indexer.text.names import in_order
+from searcher.alignment.traceback import LineMatches
+
+MOST_RANGES = 3
+JOINED = 3
+"""Lines this close are named as one range."""
+
+
+class Ranges(NamedTuple):
+    fragment_lines: str = ""
+    siglum: str = ""
+    chapter_lines: str = ""
+
+
+def in_place(place: str, label: str) -> str:
+    """`o ii 3'`, but `side 1: 3`."""
+    return f"{place}{':' * place[-1:].isdigit()} {label}".strip()
+
+
+def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[int], str]) -> str:
+    runs: list[list[int]] = []
+    for line in sorted(set(lines)):
+        if runs and line - runs[-1][1] <= JOINED and place(line) == place(runs[-1][1]):
+            runs[-1][1] = line
+        else:
+            runs.append([line, line])
+    names = [
+        in_place(place(first), label(first) + f"–{label(last)}" * (first != last))
+        for first, last in runs[:MOST_RANGES]
+    ]
+    return ", ".join(names + ["…"] * (len(runs) > MOST_RANGES))
+
+
+def _in_text(lines: Iterable[int], text: Text) -> str:
+    label = text.labels.__getitem__ if text.labels else lambda line: str(line + 1)
+    return _named(lines, label, text.places.__getitem__ if text.places else lambda line: "")
+
+
+def ranges(
+    matched: LineMatches, pairs: Iterable[tuple[Text | None, Sequence[Manuscript]]]
+) -> Iterator[Ranges]:
+    """For each hit, given its fragment (needed only if it has matches) and its chapter's manuscripts."""
+    start = matched.start.tolist()
+    columns = (matched.line, matched.manuscript, matched.manuscript_line, matched.bits)
+    every = list(zip(*(column.tolist() for column in columns), strict=True))
+    for hit, (fragment, manuscripts) in enumerate(pairs):
+        counted = [match for match in every[start[hit] : start[hit + 1]] if match[3] > 0]
+        if not counted or fragment is None:
+            yield Ranges()
+            continue
+        worth: Counter[int] = Counter()
+        for _, index, _, bits in counted:
+            worth[index] += bits
+        main = max(worth, key=worth.__getitem__)
+        yield Ranges(
+            _in_text((match[0] for match in counted), fragment),
+            manuscripts[main].siglum,
+            _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
+            or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
+        )
+
+
+def _numbered(lines: Sequence[tuple[Manuscript, int]]) -> str:
+    """By the edition's numbers, which are text: a range ends where their leading digits jump."""
+    numbers = {m.line_numbers[line] for m, line in lines if m.line_numbers and m.line_numbers[line]}
+    steps: dict[int, str] = {}
+    position, before = 0, None
+    for number in in_order(numbers):
+        digits = int(found[0]) if (found := re.search("[0-9]{1,9}", number)) else 0
+        position += 1 if before is not None and 0 <= digits - before <= JOINED else JOINED + 1
+        steps[position], before = number, digits
+    return _named(steps, steps.__getitem__, lambda line: "")

@@ -1,0 +1,29 @@
+"""The terms by which a back end proposes candidates for alignment, and how many it should."""
+
+import numpy as np
+
+from indexer.arrays.ragged import Doubles, Keys
+from indexer.background import ngram_model
+from indexer.background.ngram_model import Counts
+from searcher.evidence.score import CALIBRATED_ON
+from searcher.profile.build import ChapterIndex
+
+FEWEST, MOST = 1500, 4000
+
+
+def terms(chapters: ChapterIndex, chapter: int, counts: Counts) -> tuple[Keys, Doubles]:
+    """The chapter's bigrams and trigrams, each weighed by how much commoner it is there than in the corpus.
+
+    Weights are whole numbers, so that every back end adds them up to the same sum.
+    """
+    keys = chapters.term[chapters.term_start[chapter] : chapters.term_start[chapter + 1]]
+    elsewhere = (ngram_model.uses(counts, keys) + 1) / (ngram_model.size(counts) + 100_000)
+    here = 1 / (chapters.profiles.chapter_signs[chapter] + 500.0)
+    weights = np.round(4 * np.log2(1 + 4 * here / elsewhere))
+    return keys[weights > 0], weights[weights > 0]
+
+
+def how_many(chapters: ChapterIndex, chapter: int, fragments: int) -> int:
+    """A long chapter shares a few terms with more of the fragments, and a large corpus has more of them."""
+    usual = np.clip(1000 + chapters.profiles.chapter_signs[chapter], FEWEST, MOST)
+    return int(usual * max(1, fragments / CALIBRATED_ON) ** 0.8)

@@ -1,0 +1,112 @@
+"""Where a copied passage might be: a rough pass over shared bigrams, from a fragment's last line up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays.jit import inner
+from indexer.arrays.lattice import LEAST_RUN_WEIGHT, START, STOP
+from indexer.arrays.postings import EMPTY_RUN, extended, place
+from indexer.arrays.ragged import Doubles, Ints
+from indexer.background.weighted_fragments import WeightedFragments
+from searcher.profile.build import Profiles
+
+SEEDS = 8
+COMMONEST = 150
+"""A bigram that stands in more verses points to none of them."""
+RUN_COST, LINE_COST, LEAST_SEED_BITS = 2.0, 2.5, 3.0
+"""In bits: about what the full model charges for a new run of signs, and for a further line."""
+MOST_INHERITED = 30.0
+"""Else the verses that merely lead to a long passage would crowd out those of another passage above it."""
+SIGN_COST, SHORT_LINE, LONG_LINE = 0.7, 4.0, 13.0
+"""A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
+
+
+class Seeds(NamedTuple):
+    verse: Ints
+    bits: Doubles
+    """SEEDS for each segment: a verse, and the bits to expect from there on; 0 for no seed."""
+    verse_bits: Doubles
+    """By verse, for the segment being aligned. Otherwise 0."""
+    last_hit: Ints
+    touched: Ints
+
+
+def blank_seeds(segments: int, verses: int) -> Seeds:
+    by_verse = np.zeros(verses), np.zeros(verses, np.int32), np.zeros(verses + 1, np.int32)
+    return Seeds(np.zeros((segments, SEEDS), np.int32), np.zeros((segments, SEEDS)), *by_verse)
+
+
+@inner
+def weakest(values: Doubles) -> int:
+    found = 0
+    for i in range(1, len(values)):
+        if values[i] < values[found]:
+            found = i
+    return found
+
+
+@inner
+def _bits_of_bigrams(
+    seeds: Seeds, fragments: WeightedFragments, profiles: Profiles, segment: int, chapter: int
+) -> int:
+    """Returns how many verses it touched."""
+    texts, index, touched = fragments.texts, profiles.seeds, 0
+    for i in range(fragments.segment[segment, START] + 1, fragments.segment[segment, STOP]):
+        for a in range(texts.choice_start[i - 1], texts.choice_start[i]):
+            for b in range(texts.choice_start[i], texts.choice_start[i + 1]):
+                if texts.weight[a] * texts.weight[b] < LEAST_RUN_WEIGHT:
+                    break
+                bigram = extended(extended(EMPTY_RUN, texts.choice[a]), texts.choice[b])
+                term = place(index.terms, extended(bigram, chapter + 1))
+                if term < 0 or index.start[term + 1] - index.start[term] > COMMONEST:
+                    continue
+                onward = max(0.1, np.log2(fragments.odds[b]))
+                afresh = max(0.1, np.log2(fragments.odds[a] * fragments.odds[b]) - RUN_COST)
+                for verse in index.items[index.start[term] : index.start[term + 1]]:
+                    if seeds.verse_bits[verse] == 0:
+                        seeds.touched[touched], touched = verse, touched + 1
+                        seeds.verse_bits[verse] = afresh
+                    elif seeds.last_hit[verse] != i:
+                        seeds.verse_bits[verse] += onward if seeds.last_hit[verse] == i - 1 else afresh
+                    seeds.last_hit[verse] = i
+    return touched
+
+
+@inner
+def _bits_from_below(seeds: Seeds, profiles: Profiles, below: int, touched: int) -> int:
+    """A verse inherits from one seed of the next segment; `last_hit` is -1 once it has."""
+    links = profiles.preceding
+    for k in range(SEEDS):
+        expected, next_verse = min(seeds.bits[below, k], MOST_INHERITED) - LINE_COST, seeds.verse[below, k]
+        if expected > LEAST_SEED_BITS:
+            for link in range(links.start[next_verse], links.start[next_verse + 1]):
+                verse, gain = links.verse[link], expected + links.bits[link]
+                if gain > 0 and (seeds.verse_bits[verse] == 0 or seeds.last_hit[verse] >= 0):
+                    seeds.touched[touched] = verse
+                    touched += seeds.verse_bits[verse] == 0
+                    seeds.verse_bits[verse] += gain
+                    seeds.last_hit[verse] = -1
+    return touched
+
+
+@inner
+def find_seeds(
+    seeds: Seeds, fragments: WeightedFragments, profiles: Profiles, first: int, count: int, chapter: int
+) -> None:
+    """For each of `count` segments from `first`, keep the chapter's verses with the most bits to expect."""
+    for n in range(count - 1, -1, -1):
+        touched = _bits_of_bigrams(seeds, fragments, profiles, first + n, chapter)
+        if n + 1 < count:
+            touched = _bits_from_below(seeds, profiles, n + 1, touched)
+        for k in range(SEEDS):
+            seeds.bits[n, k] = 0
+        k, signs = 0, 0.0
+        for i in range(fragments.segment[first + n, START], fragments.segment[first + n, STOP]):
+            signs += 1 - min(1.0, fragments.rest[i])
+        for verse in seeds.touched[:touched]:
+            expected = seeds.verse_bits[verse] - SIGN_COST * max(0.0, min(signs, LONG_LINE) - SHORT_LINE)
+            if expected > max(LEAST_SEED_BITS, seeds.bits[n, k]):
+                seeds.verse[n, k], seeds.bits[n, k] = verse, expected
+                k = weakest(seeds.bits[n])
+            seeds.verse_bits[verse] = 0

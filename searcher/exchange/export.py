@@ -1,0 +1,66 @@
+"""From queues to a file for an expert."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from indexer.core.errors import InputError
+from indexer.core.files import replacing
+from indexer.core.progress import Progress
+from indexer.text.documents import Chapter
+from searcher.corpus import Corpus
+from searcher.exchange import contents, import_decisions, workbook
+from searcher.exchange.contents import ExportContents
+from searcher.exchange.html import page
+from searcher.exchange.html.photo_crops import OpenPhoto
+from searcher.review import decisions, export_log, reviewed_search
+from searcher.review.reviewed_search import Settings
+
+SUFFIXES = (".html", ".htm", ".xlsx", ".csv")
+
+
+class Exported(NamedTuple):
+    hits: int
+    chapters: int
+    hidden: Counter[str]
+    """By the flag that hid them."""
+    seen: int
+    """Left out because an earlier export held them."""
+
+
+def export(
+    corpus: Corpus,
+    chapters: Sequence[str | Chapter],
+    output: Path,
+    settings: Settings,
+    open_photo: OpenPhoto,
+    progress: Progress,
+) -> tuple[Exported, list[export_log.Entry]]:
+    """Also gives the entries for the log of exports, which must not learn of a file that was not written."""
+    suffix = output.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"{output}: cannot tell what kind of file to write", "End it in .html, .xlsx or .csv."
+        )
+    if not chapters:
+        raise InputError(
+            "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
+        )
+    import_decisions.refuse_to_overwrite(output, decisions.log(corpus.backend))
+    with replacing(output) as draft:
+        every = reviewed_search.sweep(corpus, chapters, settings, progress)
+        sections = list({swept.chapter.id: contents.section(corpus, swept) for swept in every}.values())
+        titles = {section.chapter.id: section.chapter.name for section in sections}
+        rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
+        titles |= {rival.id: rival.name for rival in corpus.backend.chapters(sorted(rivals - {"", *titles}))}
+        whole = ExportContents(sections, contents.about(corpus, settings), titles, corpus.signs())
+        if suffix == ".xlsx":
+            workbook.write_workbook(whole, draft)
+        elif suffix == ".csv":
+            workbook.write_csv(whole, draft)
+        else:
+            page.write(whole, draft, open_photo)
+    seen = sum(section.seen for section in sections)
+    entries = export_log.unlogged(corpus.backend, ((one.hit, one.text_version) for one in whole.candidates))
+    return Exported(len(whole.candidates), len(sections), whole.hidden, seen), entries

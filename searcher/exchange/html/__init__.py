@@ -1,0 +1,1 @@
+"""A queue as one HTML page that needs no other file."""

@@ -1,0 +1,87 @@
+"""A chapter's lines in order, and how many manuscripts attest each: the picture at the top of a queue."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays.lattice import FIRST_SIGN, LINE, START, STOP
+from indexer.arrays.ragged import offsets, owners
+from indexer.text.names import in_order
+from searcher.corpus import QueryProfile
+from searcher.profile.build import MANUSCRIPT
+
+Key = str | int
+"""A line's number in the edition or, without one, its verse."""
+
+
+class Coverage(NamedTuple):
+    numbers: list[str]
+    """Empty for a line whose place is inferred."""
+    depth: list[int]
+    """How many manuscripts have a sign of the line."""
+    preserved: list[float]
+    """The same, with each counting for as much of the line as it has."""
+    place: dict[tuple[str, int], int]
+    """Where each manuscript's lines stand, by siglum and line."""
+
+
+def coverage(target: QueryProfile) -> Coverage:
+    chapter, profiles, witnesses = target.chapter, target.collated.profiles, target.collated.witnesses
+    first, last = profiles.verse_row[profiles.chapter_verse[target.place : target.place + 2]]
+    rows = owners(witnesses.row_line[first : last + 1] - witnesses.row_line[first]) + first
+    spans = witnesses.lines[witnesses.row_line[first] : witnesses.row_line[last]]
+    verses = np.searchsorted(profiles.verse_row, rows, "right") - 1
+    start = spans[:, START].min(initial=len(witnesses.texts.sign))
+    signs = offsets(witnesses.texts.sign[start : spans[:, STOP].max(initial=0)] >= FIRST_SIGN)
+    legible = signs[spans[:, STOP] - start] - signs[spans[:, START] - start]
+    longest = np.zeros(len(profiles.verse_row), np.int32)
+    np.maximum.at(longest, verses, spans[:, STOP] - spans[:, START])
+    shares = legible / np.maximum(longest[verses], 1)
+    indexes = spans[:, MANUSCRIPT] - witnesses.chapter_text[target.place]
+    lines = spans[:, LINE] - witnesses.texts.text_line[spans[:, MANUSCRIPT]]
+    table = sorted(zip(indexes.tolist(), lines.tolist(), verses.tolist(), shares.tolist(), strict=True))
+
+    def own_number(index: int, line: int) -> str:
+        numbers = chapter.manuscripts[index].line_numbers
+        return numbers[line] if numbers else ""
+
+    number_of = {verse: number for index, line, verse, _ in table if (number := own_number(index, line))}
+    keys: list[dict[int, Key]] = [{} for _ in chapter.manuscripts]
+    having: dict[Key, dict[int, float]] = {}
+    for index, line, verse, share in table:
+        key = keys[index].setdefault(line, own_number(index, line) or number_of.get(verse, verse))
+        if share:
+            having.setdefault(key, {}).setdefault(index, share)
+    edition = [line.number for line in chapter.edition] or in_order(set(number_of.values()))
+    order = _merged(edition, sorted(([*own.values()] for own in keys), key=len, reverse=True))
+    at = {key: n for n, key in enumerate(order)}
+    return Coverage(
+        [key if isinstance(key, str) else "" for key in order],
+        [len(having.get(key, {})) for key in order],
+        [round(sum(having.get(key, {}).values()), 1) for key in order],
+        {
+            (manuscript.siglum, line): at[key]
+            for manuscript, own in zip(chapter.manuscripts, keys, strict=True)
+            for line, key in own.items()
+        },
+    )
+
+
+def _merged(edition: Sequence[Key], manuscripts: Sequence[Sequence[Key]]) -> list[Key]:
+    """A line that has no place yet follows the one above it, or at the top precedes the one below."""
+    order = list(dict.fromkeys(edition))
+    for keys in manuscripts:
+        placed = set(order)
+        above = next((key for key in keys if key in placed), None)
+        before: dict[Key | None, list[Key]] = {above: []}
+        after: dict[Key | None, list[Key]] = {}
+        run = before[above]
+        for key in dict.fromkeys(keys):
+            if key in placed:
+                run = after.setdefault(key, [])
+            else:
+                run.append(key)
+        order = [new for key in order for new in (*before.get(key, ()), key, *after.get(key, ()))]
+        order += before.get(None, [])
+    return order

@@ -1,0 +1,126 @@
+"""What a new copy will show in each column of a collation, learnt from how the known copies differ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays.lattice import Lattice
+from indexer.arrays.ragged import Codes, Doubles, Floats, Ints, Keys, members, offsets, owners, spans
+from searcher.profile.collation import Collation
+
+SKIP, VARY, UNKNOWN, PLACE = 0, 1, 2, 3
+
+USUALLY_VARIES, USUAL_WEIGHT = 0.18, 30
+"""How often a copy has another sign, and how many observations that is worth for any one sign."""
+HABIT_USES, HABIT_SHARE = 3, 0.004
+"""The least that it takes for one sign to count as a habitual variant of another."""
+NOVELTY = 1.5
+STARTS_A_VARIANT, LEAST_VARY, MOST_VARY = 0.7, 0.02, 0.7
+"""Not every differing sign starts a spelling: some continue one."""
+MISCOUNTED = 0.2
+"""An editor can only guess how many signs a break held."""
+
+
+class Spelling(NamedTuple):
+    """For each sign that two copies attest, how a scribe replaces it: `šu` by `šu₂`, or by anything else."""
+
+    signs: Codes
+    """Sorted. The tables have one more row, for any other sign."""
+    varies: Doubles
+    variant_start: Ints
+    variant: Codes
+    variant_p: Doubles
+
+
+class Columns(NamedTuple):
+    table: Floats
+    """The odds that a copy has nothing here (SKIP), or spells it in a way that no manuscript does (VARY);
+    the share of the column that nobody can read (UNKNOWN); and the signs to its left (PLACE)."""
+    sign_start: Ints
+    sign: Codes
+    p: Floats
+    frequency: Floats
+    """The sign's share of the whole chapter."""
+
+
+class Tally(NamedTuple):
+    """How many manuscripts have each sign in each column, sorted by column, and how many have nothing."""
+
+    column: Ints
+    sign: Codes
+    copies: Doubles
+    depth: Doubles
+    absent: Doubles
+
+
+def _summed(group: Ints, sign: Codes, weight: Doubles | Floats) -> tuple[Ints, Codes, Doubles]:
+    pairs: Keys
+    pairs, pair = np.unique(group.astype(np.uint64) << np.uint64(32) | sign, return_inverse=True)
+    total = np.bincount(pair, weight).astype(np.float64)
+    return (pairs >> np.uint64(32)).astype(np.int32), pairs.astype(np.uint32), total
+
+
+def tally(texts: Lattice, collation: Collation) -> Tally:
+    size, placed = collation.row_column[-1], collation.position_column
+    column = placed[owners(texts.choice_start)]
+    column, sign, count = _summed(column[column >= 0], texts.choice[column >= 0], texts.weight[column >= 0])
+    # A manuscript lacks the columns that lie between two neighbouring signs of its own.
+    legible = (texts.legible() != 0) & (placed >= 0)
+    row = np.append(owners(collation.row_column), -1)[placed]
+    left = np.flatnonzero(legible[:-1] & legible[1:] & (row[:-1] == row[1:]))
+    lacking = spans(placed[left] + 1, np.maximum(0, placed[left + 1] - placed[left] - 1))
+    depth, absent = np.bincount(column, count, size), np.bincount(lacking, minlength=size)
+    return Tally(column, sign, count, depth.astype(np.float64), absent.astype(np.float64))
+
+
+def learn_spelling(seen: Tally) -> Spelling:
+    """Take each manuscript's sign as the exemplar, and the column's other manuscripts as its copies."""
+    others = (seen.depth + seen.absent - 1)[seen.column]
+    weight = np.where(others > 0.5, seen.copies / np.maximum(others, 0.5), 0)
+    signs, sign = np.unique(seen.sign, return_inverse=True)
+    size = len(signs) + 1
+    copied = np.bincount(sign, weight * others, size)
+    kept = np.bincount(sign, weight * np.maximum(0, seen.copies - 1), size)
+
+    other, own = members(offsets(np.bincount(seen.column)), seen.column)
+    other, own = other[other != own], own[other != own]
+    source, variant, uses = _summed(sign[own], seen.sign[other], weight[own] * seen.copies[other])
+    p = (uses - 1) / (copied[source] + 10)
+    habitual = (uses >= HABIT_USES) & (p >= HABIT_SHARE)
+    source, variant, p = source[habitual], variant[habitual], p[habitual]
+    varies = (copied - kept + USUALLY_VARIES * USUAL_WEIGHT) / (copied + USUAL_WEIGHT) - np.bincount(
+        source, p, size
+    )
+    return Spelling(signs, np.maximum(varies, 0.03), offsets(np.bincount(source, minlength=size)), variant, p)
+
+
+def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: Ints) -> Columns:
+    size = len(seen.depth)
+    known = np.searchsorted(spelling.signs, seen.sign)
+    known[np.append(spelling.signs, 0)[known] != seen.sign] = len(spelling.signs)
+    # The more manuscripts there are, the less likely is a spelling that none of them has.
+    copies = np.maximum(seen.depth, 1) + seen.absent
+    novelty = (1 + NOVELTY) / (copies + NOVELTY)
+    share = seen.copies / np.maximum(seen.depth, 1)[seen.column]
+    unknown = np.maximum(0, 1 - seen.depth)
+
+    variant, entry = members(spelling.variant_start, known)
+    moved = (share * novelty[seen.column])[entry] * spelling.variant_p[variant]
+    column, sign, p = _summed(
+        np.concatenate([seen.column, seen.column[entry]]),
+        np.concatenate([seen.sign, spelling.variant[variant]]),
+        np.concatenate([share - np.bincount(entry, moved, len(share)), moved]),
+    )
+
+    varies = np.bincount(seen.column, share * spelling.varies[known], size)
+    vary = np.minimum(MOST_VARY, STARTS_A_VARIANT * novelty * varies + LEAST_VARY + MISCOUNTED * unknown)
+    skip = seen.absent / (copies + 0.3)
+    left = np.concatenate([[0], np.cumsum(1 - skip)])
+    place = left[:-1] - left[row_column[owners(row_column)]]
+
+    chapter = column_chapter[column]
+    _, same = np.unique(chapter.astype(np.int64) << 32 | sign, return_inverse=True)
+    frequency = np.bincount(same, p)[same] / (np.bincount(chapter, p)[chapter] + 200)
+    table = np.stack([skip, vary, unknown, place], axis=1).astype(np.float32)
+    starts = offsets(np.bincount(column, minlength=size))
+    return Columns(table, starts, sign, p.astype(np.float32), frequency.astype(np.float32))

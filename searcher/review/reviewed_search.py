@@ -1,0 +1,151 @@
+"""Searches as an expert wants them: with the accepted pieces, and without old news."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from indexer.core.progress import Progress
+from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter, Document, Fragment
+from searcher.corpus import Corpus
+from searcher.overlap import Overlap
+from searcher.results import Alignment, Hit, Match, Queue, Row, ranked
+from searcher.review import export_log, same_tablet
+from searcher.review.accepted import amended, grown, pieces
+from searcher.review.flags import HIDING, KNOWN, Marked, marks, not_tablets, stored_marks
+from searcher.search import identifying, similarity, sweeping
+from searcher.search.sweeping import Score, Swept
+
+
+@dataclass(frozen=True)
+class Settings:
+    score: Score
+    top: int
+    only: Filter
+    include_hidden: bool
+    new: bool
+    """Of the top, only what no earlier export held."""
+
+
+def sweep(
+    corpus: Corpus, chapters: Sequence[str | Chapter], settings: Settings, progress: Progress
+) -> Iterator[Swept]:
+    def spare(chapter: Chapter) -> Iterable[str]:
+        if settings.include_hidden:
+            return pieces(corpus, chapter.id)
+        return marks(corpus.backend, chapter).hidden
+
+    whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
+    every = sweeping.sweep(corpus, whole, settings.score, settings.only, settings.top, spare)
+    for done, swept in enumerate(every, 1):
+        yield _reviewed(corpus, swept, settings)
+        progress("Sweeping", done, len(chapters))
+
+
+def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
+    backend, queue = corpus.backend, swept.queue
+    apart = _scored_apart(corpus, swept, settings.score) if settings.include_hidden else {}
+    if apart:
+        queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
+    _sift(queue, attrgetter("fragment"), marks(backend, swept.chapter), settings)
+    if queue.query in backend.chapter_ids():
+        strong = [hit for hit in queue if _may_be_twin(hit)]
+        flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
+        for hit in strong:
+            hit.flags += flags[hit.fragment]
+    if settings.new:
+        new = export_log.only_new(backend, queue)
+        queue.seen, queue[:] = len(queue) - len(new), ranked(new)
+        if queue.seen:
+            queue.notes.append(f"left out {queue.seen:,} that an earlier export held")
+
+    def alignments(hits: list[Hit]) -> list[Alignment]:
+        others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))
+        return [apart.get(hit.fragment) or next(others) for hit in hits]
+
+    return Swept(swept.chapter, queue, alignments)
+
+
+def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Alignment]:
+    """The accepted pieces among the hits, each against the chapter without itself."""
+    chapter, accepted = swept.chapter, pieces(corpus, swept.chapter.id)
+    ids = [hit.fragment for hit in swept.queue if hit.fragment in accepted]
+    apart = {}
+    for fragment in list(corpus.backend.fragments(ids)):
+        others = tuple(m for m in chapter.manuscripts if m != accepted[fragment.id].manuscript)
+        found = identifying.align(corpus, fragment, replace(chapter, manuscripts=others))
+        if isinstance(score, Overlap):
+            hit = identifying.overlap_hit(corpus, fragment, found.chapter, score, query=found.chapter)
+            found = Alignment(hit, fragment, found.chapter, found.lines)
+        apart[fragment.id] = found
+    return apart
+
+
+def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, settings: Settings) -> None:
+    """Flag the rows and keep the top. Hidden rows that would have stood among them are counted."""
+    hidden = {} if settings.include_hidden else marked.hidden
+    kept: list[Row] = []
+    for row in queue:
+        if len(kept) == settings.top:
+            break
+        id = id_of(row)
+        if id in hidden:
+            queue.hidden[hidden[id]] += 1
+            continue
+        if id in marked.flags:
+            row.flags = marked.flags[id] + row.flags
+        kept.append(row)
+        row.rank = len(kept)
+    queue[:] = kept
+    if queue.hidden:
+        queue.notes.append(f"hidden: {hidden_in_words(queue.hidden)} (--include-hidden shows them)")
+
+
+def hidden_in_words(hidden: Counter[str]) -> str:
+    return ", ".join(f"{hidden[reason]:,} {reason}" for reason in HIDING if hidden[reason])
+
+
+def _may_be_twin(hit: Hit) -> bool:
+    return hit.confidence == "strong" and KNOWN not in hit.flags
+
+
+def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
+    backend = corpus.backend
+    if hit.chapter in backend.chapter_ids():
+        hit.flags = stored_marks(backend, hit.chapter).flags.get(fragment.id, ()) + hit.flags
+        if _may_be_twin(hit):
+            hit.flags += same_tablet.twin(backend, hit.chapter, fragment)
+
+
+def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
+    instead = grown(corpus, without=fragment.id)
+    queue = identifying.identify(corpus, fragment, settings.score, settings.only, settings.top, instead)
+    for hit in queue:
+        _flag(corpus, hit, fragment)
+    return queue
+
+
+def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
+    found = identifying.align(corpus, fragment, beside(corpus, fragment, other))
+    if isinstance(other, Chapter):
+        _flag(corpus, found.hit, fragment)
+    return found
+
+
+def beside(corpus: Corpus, one: Document, other: Document) -> Document:
+    """`other` as `one` is to be compared with it."""
+    return amended(corpus, other, without=one.id) if isinstance(other, Chapter) else other
+
+
+def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
+    if isinstance(query, Chapter):
+        return similarity.similar(corpus, query, settings.score, settings.only, settings.top)
+    marked = not_tablets(corpus.backend)
+    queue = similarity.similar(
+        corpus, query, settings.score, settings.only, settings.top + len(marked.hidden)
+    )
+    _sift(queue, attrgetter("match"), marked, settings)
+    return queue

@@ -1,0 +1,70 @@
+"""A fragment that repeats a manuscript sign for sign, breaks included, is probably that very tablet."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from indexer.backends.base import Backend
+from indexer.text.documents import ILLEGIBLE, Fragment, Text
+
+# Two editors of one tablet still differ in a sign here and there, and in what they make out at a break.
+SAME_SIGNS, SAME_ENDS = 0.88, 0.8
+FEWEST_TRIGRAMS, FEWEST_ENDS = 8, 6
+MANY_ENDS = 30
+"""Fewer lines that show no break may well be the same on two tablets."""
+
+Runs = set[tuple[str, ...]]
+
+
+class _Outline:
+    def __init__(self, text: Text, colophon: range = range(0)) -> None:
+        self._text, self._colophon = text.signs, colophon
+        self.ends: Runs = set()
+        """Each line's first two signs and its last two. They tell where it breaks off."""
+        self.broken_ends: Runs = set()
+        for line, signs in self._lines():
+            ends = {("<", *signs[:2]): line[0], (">", *signs[-2:]): line[-1]}
+            self.ends.update(ends)
+            self.broken_ends.update(end for end, outermost in ends.items() if outermost == ILLEGIBLE)
+
+    def _lines(self) -> Iterator[tuple[list[str], list[str]]]:
+        for n, line in enumerate(map(str.split, self._text.split("\n"))):
+            signs = [sign for sign in line if sign != ILLEGIBLE] if ILLEGIBLE in line else line
+            if len(signs) > 1 and n not in self._colophon:
+                yield line, signs
+
+    @cached_property
+    def trigrams(self) -> Runs:
+        return {run for _, signs in self._lines() for run in zip(signs, signs[1:], signs[2:], strict=False)}
+
+    def lies_in(self, whole: "_Outline") -> bool:
+        if len(self.ends & whole.ends) < max(FEWEST_ENDS, SAME_ENDS * len(self.ends)):
+            return False
+        return len(self.trigrams & whole.trigrams) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(self.trigrams))
+
+
+def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
+    """The longest first."""
+
+    def outline() -> dict[str, _Outline]:
+        manuscripts = sorted(next(backend.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
+        return {m.siglum: _Outline(m, m.colophon) for m in manuscripts}
+
+    return backend.remembered(f"outlines {id}", ["chapter"], outline)
+
+
+def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
+    """The flag, if it is due. A manuscript may be one passage of the fragment, or the fragment one piece."""
+    own = _Outline(fragment)
+    for siglum, other in _manuscripts(backend, chapter).items():
+        telling = len(own.ends) >= MANY_ENDS or own.broken_ends & other.broken_ends
+        if other.lies_in(own) or (telling and own.lies_in(other)):
+            return (f"same tablet as {siglum}?",)
+    return ()
+
+
+def twins(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The same for stored fragments, by id."""
+    known: dict[str, tuple[str, ...]] = backend.remembered(f"twins {chapter}", ["fragment", "chapter"], dict)
+    unknown = list(backend.fragments([id for id in fragments if id not in known]))
+    known |= {fragment.id: twin(backend, chapter, fragment) for fragment in unknown}
+    return known

@@ -1,0 +1,113 @@
+"""A fragment against the other fragments, or a chapter against the other chapters."""
+
+import numpy as np
+
+from indexer.arrays.lattice import flatten
+from indexer.arrays.ragged import Flags
+from indexer.background.weighted_fragments import weigh_fragments
+from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter, Document, Fragment, Manuscript, Text
+from searcher.alignment.line_ranges import ranges
+from searcher.corpus import Corpus
+from searcher.evidence.score import Evidence, confidence
+from searcher.overlap import Overlap
+from searcher.profile.colophons import with_colophon
+from searcher.results import Match, Queue, ranked
+from searcher.search.identifying import TOO_DAMAGED, bigrams, overlap_with_chapters
+from searcher.search.reverse import larger_tablets
+from searcher.search.sweeping import (
+    MACHINE_READ,
+    Score,
+    candidates,
+    evidence_hits,
+    nothing_found,
+    overlap_hits,
+    run,
+)
+
+
+def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: int) -> Queue[Match]:
+    backend = corpus.backend
+    if isinstance(query, Chapter):
+        ids = backend.chapter_ids()
+        among = only.chapters(ids) & np.array([id != query.id for id in ids], bool)
+        queue = Queue(query.id, query.name, _chapters(corpus, query, score, among, top))
+        note = nothing_found("chapter", among)
+    else:
+        among = only.fragments(backend.catalogue(), backend.fragment_ids())
+        # A photo's reading is not the transliteration that is stored under the same number.
+        for ordinal in corpus.stored_as(query):
+            among[ordinal] &= query.machine_read != backend.catalogue().machine_read[ordinal]
+        queue = Queue(query.id, rows=_fragments(corpus, query, score, among, top))
+        note = nothing_found("fragment", among) if len(bigrams(query)) else TOO_DAMAGED
+    if not queue:
+        queue.notes.append(note)
+    return queue
+
+
+def _fragments(corpus: Corpus, query: Fragment, score: Score, among: Flags, top: int) -> list[Match]:
+    if isinstance(score, Overlap):
+        hits = overlap_hits(corpus, query, score, among, top)
+    else:
+        backend, target = corpus.backend, corpus.target(query)
+        ordinals, ids = candidates(corpus, target, score, among, top), backend.fragment_ids()
+        fragments = list(backend.fragments(ids[ordinal] for ordinal in ordinals))
+        result = run(corpus.batch(target, *corpus.weighted_beside(query, fragments)), top)
+        hits = evidence_hits(corpus, result, target.chapter, ordinals)
+        either_way = sorted(hits + larger_tablets(corpus, query, target, among), key=lambda hit: hit.score)
+        hits = ranked({hit.fragment: hit for hit in either_way}.values())[:top]
+    flags = (f"query {MACHINE_READ}",) * query.machine_read
+    return [
+        Match(
+            query.id,
+            h.fragment,
+            h.rank,
+            h.score,
+            h.confidence,
+            h.chapter_lines,
+            h.fragment_lines,
+            h.flags + flags,
+            h.shingles,
+        )
+        for h in hits
+    ]
+
+
+def _chapters(corpus: Corpus, query: Chapter, score: Score, among: Flags, top: int) -> list[Match]:
+    if isinstance(score, Evidence):
+        return _by_best_manuscript(corpus, query, among)[:top]
+    hits = overlap_with_chapters(corpus, query, score, among, top)
+    return [Match(query.id, hit.chapter, hit.rank, hit.score, shingles=hit.shingles) for hit in hits]
+
+
+def _without_colophon(manuscript: Manuscript) -> Text:
+    colophon = with_colophon(manuscript).colophon
+
+    def body(lines: str) -> str:
+        return "\n".join("" if n in colophon else line for n, line in enumerate(lines.split("\n")))
+
+    return Text(signs=body(manuscript.signs), states=manuscript.states and body(manuscript.states))
+
+
+def _by_best_manuscript(corpus: Corpus, query: Chapter, among: Flags) -> list[Match]:
+    """Each other chapter scores what its closest manuscript would as a fragment."""
+    backend, ids = corpus.backend, corpus.backend.chapter_ids()
+    chapters = backend.chapters(ids[ordinal] for ordinal in np.flatnonzero(among))
+    owned = [(chapter.id, m) for chapter in chapters for m in chapter.manuscripts]
+    texts = flatten(_without_colophon(m) for _, m in owned)
+    weighed = weigh_fragments(texts, backend.background(), np.zeros(len(owned), bool))
+    batch = corpus.batch(corpus.target(query), weighed, np.arange(len(owned), dtype=np.int32))
+    owner = np.array([ids.index(id) for id, _ in owned], np.int32)
+    result = run(batch._replace(home=owner), len(owned))
+    in_order = [owned[pair] for pair in result.scored.pair]
+    where = ranges(result.matched, ((manuscript, query.manuscripts) for _, manuscript in in_order))
+    best: dict[str, Match] = {}
+    for (id, manuscript), bits, lines in zip(in_order, result.scored.bits.tolist(), where, strict=True):
+        if id not in best and lines.siglum:
+            ours, theirs = (
+                f"{lines.siglum} {lines.chapter_lines}",
+                f"{manuscript.siglum} {lines.fragment_lines}",
+            )
+            level = confidence(bits, len(backend.catalogue().legible))
+            best[id] = Match(query.id, id, len(best) + 1, bits, level, ours, theirs)
+    return list(best.values())

@@ -1,0 +1,104 @@
+"""Boxes become sides, columns and lines; whole signs become the corpus's positions."""
+
+import random
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from classifier.reading.beam_search import Candidate, best_reading, positions
+from classifier.reading.layout import arrange, missed_signs
+from classifier.training.label_alignment import confirmed
+from indexer.text.documents import Guess
+
+CLAY = Image.new("L", (3000, 3000), 140)
+
+
+def written(rng, lines, *, left=100, top=700, width=900, slope=0.0, bend=0.0, lost=0.0):
+    """Lines of loose, overlapping boxes 60 pixels high, as people draw them."""
+    text = []
+    for n in range(lines):
+        x, line = left, []
+        while x + (w := rng.randint(35, 130)) < left + width:
+            along = x + w / 2 - left
+            y = top + 56 * n + slope * along + bend * (along - width / 2) ** 2 / width + rng.uniform(-5, 5)
+            if rng.random() >= lost:
+                line.append((x, round(y), w, 60))
+            x += w - rng.randint(2, 14)
+        text.append(line)
+    return text
+
+
+def arranged(photo, *texts):
+    boxes = [box for text in texts for line in text for box in line]
+    random.Random(0).shuffle(boxes)
+    sides = arrange(photo, np.array(boxes, np.float32))
+    return [[[[boxes[n] for n in line] for line in column] for column in side] for side in sides]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_slanted_curved_lines_with_lost_signs_are_followed(seed):
+    rng = random.Random(seed)
+    text = written(
+        rng, rng.randint(3, 14), slope=rng.uniform(-0.25, 0.25), bend=rng.uniform(-0.12, 0.12), lost=0.12
+    )
+    assert arranged(CLAY, text) == [[text]]
+
+
+def test_columns_are_read_one_after_the_other():
+    rng = random.Random(1)
+    first, second = written(rng, 14), written(rng, 12, left=1040, top=730)
+    assert arranged(CLAY, first, second) == [[first, second]]
+
+
+@pytest.mark.parametrize("ground", [0, 255])
+def test_sides_come_from_the_top_down_and_the_flanks_last(ground):
+    rng, photo = random.Random(2), Image.new("L", (1500, 1500), ground)
+    for corners in [(400, 50, 1400, 600), (400, 650, 1400, 1300), (60, 50, 360, 600)]:
+        ImageDraw.Draw(photo).rectangle(corners, 140)
+    obverse, reverse = written(rng, 5, left=420, top=100), written(rng, 8, left=420, top=700)
+    flank = written(rng, 3, left=70, top=100, width=280)
+    assert arranged(photo, flank, reverse, obverse) == [[obverse], [reverse], [flank]]
+
+
+@pytest.mark.parametrize(
+    "boxes", [[], [(5, 5, 1, 1)], [(0, 0, 50, 50)] * 3, [(0, 0, 2999, 2), (9, 9, 2, 2900)]]
+)
+def test_odd_boxes_are_each_placed_once(boxes):
+    sides = arrange(CLAY, np.array(boxes, np.float32).reshape(-1, 4))
+    placed = [n for side in sides for column in side for line in column for n in line]
+    assert sorted(placed) == list(range(len(boxes)))
+
+
+def test_a_rough_gap_is_a_missed_sign_and_a_smooth_one_is_room():
+    grey = np.random.default_rng(0).integers(60, 200, (20, 200), np.uint8).repeat(4, 0).repeat(4, 1)
+    grey[:, 420:600] = 130
+    boxes = np.array([(x, 10, 60, 60) for x in (0, 55, 190, 380, 600)], np.float32)
+    assert [missed_signs(Image.fromarray(grey), *boxes[n : n + 2]) for n in range(4)] == [0, 1, 2, 0]
+
+
+def test_a_compound_fills_a_position_for_each_part():
+    slot = [Candidate(("I", "A"), 0.6), Candidate(("I",), 0.2), Candidate(("SI", "A", "B"), 0.1)]
+    assert positions(slot) == [(Guess("I", 0.8), Guess("SI", 0.1)), (Guess("A", 0.7),)]
+    assert positions([]) == [()]
+
+
+def test_the_language_settles_a_doubt_but_overrules_no_clear_sign():
+    def language(runs):
+        return [8 if tuple(run[-2:]) == ("A", "NA") else 1 for run in runs]
+
+    a = [Candidate(("A",), 0.9)]
+    doubtful = [Candidate(("KI",), 0.5), Candidate(("NA",), 0.3)]
+    clear = [Candidate(("KI",), 0.95), Candidate(("NA",), 0.01)]
+    lines = [[a, doubtful, [], a], [a, clear]]
+    assert best_reading(lines, None) == [("A", "KI", "X", "A"), ("A", "KI")]
+    assert best_reading(lines, language) == [("A", "NA", "X", "A"), ("A", "KI")]
+
+
+def test_a_text_confirms_only_the_boxes_that_agree_with_it():
+    spellings = [("A",), ("B",), ("C",), ("I", "A"), ("D",)]
+    probabilities = np.eye(5, dtype=np.float32)[[0, 1, 4, 3, 2]]
+    probabilities[1] = 0, 0.3, 0.7, 0, 0
+    text = [["C", "C"], ["X", "A", "B", "C", "I", "A", "C", "B"]]
+    assert confirmed(probabilities, spellings, text) == {0: 0, 1: 1, 3: 3, 4: 2}
+    assert confirmed(probabilities, spellings, [["A", "Z", "Z", "C"]]) == {}

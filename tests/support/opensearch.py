@@ -1,0 +1,53 @@
+"""A real OpenSearch server for the tests, and a corner of it for each."""
+
+import os
+import secrets
+
+import pytest
+from relay import Relay
+
+from deploy import node
+from gabari import Workspace
+from indexer.backends.opensearch import push, pushing
+from indexer.backends.opensearch.address import parse
+from indexer.backends.opensearch.client import Client
+
+
+@pytest.fixture(scope="session")
+def opensearch():
+    """The URL of the server in GABARI_TEST_OPENSEARCH, else of one that is started for the tests."""
+    if url := os.environ.get("GABARI_TEST_OPENSEARCH"):
+        yield url
+        return
+    try:
+        with node.single() as url:
+            yield url
+    except node.Unavailable as error:
+        pytest.skip(f"the cluster's tests were left out: GABARI_TEST_OPENSEARCH is not set, and {error}")
+
+
+@pytest.fixture
+def cluster(opensearch, monkeypatch):
+    """A URL whose indices are this test's alone. Nothing is pushed to it yet."""
+    monkeypatch.setattr(pushing, "QUIET_SECONDS", 0)
+    name = f"test-{secrets.token_hex(6)}"
+    url = f"{opensearch}{'&' if '?' in opensearch else '?'}index={name}"
+    yield url
+    client = Client(parse(url))
+    for index in client.ask("GET", f"{name}*/_alias"):
+        client.ask("DELETE", index)
+
+
+@pytest.fixture
+def relay(cluster):
+    """The test's cluster at another URL, where requests are noted and can be meddled with."""
+    with Relay(cluster) as relay:
+        yield relay
+
+
+@pytest.fixture
+def owner(stocked, cluster):
+    """The workspace of `stocked`, pushed to `cluster`."""
+    workspace = Workspace(stocked.workspace)
+    push(workspace.embedded, cluster)
+    return workspace
