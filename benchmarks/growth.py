@@ -19,7 +19,7 @@ def documents(folder: Path) -> list:
 def main(real: Path, *larger: Path) -> None:
     random, known = Random(1), documents(real)
     with scratch(known) as corpus:
-        chapters = list(corpus.backend.chapters(corpus.backend.chapter_ids()))
+        chapters = list(corpus.backend.documents.chapters(corpus.backend.documents.chapter_ids()))
         fragments = unassigned(corpus.backend, chapters)
     rest, taken = hold_out(chapters, PLANTS, random)
     plants = {kind: list(planted(taken, damage, random)) for kind, damage in DAMAGES.items()}
@@ -30,7 +30,7 @@ def main(real: Path, *larger: Path) -> None:
         with scratch(base + [d for d in documents(folder) if d.id not in real_ids]) as corpus:
             homes = {kind: {plant.id: chapter for plant, chapter in own} for kind, own in plants.items()}
             for exhaustive in (False, True) if folder == real else (False,):
-                size = f"{len(corpus.backend.fragment_ids()):,}{', exhaustive' * exhaustive}"
+                size = f"{len(corpus.backend.index.fragment_ids()):,}{', exhaustive' * exhaustive}"
                 for found in recall(corpus, homes, Evidence(exhaustive=exhaustive)):
                     figures = (
                         f"{found.at_10:.3f} | {found.at_50:.3f} | {found.strong:.3f} | {found.other_strong}"

@@ -166,7 +166,7 @@ def main(folder, model, tablets):
     # The language model must not have learnt the very texts that it is to read.
     own = [workspace.fragment(id) for id in stored]
     with workspace.reading() as corpus:
-        counts = ngram_model.without(corpus.backend.background(), flatten(own))
+        counts = ngram_model.without(corpus.backend.index.background(), flatten(own))
     reader, plain = Reader(model, partial(ngram_model.language_odds, counts)), Reader(model)
     texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
     texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)

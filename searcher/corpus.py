@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -20,22 +19,11 @@ from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind, as_manuscript
 from indexer.text.sign_table import SignTable
 from searcher.evidence.score import ScoringBatch
-from searcher.profile.build import ChapterIndex, collated
+from searcher.profile.build import ChapterIndex, QueryProfile, collated
 from searcher.profile.colophons import with_colophons
 
 RELIABLE_CORPUS = 20_000
 """With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
-
-
-class QueryProfile(NamedTuple):
-    """A chapter, or whatever stands in for one, ready to be aligned with."""
-
-    chapter: Chapter
-    collated: ChapterIndex
-    place: int
-    """Among `collated`."""
-    ordinal: int
-    """Among the workspace's chapters, or -1."""
 
 
 def as_chapter(fragment: Fragment) -> Chapter:
@@ -55,33 +43,40 @@ class Corpus:
         self.backend = backend
 
     def signs(self) -> SignTable | None:
-        return self.backend.remembered("sign table", ["signs"], lambda: SignTable.stored(self.backend))
+        return self.backend.cache.remembered(
+            "sign table", ["signs"], lambda: SignTable.stored(self.backend.documents)
+        )
 
     def fetch_status(self) -> tuple[str, list[str]]:
         """The day of the last fetch, if any, and what it has still to get."""
-        status = json.loads(self.backend.get("fetch status") or "{}")
+        status = json.loads(self.backend.documents.get("fetch status") or "{}")
         return status.get("date", ""), status.get("missing", [])
 
     def titles(self) -> dict[str, str]:
-        return self.backend.remembered(
+        return self.backend.cache.remembered(
             "titles",
             ["chapter"],
-            lambda: {c.id: c.name for c in self.backend.chapters(self.backend.chapter_ids())},
+            lambda: {
+                c.id: c.name for c in self.backend.documents.chapters(self.backend.documents.chapter_ids())
+            },
         )
 
     def ids(self, kind: Kind, only: Filter) -> list[str]:
         backend, ids = self.backend, self._ids(kind)
         return list(
             compress(
-                ids, only.chapters(ids) if kind == "chapter" else only.fragments(backend.catalogue(), ids)
+                ids,
+                only.chapters(ids) if kind == "chapter" else only.fragments(backend.index.catalogue(), ids),
             )
         )
 
     def _ids(self, kind: Kind) -> list[str]:
-        return self.backend.chapter_ids() if kind == "chapter" else self.backend.fragment_ids()
+        return (
+            self.backend.documents.chapter_ids() if kind == "chapter" else self.backend.index.fragment_ids()
+        )
 
     def chapter_ordinal(self, name: str) -> int:
-        ids = self.backend.chapter_ids()
+        ids = self.backend.documents.chapter_ids()
         return ids.index(name) if name in ids else self._resolve(name, "chapter")
 
     def fragment_ordinal(self, name: str) -> int:
@@ -105,17 +100,23 @@ class Corpus:
             ) from None
 
     def chapter(self, name: str) -> Chapter:
-        return next(self.backend.chapters([self.backend.chapter_ids()[self.chapter_ordinal(name)]]))
+        return next(
+            self.backend.documents.chapters(
+                [self.backend.documents.chapter_ids()[self.chapter_ordinal(name)]]
+            )
+        )
 
     def fragment(self, name: str) -> Fragment:
-        return next(self.backend.fragments([self.backend.fragment_ids()[self.fragment_ordinal(name)]]))
+        return next(
+            self.backend.documents.fragments([self.backend.index.fragment_ids()[self.fragment_ordinal(name)]])
+        )
 
     def document(self, name: str, first: Kind = "fragment") -> Document:
         """One of the `first` kind, else of the other; but an exact id goes before a loose one."""
         finders: list[Callable[[str], Document]] = [self.fragment, self.chapter]
         exact = {
-            "chapter": name in self.backend.chapter_ids(),
-            "fragment": name in self.backend.fragment_ordinals(),
+            "chapter": name in self.backend.documents.chapter_ids(),
+            "fragment": name in self.backend.index.fragment_ordinals(),
         }
         if exact["chapter"] > exact["fragment"] or (
             first == "chapter" and exact["chapter"] == exact["fragment"]
@@ -134,18 +135,20 @@ class Corpus:
         backend = self.backend
 
         def build() -> ChapterIndex:
-            return collated(list(map(with_colophons, backend.chapters(backend.chapter_ids()))))
+            return collated(
+                list(map(with_colophons, backend.documents.chapters(backend.documents.chapter_ids())))
+            )
 
-        return backend.derived.get("chapters", backend.version("chapter"), ChapterIndex, build)
+        return backend.cache.arrays.get("chapters", backend.cache.version("chapter"), ChapterIndex, build)
 
     def target(self, document: Document) -> QueryProfile:
         """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
-        ids = self.backend.chapter_ids()
+        ids = self.backend.documents.chapter_ids()
         if isinstance(document, Fragment):
             chapter, ordinal = as_chapter(document), -1
         else:
             chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
-        latest: dict[int, QueryProfile] = self.backend.remembered("targets", ["chapter"], dict)
+        latest: dict[int, QueryProfile] = self.backend.cache.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
             # A fragment's colophon counts: who asks for its like may be after its scribe.
             latest[ordinal] = self._new_target(chapter, ordinal, whole=isinstance(document, Fragment))
@@ -159,31 +162,31 @@ class Corpus:
 
         if ordinal < 0:
             return QueryProfile(chapter, build(), 0, ordinal)
-        if chapter == next(backend.chapters([chapter.id])):
+        if chapter == next(backend.documents.chapters([chapter.id])):
             return QueryProfile(chapter, every, ordinal, ordinal)
         # Every `identify` needs all the chapters that have accepted pieces.
-        own = backend.derived.latest(
-            f"chapter-{ordinal}", backend.version("chapter"), chapter, ChapterIndex, build
+        own = backend.cache.arrays.latest(
+            f"chapter-{ordinal}", backend.cache.version("chapter"), chapter, ChapterIndex, build
         )
         return QueryProfile(chapter, own, 0, ordinal)
 
     def stored_as(self, fragment: Fragment) -> list[int]:
         """The ordinal of the stored fragment with this id, if there is one."""
-        ordinal = self.backend.fragment_ordinals().get(fragment.id)
+        ordinal = self.backend.index.fragment_ordinals().get(fragment.id)
         return [] if ordinal is None else [ordinal]
 
     def background_without(self, fragment: Fragment) -> Counts:
         """A text must not make itself, or its only duplicate, look ordinary."""
-        counts, machine_read = self.backend.background(), self.backend.catalogue().machine_read
+        counts, machine_read = self.backend.index.background(), self.backend.index.catalogue().machine_read
         if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
             return counts
-        return ngram_model.without(counts, flatten(self.backend.fragments([fragment.id])))
+        return ngram_model.without(counts, flatten(self.backend.documents.fragments([fragment.id])))
 
     def weighted(self, fragment: Fragment) -> tuple[WeightedFragments, Ints]:
-        """One fragment, stored or not, as `Backend.weighted` gives many."""
+        """One fragment, stored or not, as `Index.weighted` gives many."""
         ordinals = np.array(self.stored_as(fragment), np.int32)
-        if len(ordinals) and fragment == next(self.backend.fragments([fragment.id])):
-            return self.backend.weighted(ordinals)
+        if len(ordinals) and fragment == next(self.backend.documents.fragments([fragment.id])):
+            return self.backend.index.weighted(ordinals)
         alone = weigh_fragments(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
         return alone, np.zeros(1, np.int32)
 
@@ -191,12 +194,12 @@ class Corpus:
         self, query: Fragment, fragments: Sequence[Fragment]
     ) -> tuple[WeightedFragments, Ints]:
         """Fragments to be compared with the query, against a background that has not learnt from it."""
-        counts = self.backend.background() if query.machine_read else self.background_without(query)
+        counts = self.backend.index.background() if query.machine_read else self.background_without(query)
         taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
         return weigh_fragments(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
 
     def uncertainty(self) -> float:
-        return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.background()))
+        return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.index.background()))
 
     def batch(self, target: QueryProfile, fragments: WeightedFragments, texts: Ints) -> ScoringBatch:
         """Many texts for one chapter."""

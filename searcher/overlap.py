@@ -34,7 +34,7 @@ class Overlap:
 
     def query(self, backend: Backend, document: Document) -> OverlapQuery:
         idf = self.weight in ("idf", "both")
-        if idf and len(backend.chapter_ids()) < 2:
+        if idf and len(backend.documents.chapter_ids()) < 2:
             raise InputError(
                 "IDF weights need at least two chapters", "Add more chapters, or use --weight length."
             )
@@ -42,13 +42,13 @@ class Overlap:
         keys = shingles.keys_of(document, factors)
         weights = {
             size: factor
-            * (backend.chapter_shingles(size).idf(keys[size]) if idf else np.ones(len(keys[size])))
+            * (backend.index.chapter_shingles(size).idf(keys[size]) if idf else np.ones(len(keys[size])))
             for size, factor in factors.items()
         }
         return OverlapQuery(document, keys, weights, factors, idf, self.normalise)
 
     def with_chapters(self, backend: Backend, document: Document) -> Doubles:
-        return backend.overlaps(self.query(backend, document), "chapters", backend.chapter_shingles)
+        return backend.index.chapter_overlaps(self.query(backend, document))
 
     def between(self, backend: Backend, document: Document, query: Document) -> float:
         ours, theirs = self.query(backend, query), self.query(backend, document)

@@ -3,17 +3,47 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Generic, TypeVar
 
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import loose
 from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.line_ranges import Passage
 from searcher.evidence.score import Confidence
+
+
+class Flag(StrEnum):
+    """What is known of a pair besides its score."""
+
+    KNOWN = "known"
+    JOINED = "joined"
+    NOT_A_TABLET = "not a tablet"
+    UNCERTAIN = "uncertain"
+    ACCEPTED = "accepted"
+    PARALLEL = "parallel"
+    REJECTED = "rejected"
+    UNSURE = "unsure"
+    DISPUTED = "disputed"
+    REOPENED = "reopened"
+    SET_ASIDE = "set aside"
+    NOT_STORED = "not in the workspace"
+    TEXT_CHANGED = "text changed"
+    CONFIDENCE_ROSE = "confidence rose"
+    MACHINE_READ = "machine-read"
+    QUERY_MACHINE_READ = "query machine-read"
+    EXCERPT = "excerpt"
+    SAME_TABLET = "same tablet?"
+
+    __repr__ = str.__repr__
 
 
 @dataclass(slots=True)
 class Hit:
-    """A row of `sweep` or `identify`. Overlap has no confidence and no lines."""
+    """The result for a pair of texts, and a row of `sweep` or `identify`.
+
+    A fragment can stand in for the chapter. Overlap has no confidence and no lines.
+    """
 
     chapter: str
     fragment: str
@@ -28,11 +58,12 @@ class Hit:
     """Another chapter that explains a good part of the same lines."""
     flags: tuple[str, ...] = ()
     shingles: tuple[str, ...] | None = None
+    passages: tuple[Passage, ...] = ()
 
 
 @dataclass(slots=True)
 class Match:
-    """A row of `similar`."""
+    """A `Hit` under the names that `similar` gives its two sides."""
 
     query: str
     match: str
@@ -43,6 +74,15 @@ class Match:
     match_lines: str = ""
     flags: tuple[str, ...] = ()
     shingles: tuple[str, ...] | None = None
+    passages: tuple[Passage, ...] = ()
+
+    @classmethod
+    def of(cls, hit: Hit, flags: tuple[Flag, ...] = ()) -> "Match":
+        """The row of a hit whose chapter is the query."""
+        pair = hit.chapter, hit.fragment, hit.rank, hit.score, hit.confidence
+        return cls(
+            *pair, hit.chapter_lines, hit.fragment_lines, hit.flags + flags, hit.shingles, hit.passages
+        )
 
 
 Row = TypeVar("Row", bound=Hit | Match)

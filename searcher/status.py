@@ -22,13 +22,13 @@ class Status:
 
 
 def status(corpus: Corpus) -> Status:
-    catalogue = corpus.backend.catalogue()
+    catalogue = corpus.backend.index.catalogue()
     return Status(
-        len(corpus.backend.chapter_ids()),
+        len(corpus.backend.documents.chapter_ids()),
         int(corpus.collated().witnesses.chapter_text[-1]),
         len(catalogue.legible),
         int(catalogue.machine_read.sum()),
         int(catalogue.legible.sum()),
-        corpus.backend.get("signs") is not None,
+        corpus.backend.documents.get("signs") is not None,
         *corpus.fetch_status(),
     )

@@ -9,7 +9,7 @@ from indexer.text.documents import Chapter
 from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
 from searcher.review.reviewed_search import Settings
-from searcher.search.sweeping import Score
+from searcher.search.scoring import Score
 
 ScoreName = Literal["evidence", "overlap"]
 Chapters = str | Chapter | Sequence[str | Chapter]

@@ -1,21 +1,17 @@
-"""Adding, fetching, removing and sharing documents."""
+"""Adding and removing documents."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
-from indexer.core.errors import InputError, Problem, UnknownName
+from indexer.core.errors import InputError, UnknownName
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
-from indexer.ebl.site import PHOTOS_AT_ONCE
 from indexer.text import names
 from indexer.text.documents import Document, Kind
 
 if TYPE_CHECKING:
-    from classifier.reading.ingest import Added
-    from indexer.backends.opensearch import Share
-    from indexer.ebl.fetch import Server
     from indexer.formats import Batch
 
 BULK = 1000
@@ -67,72 +63,6 @@ class Changes(Holdings):
         with self.writing(bulk=len(batch.documents) >= BULK) as record:
             record.put(batch.documents)
 
-    def add_photos(
-        self, paths: Paths, *, model: PathName | None = None, progress: Progress = silent
-    ) -> "Added":
-        """Add photos as machine-read fragments, but for those that are here already, unchanged."""
-        from classifier.reading.ingest import add
-        from classifier.reading.reader import Reader
-
-        # The workspace's own language model: a cluster is filled from here, so it may still be empty.
-        reader = Reader(Path(model) if model else None, Holdings(self.folder).language())
-        self._create()
-        added = add(self.record, reader, as_paths(paths), progress)
-        if added.added or added.unchanged:
-            self._update_arrays(progress)
-        return added
-
-    def _update_arrays(self, progress: Progress, *, bulk: bool = False) -> None:
-        """Once for a whole batch whose documents were saved one by one."""
-        with self.writing(progress, bulk=bulk):
-            pass
-
-    def fetch(
-        self,
-        ids: Sequence[str] = (),
-        *,
-        quick: bool = False,
-        full: bool = False,
-        machine_read: bool = False,
-        server: "Server | None" = None,
-        progress: Progress = silent,
-        tell: Callable[[str], None] | None = None,
-    ) -> list[Problem]:
-        """Bring these documents, or all of eBL, up to date. Each step is saved as it is done."""
-        from indexer.ebl.fetch import EBL, fetch
-
-        self._create()
-        problems = fetch(
-            self.record,
-            ids,
-            quick=quick,
-            full=full,
-            machine_read=machine_read,
-            server=server or EBL,
-            progress=progress,
-            tell=tell,
-        )
-        self._update_arrays(progress, bulk=not ids)
-        return problems
-
-    def fetch_photos(
-        self,
-        ids: Sequence[str] = (),
-        *,
-        prefix: str = "",
-        limit: int = PHOTOS_AT_ONCE,
-        server: "Server | None" = None,
-        progress: Progress = silent,
-        tell: Callable[[str], None] | None = None,
-    ) -> tuple[list[Path], list[Problem]]:
-        """Download these fragments' photos or, without ids, untransliterated ones, for `add_photos`."""
-        from indexer.ebl.fetch import EBL, fetch_photos
-
-        self._create()
-        return fetch_photos(
-            self.record, ids, prefix=prefix, limit=limit, server=server or EBL, progress=progress, tell=tell
-        )
-
     def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
         """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""
         record, removed = self.record, []  # opened first, since `writing` would create a missing one
@@ -149,39 +79,3 @@ class Changes(Holdings):
                 record.delete(having[0], [id])
                 removed.append(id)
         return removed
-
-    def index(
-        self,
-        *,
-        replace: bool = False,
-        dry_run: bool = False,
-        shards: int | None = None,
-        announce: "Callable[[Share], None]" = lambda share: None,
-        progress: Progress = silent,
-    ) -> "Share":
-        """Push this workspace to the cluster. `replace` is needed if that holds another's.
-
-        `announce` is told what will be shared, before anything is.
-        """
-        from indexer.backends.opensearch import push
-
-        return push(
-            self.embedded,
-            self._url(),
-            replace=replace,
-            dry_run=dry_run,
-            shards=shards,
-            announce=announce,
-            progress=progress,
-        )
-
-    def pull_decisions(self) -> int:
-        """Copy the team's decisions from the cluster into this workspace. Returns how many were new."""
-        from indexer.backends.opensearch import pull
-
-        return pull(self._url(), self.folder)
-
-    def _url(self) -> str:
-        if not self.opensearch:
-            raise InputError("no cluster is named", "Give --opensearch URL, or set GABARI_OPENSEARCH.")
-        return self.opensearch

@@ -77,19 +77,24 @@ class Holdings:
         self._create()
         embedded = self.embedded
         with self.record.transaction():
-            before = {embedded.version("fragment"), embedded.version("chapter")}
-            embedded.derived.keep_only(before)
+            before = {embedded.cache.version("fragment"), embedded.cache.version("chapter")}
+            embedded.cache.arrays.keep_only(before)
             yield self.record
-            steps: list[Callable[[], object]] = [Corpus(embedded).collated, embedded.index]
-            steps += (partial(embedded.chapter_shingles, size) for size in USUAL_SIZES)
+            steps: list[Callable[[], object]] = [Corpus(embedded).collated, embedded.index.arrays]
+            steps += (partial(embedded.index.chapter_shingles, size) for size in USUAL_SIZES)
             if bulk:
-                steps += (partial(embedded.fragment_shingles, size) for size in USUAL_SIZES)
+                steps += (partial(embedded.index.fragment_shingles, size) for size in USUAL_SIZES)
             for done, step in enumerate(steps):
                 progress("Indexing", done, len(steps))
                 step()
             progress("Indexing", len(steps), len(steps))
-            after = {embedded.version("fragment"), embedded.version("chapter")}
-        embedded.derived.drop(before - after)
+            after = {embedded.cache.version("fragment"), embedded.cache.version("chapter")}
+        embedded.cache.arrays.drop(before - after)
+
+    def _update_arrays(self, progress: Progress, *, bulk: bool = False) -> None:
+        """Once for a whole batch whose documents were saved one by one."""
+        with self.writing(progress, bulk=bulk):
+            pass
 
     def status(self) -> Status:
         with self.reading() as corpus:
@@ -110,7 +115,7 @@ class Holdings:
         if not self.opensearch and not Database.exists(self.folder):
             return None
         with self.reading() as corpus:
-            counts = corpus.backend.background()
+            counts = corpus.backend.index.background()
         return partial(ngram_model.language_odds, counts) if ngram_model.size(counts) else None
 
     def document(self, name: str, *, first: Kind = "fragment") -> Document:

@@ -15,7 +15,7 @@ from searcher.exchange.import_decisions import Imported
 from searcher.review import deciding, decisions, export_log
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
-from searcher.search.sweeping import Score
+from searcher.search.scoring import Score
 
 if TYPE_CHECKING:
     from searcher.exchange.export import Exported

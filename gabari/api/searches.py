@@ -6,36 +6,19 @@ from typing import TYPE_CHECKING
 from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
 from gabari.api.holdings import Holdings
 from gabari.defaults import TOP
-from gabari.photos import Readings, is_photo, read_photos
-from indexer.core.files import Paths, as_paths
 from indexer.core.progress import Progress, silent
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.overlap import Overlap
 from searcher.results import Alignment, Hit, Match, Queue
 from searcher.review import reviewed_search
-from searcher.search.sweeping import Score
+from searcher.search.scoring import Score
 
 if TYPE_CHECKING:
     from searcher.evaluation import Evaluation, Test
 
 
 class Searches(Holdings):
-    def read(self, paths: Paths = (), *, text: str | None = None) -> Readings:
-        """The fragments in files, photos or a pasted transliteration, to search with. Nothing is added."""
-        from indexer import formats
-
-        files, signs = as_paths(paths), self.signs()
-        batches = [formats.read([file for file in files if not is_photo(file)], "fragment", signs=signs)]
-        if text is not None:
-            batches.append(formats.parse(text, "text", "fragment", signs=signs))
-        fragments = [d for batch in batches for d in batch.documents if isinstance(d, Fragment)]
-        problems = [problem for batch in batches for problem in batch.problems]
-        if photos := [file for file in files if is_photo(file)]:
-            seen = read_photos(photos, language=self.language())
-            return Readings(fragments + seen.fragments, problems + seen.problems)
-        return Readings(fragments, problems)
-
     def sweep(
         self,
         chapter: str | Chapter,

@@ -18,7 +18,6 @@ VISION_MODULES = {
     "huggingface_hub",
     "matplotlib",
     "safetensors",
-    "scipy",
     "sklearn",
     "timm",
     "torch",

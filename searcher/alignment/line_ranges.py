@@ -14,10 +14,22 @@ JOINED = 3
 """Lines this close are named as one range."""
 
 
+class Passage(NamedTuple):
+    """Lines of a fragment that run beside lines of one manuscript. They count from 0; a stop is excluded."""
+
+    start: int
+    stop: int
+    siglum: str
+    manuscript_start: int
+    manuscript_stop: int
+    bits: float
+
+
 class Ranges(NamedTuple):
     fragment_lines: str = ""
     siglum: str = ""
     chapter_lines: str = ""
+    passages: tuple[Passage, ...] = ()
 
 
 def in_place(place: str, label: str) -> str:
@@ -65,7 +77,22 @@ def ranges(
             manuscripts[main].siglum,
             _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
             or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
+            tuple(_passages(counted, manuscripts)),
         )
+
+
+def _passages(
+    matches: Iterable[tuple[int, int, int, float]], manuscripts: Sequence[Manuscript]
+) -> list[Passage]:
+    """Join the matches that follow one another closely on both sides."""
+    found: list[Passage] = []
+    for line, index, theirs, bits in matches:
+        last, siglum = found[-1] if found else None, manuscripts[index].siglum
+        if last and last.siglum == siglum and line - last.stop < JOINED > theirs - last.manuscript_stop >= -1:
+            found[-1] = last._replace(stop=line + 1, manuscript_stop=theirs + 1, bits=last.bits + bits)
+        else:
+            found.append(Passage(line, line + 1, siglum, theirs, theirs + 1, bits))
+    return found
 
 
 def _numbered(lines: Sequence[tuple[Manuscript, int]]) -> str:

@@ -31,7 +31,7 @@ def unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
 
     Such a one would stand above its own plant, and teach the background the answer.
     """
-    index = backend.fragment_shingles(3)
+    index = backend.index.fragment_shingles(3)
     known = np.zeros(len(index.sizes), bool)
     numbers = set()
     for chapter in chapters:
@@ -42,15 +42,17 @@ def unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
             index.holders.add_to(shared, keys, np.ones(len(keys)))
             known |= shared >= np.maximum(LEAST_TRIGRAMS, SAME_TABLET * np.minimum(index.sizes, len(keys)))
     ids = (
-        id for id, same in zip(backend.fragment_ids(), known, strict=True) if not same and id not in numbers
+        id
+        for id, same in zip(backend.index.fragment_ids(), known, strict=True)
+        if not same and id not in numbers
     )
-    return list(backend.fragments(ids))
+    return list(backend.documents.fragments(ids))
 
 
 def evaluate(backend: Embedded, tests: Collection[Test], seed: int, progress: Progress) -> Evaluation:
     """The workspace is only read: each test builds a scratch copy."""
     with backend.snapshot():
-        chapters = list(backend.chapters(backend.chapter_ids()))
+        chapters = list(backend.documents.chapters(backend.documents.chapter_ids()))
         fragments = unassigned(backend, chapters)
     return Evaluation(
         paper_test(chapters, fragments, seed, progress) if "paper" in tests else [],

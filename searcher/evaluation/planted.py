@@ -13,7 +13,8 @@ from searcher.evaluation.damage import DAMAGES, Damage, legible, written
 from searcher.evaluation.holdout import Taken, hold_out, scratch
 from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
-from searcher.search.sweeping import Score, sweep
+from searcher.search.scoring import Score
+from searcher.search.sweeping import sweep
 
 PLANTS = 200
 TOP = 500
@@ -48,7 +49,9 @@ def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> It
     """`homes` has, for each kind, the chapter of each of the corpus's plants."""
     home = {plant: chapter for own in homes.values() for plant, chapter in own.items()}
     ranks, strong, others = dict.fromkeys(home, TOP), set(), []
-    for swept in sweep(corpus, corpus.backend.chapters(dict.fromkeys(home.values())), score, Filter(), TOP):
+    for swept in sweep(
+        corpus, corpus.backend.documents.chapters(dict.fromkeys(home.values())), score, Filter(), TOP
+    ):
         real = 0
         for hit in swept.queue:
             if hit.fragment not in home:

@@ -116,7 +116,8 @@ class ExportContents:
 def about(corpus: Corpus, settings: Settings) -> dict[str, str]:
     (fetched, missing), today = corpus.fetch_status(), date.today().isoformat()
     backend = corpus.backend
-    data = f"{len(backend.chapter_ids()):,} chapters and {len(backend.fragment_ids()):,} fragments"
+    chapters, fragments = len(backend.documents.chapter_ids()), len(backend.index.fragment_ids())
+    data = f"{chapters:,} chapters and {fragments:,} fragments"
     credit = " ".join(TERMS.format(date=fetched or today).split())
     if fetched:
         data += f", fetched from eBL on {fetched}"

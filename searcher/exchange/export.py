@@ -53,7 +53,10 @@ def export(
         sections = list({swept.chapter.id: contents.section(corpus, swept) for swept in every}.values())
         titles = {section.chapter.id: section.chapter.name for section in sections}
         rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
-        titles |= {rival.id: rival.name for rival in corpus.backend.chapters(sorted(rivals - {"", *titles}))}
+        titles |= {
+            rival.id: rival.name
+            for rival in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))
+        }
         whole = ExportContents(sections, contents.about(corpus, settings), titles, corpus.signs())
         if suffix == ".xlsx":
             workbook.write_workbook(whole, draft)

@@ -49,8 +49,8 @@ class _Ids:
         return self.chapters[name]
 
     def fragment(self, name: str, link: str) -> str:
-        ids = self.corpus.backend.fragment_ids()
-        if name in self.corpus.backend.fragment_ordinals():
+        ids = self.corpus.backend.index.fragment_ids()
+        if name in self.corpus.backend.index.fragment_ordinals():
             return name
         if not name:
             raise InputError("the row names no fragment", "Fill in its museum number.")
@@ -118,7 +118,7 @@ def _decision(corpus: Corpus, row: Row, ids: _Ids, reviewer: str, problems: list
         problems.append(Problem("warning", row.file, row.number, message))
     text = cells["text"].lower()
     if not _FINGERPRINT.fullmatch(text):
-        text = fingerprint(next(corpus.backend.fragments([fragment])))
+        text = fingerprint(next(corpus.backend.documents.fragments([fragment])))
     signed = " ".join(cells["reviewer"].split()) or reviewer
     return Decision(chapter, fragment, action, signed, _time(cells["time"]) or now(), cells["note"], text)
 

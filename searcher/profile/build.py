@@ -74,6 +74,17 @@ class ChapterIndex(NamedTuple):
     that matches none of them."""
 
 
+class QueryProfile(NamedTuple):
+    """A chapter, or whatever stands in for one, ready to be aligned with."""
+
+    chapter: Chapter
+    collated: ChapterIndex
+    place: int
+    """Among `collated`."""
+    ordinal: int
+    """Among the workspace's chapters, or -1."""
+
+
 def in_chapter(keys: Keys, chapter: Ints) -> Keys:
     return extend(keys, chapter + 1)
 

@@ -8,8 +8,7 @@ import numpy as np
 from indexer.arrays.lattice import FIRST_SIGN, LINE, START, STOP
 from indexer.arrays.ragged import offsets, owners
 from indexer.text.names import in_order
-from searcher.corpus import QueryProfile
-from searcher.profile.build import MANUSCRIPT
+from searcher.profile.build import MANUSCRIPT, QueryProfile
 
 Key = str | int
 """A line's number in the edition or, without one, its verse."""

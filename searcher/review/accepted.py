@@ -12,9 +12,9 @@ from indexer.arrays.packing import packed, unpacked
 from indexer.text.documents import Chapter, Manuscript
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
-from searcher.results import Alignment, Hit
+from searcher.results import Alignment, Flag, Hit
 from searcher.review import decisions
-from searcher.review.flags import ACCEPTED, TOPICS, stored_marks
+from searcher.review.flags import TOPICS, stored_marks
 from searcher.search.sweeping import align_stored
 
 
@@ -31,16 +31,16 @@ class _Encoded(NamedTuple):
 def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     """A stored chapter's accepted fragments, except those that its edition has taken up since."""
     backend = corpus.backend
-    if id not in decisions.cases(backend) or id not in backend.chapter_ids():
+    if id not in decisions.cases(backend) or id not in backend.documents.chapter_ids():
         return {}
-    return backend.remembered(f"pieces {id}", TOPICS, lambda: _stored(corpus, id))
+    return backend.cache.remembered(f"pieces {id}", TOPICS, lambda: _stored(corpus, id))
 
 
 def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
     """Placing them takes a while, and every `identify` needs those of all chapters."""
     backend = corpus.backend
     accepted = sorted(
-        fragment for fragment, why in stored_marks(backend, id).hidden.items() if why == ACCEPTED
+        fragment for fragment, why in stored_marks(backend, id).hidden.items() if why == Flag.ACCEPTED
     )
     if not accepted:
         return {}
@@ -48,15 +48,15 @@ def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
     def build() -> _Encoded:
         return _Encoded(packed(_placed(corpus, id, set(accepted))))
 
-    name, inputs = f"pieces-{corpus.chapter_ordinal(id)}", (accepted, backend.version("chapter"))
-    (encoded,) = backend.derived.latest(name, backend.version("fragment"), inputs, _Encoded, build)
+    name, inputs = f"pieces-{corpus.chapter_ordinal(id)}", (accepted, backend.cache.version("chapter"))
+    (encoded,) = backend.cache.arrays.latest(name, backend.cache.version("fragment"), inputs, _Encoded, build)
     return unpacked(encoded, dict[str, Piece])
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
     """A stored chapter with its accepted pieces, but for that fragment. Any other chapter stays as it is."""
     added = [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]
-    if added and chapter == next(corpus.backend.chapters([chapter.id])):
+    if added and chapter == next(corpus.backend.documents.chapters([chapter.id])):
         return _with(chapter, added)
     return chapter
 
@@ -68,12 +68,13 @@ def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
     def every() -> list[tuple[Chapter, Chapter, set[str]]]:
         having = {id: set(own) for id in decisions.cases(backend) if (own := pieces(corpus, id))}
         return [
-            (chapter, amended(corpus, chapter), having[chapter.id]) for chapter in backend.chapters(having)
+            (chapter, amended(corpus, chapter), having[chapter.id])
+            for chapter in backend.documents.chapters(having)
         ]
 
     return [
         amended(corpus, chapter, without=without) if without in ids else whole
-        for chapter, whole, ids in backend.remembered("grown chapters", TOPICS, every)
+        for chapter, whole, ids in backend.cache.remembered("grown chapters", TOPICS, every)
         if ids != {without}
     ]
 

@@ -81,7 +81,9 @@ def fingerprint(fragment: Fragment) -> str:
 
 def log(backend: Backend) -> list[Decision]:
     decode = msgspec.json.Decoder(Decision).decode
-    return backend.remembered("decision log", [TOPIC], lambda: list(map(decode, backend.events(TOPIC))))
+    return backend.cache.remembered(
+        "decision log", [TOPIC], lambda: list(map(decode, backend.log.events(TOPIC)))
+    )
 
 
 def cases(backend: Backend) -> dict[str, dict[str, Case]]:
@@ -93,7 +95,7 @@ def cases(backend: Backend) -> dict[str, dict[str, Case]]:
             found.setdefault(decision.chapter, {}).setdefault(decision.fragment, Case()).enter(decision)
         return found
 
-    return backend.remembered("cases", [TOPIC], replay)
+    return backend.cache.remembered("cases", [TOPIC], replay)
 
 
 def case(backend: Backend, chapter: str, fragment: str) -> Case:
@@ -102,7 +104,7 @@ def case(backend: Backend, chapter: str, fragment: str) -> Case:
 
 def record(backend: Backend, decisions: Iterable[Decision]) -> None:
     if events := {decision.id: msgspec.json.encode(decision) for decision in decisions}:
-        backend.append(TOPIC, events)
+        backend.log.append(TOPIC, events)
 
 
 def now(after: Sequence[Decision] = ()) -> datetime:

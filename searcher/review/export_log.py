@@ -6,11 +6,10 @@ from collections.abc import Iterable
 import msgspec
 
 from indexer.backends.base import Backend
-from searcher.results import Hit
+from searcher.results import Flag, Hit
 from searcher.review.decisions import fingerprint, now
 
 TOPIC = "exports"
-TEXT_CHANGED, CONFIDENCE_ROSE = "text changed", "confidence rose"
 LEVELS = {None: 0, "weak": 0, "possible": 1, "strong": 2}
 
 Entry = tuple[str, str, str, int]
@@ -22,27 +21,27 @@ def _held(backend: Backend) -> dict[tuple[str, str], dict[str, int]]:
 
     def replay() -> dict[tuple[str, str], dict[str, int]]:
         held: dict[tuple[str, str], dict[str, int]] = {}
-        for event in map(msgspec.json.Decoder(list[Entry]).decode, backend.events(TOPIC)):
+        for event in map(msgspec.json.Decoder(list[Entry]).decode, backend.log.events(TOPIC)):
             for chapter, fragment, text, level in event:
                 texts = held.setdefault((chapter, fragment), {})
                 texts[text] = max(level, texts.get(text, 0))
         return held
 
-    return backend.remembered("exported", [TOPIC], replay)
+    return backend.cache.remembered("exported", [TOPIC], replay)
 
 
 def only_new(backend: Backend, hits: list[Hit]) -> list[Hit]:
     """Those that an export has held already are flagged with what is new about them."""
     held = _held(backend)
     again = [hit.fragment for hit in hits if (hit.chapter, hit.fragment) in held]
-    texts = {fragment.id: fingerprint(fragment) for fragment in backend.fragments(again)}
+    texts = {fragment.id: fingerprint(fragment) for fragment in backend.documents.fragments(again)}
     new = []
     for hit in hits:
         if hit.fragment in texts:
             level = held[hit.chapter, hit.fragment].get(texts[hit.fragment])
             if level is not None and LEVELS[hit.confidence] <= level:
                 continue
-            hit.flags += (TEXT_CHANGED if level is None else CONFIDENCE_ROSE,)
+            hit.flags += (Flag.TEXT_CHANGED if level is None else Flag.CONFIDENCE_ROSE,)
         new.append(hit)
     return new
 
@@ -59,6 +58,6 @@ def unlogged(backend: Backend, exported: Iterable[tuple[Hit, str]]) -> list[Entr
 
 def record(backend: Backend, entries: list[Entry]) -> None:
     if entries:
-        backend.append(
+        backend.log.append(
             TOPIC, {f"{now():%Y%m%dT%H%M%S.%f}-{secrets.token_hex(8)}": msgspec.json.encode(entries)}
         )

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from indexer.text import names
 from searcher.corpus import Corpus
-from searcher.results import Hit
+from searcher.results import Flag, Hit
 from searcher.review import decisions, ebl_urls
 from searcher.review.accepted import amended, pieces
 from searcher.review.decisions import Case
-from searcher.review.flags import SETTLED, UNSURE, stored_marks
+from searcher.review.flags import SETTLED, stored_marks
 from searcher.search.sweeping import align_stored
 
-SAID_BY_THE_DECISION = (*SETTLED.values(), UNSURE)
+SAID_BY_THE_DECISION = (*SETTLED.values(), Flag.UNSURE)
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ def finds(corpus: Corpus, chapter: str | None, everything: bool) -> list[Find]:
 
 def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collection[str]) -> Iterator[Find]:
     ids = names.in_order(id for id, case in cases.items() if any(d.action in wanted for d in case.standing()))
-    stored = chapter in corpus.backend.chapter_ids()
+    stored = chapter in corpus.backend.documents.chapter_ids()
     hits = _hits(corpus, chapter, ids) if stored else {}
     flags = stored_marks(corpus.backend, chapter).flags if stored else {}
     for id in ids:
-        hit = hits.get(id) or Hit(chapter, id, 0, 0, flags=("not in the workspace",))
+        hit = hits.get(id) or Hit(chapter, id, 0, 0, flags=(Flag.NOT_STORED,))
         for *earlier, last in filter(None, cases[id].values()):
             yield Find(
                 chapter=chapter,
@@ -71,7 +71,7 @@ def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collect
 
 def _hits(corpus: Corpus, chapter: str, ids: list[str]) -> dict[str, Hit]:
     hits = {id: piece.hit for id, piece in pieces(corpus, chapter).items()}
-    if others := [id for id in ids if id not in hits and id in corpus.backend.fragment_ordinals()]:
+    if others := [id for id in ids if id not in hits and id in corpus.backend.index.fragment_ordinals()]:
         whole = amended(corpus, corpus.chapter(chapter))
         hits |= {found.hit.fragment: found.hit for found in align_stored(corpus, whole, others)}
     return hits

@@ -12,12 +12,13 @@ from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.corpus import Corpus
 from searcher.overlap import Overlap
-from searcher.results import Alignment, Hit, Match, Queue, Row, ranked
+from searcher.results import Alignment, Flag, Hit, Match, Queue, Row, ranked
 from searcher.review import export_log, same_tablet
 from searcher.review.accepted import amended, grown, pieces
-from searcher.review.flags import HIDING, KNOWN, Marked, marks, not_tablets, stored_marks
+from searcher.review.flags import HIDING, Marked, marks, not_tablets, stored_marks
 from searcher.search import identifying, similarity, sweeping
-from searcher.search.sweeping import Score, Swept
+from searcher.search.scoring import Score
+from searcher.search.sweeping import Swept
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
     if apart:
         queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
     _sift(queue, attrgetter("fragment"), marks(backend, swept.chapter), settings)
-    if queue.query in backend.chapter_ids():
+    if queue.query in backend.documents.chapter_ids():
         strong = [hit for hit in queue if _may_be_twin(hit)]
         flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
         for hit in strong:
@@ -74,7 +75,7 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     chapter, accepted = swept.chapter, pieces(corpus, swept.chapter.id)
     ids = [hit.fragment for hit in swept.queue if hit.fragment in accepted]
     apart = {}
-    for fragment in list(corpus.backend.fragments(ids)):
+    for fragment in list(corpus.backend.documents.fragments(ids)):
         others = tuple(m for m in chapter.manuscripts if m != accepted[fragment.id].manuscript)
         found = identifying.align(corpus, fragment, replace(chapter, manuscripts=others))
         if isinstance(score, Overlap):
@@ -109,12 +110,12 @@ def hidden_in_words(hidden: Counter[str]) -> str:
 
 
 def _may_be_twin(hit: Hit) -> bool:
-    return hit.confidence == "strong" and KNOWN not in hit.flags
+    return hit.confidence == "strong" and Flag.KNOWN not in hit.flags
 
 
 def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
     backend = corpus.backend
-    if hit.chapter in backend.chapter_ids():
+    if hit.chapter in backend.documents.chapter_ids():
         hit.flags = stored_marks(backend, hit.chapter).flags.get(fragment.id, ()) + hit.flags
         if _may_be_twin(hit):
             hit.flags += same_tablet.twin(backend, hit.chapter, fragment)

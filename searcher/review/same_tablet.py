@@ -46,10 +46,10 @@ def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
     """The longest first."""
 
     def outline() -> dict[str, _Outline]:
-        manuscripts = sorted(next(backend.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
+        manuscripts = sorted(next(backend.documents.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
         return {m.siglum: _Outline(m, m.colophon) for m in manuscripts}
 
-    return backend.remembered(f"outlines {id}", ["chapter"], outline)
+    return backend.cache.remembered(f"outlines {id}", ["chapter"], outline)
 
 
 def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
@@ -64,7 +64,9 @@ def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
 
 def twins(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The same for stored fragments, by id."""
-    known: dict[str, tuple[str, ...]] = backend.remembered(f"twins {chapter}", ["fragment", "chapter"], dict)
-    unknown = list(backend.fragments([id for id in fragments if id not in known]))
+    known: dict[str, tuple[str, ...]] = backend.cache.remembered(
+        f"twins {chapter}", ["fragment", "chapter"], dict
+    )
+    unknown = list(backend.documents.fragments([id for id in fragments if id not in known]))
     known |= {fragment.id: twin(backend, chapter, fragment) for fragment in unknown}
     return known

@@ -11,14 +11,13 @@ from indexer.backends.base import best_of
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.alignment.aligner import Aligner
-from searcher.alignment.line_ranges import ranges
 from searcher.alignment.traceback import line_matches
 from searcher.corpus import Corpus
-from searcher.evidence.score import ScoringBatch, best_pairs, confidence
+from searcher.evidence.score import ScoringBatch, best_pairs
 from searcher.overlap import Overlap
 from searcher.profile.build import ChapterIndex
-from searcher.results import Alignment, Hit, Queue, ranked
-from searcher.search.sweeping import MACHINE_READ, Result, Score, nothing_found, run
+from searcher.results import Alignment, Flag, Hit, Queue, ranked
+from searcher.search.scoring import Compared, Score, ScoredBatch, hits_of, nothing_found, score_batch
 
 TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
 
@@ -31,7 +30,7 @@ def identify(
     corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int, instead: Sequence[Chapter] = ()
 ) -> Queue[Hit]:
     """The chapters in `instead` take the place of the stored ones with their ids."""
-    ids, pairs = corpus.backend.chapter_ids(), bigrams(fragment)
+    ids, pairs = corpus.backend.documents.chapter_ids(), bigrams(fragment)
     among = only.chapters(ids)
     amended = [chapter for chapter in instead if among[ids.index(chapter.id)]]
     stored = among.copy()
@@ -46,7 +45,7 @@ def identify(
         others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
     queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits)
     for hit in queue:
-        hit.flags = (MACHINE_READ,) * fragment.machine_read
+        hit.flags = (Flag.MACHINE_READ,) * fragment.machine_read
     if not queue:
         queue.notes.append(nothing_found("chapter", among) if len(pairs) else TOO_DAMAGED)
     return queue
@@ -65,7 +64,7 @@ def overlap_hit(corpus: Corpus, fragment: Fragment, chapter: Chapter, score: Ove
         fragment.id,
         1,
         score.between(corpus.backend, other, query),
-        flags=(MACHINE_READ,) * fragment.machine_read,
+        flags=(Flag.MACHINE_READ,) * fragment.machine_read,
         shingles=score.shared(query, [other])[0] if score.shingles else None,
     )
 
@@ -73,25 +72,34 @@ def overlap_hit(corpus: Corpus, fragment: Fragment, chapter: Chapter, score: Ove
 def overlap_with_chapters(
     corpus: Corpus, query: Document, score: Overlap, among: Flags, top: int
 ) -> list[Hit]:
-    best, ids = best_of(score.with_chapters(corpus.backend, query), among, top), corpus.backend.chapter_ids()
+    best, ids = (
+        best_of(score.with_chapters(corpus.backend, query), among, top),
+        corpus.backend.documents.chapter_ids(),
+    )
     rows = enumerate(zip(best.ordinals.tolist(), best.scores.tolist(), strict=True), 1)
     hits = [Hit(ids[ordinal], query.id, rank, value) for rank, (ordinal, value) in rows]
     if score.shingles:
-        shared = score.shared(query, corpus.backend.chapters(hit.chapter for hit in hits))
+        shared = score.shared(query, corpus.backend.documents.chapters(hit.chapter for hit in hits))
         for hit, shingles in zip(hits, shared, strict=True):
             hit.shingles = shingles
     return hits
 
 
 def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
-    (fragments, text), every, ids = corpus.weighted(fragment), corpus.collated(), corpus.backend.chapter_ids()
-    result = run(
+    (fragments, text), every, ids = (
+        corpus.weighted(fragment),
+        corpus.collated(),
+        corpus.backend.documents.chapter_ids(),
+    )
+    result = score_batch(
         ScoringBatch(
             fragments, text.repeat(len(ordinals)), every, ordinals, every, ordinals, corpus.uncertainty()
         ),
         top,
     )
-    chapters = list(corpus.backend.chapters(ids[ordinal] for ordinal in ordinals[result.scored.pair]))
+    chapters = list(
+        corpus.backend.documents.chapters(ids[ordinal] for ordinal in ordinals[result.scored.pair])
+    )
     return _hits(corpus, result, fragment, chapters)
 
 
@@ -106,20 +114,14 @@ def _one_by_one(
             scored.append((best_pairs(batch, 1), batch, target))
     scored.sort(key=lambda one: (-one[0].bits[0], one[2].ordinal))
     return [
-        _hits(corpus, Result(batch, best, line_matches(batch, best)), fragment, [target.chapter])[0]
+        _hits(corpus, ScoredBatch(batch, best, line_matches(batch, best)), fragment, [target.chapter])[0]
         for best, batch, target in scored[:top]
     ]
 
 
-def _hits(corpus: Corpus, result: Result, fragment: Fragment, chapters: list[Chapter]) -> list[Hit]:
-    size, rivals = len(corpus.backend.catalogue().legible), [*corpus.backend.chapter_ids(), ""]
-    where = ranges(result.matched, ((fragment, chapter.manuscripts) for chapter in chapters))
-    rows = zip(chapters, result.scored.bits.tolist(), where, result.scored.rival.tolist(), strict=True)
-    flags = (MACHINE_READ,) * fragment.machine_read
-    return [
-        Hit(chapter.id, fragment.id, rank, bits, confidence(bits, size), *lines, rivals[rival], flags)
-        for rank, (chapter, bits, lines, rival) in enumerate(rows, 1)
-    ]
+def _hits(corpus: Corpus, result: ScoredBatch, fragment: Fragment, chapters: list[Chapter]) -> list[Hit]:
+    pairs = [Compared(chapter, fragment.id, fragment, fragment.machine_read) for chapter in chapters]
+    return hits_of(corpus, result, pairs)
 
 
 def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
@@ -130,7 +132,7 @@ def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
         if isinstance(other, Fragment)
         else corpus.weighted(fragment)
     )
-    result = run(corpus.batch(target, *weighed), 1)
+    result = score_batch(corpus.batch(target, *weighed), 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
     return Alignment(
         hit, fragment, chapter, Aligner(result.batch, result.matched, chapter).lines(0, fragment)

@@ -11,11 +11,11 @@ import numpy as np
 from indexer.arrays.lattice import flatten
 from indexer.arrays.ragged import Flags
 from indexer.text.documents import Fragment
-from searcher.corpus import Corpus, QueryProfile
+from searcher.corpus import Corpus
 from searcher.evidence import prefilter
-from searcher.results import Hit
+from searcher.profile.build import QueryProfile
+from searcher.results import Flag, Hit
 from searcher.search.identifying import align
-from searcher.search.sweeping import MACHINE_READ
 
 TABLETS = 12
 LARGER = 2
@@ -24,12 +24,12 @@ LARGER = 2
 
 def larger_tablets(corpus: Corpus, query: Fragment, target: QueryProfile, among: Flags) -> list[Hit]:
     """Hits with evidence, each turned so that the query is its chapter."""
-    backend, ids = corpus.backend, corpus.backend.fragment_ids()
-    larger = backend.catalogue().legible >= LARGER * np.count_nonzero(flatten([query]).legible())
-    keys, weights = prefilter.terms(target.collated, target.place, backend.background())
+    backend, ids = corpus.backend, corpus.backend.index.fragment_ids()
+    larger = backend.index.catalogue().legible >= LARGER * np.count_nonzero(flatten([query]).legible())
+    keys, weights = prefilter.terms(target.collated, target.place, backend.index.background())
     # They are chosen before the filter, so that no score depends on it.
-    chosen = backend.top_candidates(keys, weights, larger, TABLETS).ordinals
-    tablets = list(backend.fragments(ids[ordinal] for ordinal in chosen if among[ordinal]))
+    chosen = backend.index.top_candidates(keys, weights, larger, TABLETS).ordinals
+    tablets = list(backend.documents.fragments(ids[ordinal] for ordinal in chosen if among[ordinal]))
     return [
         replace(
             hit,
@@ -37,7 +37,7 @@ def larger_tablets(corpus: Corpus, query: Fragment, target: QueryProfile, among:
             fragment=tablet.id,
             chapter_lines=hit.fragment_lines,
             fragment_lines=hit.chapter_lines,
-            flags=(MACHINE_READ,) * tablet.machine_read,
+            flags=(Flag.MACHINE_READ,) * tablet.machine_read,
         )
         for tablet in tablets
         if (hit := align(corpus, query, tablet).hit).score > 0

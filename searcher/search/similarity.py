@@ -12,32 +12,25 @@ from searcher.corpus import Corpus
 from searcher.evidence.score import Evidence, confidence
 from searcher.overlap import Overlap
 from searcher.profile.colophons import with_colophon
-from searcher.results import Match, Queue, ranked
+from searcher.results import Flag, Match, Queue, ranked
 from searcher.search.identifying import TOO_DAMAGED, bigrams, overlap_with_chapters
 from searcher.search.reverse import larger_tablets
-from searcher.search.sweeping import (
-    MACHINE_READ,
-    Score,
-    candidates,
-    evidence_hits,
-    nothing_found,
-    overlap_hits,
-    run,
-)
+from searcher.search.scoring import Score, nothing_found, score_batch
+from searcher.search.sweeping import candidates, evidence_hits, overlap_hits
 
 
 def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: int) -> Queue[Match]:
     backend = corpus.backend
     if isinstance(query, Chapter):
-        ids = backend.chapter_ids()
+        ids = backend.documents.chapter_ids()
         among = only.chapters(ids) & np.array([id != query.id for id in ids], bool)
         queue = Queue(query.id, query.name, _chapters(corpus, query, score, among, top))
         note = nothing_found("chapter", among)
     else:
-        among = only.fragments(backend.catalogue(), backend.fragment_ids())
+        among = only.fragments(backend.index.catalogue(), backend.index.fragment_ids())
         # A photo's reading is not the transliteration that is stored under the same number.
         for ordinal in corpus.stored_as(query):
-            among[ordinal] &= query.machine_read != backend.catalogue().machine_read[ordinal]
+            among[ordinal] &= query.machine_read != backend.index.catalogue().machine_read[ordinal]
         queue = Queue(query.id, rows=_fragments(corpus, query, score, among, top))
         note = nothing_found("fragment", among) if len(bigrams(query)) else TOO_DAMAGED
     if not queue:
@@ -50,27 +43,13 @@ def _fragments(corpus: Corpus, query: Fragment, score: Score, among: Flags, top:
         hits = overlap_hits(corpus, query, score, among, top)
     else:
         backend, target = corpus.backend, corpus.target(query)
-        ordinals, ids = candidates(corpus, target, score, among, top), backend.fragment_ids()
-        fragments = list(backend.fragments(ids[ordinal] for ordinal in ordinals))
-        result = run(corpus.batch(target, *corpus.weighted_beside(query, fragments)), top)
+        ordinals, ids = candidates(corpus, target, score, among, top), backend.index.fragment_ids()
+        fragments = list(backend.documents.fragments(ids[ordinal] for ordinal in ordinals))
+        result = score_batch(corpus.batch(target, *corpus.weighted_beside(query, fragments)), top)
         hits = evidence_hits(corpus, result, target.chapter, ordinals)
         either_way = sorted(hits + larger_tablets(corpus, query, target, among), key=lambda hit: hit.score)
         hits = ranked({hit.fragment: hit for hit in either_way}.values())[:top]
-    flags = (f"query {MACHINE_READ}",) * query.machine_read
-    return [
-        Match(
-            query.id,
-            h.fragment,
-            h.rank,
-            h.score,
-            h.confidence,
-            h.chapter_lines,
-            h.fragment_lines,
-            h.flags + flags,
-            h.shingles,
-        )
-        for h in hits
-    ]
+    return [Match.of(hit, (Flag.QUERY_MACHINE_READ,) * query.machine_read) for hit in hits]
 
 
 def _chapters(corpus: Corpus, query: Chapter, score: Score, among: Flags, top: int) -> list[Match]:
@@ -91,14 +70,14 @@ def _without_colophon(manuscript: Manuscript) -> Text:
 
 def _by_best_manuscript(corpus: Corpus, query: Chapter, among: Flags) -> list[Match]:
     """Each other chapter scores what its closest manuscript would as a fragment."""
-    backend, ids = corpus.backend, corpus.backend.chapter_ids()
-    chapters = backend.chapters(ids[ordinal] for ordinal in np.flatnonzero(among))
+    backend, ids = corpus.backend, corpus.backend.documents.chapter_ids()
+    chapters = backend.documents.chapters(ids[ordinal] for ordinal in np.flatnonzero(among))
     owned = [(chapter.id, m) for chapter in chapters for m in chapter.manuscripts]
     texts = flatten(_without_colophon(m) for _, m in owned)
-    weighed = weigh_fragments(texts, backend.background(), np.zeros(len(owned), bool))
+    weighed = weigh_fragments(texts, backend.index.background(), np.zeros(len(owned), bool))
     batch = corpus.batch(corpus.target(query), weighed, np.arange(len(owned), dtype=np.int32))
     owner = np.array([ids.index(id) for id, _ in owned], np.int32)
-    result = run(batch._replace(home=owner), len(owned))
+    result = score_batch(batch._replace(home=owner), len(owned))
     in_order = [owned[pair] for pair in result.scored.pair]
     where = ranges(result.matched, ((manuscript, query.manuscripts) for _, manuscript in in_order))
     best: dict[str, Match] = {}
@@ -108,6 +87,6 @@ def _by_best_manuscript(corpus: Corpus, query: Chapter, among: Flags) -> list[Ma
                 f"{lines.siglum} {lines.chapter_lines}",
                 f"{manuscript.siglum} {lines.fragment_lines}",
             )
-            level = confidence(bits, len(backend.catalogue().legible))
+            level = confidence(bits, len(backend.index.catalogue().legible))
             best[id] = Match(query.id, id, len(best) + 1, bits, level, ours, theirs)
     return list(best.values())

@@ -13,74 +13,56 @@ from indexer.arrays.ragged import Flags, Ints
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document
 from searcher.alignment.aligner import Aligner
-from searcher.alignment.line_ranges import ranges
-from searcher.alignment.traceback import LineMatches, line_matches
-from searcher.corpus import Corpus, QueryProfile
+from searcher.corpus import Corpus
 from searcher.evidence import prefilter
-from searcher.evidence.score import Evidence, Scored, ScoringBatch, best_pairs, confidence
+from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
-from searcher.results import Alignment, Hit, Queue
-
-Score = Evidence | Overlap
-
-MACHINE_READ = "machine-read"
-
-
-class Result(NamedTuple):
-    """A batch that has been run."""
-
-    batch: ScoringBatch
-    scored: Scored
-    matched: LineMatches
-
-
-def run(batch: ScoringBatch, top: int) -> Result:
-    """It touches no back end, so several can run side by side."""
-    scored = best_pairs(batch, top)
-    return Result(batch, scored, line_matches(batch, scored))
+from searcher.profile.build import QueryProfile
+from searcher.results import Alignment, Flag, Hit, Queue
+from searcher.search.scoring import Compared, Score, ScoredBatch, hits_of, nothing_found, score_batch
 
 
 def candidates(
     corpus: Corpus, target: QueryProfile, score: Evidence, among: Flags, top: int, spare: int = 0
 ) -> Ints:
     """The fragments worth aligning, in the order that breaks ties."""
-    keys, weights = prefilter.terms(target.collated, target.place, corpus.backend.background())
+    keys, weights = prefilter.terms(target.collated, target.place, corpus.backend.index.background())
     usual = prefilter.how_many(target.collated, target.place, len(among))
     count = len(among) if score.exhaustive else max(usual, 2 * top) + spare
-    return np.sort(corpus.backend.top_candidates(keys, weights, among, count).ordinals)
+    return np.sort(corpus.backend.index.top_candidates(keys, weights, among, count).ordinals)
 
 
-def evidence_hits(corpus: Corpus, result: Result, chapter: Chapter, ordinals: Ints) -> list[Hit]:
-    """The rows of a batch between these fragments for one chapter."""
-    backend, scored = corpus.backend, result.scored
-    fragment_ids, rivals = backend.fragment_ids(), [*backend.chapter_ids(), ""]
-    found = ordinals[scored.pair]
-    ids = [fragment_ids[ordinal] for ordinal in found.tolist()]
-    aligned = {
-        f.id: f for f in backend.fragments(ids[hit] for hit in np.flatnonzero(np.diff(result.matched.start)))
-    }
-    where = ranges(result.matched, ((aligned.get(id), chapter.manuscripts) for id in ids))
-    rows = zip(ids, scored.bits.tolist(), where, scored.rival.tolist(), _flags(corpus, found), strict=True)
-    return [
-        Hit(chapter.id, id, rank, bits, confidence(bits, len(fragment_ids)), *lines, rivals[rival], flags)
-        for rank, (id, bits, lines, rival, flags) in enumerate(rows, 1)
-    ]
+def evidence_hits(corpus: Corpus, result: ScoredBatch, chapter: Chapter, ordinals: Ints) -> list[Hit]:
+    """The rows of a batch of these stored fragments for one chapter."""
+    index, found = corpus.backend.index, ordinals[result.scored.pair]
+    every, machine_read = index.fragment_ids(), index.catalogue().machine_read[found].tolist()
+    ids = [every[ordinal] for ordinal in found.tolist()]
+    matching = (ids[hit] for hit in np.flatnonzero(np.diff(result.matched.start)))
+    texts = {fragment.id: fragment for fragment in corpus.backend.documents.fragments(matching)}
+    pairs = [Compared(chapter, id, texts.get(id), read) for id, read in zip(ids, machine_read, strict=True)]
+    return hits_of(corpus, result, pairs)
 
 
 def overlap_hits(corpus: Corpus, query: Document, score: Overlap, among: Flags, top: int) -> list[Hit]:
     backend = corpus.backend
-    best, ids = backend.top_overlap(score.query(backend, query), among, top), backend.fragment_ids()
+    best, ids = (
+        backend.index.top_overlap(score.query(backend, query), among, top),
+        backend.index.fragment_ids(),
+    )
     rows = zip(best.ordinals.tolist(), best.scores.tolist(), _flags(corpus, best.ordinals), strict=True)
     hits = [Hit(query.id, ids[n], rank, value, flags=flags) for rank, (n, value, flags) in enumerate(rows, 1)]
     if score.shingles:
-        shared = score.shared(query, backend.fragments(hit.fragment for hit in hits))
+        shared = score.shared(query, backend.documents.fragments(hit.fragment for hit in hits))
         for hit, shingles in zip(hits, shared, strict=True):
             hit.shingles = shingles
     return hits
 
 
 def _flags(corpus: Corpus, ordinals: Ints) -> list[tuple[str, ...]]:
-    return [(MACHINE_READ,) * flag for flag in corpus.backend.catalogue().machine_read[ordinals].tolist()]
+    return [
+        (Flag.MACHINE_READ,) * flag
+        for flag in corpus.backend.index.catalogue().machine_read[ordinals].tolist()
+    ]
 
 
 class Swept(NamedTuple):
@@ -99,8 +81,8 @@ def sweep(
     spare: Callable[[Chapter], Iterable[str]] = lambda chapter: (),
 ) -> Iterator[Swept]:
     """A queue is long enough to have `top` hits left once a chapter's `spare` fragments are taken out."""
-    backend, ordinal_of = corpus.backend, corpus.backend.fragment_ordinals()
-    among = only.fragments(backend.catalogue(), backend.fragment_ids())
+    backend, ordinal_of = corpus.backend, corpus.backend.index.fragment_ordinals()
+    among = only.fragments(backend.index.catalogue(), backend.index.fragment_ids())
 
     def spare_ordinals(chapter: Chapter) -> list[int]:
         return [ordinal_of[id] for id in spare(chapter) if id in ordinal_of]
@@ -111,31 +93,31 @@ def sweep(
             yield Swept(chapter, _queue(chapter, hits, among), partial(_aligned_afresh, corpus, chapter))
         return
 
-    def finished(chapter: Chapter, ordinals: Ints, running: Future[Result]) -> Swept:
+    def finished(chapter: Chapter, ordinals: Ints, running: Future[ScoredBatch]) -> Swept:
         result = running.result()
         queue = _queue(chapter, evidence_hits(corpus, result, chapter, ordinals), among)
         return Swept(chapter, queue, partial(_alignments, corpus, chapter, result, ordinals))
 
-    waiting: deque[tuple[Chapter, Ints, Future[Result]]] = deque()
+    waiting: deque[tuple[Chapter, Ints, Future[ScoredBatch]]] = deque()
     with ThreadPoolExecutor(CORES) as pool:
         for chapter in chapters:
             target, extra = corpus.target(chapter), spare_ordinals(chapter)
             ordinals = candidates(corpus, target, score, among, top, len(extra))
-            batch = corpus.batch(target, *backend.weighted(ordinals))
+            batch = corpus.batch(target, *backend.index.weighted(ordinals))
             count = top + int(np.isin(ordinals, extra).sum())
-            waiting.append((chapter, ordinals, pool.submit(run, batch, count)))
+            waiting.append((chapter, ordinals, pool.submit(score_batch, batch, count)))
             if len(waiting) > 3 * CORES:
                 yield finished(*waiting.popleft())
         while waiting:
             yield finished(*waiting.popleft())
 
 
-def _batch_of(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> tuple[Result, Ints]:
+def _batch_of(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> tuple[ScoredBatch, Ints]:
     """Just these stored fragments for a chapter, and their ordinals."""
-    ordinal_of = corpus.backend.fragment_ordinals()
+    ordinal_of = corpus.backend.index.fragment_ordinals()
     ordinals = np.array(sorted(ordinal_of[id] for id in ids), np.int32)
-    batch = corpus.batch(corpus.target(chapter), *corpus.backend.weighted(ordinals))
-    return run(batch, len(ordinals)), ordinals
+    batch = corpus.batch(corpus.target(chapter), *corpus.backend.index.weighted(ordinals))
+    return score_batch(batch, len(ordinals)), ordinals
 
 
 def align_stored(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> list[Alignment]:
@@ -151,11 +133,11 @@ def _aligned_afresh(corpus: Corpus, chapter: Chapter, hits: list[Hit]) -> list[A
 
 
 def _alignments(
-    corpus: Corpus, chapter: Chapter, result: Result, ordinals: Ints, hits: list[Hit]
+    corpus: Corpus, chapter: Chapter, result: ScoredBatch, ordinals: Ints, hits: list[Hit]
 ) -> list[Alignment]:
-    aligner, ids = Aligner(result.batch, result.matched, chapter), corpus.backend.fragment_ids()
+    aligner, ids = Aligner(result.batch, result.matched, chapter), corpus.backend.index.fragment_ids()
     place = {ids[ordinal]: n for n, ordinal in enumerate(ordinals[result.scored.pair].tolist())}
-    fragments = corpus.backend.fragments(hit.fragment for hit in hits)
+    fragments = corpus.backend.documents.fragments(hit.fragment for hit in hits)
     return [
         Alignment(hit, fragment, chapter, aligner.lines(place[hit.fragment], fragment))
         for hit, fragment in zip(hits, fragments, strict=True)
@@ -167,11 +149,3 @@ def _queue(chapter: Chapter, hits: list[Hit], among: Flags) -> Queue[Hit]:
     if not hits:
         queue.notes.append(nothing_found("fragment", among))
     return queue
-
-
-def nothing_found(what: str, among: Flags) -> str:
-    if not len(among):
-        return f"there are no {what}s to search: add some with `gabari fetch` or `gabari add --{what}s`"
-    if not among.any():
-        return f"the filters leave no {what}"
-    return f"no {what} shares enough with it to be scored; that takes at least two signs in a row"

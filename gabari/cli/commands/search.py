@@ -156,7 +156,8 @@ def _print(
     scoring: Scoring,
     printing: Printing,
 ) -> None:
-    names = [field.name for field in fields(row) if field.name != "shingles" or scoring.shingles]
+    unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
+    names = [field.name for field in fields(row) if field.name not in unprinted]
     values = attrgetter(*names)
     rows = [[dict(zip(names, values(hit), strict=True)) for hit in queue] for queue in queues]
     if scoring.shingles:

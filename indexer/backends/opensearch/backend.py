@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from indexer.arrays.lattice import flatten
 from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, offsets
-from indexer.backends.base import OVERLAP_DIGITS, Backend, Ranking
+from indexer.backends.base import OVERLAP_DIGITS, Backend, Index, Ranking
 from indexer.backends.opensearch import errors, queries, schema
 from indexer.backends.opensearch.address import parse
 from indexer.backends.opensearch.client import Client, Json
@@ -25,9 +25,10 @@ from indexer.backends.opensearch.schema import Manifest
 from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
 from indexer.index.catalogue import Catalogue
-from indexer.index.shingles import OverlapQuery, ShingleIndex
+from indexer.index.shingles import OverlapQuery
 from indexer.store import array_cache
-from indexer.store.array_cache import ArrayCache, Bundle
+from indexer.store.array_cache import Bundle
+from indexer.store.cache import Cache
 from indexer.store.database import Database
 from indexer.text.documents import Chapter, Fragment, Kind
 
@@ -58,18 +59,20 @@ class View:
 class Cluster(Backend):
     def __init__(self, url: str, workspace: Path) -> None:
         """The workspace need not exist. Its folder takes the cache."""
-        self.address, self._workspace = parse(url), workspace
+        self.address = parse(url)
         name = hashlib.sha256(str(self.address).encode()).hexdigest()[:16]
-        super().__init__(ArrayCache(workspace / "cluster" / name))
-        self._client = Client(self.address)
-        self.logs = Logs(self._client)
+        self.cache = Cache(workspace / "cluster" / name, self._version)
+        self.client = Client(self.address)
+        self.logs = Logs(self.client)
+        self.documents = documents = PushedDocuments(self, workspace)
+        self.index, self.log = PushedIndex(self, documents), TeamLog(self)
         self._held: View | None = None
         self._last_index = ""
 
-    def _view(self) -> View:
+    def view(self) -> View:
         if self._held:
             return self._held
-        found = schema.manifests(self._client, schema.alias(self.address))
+        found = schema.manifests(self.client, schema.alias(self.address))
         if not found:
             raise errors.nothing_pushed(self.address)
         index, manifest = found.popitem()
@@ -81,106 +84,116 @@ class Cluster(Backend):
                 f"If yours is the older, upgrade gabari. Else: {errors.PUSH_AGAIN}",
             )
         if index != self._last_index:
-            self.derived.keep_only(set(manifest.versions.values()))
+            self.cache.arrays.keep_only(set(manifest.versions.values()))
             self._last_index = index
         return View(index, manifest)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Requests name the index behind the alias, and a pushed index never changes."""
-        outer, self._held = self._held, self._view()
+        outer, self._held = self._held, self.view()
         try:
             yield
         finally:
             self._held = outer
 
-    def version(self, topic: str) -> str:
-        view = self._view()
+    def _version(self, topic: str) -> str:
+        view = self.view()
         if topic in view.manifest.versions:
             return view.manifest.versions[topic]
         if topic not in view.logs:
             view.logs[topic] = self.logs.version(topic)
         return view.logs[topic]
 
-    def events(self, topic: str) -> list[bytes]:
-        return list(self.remembered(f"{topic} log", [topic], lambda: self.logs.read(topic)).values())
-
-    def append(self, topic: str, events: dict[str, bytes]) -> None:
-        self._view().logs.pop(topic, None)
-        self.logs.append(topic, events)
-
-    def _bodies(self, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
-        index, at_once = self._view().index, AT_ONCE.get(kind, PARTS_AT_ONCE)
+    def bodies(self, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
+        index, at_once = self.view().index, AT_ONCE.get(kind, PARTS_AT_ONCE)
         for start in range(0, len(ordinals), at_once):
             wanted = ordinals[start : start + at_once]
-            hits = self._client.search(index, queries.bodies(kind, wanted))["hits"]
+            hits = self.client.search(index, queries.bodies(kind, wanted))["hits"]
             if len(hits) != len(wanted):
                 raise ClusterError(f"the push at {self.address} has lost documents", errors.PUSH_AGAIN)
             yield from map(schema.body, hits)
 
-    def _all(self, kind: str) -> Iterator[bytes]:
-        return self._bodies(kind, range(self._view().manifest.counts[kind]))
+    def parts(self, kind: str) -> Iterator[bytes]:
+        return self.bodies(kind, range(self.view().manifest.counts[kind]))
 
-    def _cached(self, name: str, topic: str, shape: type[Bundle], fetch: Callable[[], Bundle]) -> Bundle:
+    def cached(self, name: str, topic: str, shape: type[Bundle], fetch: Callable[[], Bundle]) -> Bundle:
         with self.snapshot():
-            return self.derived.get(name, self.version(topic), shape, fetch)
+            return self.cache.arrays.get(name, self._version(topic), shape, fetch)
 
-    def _arrays(self, name: str, shape: type[Bundle]) -> Bundle:
+    def bundle(self, name: str, shape: type[Bundle]) -> Bundle:
         def fetch() -> Bundle:
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 with Path(folder, name).open("wb") as file:
-                    file.writelines(self._all(name))
+                    file.writelines(self.parts(name))
                 if bundle := array_cache.load(Path(folder, name), shape):
                     return bundle
             raise ClusterError(f"the push at {self.address} is damaged", errors.PUSH_AGAIN)
 
-        return self._cached(name, "fragment", shape, fetch)
+        return self.cached(name, "fragment", shape, fetch)
 
-    def catalogue(self) -> Catalogue:
-        return self._arrays("catalogue", Catalogue)
 
-    def background(self) -> Counts:
-        return self._arrays("background", Counts)
+class TeamLog:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+
+    def events(self, topic: str) -> list[bytes]:
+        return list(
+            self._cluster.cache.remembered(
+                f"{topic} log", [topic], lambda: self._cluster.logs.read(topic)
+            ).values()
+        )
+
+    def append(self, topic: str, events: dict[str, bytes]) -> None:
+        self._cluster.view().logs.pop(topic, None)
+        self._cluster.logs.append(topic, events)
+
+
+class PushedDocuments:
+    def __init__(self, cluster: Cluster, workspace: Path) -> None:
+        self._cluster, self._workspace = cluster, workspace
 
     def get(self, key: str) -> bytes | None:
         def fetch() -> Bytes:
-            return Bytes(np.frombuffer(b"".join(self._all(key)), np.uint8))
+            return Bytes(np.frombuffer(b"".join(self._cluster.parts(key)), np.uint8))
 
-        return self._cached(key, key, Bytes, fetch).data.tobytes() or None
+        return self._cluster.cached(key, key, Bytes, fetch).data.tobytes() or None
 
     def _chapters(self) -> Chapters:
         def fetch() -> Chapters:
-            bodies = list(self._all("chapter"))
+            bodies = list(self._cluster.parts("chapter"))
             ids = [msgspec.json.decode(body, type=Chapter).id for body in bodies]
             start = offsets(np.array([len(body) for body in bodies], np.int32))
             return Chapters(packed(ids), start, np.frombuffer(b"".join(bodies), np.uint8))
 
-        return self._cached("chapter-documents", "chapter", Chapters, fetch)
+        return self._cluster.cached("chapter-documents", "chapter", Chapters, fetch)
 
     def chapter_ids(self) -> list[str]:
-        return self.remembered("chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids, list[str]))
+        return self._cluster.cache.remembered(
+            "chapter ids", ["chapter"], lambda: unpacked(self._chapters().ids, list[str])
+        )
 
     def chapters(self, ids: Iterable[str]) -> Iterator[Chapter]:
-        with self.snapshot():
+        with self._cluster.snapshot():
             _, start, bodies = self._chapters()
             ordinals = {id: n for n, id in enumerate(self.chapter_ids())}
         wanted = (ordinals[id] for id in ids if id in ordinals)
         return (msgspec.json.decode(bodies[start[n] : start[n + 1]].data, type=Chapter) for n in wanted)
 
-    def _fragments(self, ordinals: list[int]) -> list[Fragment]:
+    def by_ordinal(self, ordinals: list[int]) -> list[Fragment]:
         """A sweep asks for its candidates, and then again for the best of them."""
-        known: dict[int, Fragment] = self.remembered("fetched fragments", ["fragment"], dict)
+        known: dict[int, Fragment] = self._cluster.cache.remembered("fetched fragments", ["fragment"], dict)
         if len(known) > REMEMBERED_FRAGMENTS:
             known.clear()
         missing = sorted(set(ordinals) - known.keys())
-        fetched = map(msgspec.json.Decoder(Fragment).decode, self._bodies("fragment", missing))
+        fetched = map(msgspec.json.Decoder(Fragment).decode, self._cluster.bodies("fragment", missing))
         known.update(zip(missing, fetched, strict=True))
         return [known[ordinal] for ordinal in ordinals]
 
     def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
-        with self.snapshot():
-            ordinals = self.fragment_ordinals()
-            fetched = self._fragments([ordinals[id] for id in ids if id in ordinals])
+        with self._cluster.snapshot():
+            ordinals = self._cluster.index.fragment_ordinals()
+            fetched = self.by_ordinal([ordinals[id] for id in ids if id in ordinals])
         own = self._own_readings([fragment.id for fragment in fetched if fragment.machine_read])
         return (own.get(f, f) if f.machine_read else f for f in fetched)
 
@@ -191,12 +204,27 @@ class Cluster(Backend):
         with closing(Database(self._workspace)) as record:
             return {schema.without_photos(f): f for f in record.fragments(ids, machine_read=True)}
 
+
+class PushedIndex(Index):
+    def __init__(self, cluster: Cluster, documents: PushedDocuments) -> None:
+        super().__init__(documents, cluster.cache)
+        self._cluster, self._pushed = cluster, documents
+
+    def catalogue(self) -> Catalogue:
+        return self._cluster.bundle("catalogue", Catalogue)
+
+    def background(self) -> Counts:
+        return self._cluster.bundle("background", Counts)
+
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
-        texts, counted = flatten(self._fragments(ordinals.tolist())), ~self.catalogue().machine_read[ordinals]
+        texts, counted = (
+            flatten(self._pushed.by_ordinal(ordinals.tolist())),
+            ~self.catalogue().machine_read[ordinals],
+        )
         return weigh_fragments(texts, self.background(), counted), np.arange(len(ordinals), dtype=np.int32)
 
     def _ranking(self, search: Json | None, count: int) -> Ranking:
-        hits = self._client.hits(self._view().index, search, count) if search else ()
+        hits = self._cluster.client.hits(self._cluster.view().index, search, count) if search else ()
         scores, ordinals = np.array([hit["sort"] for hit in hits]).reshape(-1, 2).T
         return Ranking(ordinals[scores > 0].astype(np.int32), scores[scores > 0])
 
@@ -207,9 +235,9 @@ class Cluster(Backend):
     def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
         return self._overlap("fragment", query, among, count)
 
-    def overlaps(self, query: OverlapQuery, name: str, indexes: Callable[[int], ShingleIndex]) -> Doubles:
+    def chapter_overlaps(self, query: OverlapQuery) -> Doubles:
         """The chapters are shingle documents too, and the same script scores them."""
-        scores = np.zeros(len(self.chapter_ids()))
+        scores = np.zeros(len(self._pushed.chapter_ids()))
         found = self._overlap("chapter", query, np.ones(len(scores), bool), len(scores))
         scores[found.ordinals] = found.scores
         return scores

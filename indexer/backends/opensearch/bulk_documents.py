@@ -23,13 +23,13 @@ FRAGMENTS_AT_ONCE = 12_000
 
 
 def chapters(embedded: Embedded) -> Iterator[Json]:
-    return _shingled(embedded, list(embedded.chapters(embedded.chapter_ids())), 0)
+    return _shingled(embedded, list(embedded.documents.chapters(embedded.documents.chapter_ids())), 0)
 
 
 def fragments(embedded: Embedded) -> Iterator[Json]:
-    ids, (holders, damping) = embedded.fragment_ids(), embedded.index().prefilter
+    ids, (holders, damping) = embedded.index.fragment_ids(), embedded.index.arrays().prefilter
     for first in range(0, len(ids), FRAGMENTS_AT_ONCE):
-        part = list(map(without_photos, embedded.fragments(ids[first : first + FRAGMENTS_AT_ONCE])))
+        part = list(map(without_photos, embedded.documents.fragments(ids[first : first + FRAGMENTS_AT_ONCE])))
         terms = _terms_by_holder(holders, first, len(part))
         for document, keys in zip(_shingled(embedded, part, first), terms, strict=True):
             yield document | {"prefilter": written_out(keys), "damping": float(damping[document["ordinal"]])}
@@ -37,9 +37,12 @@ def fragments(embedded: Embedded) -> Iterator[Json]:
 
 def model(embedded: Embedded) -> dict[str, list[Json]]:
     """What every client keeps a copy of, by name and in parts."""
-    files = {key: embedded.get(key) or b"" for key in STATE}
+    files = {key: embedded.documents.get(key) or b"" for key in STATE}
     with tempfile.TemporaryDirectory() as folder:
-        for name, bundle in (("catalogue", embedded.catalogue()), ("background", embedded.background())):
+        for name, bundle in (
+            ("catalogue", embedded.index.catalogue()),
+            ("background", embedded.index.background()),
+        ):
             array_cache.save(Path(folder, name), bundle)
             files[name] = Path(folder, name).read_bytes()
     return {
@@ -57,7 +60,7 @@ def _shingled(embedded: Embedded, documents: Sequence[Document], first: int) -> 
     for size in SIZES:
         index = shingles.index(stream, size)
         totals[f"count_{size}"] = index.sizes.tolist()
-        totals[f"idf_{size}"] = index.idf_totals(embedded.chapter_shingles(size)).tolist()
+        totals[f"idf_{size}"] = index.idf_totals(embedded.index.chapter_shingles(size)).tolist()
     for n, document in enumerate(documents):
         yield {
             "kind": kind_of(document),

@@ -43,13 +43,13 @@ def _share(embedded: Embedded, cluster: str) -> Share:
     record = embedded.record
     return Share(
         cluster,
-        len(embedded.chapter_ids()),
-        len(embedded.fragment_ids()),
+        len(embedded.documents.chapter_ids()),
+        len(embedded.index.fragment_ids()),
         len(record.ids("chapter", source="user")),
         len(record.ids("fragment", source="user")),
-        int(embedded.catalogue().machine_read.sum()),
-        embedded.get("signs") is not None,
-        *(len(embedded.events(topic)) for topic in TOPICS),
+        int(embedded.index.catalogue().machine_read.sum()),
+        embedded.documents.get("signs") is not None,
+        *(len(embedded.log.events(topic)) for topic in TOPICS),
     )
 
 
@@ -114,13 +114,16 @@ def _replaceable(client: Client, workspace: str, replace: bool) -> str | None:
 
 def _build(client: Client, index: str, embedded: Embedded, shards: int, progress: Progress) -> None:
     model = bulk_documents.model(embedded)
-    counts = {"chapter": len(embedded.chapter_ids()), "fragment": len(embedded.fragment_ids())}
+    counts = {
+        "chapter": len(embedded.documents.chapter_ids()),
+        "fragment": len(embedded.index.fragment_ids()),
+    }
     counts |= {name: len(parts) for name, parts in model.items()}
     manifest = Manifest(
         schema.FORMAT,
         embedded.record.identity,
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        {topic: embedded.version(topic) for topic in ("chapter", "fragment", *schema.STATE)},
+        {topic: embedded.cache.version(topic) for topic in ("chapter", "fragment", *schema.STATE)},
         counts,
     )
     for id, source in schema.SCRIPTS.items():

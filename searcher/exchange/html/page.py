@@ -21,30 +21,29 @@ from searcher.alignment.interlinear import in_phrases, interlinear, label, runni
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.exchange.html import coverage_chart
 from searcher.exchange.html.photo_crops import OpenPhoto, clippings
-from searcher.results import Hit
-from searcher.review import ebl_urls, export_log, flags
+from searcher.results import Flag, Hit
+from searcher.review import ebl_urls
 from searcher.review.decisions import VERDICTS
 from searcher.review.reviewed_search import hidden_in_words
-from searcher.search.sweeping import MACHINE_READ
 
 OVERVIEW = 30
 CONTEXT_LINES, WHOLE_FRAGMENT = 3, 20
 """Running text has the lines near the match, or all of a fragment that has no more than so many."""
 
 FLAGS = {
-    flags.KNOWN: "a known manuscript of this chapter",
-    flags.JOINED: "joined to a known manuscript",
-    flags.NOT_A_TABLET: "not a tablet",
-    flags.UNCERTAIN: "eBL lists it as uncertain",
-    flags.PARALLEL: "judged a parallel",
-    flags.UNSURE: "left as unsure",
-    flags.DISPUTED: "reviewers disagree",
-    flags.REOPENED: "reopened: its signs changed after it was rejected",
-    export_log.TEXT_CHANGED: "its signs changed since it was last sent",
-    export_log.CONFIDENCE_ROSE: "more likely than when it was last sent",
-    MACHINE_READ: "machine-read from a photo: many signs may be wrong",
+    Flag.KNOWN: "a known manuscript of this chapter",
+    Flag.JOINED: "joined to a known manuscript",
+    Flag.NOT_A_TABLET: "not a tablet",
+    Flag.UNCERTAIN: "eBL lists it as uncertain",
+    Flag.PARALLEL: "judged a parallel",
+    Flag.UNSURE: "left as unsure",
+    Flag.DISPUTED: "reviewers disagree",
+    Flag.REOPENED: "reopened: its signs changed after it was rejected",
+    Flag.TEXT_CHANGED: "its signs changed since it was last sent",
+    Flag.CONFIDENCE_ROSE: "more likely than when it was last sent",
+    Flag.MACHINE_READ: "machine-read from a photo: many signs may be wrong",
 }
-STILL_NEW = {MACHINE_READ, export_log.TEXT_CHANGED, export_log.CONFIDENCE_ROSE}
+STILL_NEW = {Flag.MACHINE_READ, Flag.TEXT_CHANGED, Flag.CONFIDENCE_ROSE}
 CONFIDENCE = {
     "strong": "Very likely this text.",
     "possible": "Worth a look.",

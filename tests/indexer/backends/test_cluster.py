@@ -41,7 +41,7 @@ def assert_same_scores(ours, theirs):
 
 def assert_same_candidates(ours, theirs, keys, weights, count):
     among = np.ones(len(ours.ids("fragment")), bool)
-    expected, found = (w.backend.top_candidates(keys, weights, among, count) for w in (ours, theirs))
+    expected, found = (w.backend.index.top_candidates(keys, weights, among, count) for w in (ours, theirs))
     assert len(expected.ordinals) == count
     assert np.array_equal(found, expected)
 
@@ -105,7 +105,7 @@ def test_a_top_beyond_ten_thousand_keeps_its_ties_in_order(tmp_path, cluster):
     queue = theirs.sweep("C1", score="overlap", top=10_030)
     assert len(queue) == 10_030
     assert queue == ours.sweep("C1", score="overlap", top=10_030)
-    keys = ours.embedded.index().prefilter.holders.terms.keys
+    keys = ours.embedded.index.arrays().prefilter.holders.terms.keys
     assert_same_candidates(ours, theirs, keys, np.arange(len(keys)) + 1.0, 10_030)
 
 
@@ -121,7 +121,7 @@ def test_the_real_corpus_scores_as_embedded(data, tmp_path, cluster):
         assert_same_scores(*(w.sweep(id, score="overlap", top=5000) for w in (ours, theirs)))
     with ours.reading() as corpus:
         target = corpus.target(corpus.chapter(by_size[-1]))
-        terms = prefilter.terms(target.collated, target.place, corpus.backend.background())
+        terms = prefilter.terms(target.collated, target.place, corpus.backend.index.background())
     assert_same_candidates(ours, theirs, *terms, 1500)
 
 
@@ -211,12 +211,12 @@ def test_decisions_are_shared_outlive_pushes_and_can_be_backed_up(owner, cluster
     one.append("decisions", {"00001": b"too late"})
     one.append("exports", {"x": b"{}"})
     assert other.events("decisions") == list(many.values())
-    owner.embedded.append("decisions", {"00000": b"{}"})
+    owner.embedded.log.append("decisions", {"00000": b"{}"})
     push(owner.embedded, cluster)
     assert other.events("decisions") == [b"{}", *many.values()]
     said = stocked("index", "--opensearch", cluster, "--pull-decisions", "-w", tmp_path / "backup").stderr
     assert "1,200 new decisions" in said
-    assert Workspace(tmp_path / "backup").embedded.events("decisions") == other.events("decisions")
+    assert Workspace(tmp_path / "backup").embedded.log.events("decisions") == other.events("decisions")
 
 
 def test_others_indices_are_never_touched(stocked, cluster):
