@@ -25,7 +25,7 @@ def status(corpus: Corpus) -> Status:
     catalogue = corpus.backend.index.catalogue()
     return Status(
         len(corpus.backend.documents.chapter_ids()),
-        int(corpus.collated().witnesses.chapter_text[-1]),
+        int(corpus.inputs.collated().witnesses.chapter_text[-1]),
         len(catalogue.legible),
         int(catalogue.machine_read.sum()),
         int(catalogue.legible.sum()),

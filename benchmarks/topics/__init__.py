@@ -1,8 +1,36 @@
 """The cases, by topic, in the order in which they run."""
 
-from benchmarks.topics import cluster, documents, evaluate, fetch, formats, models, photos, review, search
+from benchmarks.topics import (
+    cluster,
+    documents,
+    editions,
+    evaluate,
+    fetch,
+    formats,
+    groups,
+    joins,
+    models,
+    photos,
+    review,
+    search,
+    web,
+)
 
 TOPICS = {
     module.__name__.rpartition(".")[2]: module.TABLES
-    for module in (documents, search, review, evaluate, formats, fetch, photos, models, cluster)
+    for module in (
+        documents,
+        search,
+        groups,
+        joins,
+        editions,
+        review,
+        web,
+        evaluate,
+        formats,
+        fetch,
+        photos,
+        models,
+        cluster,
+    )
 }

@@ -80,7 +80,7 @@ class Holdings:
             before = {embedded.cache.version("fragment"), embedded.cache.version("chapter")}
             embedded.cache.arrays.keep_only(before)
             yield self.record
-            steps: list[Callable[[], object]] = [Corpus(embedded).collated, embedded.index.arrays]
+            steps: list[Callable[[], object]] = [Corpus(embedded).inputs.collated, embedded.index.arrays]
             steps += (partial(embedded.index.chapter_shingles, size) for size in USUAL_SIZES)
             if bulk:
                 steps += (partial(embedded.index.fragment_shingles, size) for size in USUAL_SIZES)

@@ -11,7 +11,24 @@ from typing import Annotated
 import typer
 
 from gabari.cli import terminal
-from gabari.cli.commands import add, classify, cluster, evaluate, fetch, model, photos, review, search, show
+from gabari.cli.commands import (
+    add,
+    changes,
+    classify,
+    cluster,
+    collate,
+    evaluate,
+    fetch,
+    find,
+    groups,
+    joins,
+    model,
+    photos,
+    review,
+    search,
+    serve,
+    show,
+)
 from indexer.core.errors import GabariError
 
 VISION_MODULES = {
@@ -28,7 +45,8 @@ VISION_MODULES = {
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for group in (fetch, add, search, show, review, photos, classify, model, evaluate, cluster):
+COMMANDS = (fetch, add, search, groups, joins, find, show, collate, review, serve, changes)
+for group in (*COMMANDS, photos, classify, model, evaluate, cluster):
     app.add_typer(group.app)
 
 

@@ -91,6 +91,18 @@ class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
     photos: tuple[str, ...] = ()
     """Absolute paths of the photos that it was read from."""
     boxes: tuple[SignBox, ...] = ()
+    collection: str = ""
+    description: str = ""
+    notes: str = ""
+    """The editors' remarks, such as "duplicate of K.123"."""
+    publication: str = ""
+    cdli_number: str = ""
+    length: float | None = None
+    width: float | None = None
+    thickness: float | None = None
+    """All three in centimetres."""
+    joins: tuple[str, ...] = ()
+    """The museum numbers of the pieces that scholars have joined to it."""
 
 
 class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):

@@ -90,7 +90,7 @@ def section(corpus: Corpus, swept: Swept) -> Section:
         Candidate(found, decisions.case(corpus.backend, found.hit.chapter, found.hit.fragment).standing())
         for found in swept.alignments(swept.queue)
     ]
-    covered = coverage(corpus.target(swept.chapter))
+    covered = coverage(corpus.inputs.target(swept.chapter))
     return Section(swept.chapter, covered, candidates, swept.queue.hidden, swept.queue.seen)
 
 

@@ -40,7 +40,7 @@ def identify(
         others = [overlap_hit(corpus, fragment, chapter, score, query=fragment) for chapter in amended]
         others = [hit for hit in others if hit.score > 0]
     else:
-        sharing = _sharing(corpus.collated(), pairs)
+        sharing = _sharing(corpus.inputs.collated(), pairs)
         hits = _evidence(corpus, fragment, sharing[stored[sharing]], top)
         others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
     queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits)
@@ -87,13 +87,19 @@ def overlap_with_chapters(
 
 def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
     (fragments, text), every, ids = (
-        corpus.weighted(fragment),
-        corpus.collated(),
+        corpus.inputs.weighted(fragment),
+        corpus.inputs.collated(),
         corpus.backend.documents.chapter_ids(),
     )
     result = score_batch(
         ScoringBatch(
-            fragments, text.repeat(len(ordinals)), every, ordinals, every, ordinals, corpus.uncertainty()
+            fragments,
+            text.repeat(len(ordinals)),
+            every,
+            ordinals,
+            every,
+            ordinals,
+            corpus.inputs.uncertainty(),
         ),
         top,
     )
@@ -107,10 +113,10 @@ def _one_by_one(
     corpus: Corpus, fragment: Fragment, pairs: Keys, chapters: list[Chapter], top: int
 ) -> list[Hit]:
     """Chapters that are collated apart from the stored ones. Only the best are traced to their lines."""
-    patch, scored = corpus.weighted(fragment), []
-    for target in map(corpus.target, chapters):
+    patch, scored = corpus.inputs.weighted(fragment), []
+    for target in map(corpus.inputs.target, chapters):
         if (places(target.collated.holders.terms, pairs) >= 0).any():
-            batch = corpus.batch(target, *patch)
+            batch = corpus.inputs.batch(target, *patch)
             scored.append((best_pairs(batch, 1), batch, target))
     scored.sort(key=lambda one: (-one[0].bits[0], one[2].ordinal))
     return [
@@ -125,14 +131,14 @@ def _hits(corpus: Corpus, result: ScoredBatch, fragment: Fragment, chapters: lis
 
 
 def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
-    target = corpus.target(other)
+    target = corpus.inputs.target(other)
     chapter = target.chapter
     weighed = (
-        corpus.weighted_beside(other, [fragment])
+        corpus.inputs.weighted_beside(other, [fragment])
         if isinstance(other, Fragment)
-        else corpus.weighted(fragment)
+        else corpus.inputs.weighted(fragment)
     )
-    result = score_batch(corpus.batch(target, *weighed), 1)
+    result = score_batch(corpus.inputs.batch(target, *weighed), 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
     return Alignment(
         hit, fragment, chapter, Aligner(result.batch, result.matched, chapter).lines(0, fragment)

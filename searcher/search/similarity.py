@@ -29,7 +29,7 @@ def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: in
     else:
         among = only.fragments(backend.index.catalogue(), backend.index.fragment_ids())
         # A photo's reading is not the transliteration that is stored under the same number.
-        for ordinal in corpus.stored_as(query):
+        for ordinal in corpus.inputs.stored_as(query):
             among[ordinal] &= query.machine_read != backend.index.catalogue().machine_read[ordinal]
         queue = Queue(query.id, rows=_fragments(corpus, query, score, among, top))
         note = nothing_found("fragment", among) if len(bigrams(query)) else TOO_DAMAGED
@@ -42,10 +42,12 @@ def _fragments(corpus: Corpus, query: Fragment, score: Score, among: Flags, top:
     if isinstance(score, Overlap):
         hits = overlap_hits(corpus, query, score, among, top)
     else:
-        backend, target = corpus.backend, corpus.target(query)
+        backend, target = corpus.backend, corpus.inputs.target(query)
         ordinals, ids = candidates(corpus, target, score, among, top), backend.index.fragment_ids()
         fragments = list(backend.documents.fragments(ids[ordinal] for ordinal in ordinals))
-        result = score_batch(corpus.batch(target, *corpus.weighted_beside(query, fragments)), top)
+        result = score_batch(
+            corpus.inputs.batch(target, *corpus.inputs.weighted_beside(query, fragments)), top
+        )
         hits = evidence_hits(corpus, result, target.chapter, ordinals)
         either_way = sorted(hits + larger_tablets(corpus, query, target, among), key=lambda hit: hit.score)
         hits = ranked({hit.fragment: hit for hit in either_way}.values())[:top]
@@ -75,7 +77,7 @@ def _by_best_manuscript(corpus: Corpus, query: Chapter, among: Flags) -> list[Ma
     owned = [(chapter.id, m) for chapter in chapters for m in chapter.manuscripts]
     texts = flatten(_without_colophon(m) for _, m in owned)
     weighed = weigh_fragments(texts, backend.index.background(), np.zeros(len(owned), bool))
-    batch = corpus.batch(corpus.target(query), weighed, np.arange(len(owned), dtype=np.int32))
+    batch = corpus.inputs.batch(corpus.inputs.target(query), weighed, np.arange(len(owned), dtype=np.int32))
     owner = np.array([ids.index(id) for id, _ in owned], np.int32)
     result = score_batch(batch._replace(home=owner), len(owned))
     in_order = [owned[pair] for pair in result.scored.pair]

@@ -101,9 +101,9 @@ def sweep(
     waiting: deque[tuple[Chapter, Ints, Future[ScoredBatch]]] = deque()
     with ThreadPoolExecutor(CORES) as pool:
         for chapter in chapters:
-            target, extra = corpus.target(chapter), spare_ordinals(chapter)
+            target, extra = corpus.inputs.target(chapter), spare_ordinals(chapter)
             ordinals = candidates(corpus, target, score, among, top, len(extra))
-            batch = corpus.batch(target, *backend.index.weighted(ordinals))
+            batch = corpus.inputs.batch(target, *backend.index.weighted(ordinals))
             count = top + int(np.isin(ordinals, extra).sum())
             waiting.append((chapter, ordinals, pool.submit(score_batch, batch, count)))
             if len(waiting) > 3 * CORES:
@@ -116,7 +116,7 @@ def _batch_of(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> tuple[Sco
     """Just these stored fragments for a chapter, and their ordinals."""
     ordinal_of = corpus.backend.index.fragment_ordinals()
     ordinals = np.array(sorted(ordinal_of[id] for id in ids), np.int32)
-    batch = corpus.batch(corpus.target(chapter), *corpus.backend.index.weighted(ordinals))
+    batch = corpus.inputs.batch(corpus.inputs.target(chapter), *corpus.backend.index.weighted(ordinals))
     return score_batch(batch, len(ordinals)), ordinals
 
 

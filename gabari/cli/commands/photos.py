@@ -1,4 +1,4 @@
-"""`gabari read`, `serve` and `label`, and what `add --photos` and `fetch --photos` do with their photos."""
+"""`gabari read` and `label`, and what `add --photos` and `fetch --photos` do with their photos."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -95,23 +95,6 @@ def add_photos(paths: Iterable[Path], where: Where) -> bool:
     count = terminal.counted(len(added), "machine-read fragment")
     terminal.note(f"Added {count}" + (f"; {len(unchanged):,} had been read already." if unchanged else "."))
     return sound
-
-
-@app.command()
-@grouped
-def serve(
-    where: Where,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
-    model: Model = None,
-) -> None:
-    """Offer a page on this computer for reading photos."""
-    from gabari.web.photo_api import PhotoApi
-    from gabari.web.server import Server
-
-    with Server(PhotoApi(where.opened(), model), port) as server:
-        print(server.url, flush=True)
-        terminal.note("Open this address in a browser. Ctrl-C stops the page.")
-        server.serve_forever()
 
 
 @app.command(short_help="Box and label more signs for training.")

@@ -1,14 +1,12 @@
-"""`gabari show`, `status` and `remove`."""
+"""`gabari show` and `status`."""
 
 from dataclasses import asdict
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from gabari.cli import terminal
-from gabari.cli.commands.cluster import push_change
 from gabari.cli.options.common import Printing, Where, grouped
 from gabari.cli.options.search import Files, Pasted, Scoring
 from gabari.cli.terminal import Format, counted
@@ -20,11 +18,6 @@ if TYPE_CHECKING:
     from indexer.text.sign_table import SignTable
 
 app = typer.Typer()
-
-
-class KindName(StrEnum):
-    chapter = "chapter"
-    fragment = "fragment"
 
 
 @app.command(no_args_is_help=True)
@@ -135,17 +128,3 @@ def status(
         *(f"still to fetch: {part}" for part in held.missing),
     ]
     printing.emit([asdict(held)], tables=lambda: map(terminal.printable, lines))
-
-
-@app.command(no_args_is_help=True)
-@grouped
-def remove(
-    ids: Annotated[list[str], Argument(help="Fragments or chapters.")],
-    kind: Annotated[KindName | None, Option(help="For an id that is both.")] = None,
-    *,
-    where: Where,
-) -> None:
-    """Delete documents from the workspace. The decisions on them stay."""
-    removed = where.opened().remove(*ids, kind=kind.value if kind else None)
-    terminal.note(f"Removed {', '.join(removed)}.")
-    push_change(where)

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from searcher.exchange.contents import Candidate, Section
+from searcher.results import Hit
 
 MOST_LANES = 7
 LABEL_WIDTH = 0.75

@@ -120,7 +120,7 @@ def test_the_real_corpus_scores_as_embedded(data, tmp_path, cluster):
         assert theirs.sweep(id, top=100) == ours.sweep(id, top=100)
         assert_same_scores(*(w.sweep(id, score="overlap", top=5000) for w in (ours, theirs)))
     with ours.reading() as corpus:
-        target = corpus.target(corpus.chapter(by_size[-1]))
+        target = corpus.inputs.target(corpus.chapter(by_size[-1]))
         terms = prefilter.terms(target.collated, target.place, corpus.backend.index.background())
     assert_same_candidates(ours, theirs, *terms, 1500)
 

@@ -1,0 +1,3 @@
+"""Phrases and score editions."""
+
+TABLES = []

@@ -1,0 +1,3 @@
+"""All pairs, and groups."""
+
+TABLES = []

@@ -1,0 +1,3 @@
+"""The workbench in the browser."""
+
+TABLES = []

@@ -1,0 +1,7 @@
+"""Duplicates and groups."""
+
+from gabari.api.holdings import Holdings
+
+
+class Groups(Holdings):
+    pass

@@ -1,0 +1,7 @@
+"""Join suggestions."""
+
+from gabari.api.holdings import Holdings
+
+
+class Joins(Holdings):
+    pass

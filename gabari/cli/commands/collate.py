@@ -1,0 +1,5 @@
+"""`gabari collate`."""
+
+import typer
+
+app = typer.Typer()

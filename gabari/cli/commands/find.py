@@ -1,0 +1,5 @@
+"""`gabari find`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`gabari groups`."""
+
+import typer
+
+app = typer.Typer()

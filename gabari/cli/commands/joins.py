@@ -1,0 +1,5 @@
+"""`gabari joins`."""
+
+import typer
+
+app = typer.Typer()

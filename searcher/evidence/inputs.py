@@ -1,0 +1,105 @@
+"""Chapters and fragments as the evidence score reads them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from indexer.arrays.lattice import flatten
+from indexer.arrays.ragged import Ints
+from indexer.backends.base import Backend
+from indexer.background import ngram_model
+from indexer.background.ngram_model import Counts
+from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.text.documents import Chapter, Document, Fragment, as_manuscript
+from searcher.evidence.score import ScoringBatch
+from searcher.profile.build import ChapterIndex, QueryProfile, collated
+from searcher.profile.colophons import with_colophons
+
+RELIABLE_CORPUS = 20_000
+"""With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
+
+
+def as_chapter(fragment: Fragment) -> Chapter:
+    return Chapter(id=fragment.id, manuscripts=(as_manuscript(fragment),))
+
+
+class ScoringInputs:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
+
+    def collated(self) -> ChapterIndex:
+        backend = self.backend
+
+        def build() -> ChapterIndex:
+            return collated(
+                list(map(with_colophons, backend.documents.chapters(backend.documents.chapter_ids())))
+            )
+
+        return backend.cache.arrays.get("chapters", backend.cache.version("chapter"), ChapterIndex, build)
+
+    def target(self, document: Document) -> QueryProfile:
+        """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
+        ids = self.backend.documents.chapter_ids()
+        if isinstance(document, Fragment):
+            chapter, ordinal = as_chapter(document), -1
+        else:
+            chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
+        latest: dict[int, QueryProfile] = self.backend.cache.remembered("targets", ["chapter"], dict)
+        if ordinal not in latest or latest[ordinal].chapter != chapter:
+            # A fragment's colophon counts: who asks for its like may be after its scribe.
+            latest[ordinal] = self._new_target(chapter, ordinal, whole=isinstance(document, Fragment))
+        return latest[ordinal]
+
+    def _new_target(self, chapter: Chapter, ordinal: int, *, whole: bool) -> QueryProfile:
+        backend, every = self.backend, self.collated()
+
+        def build() -> ChapterIndex:
+            return collated([chapter if whole else with_colophons(chapter)], every.spelling)
+
+        if ordinal < 0:
+            return QueryProfile(chapter, build(), 0, ordinal)
+        if chapter == next(backend.documents.chapters([chapter.id])):
+            return QueryProfile(chapter, every, ordinal, ordinal)
+        # Every `identify` needs all the chapters that have accepted pieces.
+        own = backend.cache.arrays.latest(
+            f"chapter-{ordinal}", backend.cache.version("chapter"), chapter, ChapterIndex, build
+        )
+        return QueryProfile(chapter, own, 0, ordinal)
+
+    def stored_as(self, fragment: Fragment) -> list[int]:
+        """The ordinal of the stored fragment with this id, if there is one."""
+        ordinal = self.backend.index.fragment_ordinals().get(fragment.id)
+        return [] if ordinal is None else [ordinal]
+
+    def background_without(self, fragment: Fragment) -> Counts:
+        """A text must not make itself, or its only duplicate, look ordinary."""
+        counts, machine_read = self.backend.index.background(), self.backend.index.catalogue().machine_read
+        if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
+            return counts
+        return ngram_model.without(counts, flatten(self.backend.documents.fragments([fragment.id])))
+
+    def weighted(self, fragment: Fragment) -> tuple[WeightedFragments, Ints]:
+        """One fragment, stored or not, as `Index.weighted` gives many."""
+        ordinals = np.array(self.stored_as(fragment), np.int32)
+        if len(ordinals) and fragment == next(self.backend.documents.fragments([fragment.id])):
+            return self.backend.index.weighted(ordinals)
+        alone = weigh_fragments(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
+        return alone, np.zeros(1, np.int32)
+
+    def weighted_beside(
+        self, query: Fragment, fragments: Sequence[Fragment]
+    ) -> tuple[WeightedFragments, Ints]:
+        """Fragments to be compared with the query, against a background that has not learnt from it."""
+        counts = self.backend.index.background() if query.machine_read else self.background_without(query)
+        taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
+        return weigh_fragments(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
+
+    def uncertainty(self) -> float:
+        return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.index.background()))
+
+    def batch(self, target: QueryProfile, fragments: WeightedFragments, texts: Ints) -> ScoringBatch:
+        """Many texts for one chapter."""
+        index, ordinal = (np.full(len(texts), value, np.int32) for value in (target.place, target.ordinal))
+        return ScoringBatch(
+            fragments, texts, target.collated, index, self.collated(), ordinal, self.uncertainty()
+        )
