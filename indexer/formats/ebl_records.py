@@ -1,11 +1,17 @@
 """eBL's JSON records, cut down to the keys that matter, and the documents that they become."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from msgspec import Raw, Struct, field
 
 from indexer.formats.ebl_abbreviations import PROVENANCES, STAGES, TYPES
 from indexer.text.documents import Chapter, Manuscript
+from indexer.text.museum_numbers import pieces
+
+_MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")
+_CENTIMETRES = re.compile(r"([0-9]{1,6}(?:[.,][0-9]+)?) ?(?:cm)?")
 
 
 class MuseumNumber(Struct):
@@ -17,34 +23,107 @@ class MuseumNumber(Struct):
         return f"{self.prefix}.{self.number}.{self.suffix}".removesuffix(".")
 
 
+class Period(Struct):
+    name: str = ""
+
+
 class Script(Struct):
-    period: str = ""
+    period: Period | str = ""
 
 
 class Genre(Struct):
     category: tuple[str, ...] = ()
 
 
+class Genres(Struct):
+    genres: tuple[Genre, ...] = ()
+
+
 class FragmentDetails(Struct, rename="camel"):
-    """What a fragment's own record says beyond its signs."""
+    """What a fragment's own record says beyond its signs, from the API or from the site's Download button."""
 
     id: str = field(default="", name="_id")
-    museum_number: MuseumNumber | None = None
+    museum_number: MuseumNumber | str | None = None
     signs: str | None = None
     ocred_signs: str | None = None
     atf: str | None = None
     script: Script | str | None = None
-    genres: tuple[Genre | str | tuple[str, ...], ...] | None = None
+    genres: tuple[Genre | str | tuple[str, ...], ...] | Genres | None = None
+    # The catalogue's shapes have changed over the years, and an odd one must not cost the text.
+    collection: Any = None
+    description: Any = None
+    notes: Any = None
+    publication: Any = None
+    cdli_number: Any = None
+    external_numbers: Any = None
+    length: Any = None
+    width: Any = None
+    thickness: Any = None
+    measures: Any = None
+    joins: Any = None
 
     @property
     def period(self) -> str:
         period = self.script.period if isinstance(self.script, Script) else self.script
+        period = period.name if isinstance(period, Period) else period
         return "" if period in (None, "None") else str(period)
 
     @property
     def genre(self) -> str:
-        paths = (genre.category if isinstance(genre, Genre) else genre for genre in self.genres or ())
+        genres = self.genres.genres if isinstance(self.genres, Genres) else self.genres or ()
+        paths = (genre.category if isinstance(genre, Genre) else genre for genre in genres)
         return "; ".join(path if isinstance(path, str) else " > ".join(path) for path in paths)
+
+    def catalogue(self) -> dict[str, Any]:
+        """The fields of a `Fragment` that describe the piece: `Fragment(id=…, signs=…, **catalogue())`."""
+        texts = {
+            key: _text(getattr(self, key)) for key in ("collection", "description", "notes", "publication")
+        }
+        sizes = {
+            key: _centimetres(getattr(self, key) or _inside(self.measures, key))
+            for key in ("length", "width", "thickness")
+        }
+        own = self.id or str(self.museum_number)
+        return {
+            "period": self.period,
+            "genre": self.genre,
+            "cdli_number": _text(self.cdli_number or _inside(self.external_numbers, "cdliNumber")),
+            "joins": tuple(number for number in dict.fromkeys(_numbers(self.joins)) if number != own),
+            **texts,
+            **sizes,
+        }
+
+
+def _inside(value: Any, key: str) -> Any:
+    return value.get(key) if isinstance(value, dict) else value
+
+
+def _text(value: Any) -> str:
+    text = _inside(value, "text")
+    return without_markup(text).strip() if isinstance(text, str) else ""
+
+
+def _centimetres(value: Any) -> float | None:
+    size = _CENTIMETRES.fullmatch(str(_inside(value, "value")).strip())
+    return (float(size[1].replace(",", ".")) or None) if size else None
+
+
+def _numbers(joins: Any) -> Iterator[str]:
+    """Museum numbers from a list of them, or from eBL's groups of pieces that touch."""
+    for group in joins if isinstance(joins, list) else [joins]:
+        for join in group if isinstance(group, list) else [group]:
+            number = _inside(join, "museumNumber")
+            if isinstance(number, dict):
+                yield ".".join(
+                    filter(None, (_text(number.get(key)) for key in MuseumNumber.__struct_fields__))
+                )
+            elif isinstance(number, str):
+                yield from pieces(number) if "+" in number else [number]
+
+
+def without_markup(text: str) -> str:
+    """A note or translation without eBL's marks for italics and languages."""
+    return _MARKUP.sub(r"\1", text)
 
 
 class TextId(Struct):

@@ -20,7 +20,7 @@ _KEYS = (
     'A fragment has "id" and "signs"; a chapter has "id" and "manuscripts", each with "siglum" and "signs".'
 )
 _UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_EBL_KEYS = frozenset({"_id", "ocredSigns", "museumNumber", "atf", "script", "genres"})
+_DETAILS = frozenset(FragmentDetails.__struct_encode_fields__) - {"signs"}
 
 
 def documents(data: bytes, file: str, batch: Batch) -> Iterator[tuple[Document, str, Origin]]:
@@ -84,8 +84,8 @@ def _document(text: bytes) -> tuple[Document, str]:
             return msgspec.convert(record, ChapterRecord).chapter(), ""
         if "manuscripts" in record:
             return msgspec.convert(_chapter_keys(record), Chapter, strict=False), ""
-        if not _EBL_KEYS.isdisjoint(record):
-            record = _ebl_keys(record)
+        if not _DETAILS.isdisjoint(record):
+            record = _fragment_keys(record)
         return msgspec.convert(_without_nulls(record), Fragment), record.get("atf") or ""
     except msgspec.ValidationError as error:
         raise InputError(reason(error), _KEYS) from None
@@ -110,16 +110,18 @@ def _chapter_keys(record: dict[str, Any]) -> Any:
     return _without_nulls(record)
 
 
-def _ebl_keys(record: dict[str, Any]) -> dict[str, Any]:
+def _fragment_keys(record: dict[str, Any]) -> dict[str, Any]:
+    """A record with eBL's keys and shapes, with those of `Fragment`."""
     details = msgspec.convert(record, FragmentDetails)
-    ours: dict[str, Any] = {"period": details.period, "genre": details.genre}
-    if id := details.id or details.museum_number:
+    ours: dict[str, Any] = {}
+    if id := details.id or details.museum_number or record.get("number"):
         ours["id"] = str(id)
     if details.atf:
         ours["signs"] = ""
     elif details.ocred_signs is not None and not details.signs:
         record |= {"signs": details.ocred_signs, "machine_read": True}
-    return ours | record
+    catalogue = details.catalogue()
+    return ours | catalogue | record | {key: catalogue[key] for key in _DETAILS & catalogue.keys()}
 
 
 def reason(error: Exception) -> str:

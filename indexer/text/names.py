@@ -8,14 +8,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from indexer.core.errors import UnknownName
+from indexer.text.museum_numbers import museum_number, pieces, respelled
 
 PART = re.compile(r"[0-9]+|[^\W0-9_]+")
 EBL_PAGE = re.compile(r"https?://[^/]+/(?:api/)?(?:library|fragmentarium|fragments|corpus|texts)/([^?#]+)")
 
 
 def loose(name: str) -> str:
-    """The same for `BM 00123` and `bm.123`, and in an order that puts `K.9` before `K.10`."""
-    parts = PART.findall(unicodedata.normalize("NFC", name).casefold())
+    """A key that is the same for `BM 00123` and `bm.123`, and that puts `K.9` before `K.10`."""
+    parts = PART.findall(unicodedata.normalize("NFC", respelled(name)).casefold())
     return " ".join(part.lstrip("0").zfill(12) if part[0] <= "9" else part for part in parts)
 
 
@@ -32,6 +33,22 @@ def spellings(name: str, ids: Sequence[str]) -> range:
     return range(start, stop)
 
 
+def cited(number: str, ids: Sequence[str]) -> list[int]:
+    """Where the piece that a catalogue cites stands among ids that are `in_order`.
+
+    The very id wins. Else any spelling will do but another case: `Rm.6` and `RM.6` lie in two museums.
+    """
+    found = spellings(number, ids)
+    for spelled in (number, museum_number(number)):
+        if exact := [i for i in found if ids[i] == spelled]:
+            return exact
+    return [i for i in found if number.islower() or _collection(ids[i]) == _collection(number)]
+
+
+def _collection(number: str) -> list[str]:
+    return PART.findall(museum_number(number))[:1]
+
+
 def has_prefix(id: str, prefix: str) -> bool:
     """`K` leads `K.12` but not `KAL.12`; `L/1/4` leads `L/1/4/SB/I` but not `L/1/40/SB/I`."""
     id, prefix = id.casefold(), prefix.casefold()
@@ -45,8 +62,9 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     """The place among `ids` of the one that `name` means: its id, its eBL URL, or part of its title."""
     page = EBL_PAGE.match(name.strip())
     wanted = unquote(page[1]).strip("/").replace("/chapters/", "/") if page else name
-    found: Sequence[int] = spellings(wanted, ids)
-    found = [i for i in found if ids[i] == wanted] or found or _titled(wanted, ids, titles or {})
+    found = _spelled(wanted, ids) or _titled(wanted, ids, titles or {})
+    if not found and "+" in wanted:  # a joined tablet goes by its first piece
+        found = next(filter(None, (_spelled(piece, ids) for piece in pieces(wanted))), [])
     # Oracc's X numbers are unique only within a project, which stands before them.
     found = found or [i for i, id in enumerate(ids) if id.endswith(f":{wanted.upper()}")]
     if len(found) == 1:
@@ -69,6 +87,12 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     lister = "gabari status --chapters" if what == "chapter" else "gabari status"
     hint = f"Did you mean {listed(near)}?" if near else f"`{lister}` tells what the workspace holds."
     raise UnknownName(f'there is no {what} "{name}"', hint)
+
+
+def _spelled(name: str, ids: Sequence[str]) -> Sequence[int]:
+    """What is typed in lower case tells nothing about the case of the id."""
+    found = spellings(name, ids)
+    return found if name.islower() and name not in (ids[i] for i in found) else cited(name, ids) or found
 
 
 def _plain(title: str) -> str:

@@ -77,7 +77,7 @@ def _spelled(backend: Backend, numbers: Iterable[str]) -> Iterable[str]:
     for number in filter(None, numbers):
         yield number
         if number not in backend.index.fragment_ordinals():
-            yield from (ids[ordinal] for ordinal in names.spellings(number, ids))
+            yield from (ids[ordinal] for ordinal in names.cited(number, ids))
 
 
 def outcome(case: Case, text: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import sign_table
 from sign_table import TABLE
 
 from indexer.core.files import MAX_FILE_BYTES
-from indexer.formats import parse, read
+from indexer.formats import json_line, parse, read
 from indexer.formats.checks import MAX_TEXT_LINES
 from indexer.store.database import Database
 from indexer.text.documents import MAX_DOCUMENT_SIGNS, MAX_LINE_SIGNS, Fragment
@@ -83,6 +83,37 @@ def test_a_record_with_atf_keeps_its_own_signs():
     assert second.signs == "ABZ579"
     without = parse(lines({"id": "K.2", "atf": "1. a"}, A), "f", None, signs=None)
     assert without.documents == BOTH[:1] and "gabari fetch" in without.problems[0].hint
+
+
+PIECE = {"collection": "Kuyunjik", "description": "Omens", "publication": "CT 1", "atf": "1. a-na"}
+NOTE = {"text": "@i{duplicate} of K.3", "parts": []}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": "K.1", "period": "NA", "genre": "A > B", "notes": "duplicate of K.3", "cdli_number": "P1"}
+        | {"length": 3.5, "width": "2 cm", "thickness": [], "joins": ["K.2"]},
+        {"_id": "K.1", "script": {"period": "NA"}, "genres": [{"category": ["A", "B"]}], "notes": NOTE}
+        | {"externalNumbers": {"cdliNumber": "P1"}, "length": {"value": 3.5}, "width": {"value": 2}}
+        | {"thickness": {}, "joins": [[{"museumNumber": {"prefix": "K", "number": n}} for n in "12"]]},
+        {
+            "number": "K.1",
+            "script": {"period": {"name": "NA"}},
+            "genres": {"genres": [{"category": ["A", "B"]}]},
+        }
+        | {"notes": NOTE, "cdliNumber": "P1", "measures": {"length": 3.5, "width": 2, "thickness": None}}
+        | {"joins": [[{"museumNumber": "K.1"}], [{"museumNumber": "K.2"}]], "text": {"allLines": []}},
+    ],
+    ids=["JSON Lines", "eBL's API", "eBL's Download button"],
+)
+def test_the_catalogue_is_kept(record):
+    (found,) = parse(json.dumps(PIECE | record, indent=2), "f", None, signs=TABLE).documents
+    assert (found.id, found.signs, found.period, found.genre) == ("K.1", "ABZ579 ABZ70", "NA", "A > B")
+    assert (found.collection, found.description, found.publication) == ("Kuyunjik", "Omens", "CT 1")
+    assert (found.notes, found.cdli_number, found.joins) == ("duplicate of K.3", "P1", ("K.2",))
+    assert (found.length, found.width, found.thickness) == (3.5, 2, None)
+    assert parse(json_line(found), "f", None, signs=None).documents == [found]
 
 
 def chapter(**more):
