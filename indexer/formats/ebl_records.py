@@ -44,6 +44,7 @@ class FragmentDetails(Struct, rename="camel"):
 
     id: str = field(default="", name="_id")
     museum_number: MuseumNumber | str | None = None
+    number: Any = None
     signs: str | None = None
     ocred_signs: str | None = None
     atf: str | None = None
@@ -61,6 +62,10 @@ class FragmentDetails(Struct, rename="camel"):
     thickness: Any = None
     measures: Any = None
     joins: Any = None
+
+    @property
+    def name(self) -> str:
+        return str(self.id or self.museum_number or self.number or "")
 
     @property
     def period(self) -> str:
@@ -83,12 +88,11 @@ class FragmentDetails(Struct, rename="camel"):
             key: _centimetres(getattr(self, key) or _inside(self.measures, key))
             for key in ("length", "width", "thickness")
         }
-        own = self.id or str(self.museum_number)
         return {
             "period": self.period,
             "genre": self.genre,
             "cdli_number": _text(self.cdli_number or _inside(self.external_numbers, "cdliNumber")),
-            "joins": tuple(number for number in dict.fromkeys(_numbers(self.joins)) if number != own),
+            "joins": tuple(number for number in dict.fromkeys(_numbers(self.joins)) if number != self.name),
             **texts,
             **sizes,
         }

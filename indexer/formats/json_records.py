@@ -113,9 +113,7 @@ def _chapter_keys(record: dict[str, Any]) -> Any:
 def _fragment_keys(record: dict[str, Any]) -> dict[str, Any]:
     """A record with eBL's keys and shapes, with those of `Fragment`."""
     details = msgspec.convert(record, FragmentDetails)
-    ours: dict[str, Any] = {}
-    if id := details.id or details.museum_number or record.get("number"):
-        ours["id"] = str(id)
+    ours: dict[str, Any] = {"id": details.name} if details.name else {}
     if details.atf:
         ours["signs"] = ""
     elif details.ocred_signs is not None and not details.signs:
