@@ -4,10 +4,11 @@ FROM python:3.12-slim
 # To read photos too: --build-arg EXTRAS='[vision]'
 ARG EXTRAS=
 COPY . /src
-RUN pip install --no-cache-dir "/src${EXTRAS}" && useradd --create-home --uid 1000 gabari
+RUN pip install --no-cache-dir "/src${EXTRAS}" && install -d -o 1000 -g 1000 /files
 
-USER gabari
-WORKDIR /home/gabari
-ENV NUMBA_CACHE_DIR=/home/gabari/.cache/numba
+# Mount a folder here. Any user who may write to it can run the image.
+USER 1000:1000
+WORKDIR /files
+ENV HOME=/files USER=gabari NUMBA_CACHE_DIR=/files/.cache/numba
 ENTRYPOINT ["gabari"]
 CMD ["--help"]

@@ -10,6 +10,12 @@ x-node: &node
     cluster.initial_cluster_manager_nodes: node1,node2,node3
     # A sweep has a term for each of the chapter's shingles.
     indices.query.bool.max_clause_count: "1000000"
+    # The image would keep the slowest queries, with their text, for a week.
+    search.insights.top_queries.latency.enabled: "false"
+    search.insights.top_queries.cpu.enabled: "false"
+    search.insights.top_queries.memory.enabled: "false"
+    # A colleague's decision must not bring an index into being.
+    action.auto_create_index: "-*.decisions*,+*"
     OPENSEARCH_JAVA_OPTS: -Xms${GABARI_HEAP:-1g} -Xmx${GABARI_HEAP:-1g}
     # The proxy does TLS and passwords, and nothing else can reach the nodes.
     DISABLE_SECURITY_PLUGIN: "true"
@@ -39,7 +45,7 @@ services:
     volumes: [node3:/usr/share/opensearch/data]
 
   proxy:
-    image: nginx:1.28-alpine
+    image: nginx:1.30-alpine
     restart: unless-stopped
     depends_on:
       node1: {condition: service_healthy}
@@ -60,7 +66,7 @@ services:
       interval: 10s
       timeout: 5s
 
-  # docker compose -f deploy/compose.yaml run --rm gabari sweep --all
+  # docker compose -f deploy/compose.yaml run --rm gabari export --all -o queue.html
   gabari:
     profiles: [cli]
     build: {context: .., dockerfile: deploy/Dockerfile}
@@ -71,7 +77,9 @@ services:
       GABARI_OPENSEARCH_PASSWORD:
     secrets: [certificate]
     networks: [outside]
-    volumes: [home:/home/gabari]
+    # Files are read from and written to this folder of the host, as the user who ran deploy/up.
+    user: ${GABARI_RUN_AS:-1000:1000}
+    volumes: ["${GABARI_FILES:-./files}:/files"]
 
 networks:
   nodes:
@@ -84,7 +92,6 @@ volumes:
   node1:
   node2:
   node3:
-  home:
 
 secrets:
   certificate: {file: secrets/certificate.pem}

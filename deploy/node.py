@@ -28,12 +28,19 @@ SETTINGS = {
     # A laptop's disk is often over 90% full, at which a node would take no index.
     "cluster.routing.allocation.disk.threshold_enabled": "false",
 }
+NO_INSIGHTS = {f"search.insights.top_queries.{by}.enabled": "false" for by in ("latency", "cpu", "memory")}
+"""The image has a plugin that would keep the text of queries. conda-forge's build has none."""
+IMAGE = f"opensearchproject/opensearch:{VERSION}"
 START_SECONDS = 300
 ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 class Unavailable(Exception):
     """There is no way to run OpenSearch on this machine."""
+
+
+class NotStarted(Exception):
+    """A node ended or hung before it answered."""
 
 
 class Node(NamedTuple):
@@ -49,6 +56,19 @@ def free_ports(count: int) -> list[int]:
         ]
 
 
+def _docker(*words: str) -> bool:
+    """Whether Docker is there and this command of it succeeds."""
+    return (
+        bool(shutil.which("docker"))
+        and not subprocess.run(["docker", *words], capture_output=True).returncode
+    )
+
+
+def _download(what: str, command: list[Any]) -> None:
+    if subprocess.run(command, stdout=sys.stderr).returncode:
+        raise Unavailable(f"{what} could not be downloaded. The first start needs a connection")
+
+
 def installed() -> Path:
     """The conda environment that holds OpenSearch. Root's lies where the nodes' user can read it."""
     usual = Path("/opt/gabari-opensearch") if ROOT else Path.home() / ".cache/gabari/opensearch"
@@ -59,7 +79,7 @@ def installed() -> Path:
             raise Unavailable("OpenSearch needs a running Docker engine, or micromamba on the PATH")
         print(f"Installing OpenSearch {VERSION} into {prefix}.", file=sys.stderr)
         channel = ["--override-channels", "-c", "conda-forge"]
-        subprocess.run([conda, "create", "-qy", "-p", prefix, *channel, f"opensearch={VERSION}"], check=True)
+        _download("OpenSearch", [conda, "create", "-qy", "-p", prefix, *channel, f"opensearch={VERSION}"])
     (prefix / "libexec/opensearch/plugins").mkdir(exist_ok=True)  # a node needs it, and may not write here
     return prefix
 
@@ -85,7 +105,7 @@ def _await(nodes: list[Node]) -> None:
             return
         for node in nodes:
             if node.process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"OpenSearch did not start:\n{node.log.read_text()[-3000:]}")
+                raise NotStarted(f"OpenSearch did not start:\n{node.log.read_text()[-3000:]}")
         time.sleep(0.3)
 
 
@@ -136,16 +156,20 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
 @contextmanager
 def _container() -> Iterator[list[Node]]:
     (port,) = free_ports(1)
-    env = SETTINGS | {
-        "discovery.type": "single-node",
-        "DISABLE_SECURITY_PLUGIN": "true",
-        "DISABLE_INSTALL_DEMO_CONFIG": "true",
-        "OPENSEARCH_JAVA_OPTS": HEAP,
-    }
-    image = f"opensearchproject/opensearch:{VERSION}"
-    subprocess.run(["docker", "pull", image], stdout=sys.stderr, check=True)
+    env = (
+        SETTINGS
+        | NO_INSIGHTS
+        | {
+            "discovery.type": "single-node",
+            "DISABLE_SECURITY_PLUGIN": "true",
+            "DISABLE_INSTALL_DEMO_CONFIG": "true",
+            "OPENSEARCH_JAVA_OPTS": HEAP,
+        }
+    )
+    if not _docker("image", "inspect", IMAGE):
+        _download(IMAGE, ["docker", "pull", IMAGE])
     command = ["docker", "run", "--rm", "--init", f"--publish=127.0.0.1:{port}:9200"]
-    command += [*(f"--env={name}={value}" for name, value in env.items()), image]
+    command += [*(f"--env={name}={value}" for name, value in env.items()), IMAGE]
     with (
         tempfile.TemporaryDirectory() as folder,
         _running(command, f"http://127.0.0.1:{port}", Path(folder)) as node,
@@ -157,8 +181,7 @@ def _container() -> Iterator[list[Node]]:
 @contextmanager
 def single() -> Iterator[str]:
     """The URL of one new node."""
-    docker = shutil.which("docker") and not subprocess.run(["docker", "info"], capture_output=True).returncode
-    with _container() if docker else native() as (node,):
+    with _container() if _docker("info") else native() as (node,):
         yield node.url
 
 
@@ -171,7 +194,7 @@ def main(command: list[str]) -> int | str:
                 return subprocess.run(command, env=os.environ | {"GABARI_OPENSEARCH": url}).returncode
             print(f"export GABARI_OPENSEARCH={url}", flush=True)
             signal.pause()
-    except Unavailable as error:
+    except (Unavailable, NotStarted, FileNotFoundError) as error:
         return f"error: {error}"
     except KeyboardInterrupt:
         pass

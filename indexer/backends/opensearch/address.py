@@ -21,6 +21,8 @@ class Address:
     ca: str | None
     timeout: int
     login: tuple[str, str] | None = field(repr=False)
+    send_private: bool = False
+    """The user's say that a text which is not on the cluster may go to one that keeps queries."""
 
     @property
     def on_this_machine(self) -> bool:
@@ -50,7 +52,8 @@ def parse(url: str) -> Address:
         parts.scheme not in ("http", "https")
         or not re.fullmatch(r"[\w.:-]+", host)
         or "@" in parts.path + parts.query + parts.fragment
-        or settings.keys() - {"index", "ca", "timeout"}
+        or settings.keys() - {"index", "ca", "timeout", "private"}
+        or settings.get("private", "send") != "send"
     ):
         raise malformed
     index, timeout = settings.get("index", USUAL_INDEX).lower(), settings.get("timeout", "120")
@@ -66,6 +69,7 @@ def parse(url: str) -> Address:
         settings.get("ca") or os.environ.get(CA) or None,
         int(timeout),
         (user, password) if password else None,
+        "private" in settings,
     )
     if password and parts.scheme == "http" and not address.on_this_machine:
         raise InputError(f"a password would travel to {host} unencrypted", "Use https:// in the URL.")

@@ -2,11 +2,12 @@
 
 import ssl
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import ChainMap, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 import opensearchpy
@@ -147,6 +148,27 @@ class Client:
                 sent.append(pool.submit(self._bulk, index, batch, params))
             for request in sent:
                 request.result()
+
+    def add(self, index: str, documents: Mapping[str, Json]) -> None:
+        """Add documents by id, for searches to see at once. One that is there already stays as it is."""
+        try:
+            self.load(index, (operation("create", *item) for item in documents.items()), refresh="true")
+        except errors.Forbidden:  # a bulk request can delete, so a colleague's account may not make one
+            for id, document in documents.items():
+                self.ask("PUT", f"{index}/_create/{quote(id, safe='')}", document, ignore=409)
+            self.ask("POST", f"{index}/_refresh")
+
+    def check_private(self, name: str) -> None:
+        """Refuse to search for this text if the cluster may keep the query, unless the user allows it."""
+        if self.address.send_private:
+            return
+        try:
+            found = self.ask("GET", "_cluster/settings", include_defaults="true", flat_settings="true")
+        except errors.Forbidden:
+            raise errors.keeps_queries(self.address, name, for_sure=False) from None
+        settings = ChainMap(*(found.get(layer, {}) for layer in ("transient", "persistent", "defaults")))
+        if any(str(settings.get(key)).lower() == "true" for key in errors.INSIGHTS):
+            raise errors.keeps_queries(self.address, name, for_sure=True)
 
     def _bulk(self, index: str, waiting: list[bytes], params: Json) -> None:
         """Only the items that were turned away are sent again. One that is there already is no fault."""

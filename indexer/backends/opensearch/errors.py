@@ -9,6 +9,8 @@ from indexer.backends.opensearch.address import CA, PASSWORD, USER, Address
 from indexer.core.errors import GabariError
 
 MAX_CLAUSES = "indices.query.bool.max_clause_count"
+INSIGHTS = [f"search.insights.top_queries.{by}.enabled" for by in ("latency", "cpu", "memory")]
+"""The settings by which the query-insights plugin stores the costliest queries."""
 ASK_OPERATOR = "Try again; if it goes on, ask whoever runs the cluster to look at its health and its log."
 PUSH_AGAIN = "Run `gabari index --opensearch URL` on the workspace that has the corpus."
 
@@ -27,6 +29,10 @@ class Gone(ClusterError):
 
 class Exists(ClusterError):
     """An index that is there already."""
+
+
+class Forbidden(ClusterError):
+    """A request that this account may not make."""
 
 
 class ForeignPush(ClusterError):
@@ -68,7 +74,11 @@ def refusal(address: Address, status: int, answer: Any) -> ClusterError:
     if status in (502, 503, 504) or "node_" in _reason(answer):
         return TransientError(f"{where} is down, or some of its shards are {detail}", ASK_OPERATOR)
     if status == 403:
-        return ClusterError(f"{where} forbids this {detail}", "Ask its operator for the permission.")
+        return Forbidden(
+            f"{where} does not allow this to your account {detail}",
+            "A colleague's account can search and add decisions. Pushing needs the owner's: "
+            f"set {USER} and {PASSWORD}.",
+        )
     return ClusterError(
         f"{where} refused a request {detail}", f"Check the URL, and http or https. {ASK_OPERATOR}"
     )
@@ -107,6 +117,15 @@ def not_ours(address: Address, index: str) -> ClusterError:
     return ClusterError(
         f"{index} at {address.server} is an index that gabari did not make",
         "It is left alone. Give gabari's indices another name with ?index=NAME in the URL.",
+    )
+
+
+def keeps_queries(address: Address, name: str, *, for_sure: bool) -> ClusterError:
+    keeps = "keeps" if for_sure else "does not tell whether it keeps"
+    return ClusterError(
+        f"{name} was not sent: the cluster at {address} {keeps} the text of queries for others to read",
+        f"Its operator sets {INSIGHTS[0]} to false, and likewise cpu and memory. "
+        "To send it all the same, add ?private=send to the URL.",
     )
 
 
