@@ -1,37 +1,75 @@
 """The workspace's record: one SQLite file with all that cannot be derived again."""
 
 import secrets
-import sqlite3
-import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
 from indexer.core.errors import WorkspaceError
+from indexer.core.outputs import RECORD
+from indexer.store.connection import Connections
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
-
-FORMAT = 1
-FILE_NAME = "workspace.sqlite"
-WAIT_SECONDS = 600
 
 Source = Literal["user", "ebl"]
 
-# An id can be stored once a source and once more as a machine reading. Searches see the best layer:
-# a person's reading before a machine's, the user's before eBL's. So no source overwrites another.
-SCHEMA = """
-CREATE TABLE documents (
-    kind TEXT, id TEXT, machine_read INTEGER, source TEXT, body BLOB NOT NULL,
-    PRIMARY KEY (kind, id, machine_read, source));
-CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
-CREATE TABLE events (id TEXT PRIMARY KEY, topic TEXT NOT NULL, body BLOB NOT NULL);
-"""
+# Each step leads from one format to the next. A new workspace takes them all.
+MIGRATIONS = (
+    # An id can be stored once a source and once more as a machine reading. Searches see the best layer:
+    # a person's reading before a machine's, the user's before eBL's. So no source overwrites another.
+    """
+    CREATE TABLE documents (
+        kind TEXT, id TEXT, machine_read INTEGER, source TEXT, body BLOB NOT NULL,
+        PRIMARY KEY (kind, id, machine_read, source));
+    CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE events (id TEXT PRIMARY KEY, topic TEXT NOT NULL, body BLOB NOT NULL);
+    INSERT INTO state VALUES ('version of identity', CAST(lower(hex(randomblob(8))) AS BLOB))
+    """,
+    # `earlier` has what users replaced or removed. `revisions` numbers the versions that the documents
+    # have had, and `journal` tells in which of them each document last changed.
+    """
+    CREATE TABLE earlier (
+        kind TEXT, id TEXT, number INTEGER, until TEXT NOT NULL, fate TEXT NOT NULL,
+        machine_read INTEGER, source TEXT, body BLOB NOT NULL,
+        PRIMARY KEY (kind, id, number, machine_read, source));
+    CREATE TABLE revisions (number INTEGER PRIMARY KEY, version TEXT NOT NULL UNIQUE);
+    CREATE TABLE journal (kind TEXT, id TEXT, revision INTEGER NOT NULL, PRIMARY KEY (kind, id))
+        WITHOUT ROWID;
+    CREATE INDEX journal_by_revision ON journal (kind, revision);
+    CREATE INDEX events_by_topic ON events (topic, id);
+    INSERT INTO revisions (version) SELECT CAST(value AS TEXT) FROM state
+        WHERE key IN ('version of fragment', 'version of chapter')
+    """,
+)
+FORMAT = len(MIGRATIONS)
+
 BEST_LAYER_FIRST = "ORDER BY id, machine_read, source DESC"
+IN_LAYER = "kind = ? AND source = coalesce(?, source) AND machine_read = coalesce(?, machine_read)"
+
+
+class Stored(NamedTuple):
+    """What became of the documents that were put, each as its kind and its id."""
+
+    new: list[tuple[Kind, str]]
+    changed: list[tuple[Kind, str]]
+    unchanged: list[tuple[Kind, str]]
+
+
+class Earlier(NamedTuple):
+    """One layer of a document as it was until a user replaced or removed it."""
+
+    number: int
+    until: str
+    fate: str
+    source: Source
+    document: Document
 
 
 class Database:
+    """Any number of threads can share one. A transaction belongs to the thread that began it."""
+
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
         missing = WorkspaceError(
@@ -42,88 +80,96 @@ class Database:
             folder.mkdir(parents=True, exist_ok=True)
         elif not self.exists(folder):
             raise missing
-        with self._explained():
-            self._db = sqlite3.connect(
-                folder / FILE_NAME, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        self._db = db = Connections(folder / RECORD)
+        self.read_only, self.transaction = db.read_only, db.transaction
+        self.close, self.copy_to = db.close, db.copy_to
+        if (found := self._format()) == 0 and not create:
+            raise missing
+        if found > FORMAT:
+            raise WorkspaceError(
+                f"the workspace in {folder} has format {found}, newer than format {FORMAT}",
+                "Upgrade gabari to open it. Nothing was changed.",
             )
-            # Closing folds the write-ahead log into the file, so that a copy of the file alone is whole.
-            weakref.finalize(self, self._db.close)
-            if self._format() == 0:
-                if not create:
-                    raise missing
-                self._create()
-            if self._format() > FORMAT:
-                raise WorkspaceError(
-                    f"the workspace in {folder} has format {self._format()}, newer than format {FORMAT}",
-                    "Upgrade gabari to open it. Nothing was changed.",
-                )
-            self.identity = self.version("identity")
+        if not self.read_only:
+            if found < FORMAT:
+                self._migrate()
+            db.use_write_ahead_log()
+        self.identity = self.version("identity")
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (folder / FILE_NAME).exists()
+        return (folder / RECORD).exists()
 
     def _format(self) -> int:
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+        return int(self._db.value("PRAGMA user_version"))
 
-    def _create(self) -> None:
+    def _migrate(self) -> None:
         with self.transaction():
-            if self._format() != 0:
-                return  # another command was quicker
-            for statement in SCHEMA.split(";"):
-                self._db.execute(statement)
-            self._db.execute(f"PRAGMA user_version = {FORMAT}")
-            self._touch("identity")
-        # WAL lets searches go on during a write. If the file is busy just now, they will wait instead.
-        with suppress(sqlite3.OperationalError):
-            self._db.execute("PRAGMA journal_mode = WAL")
-
-    def close(self) -> None:
-        self._db.close()
-
-    @contextmanager
-    def transaction(self, *, write: bool = True) -> Iterator[None]:
-        """All or nothing, one writer at a time; a reader sees one state throughout. It can be nested."""
-        if self._db.in_transaction:
-            yield
-            return
-        with self._explained(), self._db:
-            self._db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise WorkspaceError(
-                f"cannot use {self.folder / FILE_NAME}: {error}",
-                "Nothing was changed. Check that the disk has room and that the folder is writable; "
-                "if the file is damaged, restore it from a backup.",
-            ) from error
+            # Asked again, since another command may have been quicker.
+            for step in MIGRATIONS[self._format() :]:
+                for statement in step.split(";"):
+                    self._db.run(statement)
+            self._db.run(f"PRAGMA user_version = {FORMAT}")
 
     def version(self, topic: str) -> str:
         """A token that changes whenever `topic` does: a kind of document, a key of the state or of events."""
         return (self.get(f"version of {topic}") or b"none").decode()
 
-    def _touch(self, topic: str) -> None:
-        self._set(f"version of {topic}", secrets.token_hex(8).encode())
+    def _touch(self, topic: str) -> str:
+        version = secrets.token_hex(8)
+        self._set(f"version of {topic}", version.encode())
+        return version
 
-    def put(self, documents: Iterable[Document], *, source: Source = "user") -> int:
-        """Add or replace documents in one source's layer. Returns how many were new or different."""
-        changed: list[Kind] = []
+    def changed_since(self, kind: Kind, version: str) -> set[str] | None:
+        """The ids that were added, changed or removed since `version(kind)` gave this token.
+
+        None if this record never had that version, as after a rollback or when a backup was restored.
+        """
+        if version == self.version(kind):
+            return set()
+        if self._format() < FORMAT:  # a read-only workspace stays in its old format
+            return None
+        if (number := self._db.value("SELECT number FROM revisions WHERE version = ?", version)) is None:
+            return None
+        rows = self._db.rows("SELECT id FROM journal WHERE kind = ? AND revision > ?", kind, number)
+        return {id for (id,) in rows}
+
+    def _note_changes(self, kind: Kind, ids: list[str]) -> None:
+        if ids:
+            self._db.run("INSERT INTO revisions (version) VALUES (?)", self._touch(kind))
+            number = self._db.value("SELECT max(number) FROM revisions")
+            self._db.run_each("REPLACE INTO journal VALUES (?, ?, ?)", ((kind, id, number) for id in ids))
+
+    def put(self, documents: Iterable[Document], *, source: Source = "user") -> Stored:
+        """Add or replace documents in one source's layer. What a user's document displaces is kept."""
+        stored = Stored([], [], [])
+        written: dict[Kind, list[str]] = {"chapter": [], "fragment": []}
         with self.transaction():
             for document in documents:
-                kind, machine_read = kind_of(document), getattr(document, "machine_read", False)
-                cursor = self._db.execute(
-                    "INSERT INTO documents VALUES (?, ?, ?, ?, ?) "
-                    "ON CONFLICT DO UPDATE SET body = excluded.body WHERE body != excluded.body",
-                    (kind, document.id, machine_read, source, msgspec.json.encode(document)),
+                kind, id, body = kind_of(document), document.id, msgspec.json.encode(document)
+                machine_read = getattr(document, "machine_read", False)
+                layers = dict(
+                    self._db.rows(
+                        "SELECT source, body FROM documents WHERE kind = ? AND id = ? AND machine_read = ?",
+                        *(kind, id, machine_read),
+                    )
                 )
-                changed += [kind] * cursor.rowcount
-            for kind in set(changed):
-                self._touch(kind)
-        return len(changed)
+                displaced: Source = source if source in layers else "ebl"
+                if displaced not in layers:
+                    stored.new.append((kind, id))
+                elif layers[displaced] == body:
+                    stored.unchanged.append((kind, id))
+                else:
+                    stored.changed.append((kind, id))
+                    if source == "user":
+                        self._keep("replaced", kind, id, displaced, machine_read)
+                if layers.get(source) != body:
+                    row = kind, id, machine_read, source, body
+                    self._db.run("REPLACE INTO documents VALUES (?, ?, ?, ?, ?)", *row)
+                    written[kind].append(id)
+            for kind, ids in written.items():
+                self._note_changes(kind, ids)
+        return stored
 
     def delete(
         self,
@@ -133,23 +179,45 @@ class Database:
         source: Source | None = None,
         machine_read: bool | None = None,
     ) -> None:
-        """Delete from every layer, or from those named."""
+        """Delete from every layer, or from those named. All is kept but what eBL itself withdraws."""
         with self.transaction():
-            cursor = self._db.executemany(
-                "DELETE FROM documents WHERE kind = ? AND id = ? "
-                "AND source = coalesce(?, source) AND machine_read = coalesce(?, machine_read)",
-                [(kind, id, source, machine_read) for id in ids],
-            )
-            if cursor.rowcount > 0:
-                self._touch(kind)
+            gone = []
+            for id in ids:
+                if source != "ebl":
+                    self._keep("removed", kind, id, source, machine_read)
+                layer = kind, source, machine_read
+                if self._db.run(f"DELETE FROM documents WHERE {IN_LAYER} AND id = ?", *layer, id):
+                    gone.append(id)
+            self._note_changes(kind, gone)
+
+    def _keep(self, fate: str, kind: Kind, id: str, source: Source | None, machine_read: bool | None) -> None:
+        last = self._db.value("SELECT max(number) FROM earlier WHERE kind = ? AND id = ?", kind, id) or 0
+        self._db.run(
+            "INSERT INTO earlier SELECT kind, id, ?, ?, ?, machine_read, source, body "
+            f"FROM documents WHERE {IN_LAYER} AND id = ?",
+            *(last + 1, datetime.now(UTC).isoformat(timespec="seconds"), fate),
+            *(kind, source, machine_read, id),
+        )
+
+    def earlier_ids(self, kind: Kind) -> list[str]:
+        """The documents that have earlier versions."""
+        if self._format() < FORMAT:
+            return []
+        return [id for (id,) in self._db.rows("SELECT DISTINCT id FROM earlier WHERE kind = ?", kind)]
+
+    def earlier(self, kind: Kind, id: str) -> list[Earlier]:
+        """The oldest first. Layers that went together have one number, with the best of them first."""
+        rows = self._db.rows(
+            "SELECT number, until, fate, source, body FROM earlier WHERE kind = ? AND id = ? "
+            "ORDER BY number, machine_read, source DESC",
+            *(kind, id),
+        )
+        shape = Chapter if kind == "chapter" else Fragment
+        return [Earlier._make([*about, msgspec.json.decode(body, type=shape)]) for *about, body in rows]
 
     def ids(self, kind: Kind, *, source: Source | None = None, machine_read: bool | None = None) -> list[str]:
-        rows = self._db.execute(
-            "SELECT DISTINCT id FROM documents WHERE kind = ? "
-            "AND source = coalesce(?, source) AND machine_read = coalesce(?, machine_read) ORDER BY id",
-            (kind, source, machine_read),
-        )
-        return [id for (id,) in rows]
+        query = f"SELECT DISTINCT id FROM documents WHERE {IN_LAYER} ORDER BY id"
+        return [id for (id,) in self._db.rows(query, kind, source, machine_read)]
 
     def fragments(
         self,
@@ -171,26 +239,24 @@ class Database:
     def _bodies(
         self, kind: Kind, ids: Iterable[str] | None, source: Source | None, machine_read: bool | None
     ) -> Iterator[bytes]:
-        query = (
-            "SELECT id, body FROM documents WHERE kind = ? "
-            "AND source = coalesce(?, source) AND machine_read = coalesce(?, machine_read)"
-        )
         layer = (kind, source, machine_read)
         if ids is None:
             last = None
-            for id, body in self._db.execute(f"{query} {BEST_LAYER_FIRST}", layer):
+            query = f"SELECT id, body FROM documents WHERE {IN_LAYER} {BEST_LAYER_FIRST}"
+            for id, body in self._db.rows(query, *layer):
                 if id != last:
                     yield body
                 last = id
         else:
+            query = f"SELECT body FROM documents WHERE {IN_LAYER} AND id = ? {BEST_LAYER_FIRST} LIMIT 1"
             for id in ids:
-                if row := self._db.execute(f"{query} AND id = ? {BEST_LAYER_FIRST}", (*layer, id)).fetchone():
-                    yield row[1]
+                if body := self._db.value(query, *layer, id):
+                    yield body
 
     def get(self, key: str) -> bytes | None:
-        """A piece of state, such as the sign table or how far a fetch has come."""
-        row = self._db.execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        """A piece of state, as text: the sign table, say, or how far a fetch has come."""
+        value: bytes | None = self._db.value("SELECT value FROM state WHERE key = ?", key)
+        return value
 
     def set(self, key: str, value: bytes) -> None:
         with self.transaction():
@@ -199,7 +265,7 @@ class Database:
                 self._touch(key)
 
     def _set(self, key: str, value: bytes) -> None:
-        self._db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (key, value))
+        self._db.run("REPLACE INTO state VALUES (?, ?)", key, value)
 
     def events(self, topic: str) -> list[bytes]:
         """A log that only grows, such as the experts' decisions, in the order of its ids."""
@@ -207,11 +273,11 @@ class Database:
 
     def log(self, topic: str) -> dict[str, bytes]:
         """The same events by id."""
-        return dict(self._db.execute("SELECT id, body FROM events WHERE topic = ? ORDER BY id", (topic,)))
+        return dict(self._db.rows("SELECT id, body FROM events WHERE topic = ? ORDER BY id", topic))
 
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         """Add events by id. One that is there already stays as it is, so a log can be merged twice."""
         with self.transaction():
             rows = [(id, topic, body) for id, body in events.items()]
-            if self._db.executemany("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", rows).rowcount > 0:
+            if self._db.run_each("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", rows) > 0:
                 self._touch(topic)

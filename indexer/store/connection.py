@@ -1,0 +1,162 @@
+"""One SQLite file, used by many threads and processes at once, or only read."""
+
+import logging
+import os
+import sqlite3
+import threading
+import time
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from indexer.core.errors import WorkspaceError
+
+WAIT_SECONDS = 600
+"""For another writer."""
+BUSY_MILLISECONDS = 10_000
+"""For the brief locks that SQLite takes to open or close a file."""
+
+
+class _Connection(sqlite3.Connection):
+    """Closes when its thread ends."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
+class Connections:
+    """Gives each thread a connection of its own, so that none joins another's transaction."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self.read_only = path.exists() and not all(os.access(p, os.W_OK) for p in (path, path.parent))
+        self._local = threading.local()
+        self._all: weakref.WeakSet[_Connection] = weakref.WeakSet()
+
+    @property
+    def _db(self) -> _Connection:
+        db: _Connection | None = getattr(self._local, "db", None)
+        # A read-only connection takes no locks, so only a new one sees what the owner has written since.
+        if db is None or (self.read_only and not db.in_transaction):
+            mode = "mode=rwc"
+            if self.read_only:
+                mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
+            db = self._local.db = sqlite3.connect(
+                f"{self.path.as_uri()}?{mode}",
+                timeout=BUSY_MILLISECONDS / 1000,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=_Connection,
+                uri=True,
+            )
+            self._all.add(db)
+        return db
+
+    def close(self) -> None:
+        for db in list(self._all):
+            db.close()
+        self._local = threading.local()
+
+    def rows(self, query: str, *values: object) -> Iterator[Any]:
+        with self._explained():
+            yield from map(_intact, self._db.execute(query, values))
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        try:  # `_explained` would cost as much as the query
+            return _intact(self._db.execute(query, values).fetchone() or [None])[0]
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from error
+
+    def run(self, statement: str, *values: object) -> int:
+        """Returns how many rows it changed."""
+        with self._explained():
+            return self._db.execute(statement, values).rowcount
+
+    def run_each(self, statement: str, rows: Iterable[Sequence[object]]) -> int:
+        with self._explained():
+            return self._db.executemany(statement, rows).rowcount
+
+    def use_write_ahead_log(self) -> None:
+        """Lets searches go on during a write. If the file is busy just now, a later command will do it."""
+        with suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """All or nothing, one writer at a time; a reader sees one state throughout. It can be nested."""
+        if write and self.read_only:
+            raise WorkspaceError(
+                f"the workspace in {self.path.parent} is read-only",
+                "Nothing was changed. To work on a copy: gabari backup NEW-FOLDER/workspace.sqlite",
+            )
+        with self._explained():
+            db = self._db
+            if db.in_transaction:
+                yield
+                return
+            with db:
+                self._begin_writing(db) if write else db.execute("BEGIN")
+                yield
+        if write:
+            # So that the file alone is up to date, even if this process is killed later.
+            with suppress(sqlite3.OperationalError):
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _begin_writing(self, db: _Connection) -> None:
+        """Waits in short steps, since SQLite's own waiting is silent and deaf to Ctrl-C."""
+        start, told = time.monotonic(), False
+        db.execute("PRAGMA busy_timeout = 100")
+        try:
+            while True:
+                try:
+                    db.execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    waited = time.monotonic() - start
+                    if not _is_busy(error) or waited > WAIT_SECONDS:
+                        raise
+                if waited > 1 and not told:
+                    told = True
+                    logging.getLogger("gabari").info(
+                        "Waiting for another command that is changing %s. Ctrl-C stops.", self.path.parent
+                    )
+        finally:
+            db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
+
+    def copy_to(self, path: Path) -> None:
+        """Write one state of the database as a single file, and check it."""
+        with self._explained(), closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+            if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise sqlite3.DatabaseError("it is damaged")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: sqlite3.Error) -> WorkspaceError:
+        hint = (
+            "Another command is still changing it. Try again when that has ended."
+            if _is_busy(error)
+            else "Check that the disk has room and that the folder is writable; "
+            "if the file is damaged, restore it from a backup."
+        )
+        return WorkspaceError(f"cannot use {self.path}: {error}", f"Nothing was changed. {hint}")
+
+
+def _intact(row: Sequence[Any]) -> Sequence[Any]:
+    """SQLite notices any zeroed page but the last one of a long value. No text ends in a zero."""
+    if isinstance(row[-1], bytes) and row[-1].endswith(b"\0"):
+        raise sqlite3.DatabaseError("part of it has been overwritten")
+    return row
+
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
