@@ -3,12 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from indexer.core.errors import GabariError, InputError, UnknownName, WorkspaceError
-
 if TYPE_CHECKING:
     from classifier.signs.answers import classify
     from gabari.photos import read_photos
     from gabari.workspace import Workspace
+    from indexer.core.errors import GabariError, InputError, UnknownName, WorkspaceError
     from indexer.index.catalogue import Filter
     from indexer.text.documents import Chapter, Fragment, Manuscript
     from searcher.evidence.score import Evidence
@@ -22,6 +21,7 @@ else:
         "classifier.signs.answers": ["classify"],
         "gabari.photos": ["read_photos"],
         "gabari.workspace": ["Workspace"],
+        "indexer.core.errors": ["GabariError", "InputError", "UnknownName", "WorkspaceError"],
         "indexer.index.catalogue": ["Filter"],
         "indexer.text.documents": ["Chapter", "Fragment", "Manuscript"],
         "searcher.evidence.score": ["Evidence"],

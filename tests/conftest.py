@@ -46,6 +46,11 @@ class Cli:
         return [sys.executable, "-m", "gabari", *map(str, words)]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_register_of_outputs(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture
 def gabari(tmp_path):
     return Cli(tmp_path)

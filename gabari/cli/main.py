@@ -69,7 +69,7 @@ def _root(
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        terminal.note(record.getMessage())
+        (terminal.warning if record.levelno >= logging.WARNING else terminal.note)(record.getMessage())
 
 
 def main() -> None:
@@ -92,6 +92,10 @@ def main() -> None:
         place = f"{error.filename}: " if error.filename else ""
         terminal.error(
             f"{place}{error.strerror or error}\n  Check the path, its permissions and the disk's room."
+        )
+    except UnicodeEncodeError as error:
+        terminal.error(
+            f"{error.object[:80]!a} is not UTF-8 text\n  Set the terminal to UTF-8, and type it again."
         )
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in VISION_MODULES:

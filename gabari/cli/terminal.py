@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from indexer.core.errors import Problem
-from indexer.core.files import replacing
+from indexer.core.outputs import output_file
 from indexer.core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -46,6 +46,10 @@ def counted(count: int, thing: str) -> str:
 def note(message: str) -> None:
     if not quiet:
         print(printable(message), file=sys.stderr)
+
+
+def warning(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)
 
 
 def error(message: str) -> None:
@@ -101,7 +105,7 @@ def opened(output: Path | None) -> Iterator[TextIO]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
     else:
-        with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        with output_file(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             yield file
 
 

@@ -12,6 +12,7 @@ import typer
 from gabari import defaults
 from gabari.cli import terminal
 from gabari.cli.terminal import Format
+from indexer.core.outputs import check_output
 
 if TYPE_CHECKING:
     from gabari import Workspace
@@ -93,13 +94,26 @@ def files_among(words: Sequence[str]) -> tuple[list[Path], list[str]]:
     return [Path(word) for word in words if is_file(word)], [word for word in words if not is_file(word)]
 
 
+def _paths(values: dict[str, Any]) -> list[Path]:
+    """What a command's arguments and options may name as input."""
+    given = [value for name, value in values.items() if name not in ("output", "workspace")]
+    flat = [one for value in given for one in (value if isinstance(value, list) else [value])]
+    files, _ = files_among([one for value in given if isinstance(value, list) for one in map(str, value)])
+    return [*files, *(one for one in flat if isinstance(one, Path))]
+
+
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
-    """Lets a command take a dataclass of options as one parameter; Typer sees the dataclass's fields."""
+    """Lets a command take a dataclass of options as one parameter; Typer sees the dataclass's fields.
+
+    An `output` that would replace one of the command's inputs is refused before any work is done.
+    """
     own = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
 
     @wraps(command)
     def regrouped(**values: Any) -> None:
+        if isinstance(output := values.get("output"), Path) and str(output) != "-":
+            check_output(output, _paths(values))
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
         command(**values)
