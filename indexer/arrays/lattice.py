@@ -50,9 +50,26 @@ class Lattice(NamedTuple):
     def text_start(self) -> Ints:
         return self.line_start[self.text_line]
 
+    def take(self, texts: Ints) -> "Lattice":
+        """These texts alone, in this order."""
+        first, after = self.text_line[texts], self.text_line[texts + 1]
+        start, stop = self.line_start[first], self.line_start[after]
+        lines, positions = spans(first, after - first), spans(start, stop - start)
+        choices = spans(self.choice_start[start], self.choice_start[stop] - self.choice_start[start])
+        return Lattice(
+            self.sign[positions],
+            offsets(self.line_start[lines + 1] - self.line_start[lines]),
+            offsets(after - first),
+            self.turns[lines],
+            offsets(self.choice_start[positions + 1] - self.choice_start[positions]),
+            self.choice[choices],
+            self.weight[choices],
+        )
+
 
 @lru_cache(maxsize=1 << 16)
-def _code(sign: str) -> int:
+def code(sign: str) -> int:
+    """A sign's number in every lattice."""
     if sign in UNREADABLE:
         return ILLEGIBLE
     return max(zlib.crc32(RENAMED.get(sign, sign).encode()), FIRST_SIGN)
@@ -73,7 +90,7 @@ class _Kinds(dict[str, int]):
     def add(self, positions: Sequence[Sequence[Guess]]) -> range:
         guesses = list(chain.from_iterable(positions))
         self.sizes.extend(map(len, positions))
-        self.choice.extend([_code(guess.sign) for guess in guesses])
+        self.choice.extend([code(guess.sign) for guess in guesses])
         self.weight.extend([guess.p for guess in guesses])
         return range(len(self.sizes) - len(positions), len(self.sizes))
 
@@ -104,12 +121,12 @@ def _rank(start: Ints, sizes: Ints, choice: Codes, weight: Floats, sign: Codes) 
     for kind in range(FIRST_SIGN, len(sizes)):
         first, size = start[kind], 0
         for c in range(first, start[kind + 1]):
-            code, p, at = choice[c], weight[c], first + size
-            if code != ILLEGIBLE and p > 0:
+            own, p, at = choice[c], weight[c], first + size
+            if own != ILLEGIBLE and p > 0:
                 while at > first and weight[at - 1] < p:
                     choice[at], weight[at] = choice[at - 1], weight[at - 1]
                     at -= 1
-                choice[at], weight[at], size = code, p, min(size + 1, MOST_CANDIDATES)
+                choice[at], weight[at], size = own, p, min(size + 1, MOST_CANDIDATES)
         total = 0.0
         for c in range(first, first + size):
             total += weight[c]

@@ -4,19 +4,22 @@ All logic above these interfaces exists once, so every back end gives the same s
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from indexer.arrays.packing import unpacked
+from indexer.arrays.lattice import Lattice
+from indexer.arrays.packing import fingerprint_of, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys
 from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.index import shingles
 from indexer.index.catalogue import Catalogue
 from indexer.index.shingles import OverlapQuery, ShingleIndex, Stream
+from indexer.store.array_cache import SHARED
+from indexer.store.array_files import Bundle
 from indexer.store.cache import Cache
 from indexer.text.documents import Chapter, Fragment
 
@@ -87,6 +90,10 @@ class Index(ABC):
     def background(self) -> Counts: ...
 
     @abstractmethod
+    def texts(self, ordinals: Ints) -> Lattice:
+        """These fragments' signs, in this order."""
+
+    @abstractmethod
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
         """Arrays that hold these fragments, and which of their texts each one is."""
 
@@ -120,6 +127,29 @@ class Index(ABC):
         return self._cache.remembered(
             "ordinals", ["fragment"], lambda: {id: n for n, id in enumerate(self.fragment_ids())}
         )
+
+    def known_joins(self) -> dict[str, set[str]]:
+        """For each museum number, those that scholars have joined to it, whichever of the two says so."""
+
+        def gather() -> dict[str, set[str]]:
+            joins: dict[str, set[str]] = {}
+            for id, listed in zip(self.fragment_ids(), self.catalogue().joins.values(), strict=True):
+                for other in listed.splitlines():
+                    joins.setdefault(id, set()).add(other)
+                    joins.setdefault(other, set()).add(id)
+            return joins
+
+        return self._cache.remembered("known joins", ["fragment"], gather)
+
+    def shared(
+        self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
+    ) -> Bundle:
+        """Derived arrays that are kept on disk and travel with a push.
+
+        `version` is any JSON value that stands for all that they depend on, the same on every back end.
+        When it changes, `build` gets the last bundle of this name, if any, to bring it up to date.
+        """
+        return self._cache.arrays.updated(SHARED + name, fingerprint_of(version), shape, build)
 
     def chapter_shingles(self, size: int) -> ShingleIndex:
         cache, documents = self._cache, self._documents

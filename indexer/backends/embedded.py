@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 
 import numpy as np
 
+from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys
 from indexer.backends.base import Backend, Index, Ranking, best_of, coefficient
 from indexer.background.ngram_model import Counts
@@ -65,6 +66,9 @@ class ArrayIndex(Index):
 
     def background(self) -> Counts:
         return self.arrays().background
+
+    def texts(self, ordinals: Ints) -> Lattice:
+        return self.arrays().weighted.texts.take(ordinals)
 
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
         return self.arrays().weighted, ordinals

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.packing import packed, unpacked
-from indexer.arrays.ragged import Flags, Ints
+from indexer.arrays.ragged import Flags, Floats, Ints
+from indexer.text.documents import Fragment
 from indexer.text.names import has_prefix
 
 
@@ -17,6 +18,10 @@ class Labels(NamedTuple):
 
     names: NDArray[np.uint8]
     numbers: Ints
+
+    def values(self) -> list[str]:
+        names = unpacked(self.names, list[str])
+        return [names[number] for number in self.numbers.tolist()]
 
     def containing(self, text: str) -> Flags:
         names = unpacked(self.names, list[str])
@@ -36,6 +41,37 @@ class Catalogue(NamedTuple):
     machine_read: Flags
     period: Labels
     genre: Labels
+    collection: Labels
+    joins: Labels
+    """The museum numbers of a fragment's known joins, one a line."""
+    size: Floats
+    """Rows of length, width and thickness in centimetres; NaN where unknown."""
+
+
+class Entry(NamedTuple):
+    """One fragment's part of the catalogue."""
+
+    id: str
+    machine_read: bool
+    period: str
+    genre: str
+    collection: str
+    joins: str
+    size: tuple[float | None, float | None, float | None]
+
+
+def entry(f: Fragment) -> Entry:
+    size = f.length, f.width, f.thickness
+    return Entry(f.id, f.machine_read, f.period, f.genre, f.collection, "\n".join(f.joins), size)
+
+
+def catalogue_of(entries: Sequence[Entry], legible: Ints) -> Catalogue:
+    ids, machine_read, *labelled, size = zip(*entries, strict=True) if entries else [()] * len(Entry._fields)
+    period, genre, collection, joins = map(labels, labelled)
+    sizes = np.array(size, np.float32).reshape(-1, 3)
+    return Catalogue(
+        packed(ids), legible, np.array(machine_read, bool), period, genre, collection, joins, sizes
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,14 +86,15 @@ class Filter:
     """The fewest legible signs."""
     period: str = ""
     genre: str = ""
+    collection: str = ""
 
     def fragments(self, catalogue: Catalogue, ids: Sequence[str]) -> Flags:
         keep = catalogue.legible >= self.min_signs
         if self.prefixes:
             keep &= _led_by(self.prefixes, ids)
-        for text, known in ((self.period, catalogue.period), (self.genre, catalogue.genre)):
-            if text:
-                keep &= known.containing(text)
+        for field in ("period", "genre", "collection"):
+            if text := getattr(self, field):
+                keep &= getattr(catalogue, field).containing(text)
         return keep
 
     def chapters(self, ids: Sequence[str]) -> Flags:

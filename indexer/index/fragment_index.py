@@ -6,13 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, runs
-from indexer.arrays.packing import packed
 from indexer.arrays.postings import Postings, postings
 from indexer.arrays.ragged import Floats, Ints, Keys, offsets, owners
 from indexer.background import ngram_model
 from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
-from indexer.index.catalogue import Catalogue, labels
+from indexer.index.catalogue import Catalogue, catalogue_of, entry
 from indexer.text.documents import Fragment
 
 POSITIONS_AT_ONCE = 1 << 18
@@ -42,21 +41,15 @@ def _terms(texts: Lattice, owner: Ints) -> tuple[Keys, Ints]:
 
 def _read(fragments: Iterable[Fragment]) -> tuple[Lattice, Catalogue]:
     """One at a time: as Python's objects, a photo's reading takes many times the room of its arrays."""
-    ids, machine_read, periods, genres = [], [], [], []
+    entries = []
 
     def noted() -> Iterator[Fragment]:
         for fragment in fragments:
-            ids.append(fragment.id)
-            machine_read.append(fragment.machine_read)
-            periods.append(fragment.period)
-            genres.append(fragment.genre)
+            entries.append(entry(fragment))
             yield fragment
 
     texts = flatten(noted())
-    legible = np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()])
-    return texts, Catalogue(
-        packed(ids), legible, np.array(machine_read, bool), labels(periods), labels(genres)
-    )
+    return texts, catalogue_of(entries, np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]))
 
 
 def index_fragments(fragments: Iterable[Fragment]) -> FragmentIndex:

@@ -22,6 +22,7 @@ class Cache:
     def remembered(self, name: str, topics: Iterable[str], make: Callable[[], Value]) -> Value:
         """What `make` gives, made again only when one of the topics has changed."""
         versions = [self.version(topic) for topic in topics]
-        if name not in self._memory or self._memory[name][0] != versions:
-            self._memory[name] = versions, make()
-        return cast(Value, self._memory[name][1])
+        held = self._memory.get(name)
+        if held is None or held[0] != versions:
+            held = self._memory[name] = versions, make()
+        return cast(Value, held[1])

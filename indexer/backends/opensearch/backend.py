@@ -1,7 +1,6 @@
 """Searching a push. Of the fragments only candidates travel; all else is fetched once a version."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -12,8 +11,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays.lattice import flatten
-from indexer.arrays.packing import packed, unpacked
+from indexer.arrays.lattice import Lattice, flatten
+from indexer.arrays.packing import fingerprint_of, packed, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, offsets
 from indexer.backends.base import OVERLAP_DIGITS, Backend, Index, Ranking
 from indexer.backends.opensearch import errors, queries, schema
@@ -26,8 +25,9 @@ from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
 from indexer.index.catalogue import Catalogue
 from indexer.index.shingles import OverlapQuery
-from indexer.store import array_cache
-from indexer.store.array_cache import Bundle
+from indexer.store import array_files
+from indexer.store.array_cache import SHARED
+from indexer.store.array_files import Bundle
 from indexer.store.cache import Cache
 from indexer.store.database import Database
 from indexer.text.documents import Chapter, Fragment, Kind
@@ -121,16 +121,13 @@ class Cluster(Backend):
         with self.snapshot():
             return self.cache.arrays.get(name, self._version(topic), shape, fetch)
 
-    def bundle(self, name: str, shape: type[Bundle]) -> Bundle:
+    def bundle(self, name: str, shape: type[Bundle], topic: str = "fragment") -> Bundle:
         def fetch() -> Bundle:
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                with Path(folder, name).open("wb") as file:
-                    file.writelines(self.parts(name))
-                if bundle := array_cache.load(Path(folder, name), shape):
-                    return bundle
+            if bundle := array_files.decoded(bytearray().join(self.parts(name)), shape):
+                return bundle
             raise ClusterError(f"the push at {self.address} is damaged", errors.PUSH_AGAIN)
 
-        return self.cached(name, "fragment", shape, fetch)
+        return self.cached(f"pushed-{name}", topic, shape, fetch)
 
 
 class TeamLog:
@@ -216,11 +213,24 @@ class PushedIndex(Index):
     def background(self) -> Counts:
         return self._cluster.bundle("background", Counts)
 
+    def shared(
+        self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
+    ) -> Bundle:
+        file = SHARED + name
+        with self._cluster.snapshot():
+            pushed = self._cluster.view().manifest.versions.get(file)
+            if pushed is None:
+                return super().shared(name, version, shape, build)
+            theirs = self._cluster.bundle(file, shape, file)
+            if pushed == fingerprint_of(version):
+                return theirs
+            return super().shared(name, version, shape, lambda own: build(theirs))
+
+    def texts(self, ordinals: Ints) -> Lattice:
+        return flatten(self._pushed.by_ordinal(ordinals.tolist()))
+
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
-        texts, counted = (
-            flatten(self._pushed.by_ordinal(ordinals.tolist())),
-            ~self.catalogue().machine_read[ordinals],
-        )
+        texts, counted = self.texts(ordinals), ~self.catalogue().machine_read[ordinals]
         return weigh_fragments(texts, self.background(), counted), np.arange(len(ordinals), dtype=np.int32)
 
     def _ranking(self, search: Json | None, count: int) -> Ranking:

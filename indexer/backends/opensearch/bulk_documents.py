@@ -1,9 +1,7 @@
 """A workspace as the documents of an index."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -14,7 +12,7 @@ from indexer.backends.embedded import Embedded
 from indexer.backends.opensearch.client import Json
 from indexer.backends.opensearch.schema import SIZES, STATE, within_limits, without_photos, written_out
 from indexer.index import shingles
-from indexer.store import array_cache
+from indexer.store import array_files
 from indexer.text.documents import ILLEGIBLE, Document, kind_of
 
 PART_BYTES = 1 << 20
@@ -35,16 +33,16 @@ def fragments(embedded: Embedded) -> Iterator[Json]:
             yield document | {"prefilter": written_out(keys), "damping": float(damping[document["ordinal"]])}
 
 
-def model(embedded: Embedded) -> dict[str, list[Json]]:
+def model(embedded: Embedded, shared: dict[str, str]) -> dict[str, list[Json]]:
     """What every client keeps a copy of, by name and in parts."""
     files = {key: embedded.documents.get(key) or b"" for key in STATE}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, bundle in (
-            ("catalogue", embedded.index.catalogue()),
-            ("background", embedded.index.background()),
-        ):
-            array_cache.save(Path(folder, name), bundle)
-            files[name] = Path(folder, name).read_bytes()
+    for name, bundle in (
+        ("catalogue", embedded.index.catalogue()),
+        ("background", embedded.index.background()),
+    ):
+        files[name] = b"".join(array_files.encoded(bundle))
+    for name, version in shared.items():
+        files[name] = embedded.cache.arrays.path(name, version).read_bytes()
     return {
         name: [
             {"kind": name, "ordinal": ordinal, "body": memoryview(data)[start : start + PART_BYTES]}

@@ -18,6 +18,7 @@ from indexer.backends.opensearch.event_log import TOPICS, Logs
 from indexer.backends.opensearch.schema import Manifest
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
+from indexer.store.array_cache import SHARED
 
 SHARD_FRAGMENTS = 250_000
 MERGE_SECONDS = 3600
@@ -113,7 +114,8 @@ def _replaceable(client: Client, workspace: str, replace: bool) -> str | None:
 
 
 def _build(client: Client, index: str, embedded: Embedded, shards: int, progress: Progress) -> None:
-    model = bulk_documents.model(embedded)
+    shared = dict(embedded.cache.arrays.stored(f"{SHARED}*"))
+    model = bulk_documents.model(embedded, shared)
     counts = {
         "chapter": len(embedded.documents.chapter_ids()),
         "fragment": len(embedded.index.fragment_ids()),
@@ -123,7 +125,7 @@ def _build(client: Client, index: str, embedded: Embedded, shards: int, progress
         schema.FORMAT,
         embedded.record.identity,
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        {topic: embedded.cache.version(topic) for topic in ("chapter", "fragment", *schema.STATE)},
+        {topic: embedded.cache.version(topic) for topic in ("chapter", "fragment", *schema.STATE)} | shared,
         counts,
     )
     for id, source in schema.SCRIPTS.items():
