@@ -129,7 +129,7 @@ def test_a_killed_add_changes_all_or_nothing(stocked):
         assert count == 4304 if attempt and count != 304 else queues(stocked.workspace) == before
     stocked("add", "--fragments", file)
     assert Workspace(stocked.workspace).status().fragments == 4304
-    assert len(list((stocked.workspace / "derived").glob("*fragments.*"))) == 1
+    assert len(list((stocked.workspace / "derived").glob("fragments.*.arrays"))) == 1
 
 
 @pytest.mark.parametrize("room", [300_000, 6_000_000])
