@@ -35,6 +35,12 @@ class SignBox(Struct, frozen=True, omit_defaults=True):
     signs: tuple[Guess, ...]
     photo: int = 0
     """Its index in the fragment's `photos`."""
+    turn: int = 0
+    """The degrees clockwise by which the sign lies turned on the photo. The box is the photo's own."""
+    score: float = 1.0
+    """The chance that the box frames one sign; 1 if a person drew it."""
+    repeat: bool = False
+    """Whether it shows again, on a flank, a sign that its line has already."""
 
 
 class Position(NamedTuple):
@@ -90,6 +96,8 @@ class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
     machine_read: bool = False
     photos: tuple[str, ...] = ()
     """Absolute paths of the photos that it was read from."""
+    photo_digests: tuple[str, ...] = ()
+    """The SHA-256 of each of those files when it was read, in hex; none, or "", if it is not known."""
     boxes: tuple[SignBox, ...] = ()
     collection: str = ""
     description: str = ""
