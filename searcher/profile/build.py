@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import LINE, START, STOP, Lattice, flatten, parted, runs
+from indexer.arrays.lattice import GAP, LINE, START, STOP, Lattice, flatten, parted, runs
 from indexer.arrays.postings import Postings, extend, postings
-from indexer.arrays.ragged import Doubles, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys, members, offsets, owners, spans
 from indexer.text.documents import Chapter
 from searcher.profile import emissions
 from searcher.profile.collation import LONGEST_LINE, collate
@@ -90,20 +90,74 @@ def in_chapter(keys: Keys, chapter: Ints) -> Keys:
 
 
 def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> ChapterIndex:
-    """Without `spelling`, it is learnt from these chapters."""
+    """Collate each chapter's manuscripts. Without `spelling`, it is learnt from these chapters."""
     texts = flatten((m for chapter in chapters for m in chapter.manuscripts), gap_width=GAP_WIDTH)
     chapter_text = offsets(np.array([len(chapter.manuscripts) for chapter in chapters], np.int32))
     table, lines = _body(chapters, texts, chapter_text)
-    position_line = np.full(len(texts.sign), -1, np.int32)
-    lengths = table[:, STOP] - table[:, START]
-    position_line[spans(table[:, START], lengths)] = owners(offsets(lengths))
-    grams = [found.where(position_line[found.end] >= 0) for found in runs(texts, 3)]
-    keys, gram_line = [g.keys for g in grams], [position_line[g.end] for g in grams]
+    keys, gram_line = _runs_in(texts, table, 3)
     gram_chapter = [lines.chapter[line] for line in gram_line]
     local = list(map(in_chapter, keys, gram_chapter))
 
     verse = verses(lines, local[1], gram_line[1])
     gram_verse = [verse[line] for line in gram_line]
+    seeds = postings(np.concatenate(local), np.concatenate(gram_verse))
+    profiles, witnesses, spelling = _profiled(texts, chapter_text, table, lines, verse, seeds, spelling)
+    holders = postings(np.concatenate(keys[1:]), np.concatenate(gram_chapter[1:]))
+    family = _families(postings(keys[2], gram_chapter[2]), len(chapters))
+    term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
+    term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
+    verse_chapter = owners(profiles.chapter_verse)
+    vocabulary = learn_vocabulary(keys[:2], gram_verse[:2], verse_chapter, profiles.chapter_signs)
+    unparalleled = _unparalleled(verse, lines.manuscript, gram_line[0], chapter_text)
+    return ChapterIndex(
+        profiles, witnesses, spelling, holders, term_start, term, family, vocabulary, unparalleled
+    )
+
+
+def tablet_profiles(texts: Lattice, body: Flags) -> tuple[Profiles, Witnesses]:
+    """Each text as a chapter of one manuscript, of which only the lines in `body` give evidence.
+
+    Nothing is learnt from the other texts, so a profile is the same in any company.
+    """
+    texts, kept = _with_wide_gaps(texts), np.flatnonzero(body)
+    table = parted(texts.line_start[kept], texts.line_start[kept + 1] - 1, kept, LONGEST_LINE)
+    text = owners(texts.text_line)[table[:, LINE]]
+    (_, bigrams), (_, line) = _runs_in(texts, table, 2)
+    seeds = postings(in_chapter(bigrams, text[line]), line)
+    each, verse = (np.arange(count, dtype=np.int32) for count in (len(texts.text_line), len(table)))
+    lines = Lines(text, text, np.full(len(table), -1, np.int32))
+    return _profiled(texts, each, table, lines, verse, seeds, emissions.USUAL_SPELLING)[:2]
+
+
+def _with_wide_gaps(texts: Lattice) -> Lattice:
+    widths = np.where(texts.sign == GAP, GAP_WIDTH, 1)
+    return texts._replace(
+        sign=texts.sign.repeat(widths),
+        line_start=offsets(widths)[texts.line_start],
+        choice_start=offsets(np.diff(texts.choice_start).repeat(widths)),
+    )
+
+
+def _runs_in(texts: Lattice, table: Ints, longest: int) -> tuple[list[Keys], list[Ints]]:
+    """For each length from 1: the runs of signs within these spans, and the span that each stands in."""
+    position_line = np.full(len(texts.sign), -1, np.int32)
+    lengths = table[:, STOP] - table[:, START]
+    position_line[spans(table[:, START], lengths)] = owners(offsets(lengths))
+    grams = [found.where(position_line[found.end] >= 0) for found in runs(texts, longest)]
+    return [g.keys for g in grams], [position_line[g.end] for g in grams]
+
+
+def _profiled(
+    texts: Lattice,
+    chapter_text: Ints,
+    table: Ints,
+    lines: Lines,
+    verse: Ints,
+    seeds: Postings,
+    spelling: Spelling | None,
+) -> tuple[Profiles, Witnesses, Spelling]:
+    """Set the lines of each verse in columns, and work out what a further copy will show there."""
+    chapters = len(chapter_text) - 1
     collation = collate(texts.legible(), table, verse)
     by_row = np.argsort(collation.line_row, kind="stable")
     row_line = offsets(np.bincount(collation.line_row))
@@ -123,8 +177,8 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     prior = np.bincount(row_verse, attested) ** 0.5
     following, preceding = link_verses(verse, lines)
     profiles = Profiles(
-        offsets(np.bincount(verse_chapter, minlength=len(chapters))),
-        np.bincount(row_chapter, signs, len(chapters)).astype(np.float32),
+        offsets(np.bincount(verse_chapter, minlength=chapters)),
+        np.bincount(row_chapter, signs, chapters).astype(np.float32),
         verse_row,
         np.log2(prior / np.bincount(verse_chapter, prior)[verse_chapter]).astype(np.float32),
         following,
@@ -132,19 +186,11 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
         collation.row_column,
         _rows(predicted, column_row, attested, row_verse, row_chapter),
         predicted,
-        postings(np.concatenate(local), np.concatenate(gram_verse)),
+        seeds,
     )
     spans_by_row = np.column_stack([table, lines.manuscript])[by_row]
     witnesses = Witnesses(texts, chapter_text, row_line, spans_by_row, collation.position_column)
-    holders = postings(np.concatenate(keys[1:]), np.concatenate(gram_chapter[1:]))
-    family = _families(postings(keys[2], gram_chapter[2]), len(chapters))
-    term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
-    term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
-    vocabulary = learn_vocabulary(keys[:2], gram_verse[:2], verse_chapter, profiles.chapter_signs)
-    unparalleled = _unparalleled(verse, lines.manuscript, gram_line[0], chapter_text)
-    return ChapterIndex(
-        profiles, witnesses, spelling, holders, term_start, term, family, vocabulary, unparalleled
-    )
+    return profiles, witnesses, spelling
 
 
 def _unparalleled(verse: Ints, manuscript: Ints, sign_line: Ints, chapter_text: Ints) -> Floats:

@@ -32,6 +32,16 @@ class Spelling(NamedTuple):
     variant_p: Doubles
 
 
+USUAL_SPELLING = Spelling(
+    np.zeros(0, np.uint32),
+    np.array([USUALLY_VARIES]),
+    np.zeros(2, np.int32),
+    np.zeros(0, np.uint32),
+    np.zeros(0),
+)
+"""Every sign varies alike."""
+
+
 class Columns(NamedTuple):
     table: Floats
     """The odds that a copy has nothing here (SKIP), or spells it in a way that no manuscript does (VARY);
