@@ -38,6 +38,24 @@ class Flag(StrEnum):
     __repr__ = str.__repr__
 
 
+HIDING = (Flag.KNOWN, Flag.JOINED, Flag.NOT_A_TABLET, Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED)
+"""The flags of old news."""
+
+
+def hidden_in_words(hidden: Counter[str]) -> str:
+    return ", ".join(f"{hidden[reason]:,} {reason}" for reason in HIDING if hidden[reason])
+
+
+class WhyEmpty(StrEnum):
+    """Why a search gave no row at all."""
+
+    NO_FRAGMENTS = "there are no fragments to search"
+    NO_CHAPTERS = "there are no chapters to search"
+    FILTERED = "the filters leave nothing to search"
+    NOTHING_SHARED = "nothing shares enough with it to be scored; that takes at least two signs in a row"
+    TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
+
+
 @dataclass(slots=True)
 class Hit:
     """The result for a pair of texts, and a row of `sweep` or `identify`.
@@ -91,14 +109,29 @@ Row = TypeVar("Row", bound=Hit | Match)
 class Queue(list[Row], Generic[Row]):
     """One query's rows, best first, with what a reader should know about them."""
 
-    def __init__(self, query: str, title: str = "", rows: Iterable[Row] = ()) -> None:
+    def __init__(
+        self, query: str, title: str = "", rows: Iterable[Row] = (), *, why_empty: WhyEmpty | None = None
+    ) -> None:
         super().__init__(rows)
         self.query, self.title = query, title
-        self.notes: list[str] = []
+        self.why_empty = None if self else why_empty
         self.hidden: Counter[str] = Counter()
         """How many rows were left out as old news, by the flag that hid them."""
         self.seen = 0
         """How many were left out because an earlier export held them."""
+        self.best_unlisted: float | None = None
+        """The best score among the rows that were left out for having too few bits."""
+
+    @property
+    def notes(self) -> list[str]:
+        """What was hidden, or why the queue is empty, in words."""
+        notes = [
+            self.why_empty,
+            self.hidden and f"hidden: {hidden_in_words(self.hidden)}",
+            self.seen and f"left out {self.seen:,} that an earlier export held",
+            self.best_unlisted is not None and f"the rest have at most {self.best_unlisted:.1f} bits",
+        ]
+        return [str(note) for note in notes if note]
 
 
 def ranked(hits: Iterable[Hit]) -> list[Hit]:

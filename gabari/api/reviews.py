@@ -2,20 +2,18 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
+from gabari.api.arguments import Chapters, as_chapters
 from gabari.api.holdings import Holdings
-from gabari.defaults import TOP
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
-from indexer.index.catalogue import Filter
 from searcher.exchange import import_decisions
 from searcher.exchange.import_decisions import Imported
 from searcher.review import deciding, decisions, export_log
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
-from searcher.search.scoring import Score
+from searcher.search.settings import Options, Settings
 
 if TYPE_CHECKING:
     from searcher.exchange.export import Exported
@@ -27,18 +25,14 @@ class Reviews(Holdings):
         chapters: Chapters,
         output: PathName,
         *,
-        score: Score | ScoreName = "evidence",
-        top: int = TOP,
-        only: Filter = EVERYTHING,
-        include_hidden: bool = False,
-        new: bool = False,
         progress: Progress = silent,
+        **options: Unpack[Options],
     ) -> "Exported":
         """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
         from classifier.images import open_photo
         from searcher.exchange.export import export
 
-        settings = as_settings(score, top, only, include_hidden, new)
+        settings = Settings.of(**options)
         in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
             done, held = export(corpus, as_chapters(chapters), Path(output), settings, in_colour, progress)

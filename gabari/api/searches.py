@@ -1,9 +1,9 @@
 """Searching, aligning and evaluating."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
-from gabari.api.arguments import EVERYTHING, Chapters, ScoreName, as_chapters, as_settings
+from gabari.api.arguments import EVERYTHING, Chapters, as_chapters
 from gabari.api.holdings import Holdings
 from gabari.defaults import TOP
 from indexer.core.progress import Progress, silent
@@ -12,45 +12,25 @@ from indexer.text.documents import Chapter, Document, Fragment
 from searcher.overlap import Overlap
 from searcher.results import Alignment, Hit, Match, Queue
 from searcher.review import reviewed_search
-from searcher.search.scoring import Score
+from searcher.search.settings import Options, Score, ScoreName, Settings
 
 if TYPE_CHECKING:
     from searcher.evaluation import Evaluation, Test
 
 
 class Searches(Holdings):
-    def sweep(
-        self,
-        chapter: str | Chapter,
-        *,
-        score: Score | ScoreName = "evidence",
-        top: int = TOP,
-        only: Filter = EVERYTHING,
-        include_hidden: bool = False,
-        new: bool = False,
-    ) -> Queue[Hit]:
-        """The fragments that most likely copy a chapter.
+    def sweep(self, chapter: str | Chapter, **options: Unpack[Options]) -> Queue[Hit]:
+        """The fragments that most likely copy a chapter: by default, every strong and possible hit.
 
-        Known and decided ones are hidden. With `new`, so are those of the top that an export has held.
+        Known and decided ones are hidden. With `new`, so are those that an export has held.
         """
-        (queue,) = self.sweep_many(
-            [chapter], score=score, top=top, only=only, include_hidden=include_hidden, new=new
-        )
-        return queue
+        return self.sweep_many([chapter], **options)[0]
 
     def sweep_many(
-        self,
-        chapters: Chapters,
-        *,
-        score: Score | ScoreName = "evidence",
-        top: int = TOP,
-        only: Filter = EVERYTHING,
-        include_hidden: bool = False,
-        new: bool = False,
-        progress: Progress = silent,
+        self, chapters: Chapters, *, progress: Progress = silent, **options: Unpack[Options]
     ) -> list[Queue[Hit]]:
         """A queue for each chapter, on all cores."""
-        settings = as_settings(score, top, only, include_hidden, new)
+        settings = Settings.of(**options)
         with self.reading() as corpus:
             return [
                 swept.queue
@@ -62,13 +42,15 @@ class Searches(Holdings):
         fragment: str | Fragment,
         *,
         score: Score | ScoreName = "evidence",
-        top: int = TOP,
+        top: int | None = TOP,
+        min_bits: float | None = None,
         only: Filter = EVERYTHING,
     ) -> Queue[Hit]:
         """The chapters that a fragment most likely copies. It need not be in the workspace."""
+        settings = Settings.of(score=score, top=top, min_bits=min_bits, only=only)
         with self.reading() as corpus:
             document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
-            return reviewed_search.identify(corpus, document, as_settings(score, top, only))
+            return reviewed_search.identify(corpus, document, settings)
 
     def similar(
         self,
@@ -82,7 +64,9 @@ class Searches(Holdings):
         """The fragments most like a fragment, or the chapters most like a chapter."""
         with self.reading() as corpus:
             query = corpus.document(document) if isinstance(document, str) else document
-            return reviewed_search.similar(corpus, query, as_settings(score, top, only, include_hidden))
+            return reviewed_search.similar(
+                corpus, query, Settings.of(score=score, top=top, only=only, include_hidden=include_hidden)
+            )
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""

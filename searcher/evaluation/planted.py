@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from random import Random
 
 from indexer.core.progress import Progress
-from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import DAMAGES, Damage, legible, written
 from searcher.evaluation.holdout import Taken, hold_out, scratch
 from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
-from searcher.search.scoring import Score
+from searcher.search.settings import Score, Settings
 from searcher.search.sweeping import sweep
 
 PLANTS = 200
@@ -50,7 +49,9 @@ def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> It
     home = {plant: chapter for own in homes.values() for plant, chapter in own.items()}
     ranks, strong, others = dict.fromkeys(home, TOP), set(), []
     for swept in sweep(
-        corpus, corpus.backend.documents.chapters(dict.fromkeys(home.values())), score, Filter(), TOP
+        corpus,
+        corpus.backend.documents.chapters(dict.fromkeys(home.values())),
+        Settings(score=score, top=TOP),
     ):
         real = 0
         for hit in swept.queue:

@@ -34,9 +34,15 @@ class Evidence:
     """Align every fragment that shares a bigram, not only the prefilter's best."""
 
 
+def least_bits(level: Literal["strong", "possible"], fragments: int) -> float:
+    """Where a level of confidence starts, in a corpus of so many fragments."""
+    return (STRONG if level == "strong" else POSSIBLE) + math.log2(max(1, fragments / CALIBRATED_ON))
+
+
 def confidence(bits: float, fragments: int) -> Confidence:
-    bits -= math.log2(max(1, fragments / CALIBRATED_ON))
-    return "strong" if bits >= STRONG else "possible" if bits >= POSSIBLE else "weak"
+    if bits < least_bits("possible", fragments):
+        return "weak"
+    return "strong" if bits >= least_bits("strong", fragments) else "possible"
 
 
 class ScoringBatch(NamedTuple):
@@ -82,7 +88,8 @@ def _with_hint(bits: Doubles, words: Doubles) -> Doubles:
     return np.round(bits + words * np.clip(1 - bits / HINT_FADES_AT, 0, 1), DIGITS) + 0.0
 
 
-def best_pairs(batch: ScoringBatch, count: int) -> Scored:
+def best_pairs(batch: ScoringBatch, top: int, all_from: float = math.inf) -> Scored:
+    """Score a batch, and keep the pairs with `all_from` bits or more and the `top` best of the others."""
     fragments = batch.fragments
     pairs = Pairs(fragments.text_segment[batch.text], fragments.text_segment[batch.text + 1], batch.target)
     found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty)
@@ -93,6 +100,7 @@ def best_pairs(batch: ScoringBatch, count: int) -> Scored:
     settled, home = found.bits <= 0, batch.own if batch.home is None else batch.home
     while True:
         order = np.argsort(-bits, kind="stable").astype(np.int32)
+        count = top + int((bits >= all_from).sum())
         if settled[order[:count]].all():
             break
         hits = order[: count + count // 2 + 4]

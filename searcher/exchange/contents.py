@@ -18,7 +18,7 @@ from searcher.profile.coverage import Coverage, coverage
 from searcher.results import Alignment, Hit
 from searcher.review import decisions, ebl_urls
 from searcher.review.decisions import Decision, fingerprint
-from searcher.review.reviewed_search import Settings
+from searcher.search.settings import Settings
 from searcher.search.sweeping import Swept
 
 AT_A_GLANCE = 10
@@ -83,6 +83,7 @@ class Section:
     candidates: list[Candidate]
     hidden: Counter[str]
     seen: int
+    best_unlisted: float | None
 
 
 def section(corpus: Corpus, swept: Swept) -> Section:
@@ -91,7 +92,9 @@ def section(corpus: Corpus, swept: Swept) -> Section:
         for found in swept.alignments(swept.queue)
     ]
     covered = coverage(corpus.inputs.target(swept.chapter))
-    return Section(swept.chapter, covered, candidates, swept.queue.hidden, swept.queue.seen)
+    return Section(
+        swept.chapter, covered, candidates, swept.queue.hidden, swept.queue.seen, swept.queue.best_unlisted
+    )
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,12 @@ def _in_words(settings: Settings) -> Iterator[str]:
         yield f"overlap score (n-grams {lengths}; weight {score.weight}; normalised by {score.normalise})"
     else:
         yield "evidence score, exhaustive" if score.exhaustive else "evidence score"
-    yield f"the top {settings.top:,} of each chapter"
+    if settings.top:
+        yield f"the top {settings.top:,} of each chapter"
+    if settings.min_bits is not None:
+        yield f"from {settings.min_bits:g} bits"
+    elif not settings.top:
+        yield "every strong and possible hit"
     for key, value in vars(settings.only).items():
         if value:
             yield f"{key.replace('_', ' ')} {value if isinstance(value, str | int) else ', '.join(value)}"

@@ -15,7 +15,7 @@ from searcher.exchange.contents import ExportContents
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
 from searcher.review import decisions, export_log, reviewed_search
-from searcher.review.reviewed_search import Settings
+from searcher.search.settings import Settings
 
 SUFFIXES = (".html", ".htm", ".xlsx", ".csv")
 
@@ -27,6 +27,8 @@ class Exported(NamedTuple):
     """By the flag that hid them."""
     seen: int
     """Left out because an earlier export held them."""
+    best_unlisted: float | None
+    """The best score among the hits with too few bits."""
 
 
 def export(
@@ -66,4 +68,5 @@ def export(
             page.write(whole, draft, open_photo)
     seen = sum(section.seen for section in sections)
     entries = export_log.unlogged(corpus.backend, ((one.hit, one.text_version) for one in whole.candidates))
-    return Exported(len(whole.candidates), len(sections), whole.hidden, seen), entries
+    best = max((one.best_unlisted for one in sections if one.best_unlisted is not None), default=None)
+    return Exported(len(whole.candidates), len(sections), whole.hidden, seen, best), entries

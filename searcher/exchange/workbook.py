@@ -9,8 +9,8 @@ from typing import Any
 from indexer.formats.spreadsheets import inert, intact
 from searcher.alignment.interlinear import label, running_text
 from searcher.exchange.contents import Candidate, ExportContents
+from searcher.results import hidden_in_words
 from searcher.review.decisions import VERDICTS
-from searcher.review.reviewed_search import hidden_in_words
 
 WIDTHS = {
     "chapter": 14,

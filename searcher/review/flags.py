@@ -7,11 +7,10 @@ from typing import NamedTuple
 from indexer.backends.base import Backend
 from indexer.text import names
 from indexer.text.documents import Chapter
-from searcher.results import Flag
+from searcher.results import HIDING, Flag
 from searcher.review import decisions
 from searcher.review.decisions import Case, fingerprint
 
-HIDING = (Flag.KNOWN, Flag.JOINED, Flag.NOT_A_TABLET, Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED)
 SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "reject": Flag.REJECTED}
 
 TOPICS = ("fragment", "chapter", decisions.TOPIC)

@@ -1,34 +1,21 @@
 """Searches as an expert wants them: with the accepted pieces, and without old news."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from indexer.core.progress import Progress
-from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.corpus import Corpus
 from searcher.overlap import Overlap
-from searcher.results import Alignment, Flag, Hit, Match, Queue, Row, ranked
+from searcher.results import Alignment, Flag, Hit, Match, Queue, ranked
 from searcher.review import export_log, same_tablet
 from searcher.review.accepted import amended, grown, pieces
-from searcher.review.flags import HIDING, Marked, marks, not_tablets, stored_marks
+from searcher.review.flags import Marked, marks, not_tablets, stored_marks
+from searcher.review.sifting import sifted
 from searcher.search import identifying, similarity, sweeping
-from searcher.search.scoring import Score
+from searcher.search.settings import Score, Settings
 from searcher.search.sweeping import Swept
-
-
-@dataclass(frozen=True)
-class Settings:
-    score: Score
-    top: int
-    only: Filter
-    include_hidden: bool
-    new: bool
-    """Of the top, only what no earlier export held."""
 
 
 def sweep(
@@ -40,7 +27,7 @@ def sweep(
         return marks(corpus.backend, chapter).hidden
 
     whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
-    every = sweeping.sweep(corpus, whole, settings.score, settings.only, settings.top, spare)
+    every = sweeping.sweep(corpus, whole, settings, spare)
     for done, swept in enumerate(every, 1):
         yield _reviewed(corpus, swept, settings)
         progress("Sweeping", done, len(chapters))
@@ -51,7 +38,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
     apart = _scored_apart(corpus, swept, settings.score) if settings.include_hidden else {}
     if apart:
         queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
-    _sift(queue, attrgetter("fragment"), marks(backend, swept.chapter), settings)
+    queue = sifted(queue, marks(backend, swept.chapter), settings, len(backend.index.fragment_ids()))
     if queue.query in backend.documents.chapter_ids():
         strong = [hit for hit in queue if _may_be_twin(hit)]
         flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
@@ -60,8 +47,6 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
     if settings.new:
         new = export_log.only_new(backend, queue)
         queue.seen, queue[:] = len(queue) - len(new), ranked(new)
-        if queue.seen:
-            queue.notes.append(f"left out {queue.seen:,} that an earlier export held")
 
     def alignments(hits: list[Hit]) -> list[Alignment]:
         others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))
@@ -85,30 +70,6 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     return apart
 
 
-def _sift(queue: Queue[Row], id_of: Callable[[Row], str], marked: Marked, settings: Settings) -> None:
-    """Flag the rows and keep the top. Hidden rows that would have stood among them are counted."""
-    hidden = {} if settings.include_hidden else marked.hidden
-    kept: list[Row] = []
-    for row in queue:
-        if len(kept) == settings.top:
-            break
-        id = id_of(row)
-        if id in hidden:
-            queue.hidden[hidden[id]] += 1
-            continue
-        if id in marked.flags:
-            row.flags = marked.flags[id] + row.flags
-        kept.append(row)
-        row.rank = len(kept)
-    queue[:] = kept
-    if queue.hidden:
-        queue.notes.append(f"hidden: {hidden_in_words(queue.hidden)} (--include-hidden shows them)")
-
-
-def hidden_in_words(hidden: Counter[str]) -> str:
-    return ", ".join(f"{hidden[reason]:,} {reason}" for reason in HIDING if hidden[reason])
-
-
 def _may_be_twin(hit: Hit) -> bool:
     return hit.confidence == "strong" and Flag.KNOWN not in hit.flags
 
@@ -122,8 +83,12 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
 
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
-    instead = grown(corpus, without=fragment.id)
-    queue = identifying.identify(corpus, fragment, settings.score, settings.only, settings.top, instead)
+    instead, top = (
+        grown(corpus, without=fragment.id),
+        settings.top or len(corpus.backend.documents.chapter_ids()),
+    )
+    found = identifying.identify(corpus, fragment, settings.score, settings.only, top, instead)
+    queue = sifted(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
     for hit in queue:
         _flag(corpus, hit, fragment)
     return queue
@@ -142,11 +107,9 @@ def beside(corpus: Corpus, one: Document, other: Document) -> Document:
 
 
 def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
-    if isinstance(query, Chapter):
-        return similarity.similar(corpus, query, settings.score, settings.only, settings.top)
-    marked = not_tablets(corpus.backend)
-    queue = similarity.similar(
-        corpus, query, settings.score, settings.only, settings.top + len(marked.hidden)
+    marked = Marked({}, {}) if isinstance(query, Chapter) else not_tablets(corpus.backend)
+    size = len(corpus.backend.index.fragment_ids())
+    top = (settings.top or size) + len(marked.hidden)
+    return sifted(
+        similarity.similar(corpus, query, settings.score, settings.only, top), marked, settings, size
     )
-    _sift(queue, attrgetter("match"), marked, settings)
-    return queue

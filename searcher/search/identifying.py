@@ -16,10 +16,9 @@ from searcher.corpus import Corpus
 from searcher.evidence.score import ScoringBatch, best_pairs
 from searcher.overlap import Overlap
 from searcher.profile.build import ChapterIndex
-from searcher.results import Alignment, Flag, Hit, Queue, ranked
-from searcher.search.scoring import Compared, Score, ScoredBatch, hits_of, nothing_found, score_batch
-
-TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
+from searcher.results import Alignment, Flag, Hit, Queue, WhyEmpty, ranked
+from searcher.search.scoring import Compared, ScoredBatch, hits_of, nothing_found, score_batch
+from searcher.search.settings import Score
 
 
 def bigrams(fragment: Fragment) -> Keys:
@@ -43,11 +42,10 @@ def identify(
         sharing = _sharing(corpus.inputs.collated(), pairs)
         hits = _evidence(corpus, fragment, sharing[stored[sharing]], top)
         others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
-    queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits)
+    why = nothing_found("chapter", among) if len(pairs) else WhyEmpty.TOO_DAMAGED
+    queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits, why_empty=why)
     for hit in queue:
         hit.flags = (Flag.MACHINE_READ,) * fragment.machine_read
-    if not queue:
-        queue.notes.append(nothing_found("chapter", among) if len(pairs) else TOO_DAMAGED)
     return queue
 
 

@@ -1,18 +1,16 @@
 """Scoring a batch of pairs, and making a `Hit` of each. Every search by evidence ends here."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from indexer.arrays.ragged import Flags
-from indexer.text.documents import Chapter, Text
+from indexer.text.documents import Chapter, Kind, Text
 from searcher.alignment.line_ranges import ranges
 from searcher.alignment.traceback import LineMatches, line_matches
 from searcher.corpus import Corpus
-from searcher.evidence.score import Evidence, Scored, ScoringBatch, best_pairs, confidence
-from searcher.overlap import Overlap
-from searcher.results import Flag, Hit
-
-Score = Evidence | Overlap
+from searcher.evidence.score import Scored, ScoringBatch, best_pairs, confidence
+from searcher.results import Flag, Hit, WhyEmpty
 
 
 class ScoredBatch(NamedTuple):
@@ -33,9 +31,9 @@ class Compared(NamedTuple):
     machine_read: bool
 
 
-def score_batch(batch: ScoringBatch, top: int) -> ScoredBatch:
+def score_batch(batch: ScoringBatch, top: int, all_from: float = math.inf) -> ScoredBatch:
     """Score the pairs, and trace the best to their lines. It reads only arrays, so it can run in a thread."""
-    scored = best_pairs(batch, top)
+    scored = best_pairs(batch, top, all_from)
     return ScoredBatch(batch, scored, line_matches(batch, scored))
 
 
@@ -65,10 +63,8 @@ def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> l
     ]
 
 
-def nothing_found(what: str, among: Flags) -> str:
-    """Why a search among these documents gave no row."""
+def nothing_found(what: Kind, among: Flags) -> WhyEmpty:
+    """Why a search among these documents gave no row, if it gave none."""
     if not len(among):
-        return f"there are no {what}s to search: add some with `gabari fetch` or `gabari add --{what}s`"
-    if not among.any():
-        return f"the filters leave no {what}"
-    return f"no {what} shares enough with it to be scored; that takes at least two signs in a row"
+        return WhyEmpty.NO_CHAPTERS if what == "chapter" else WhyEmpty.NO_FRAGMENTS
+    return WhyEmpty.NOTHING_SHARED if among.any() else WhyEmpty.FILTERED

@@ -12,10 +12,11 @@ from searcher.corpus import Corpus
 from searcher.evidence.score import Evidence, confidence
 from searcher.overlap import Overlap
 from searcher.profile.colophons import with_colophon
-from searcher.results import Flag, Match, Queue, ranked
-from searcher.search.identifying import TOO_DAMAGED, bigrams, overlap_with_chapters
+from searcher.results import Flag, Match, Queue, WhyEmpty, ranked
+from searcher.search.identifying import bigrams, overlap_with_chapters
 from searcher.search.reverse import larger_tablets
-from searcher.search.scoring import Score, nothing_found, score_batch
+from searcher.search.scoring import nothing_found, score_batch
+from searcher.search.settings import Score
 from searcher.search.sweeping import candidates, evidence_hits, overlap_hits
 
 
@@ -32,9 +33,9 @@ def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: in
         for ordinal in corpus.inputs.stored_as(query):
             among[ordinal] &= query.machine_read != backend.index.catalogue().machine_read[ordinal]
         queue = Queue(query.id, rows=_fragments(corpus, query, score, among, top))
-        note = nothing_found("fragment", among) if len(bigrams(query)) else TOO_DAMAGED
+        note = nothing_found("fragment", among) if len(bigrams(query)) else WhyEmpty.TOO_DAMAGED
     if not queue:
-        queue.notes.append(note)
+        queue.why_empty = note
     return queue
 
 

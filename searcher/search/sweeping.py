@@ -1,5 +1,6 @@
 """One chapter against every fragment."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +11,6 @@ import numpy as np
 
 from indexer.arrays.jit import CORES
 from indexer.arrays.ragged import Flags, Ints
-from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document
 from searcher.alignment.aligner import Aligner
 from searcher.corpus import Corpus
@@ -19,7 +19,8 @@ from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
 from searcher.profile.build import QueryProfile
 from searcher.results import Alignment, Flag, Hit, Queue
-from searcher.search.scoring import Compared, Score, ScoredBatch, hits_of, nothing_found, score_batch
+from searcher.search.scoring import Compared, ScoredBatch, hits_of, nothing_found, score_batch
+from searcher.search.settings import OVERLAP_TOP, Settings
 
 
 def candidates(
@@ -75,21 +76,24 @@ class Swept(NamedTuple):
 def sweep(
     corpus: Corpus,
     chapters: Iterable[Chapter],
-    score: Score,
-    only: Filter,
-    top: int,
+    settings: Settings,
     spare: Callable[[Chapter], Iterable[str]] = lambda chapter: (),
 ) -> Iterator[Swept]:
-    """A queue is long enough to have `top` hits left once a chapter's `spare` fragments are taken out."""
+    """Each chapter's queue, long enough for the settings once its `spare` fragments are taken out."""
     backend, ordinal_of = corpus.backend, corpus.backend.index.fragment_ordinals()
-    among = only.fragments(backend.index.catalogue(), backend.index.fragment_ids())
+    score, among = (
+        settings.score,
+        settings.only.fragments(backend.index.catalogue(), backend.index.fragment_ids()),
+    )
 
     def spare_ordinals(chapter: Chapter) -> list[int]:
         return [ordinal_of[id] for id in spare(chapter) if id in ordinal_of]
 
     if isinstance(score, Overlap):
         for chapter in chapters:
-            hits = overlap_hits(corpus, chapter, score, among, top + len(spare_ordinals(chapter)))
+            hits = overlap_hits(
+                corpus, chapter, score, among, (settings.top or OVERLAP_TOP) + len(spare_ordinals(chapter))
+            )
             yield Swept(chapter, _queue(chapter, hits, among), partial(_aligned_afresh, corpus, chapter))
         return
 
@@ -98,6 +102,8 @@ def sweep(
         queue = _queue(chapter, evidence_hits(corpus, result, chapter, ordinals), among)
         return Swept(chapter, queue, partial(_alignments, corpus, chapter, result, ordinals))
 
+    # A queue that ends by bits gets one more row, which tells of the rest.
+    top, all_from = (settings.top, math.inf) if settings.top else (1, settings.least(len(among)))
     waiting: deque[tuple[Chapter, Ints, Future[ScoredBatch]]] = deque()
     with ThreadPoolExecutor(CORES) as pool:
         for chapter in chapters:
@@ -105,7 +111,7 @@ def sweep(
             ordinals = candidates(corpus, target, score, among, top, len(extra))
             batch = corpus.inputs.batch(target, *backend.index.weighted(ordinals))
             count = top + int(np.isin(ordinals, extra).sum())
-            waiting.append((chapter, ordinals, pool.submit(score_batch, batch, count)))
+            waiting.append((chapter, ordinals, pool.submit(score_batch, batch, count, all_from)))
             if len(waiting) > 3 * CORES:
                 yield finished(*waiting.popleft())
         while waiting:
@@ -145,7 +151,4 @@ def _alignments(
 
 
 def _queue(chapter: Chapter, hits: list[Hit], among: Flags) -> Queue[Hit]:
-    queue = Queue(chapter.id, chapter.name, hits)
-    if not hits:
-        queue.notes.append(nothing_found("fragment", among))
-    return queue
+    return Queue(chapter.id, chapter.name, hits, why_empty=nothing_found("fragment", among))

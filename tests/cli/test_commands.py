@@ -149,7 +149,7 @@ def test_prefixes_end_where_a_part_ends(searching):
 
 def test_an_empty_result_says_why_and_is_no_failure(stocked):
     done = stocked("sweep", "C1", "--min-signs", "9999", "--format", "csv")
-    assert done.stdout.startswith("chapter,fragment,rank") and "the filters leave no fragment" in done.stderr
+    assert done.stdout.startswith("chapter,fragment,rank") and "the filters leave nothing" in done.stderr
     assert "no fragment to identify" in stocked("identify", "--all", "--prefix", "Nowhere").stderr
     assert "too damaged" in stocked("identify", "--text", "X ABZ1 X").stderr
     assert stocked("identify", "--text", "X ABZ1 X", "--quiet").stderr == ""

@@ -8,17 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, BadParameter, Option
 
-from gabari import defaults
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing, Where, files_among, grouped
 from gabari.cli.options.search import (
     AllChapters,
     Chapters,
-    IncludeHidden,
+    Listing,
     Narrowing,
-    New,
     Scoring,
-    Top,
     chosen_chapters,
 )
 
@@ -36,36 +33,23 @@ def export(
     output: Annotated[
         Path, Option("--output", "-o", help="A page (.html), a workbook (.xlsx) or a table (.csv).")
     ] = Path("queue.html"),
-    top: Top = defaults.TOP,
-    include_hidden: IncludeHidden = False,
-    new: New = False,
     *,
+    listing: Listing,
     scoring: Scoring,
     narrowing: Narrowing,
     where: Where,
 ) -> None:
     """Write queues as one file for an expert to decide on."""
-    from searcher.review.reviewed_search import hidden_in_words
+    from gabari.cli.queues import left_out
 
-    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
-    named = chosen_chapters(workspace, chapters, all, only)
+    options, workspace = listing.options(scoring, narrowing), where.opened()
+    named = chosen_chapters(workspace, chapters, all, narrowing)
     with terminal.progress() as progress:
-        done = workspace.export(
-            named,
-            output,
-            score=score,
-            top=top,
-            only=only,
-            include_hidden=include_hidden,
-            new=new,
-            progress=progress,
-        )
+        done = workspace.export(named, output, progress=progress, **options)
     hits, queues = terminal.counted(done.hits, "hit"), terminal.counted(done.chapters, "chapter")
     terminal.note(f"Wrote {hits} for {queues} to {output}.")
-    if done.hidden:
-        terminal.note(f"Hidden: {hidden_in_words(done.hidden)} (--include-hidden shows them).")
-    if done.seen:
-        terminal.note(f"Left out {done.seen:,} that an earlier export held.")
+    for line in left_out(done.hidden, done.seen, done.best_unlisted):
+        terminal.note(line)
 
 
 @app.command(no_args_is_help=True)

@@ -2,10 +2,8 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import fields
-from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -17,9 +15,9 @@ from gabari.cli.options.search import (
     AllChapters,
     Chapters,
     Files,
-    IncludeHidden,
+    Listing,
+    MinBits,
     Narrowing,
-    New,
     Pasted,
     Scoring,
     Top,
@@ -27,7 +25,7 @@ from gabari.cli.options.search import (
 )
 
 if TYPE_CHECKING:
-    from gabari import Fragment, Queue, Workspace
+    from gabari import Fragment, Workspace
 
 app = typer.Typer()
 
@@ -40,10 +38,8 @@ def sweep(
     manuscript: Annotated[
         str | None, Option(metavar="SIGLUM", help="Sweep with this manuscript alone.")
     ] = None,
-    top: Top = defaults.TOP,
-    include_hidden: IncludeHidden = False,
-    new: New = False,
     *,
+    listing: Listing,
     scoring: Scoring,
     narrowing: Narrowing,
     printing: Printing,
@@ -51,19 +47,18 @@ def sweep(
 ) -> None:
     """Rank the fragments that may copy a chapter."""
     from gabari import Hit
+    from gabari.cli.queues import print_queues
 
-    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
-    named = chosen_chapters(workspace, chapters, all, only)
+    options, workspace = listing.options(scoring, narrowing), where.opened()
+    named = chosen_chapters(workspace, chapters, all, narrowing)
     swept = [workspace.chapter(name, manuscript=manuscript) for name in named] if manuscript else named
     with terminal.progress() as progress:
-        queues = workspace.sweep_many(
-            swept, score=score, top=top, only=only, include_hidden=include_hidden, new=new, progress=progress
-        )
+        queues = workspace.sweep_many(swept, progress=progress, **options)
     if not queues:
         terminal.note(
             "There is no chapter to sweep: add some with `gabari fetch`, or widen --chapter-prefix."
         )
-    _print(workspace, queues, Hit, "chapter", scoring, printing)
+    print_queues(workspace, queues, Hit, "chapter", scoring, printing)
 
 
 @app.command()
@@ -76,6 +71,7 @@ def identify(
     text: Pasted = None,
     all: Annotated[bool, Option("--all", help="Every fragment.")] = False,
     top: Top = 10,
+    min_bits: MinBits = None,
     *,
     scoring: Scoring,
     narrowing: Narrowing,
@@ -84,9 +80,11 @@ def identify(
 ) -> None:
     """Rank the chapters that a fragment may copy. With no fragment, it reads ATF from standard input."""
     from gabari import Hit
+    from gabari.cli.queues import print_queues
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     if not all:
+        narrowing.refuse("fragment")
         queries, sound = _queries(workspace, fragments, file, text)
     elif fragments or file or text is not None:
         raise BadParameter("name fragments, or give --all.")
@@ -97,9 +95,9 @@ def identify(
     queues = []
     with terminal.progress() as progress:
         for query in queries:
-            queues.append(workspace.identify(query, score=score, top=top, only=only))
+            queues.append(workspace.identify(query, score=score, top=top, min_bits=min_bits, only=only))
             progress("Identifying", len(queues), len(queries))
-    _print(workspace, queues, Hit, "fragment", scoring, printing)
+    print_queues(workspace, queues, Hit, "fragment", scoring, printing)
     raise typer.Exit(0 if sound else 1)
 
 
@@ -121,6 +119,7 @@ def similar(
 ) -> None:
     """Rank the fragments that are like a fragment, or the chapters that are like a chapter."""
     from gabari import Match
+    from gabari.cli.queues import print_queues
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     queries, sound = _queries(workspace, ids, file, text)
@@ -128,7 +127,7 @@ def similar(
         workspace.similar(query, score=score, top=top, only=only, include_hidden=include_hidden)
         for query in queries
     ]
-    _print(workspace, queues, Match, "query", scoring, printing)
+    print_queues(workspace, queues, Match, "query", scoring, printing)
     raise typer.Exit(0 if sound else 1)
 
 
@@ -146,37 +145,3 @@ def _queries(
         return names, True
     fragments, problems = workspace.read(files, text=text)
     return [*names, *fragments], terminal.report(problems) and bool(fragments)
-
-
-def _print(
-    workspace: "Workspace",
-    queues: "Sequence[Queue[Any]]",
-    row: type,
-    query: str,
-    scoring: Scoring,
-    printing: Printing,
-) -> None:
-    unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
-    names = [field.name for field in fields(row) if field.name not in unprinted]
-    values = attrgetter(*names)
-    rows = [[dict(zip(names, values(hit), strict=True)) for hit in queue] for queue in queues]
-    if scoring.shingles:
-        rows = [[one | {"shared": len(one["shingles"])} for one in own] for own in rows]
-
-    def tables() -> "list[Any]":
-        from gabari.cli.tables import queue_table
-
-        titles = {} if query == "chapter" else workspace.titles()
-        drawn = [
-            queue_table(queue, own, query, titles) for queue, own in zip(queues, rows, strict=True) if own
-        ]
-        return [part for table in drawn for part in ("", table)][1:]
-
-    printing.emit([one for own in rows for one in own], fields=names, tables=tables)
-    for queue in queues:
-        for note in queue.notes:
-            terminal.note(f"{queue.query}: {note}")
-        if printing.format is terminal.Format.table and {hit.confidence for hit in queue} == {"weak"}:
-            terminal.note(f"{queue.query}: nothing matches better than by chance")
-    if missing := workspace.missing():
-        terminal.note(f"Still to fetch: {'; '.join(missing)}. Run `gabari fetch` to go on.")

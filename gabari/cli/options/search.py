@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
     from gabari import Evidence, Filter, Overlap, Workspace
+    from searcher.search.settings import Options
 
 
 class ScoreName(StrEnum):
@@ -72,6 +73,8 @@ class Scoring:
         }
         given: dict[str, Any] = {name: value for name, value in settings.items() if value}
         if self.score is ScoreName.overlap:
+            if self.exhaustive:
+                raise BadParameter("--exhaustive is a setting of --score evidence.")
             return Overlap(**given)
         if given:
             raise BadParameter(f"--{next(iter(given))} is a setting of --score overlap.")
@@ -90,6 +93,13 @@ class Narrowing:
     period: Annotated[str, Option(show_default=False, help="Only fragments whose period has this text.")] = ""
     genre: Annotated[str, Option(show_default=False, help="Only fragments whose genre has this text.")] = ""
 
+    def refuse(self, kind: Literal["chapter", "fragment"]) -> None:
+        """Refuse the options that narrow this kind of document, where the command names those itself."""
+        for name, value in vars(self).items():
+            if value and (name == "chapter_prefix") == (kind == "chapter"):
+                option = f"--{name.replace('_', '-')}"
+                raise BadParameter(f"{option} narrows the {kind}s of --all, and does nothing to a named one.")
+
     def chosen(self) -> "Filter":
         from gabari import Filter
 
@@ -102,19 +112,42 @@ class Narrowing:
         )
 
 
-def chosen_chapters(workspace: "Workspace", named: list[str] | None, all: bool, only: "Filter") -> list[str]:
+def chosen_chapters(
+    workspace: "Workspace", named: list[str] | None, all: bool, narrowing: Narrowing
+) -> list[str]:
     if bool(named) == all:
         raise BadParameter("name one or more chapters, or give --all.")
-    return named or workspace.ids("chapter", only=only)
+    if named:
+        narrowing.refuse("chapter")
+    return named or workspace.ids("chapter", only=narrowing.chosen())
+
+
+MinBits = Annotated[float | None, Option(metavar="BITS", help="Only hits with this many bits.")]
+
+
+@dataclass(frozen=True)
+class Listing:
+    top: Annotated[
+        int | None,
+        Option(min=1, help="This many rows a chapter, weak ones too.  [default: all strong and possible]"),
+    ] = None
+    min_bits: MinBits = None
+    include_hidden: Annotated[
+        bool,
+        Option("--include-hidden", help="Also known manuscripts, decided hits and non-tablets, flagged."),
+    ] = False
+    new: Annotated[
+        bool, Option("--new", help="Of those rows, only what no earlier export held, or has changed.")
+    ] = False
+
+    def options(self, scoring: Scoring, narrowing: Narrowing) -> "Options":
+        """The keywords of `Workspace.sweep` and `export`."""
+        return cast("Options", vars(self) | {"score": scoring.chosen(), "only": narrowing.chosen()})
 
 
 Top = Annotated[int, Option(min=1, help="How many rows a query.")]
 Chapters = Annotated[list[str] | None, Argument(help="Each by id, eBL URL or part of its name.")]
 AllChapters = Annotated[bool, Option("--all", help="Every chapter.")]
-IncludeHidden = Annotated[
-    bool, Option("--include-hidden", help="Also known manuscripts, decided hits and non-tablets, flagged.")
-]
-New = Annotated[bool, Option("--new", help="Of the top, only what no earlier export held, or has changed.")]
 Files = Annotated[
     list[Path] | None,
     Option("--file", help="A transliteration or photo to search with, not added; - is standard input."),

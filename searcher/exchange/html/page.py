@@ -21,10 +21,9 @@ from searcher.alignment.interlinear import in_phrases, interlinear, label, runni
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.exchange.html import coverage_chart
 from searcher.exchange.html.photo_crops import OpenPhoto, clippings
-from searcher.results import Flag, Hit
+from searcher.results import Flag, Hit, hidden_in_words
 from searcher.review import ebl_urls
 from searcher.review.decisions import VERDICTS
-from searcher.review.reviewed_search import hidden_in_words
 
 OVERVIEW = 30
 CONTEXT_LINES, WHOLE_FRAGMENT = 3, 20

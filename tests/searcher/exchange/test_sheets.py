@@ -84,7 +84,10 @@ def test_the_workbook_is_ready_to_fill_in(ws, gabari):
     assert rows["K.4"]["edition"].value.startswith("9 ša nagba 9 “He who saw 9”")
     assert rows[FORMULA]["fragment"].data_type == "s"
     about = dict(book["About"].iter_rows(values_only=True))
-    assert "evidence score; the top 20" in about["Settings"] and "CC BY-NC-SA" in about["Credit"]
+    assert (
+        "evidence score; every strong and possible hit" in about["Settings"]
+        and "CC BY-NC-SA" in about["Credit"]
+    )
     assert "by gabari " in about["Made"] and time.strftime("%Y-%m-%d") in about["Data"]
 
 

@@ -27,7 +27,7 @@ def scores(queue):
 def test_a_queue_holds_news_and_counts_the_rest(ws):
     queue = ws.sweep(EPIC)
     assert strong(queue) == NEWS
-    assert queue.notes == ["hidden: 1 known, 1 joined, 1 not a tablet (--include-hidden shows them)"]
+    assert queue.notes[0] == "hidden: 1 known, 1 joined, 1 not a tablet"
     hidden = {"K.1": ("known",), "K.2": ("joined",), "Asb.c": ("not a tablet",)}
     assert strong(ws.sweep(EPIC, include_hidden=True)) == NEWS | hidden
 

@@ -1,0 +1,100 @@
+"""Printing queues, and the notes on what they leave out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from gabari import Queue, Workspace
+from gabari.cli import terminal
+from gabari.cli.options.common import Printing
+from gabari.cli.options.search import Scoring
+from searcher.results import WhyEmpty, hidden_in_words
+
+FEW = 3
+"""The notes on more queues than this are summed up."""
+HIDDEN = "(--include-hidden shows them)"
+UNLISTED = "(--top N lists them)"
+ADVICE = {
+    WhyEmpty.NO_FRAGMENTS: ": add some with `gabari fetch` or `gabari add --fragments`",
+    WhyEmpty.NO_CHAPTERS: ": add some with `gabari fetch` or `gabari add --chapters`",
+}
+
+
+def print_queues(
+    workspace: Workspace,
+    queues: Sequence[Queue[Any]],
+    row: type,
+    query: str,
+    scoring: Scoring,
+    printing: Printing,
+) -> None:
+    """Print rows of the type `row`, whose field `query` names what was asked for."""
+    unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
+    names = [field.name for field in fields(row) if field.name not in unprinted]
+    values = attrgetter(*names)
+    rows = [[dict(zip(names, values(hit), strict=True)) for hit in queue] for queue in queues]
+    if scoring.shingles:
+        rows = [[one | {"shared": len(one["shingles"])} for one in own] for own in rows]
+
+    def tables() -> list[Any]:
+        from gabari.cli.tables import queue_table
+
+        titles = {} if query == "chapter" else workspace.titles()
+        drawn = [
+            queue_table(queue, own, query, titles) for queue, own in zip(queues, rows, strict=True) if own
+        ]
+        return [part for table in drawn for part in ("", table)][1:]
+
+    printing.emit([one for own in rows for one in own], fields=names, tables=tables)
+    if len(queues) > FEW:
+        notes = list(_summed_up(queues, query))
+    else:
+        notes = [f"{queue.query}: {note}" for queue in queues for note in _notes(queue, printing)]
+    for note in notes:
+        terminal.note(note)
+    if missing := workspace.missing():
+        terminal.note(f"Still to fetch: {'; '.join(missing)}. Run `gabari fetch` to go on.")
+
+
+def _notes(queue: Queue[Any], printing: Printing) -> Iterator[str]:
+    if queue.why_empty:
+        yield queue.why_empty + ADVICE.get(queue.why_empty, "")
+    if queue.hidden:
+        yield f"hidden: {hidden_in_words(queue.hidden)} {HIDDEN}"
+    if queue.seen:
+        yield f"left out {queue.seen:,} that an earlier export held"
+    if queue.best_unlisted is not None:
+        rest = "the rest" if queue else "no hit to list; the fragments"
+        yield f"{rest} have at most {queue.best_unlisted:.1f} bits {UNLISTED}"
+    elif printing.format is terminal.Format.table and {hit.confidence for hit in queue} == {"weak"}:
+        yield "nothing matches better than by chance"
+
+
+def _summed_up(queues: Sequence[Queue[Any]], query: str) -> Iterator[str]:
+    asked = f"{len(queues):,} {'queries' if query == 'query' else f'{query}s'}"
+    levels = Counter(hit.confidence for queue in queues for hit in queue)
+    kinds = ", ".join(
+        f"{levels[level]:,} {level}" for level in ("strong", "possible", "weak") if levels[level]
+    )
+    hits = terminal.counted(levels.total(), "hit") + f" ({kinds})" * bool(kinds)
+    yield f"{hits} for {sum(map(bool, queues)):,} of {asked}."
+    for why, count in Counter(queue.why_empty for queue in queues if queue.why_empty).items():
+        yield f"For {count:,} of them: {why}{ADVICE.get(why, '')}."
+    unlisted = [queue.best_unlisted for queue in queues if queue.best_unlisted is not None]
+    yield from left_out(
+        sum((queue.hidden for queue in queues), Counter()),
+        sum(queue.seen for queue in queues),
+        max(unlisted, default=None),
+    )
+
+
+def left_out(hidden: Counter[str], seen: int, best_unlisted: float | None) -> Iterator[str]:
+    """The notes on what several queues together leave out."""
+    if hidden:
+        yield f"Hidden: {hidden_in_words(hidden)} {HIDDEN}."
+    if seen:
+        yield f"Left out {seen:,} that an earlier export held."
+    if best_unlisted is not None:
+        yield f"The rest have at most {best_unlisted:.1f} bits {UNLISTED}."
