@@ -64,21 +64,27 @@ def ranges(
     columns = (matched.line, matched.manuscript, matched.manuscript_line, matched.bits)
     every = list(zip(*(column.tolist() for column in columns), strict=True))
     for hit, (fragment, manuscripts) in enumerate(pairs):
-        counted = [match for match in every[start[hit] : start[hit + 1]] if match[3] > 0]
-        if not counted or fragment is None:
-            yield Ranges()
-            continue
-        worth: Counter[int] = Counter()
-        for _, index, _, bits in counted:
-            worth[index] += bits
-        main = max(worth, key=worth.__getitem__)
-        yield Ranges(
-            _in_text((match[0] for match in counted), fragment),
-            manuscripts[main].siglum,
-            _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
-            or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
-            tuple(_passages(counted, manuscripts)),
-        )
+        yield ranges_of(every[start[hit] : start[hit + 1]], fragment, manuscripts)
+
+
+def ranges_of(
+    matches: Iterable[tuple[int, int, int, float]], fragment: Text | None, manuscripts: Sequence[Manuscript]
+) -> Ranges:
+    """For one hit. A match is a line of the fragment, a manuscript, that one's line, and the bits."""
+    counted = [match for match in matches if match[3] > 0]
+    if not counted or fragment is None:
+        return Ranges()
+    worth: Counter[int] = Counter()
+    for _, index, _, bits in counted:
+        worth[index] += bits
+    main = max(worth, key=worth.__getitem__)
+    return Ranges(
+        _in_text((match[0] for match in counted), fragment),
+        manuscripts[main].siglum,
+        _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
+        or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
+        tuple(_passages(counted, manuscripts)),
+    )
 
 
 def _passages(

@@ -12,13 +12,18 @@ FEWEST, MOST = 1500, 4000
 
 
 def terms(chapters: ChapterIndex, chapter: int, counts: Counts) -> tuple[Keys, Doubles]:
-    """The chapter's bigrams and trigrams, each weighed by how much commoner it is there than in the corpus.
+    """The chapter's bigrams and trigrams, and their weights."""
+    keys = chapters.term[chapters.term_start[chapter] : chapters.term_start[chapter + 1]]
+    return weighed(keys, chapters.profiles.chapter_signs[chapter], counts)
+
+
+def weighed(keys: Keys, signs: float, counts: Counts) -> tuple[Keys, Doubles]:
+    """The runs of a text of so many signs, each weighed by how much commoner it is there than in the corpus.
 
     Weights are whole numbers, so that every back end adds them up to the same sum.
     """
-    keys = chapters.term[chapters.term_start[chapter] : chapters.term_start[chapter + 1]]
     elsewhere = (ngram_model.uses(counts, keys) + 1) / (ngram_model.size(counts) + 100_000)
-    here = 1 / (chapters.profiles.chapter_signs[chapter] + 500.0)
+    here = 1 / (signs + 500.0)
     weights = np.round(4 * np.log2(1 + 4 * here / elsewhere))
     return keys[weights > 0], weights[weights > 0]
 

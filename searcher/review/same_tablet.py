@@ -41,6 +41,16 @@ class _Outline:
             return False
         return len(self.trigrams & whole.trigrams) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(self.trigrams))
 
+    def is_piece_of(self, whole: "_Outline") -> bool:
+        telling = len(self.ends) >= MANY_ENDS or bool(self.broken_ends & whole.broken_ends)
+        return telling and self.lies_in(whole)
+
+
+def one_tablet(one: Fragment, other: Fragment) -> bool:
+    """Whether two fragments seem to be records of one tablet, or of a tablet and a piece of it."""
+    ours, theirs = _Outline(one), _Outline(other)
+    return ours.is_piece_of(theirs) or theirs.is_piece_of(ours)
+
 
 def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
     """The longest first."""
@@ -56,8 +66,7 @@ def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
     """The flag, if it is due. A manuscript may be one passage of the fragment, or the fragment one piece."""
     own = _Outline(fragment)
     for siglum, other in _manuscripts(backend, chapter).items():
-        telling = len(own.ends) >= MANY_ENDS or own.broken_ends & other.broken_ends
-        if other.lies_in(own) or (telling and own.lies_in(other)):
+        if other.lies_in(own) or own.is_piece_of(other):
             return (f"same tablet as {siglum}?",)
     return ()
 
