@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from indexer.core.errors import GabariError, InputError, UnknownName, WorkspaceError
     from indexer.index.catalogue import Filter
     from indexer.text.documents import Chapter, Fragment, Manuscript
+    from searcher.edition.concordance import Concordance, Occurrence
     from searcher.evidence.score import Evidence
     from searcher.overlap import Overlap
     from searcher.results import Alignment, Hit, Match, Queue
@@ -24,6 +25,7 @@ else:
         "indexer.core.errors": ["GabariError", "InputError", "UnknownName", "WorkspaceError"],
         "indexer.index.catalogue": ["Filter"],
         "indexer.text.documents": ["Chapter", "Fragment", "Manuscript"],
+        "searcher.edition.concordance": ["Concordance", "Occurrence"],
         "searcher.evidence.score": ["Evidence"],
         "searcher.results": ["Alignment", "Hit", "Match", "Queue"],
         "searcher.overlap": ["Overlap"],
@@ -41,6 +43,7 @@ else:
 __all__ = [
     "Alignment",
     "Chapter",
+    "Concordance",
     "Decision",
     "Evidence",
     "Filter",
@@ -51,6 +54,7 @@ __all__ = [
     "InputError",
     "Manuscript",
     "Match",
+    "Occurrence",
     "Overlap",
     "Queue",
     "UnknownName",

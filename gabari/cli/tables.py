@@ -14,7 +14,8 @@ from gabari.cli.terminal import counted, printable
 from indexer.text.documents import Chapter, Document, Line, Text
 from indexer.text.sign_table import SignTable
 from searcher.alignment.aligner import AlignedLine
-from searcher.alignment.interlinear import interlinear, label, running_text
+from searcher.alignment.interlinear import interlinear
+from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
 from searcher.results import Alignment, Queue
 from searcher.review.finds import Find
 
@@ -131,6 +132,9 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
     if len(own) - 1 not in aligned:
         yield Styled()
     yield Styled(LEGEND if aligned else "No passage of the fragment aligns with this chapter.", "dim")
+    witnesses = [line.witness for line in found.lines if line.witness]
+    if len({any(p.reading for p in line.positions) for line in own + witnesses if line.positions}) > 1:
+        yield Styled(BORROWED_LEGEND, "dim")
 
 
 def alignment_rows(found: Alignment) -> list[terminal.Row]:

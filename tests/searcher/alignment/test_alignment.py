@@ -10,7 +10,8 @@ from queues import EPIC, OTHER_TEXT, TEXT, epic, lines, manuscript, signs, works
 from gabari import Chapter, Fragment, Manuscript
 from indexer.text.documents import Line, Position
 from searcher.alignment.aligner import AlignedLine
-from searcher.alignment.interlinear import interlinear, running_text
+from searcher.alignment.interlinear import interlinear
+from searcher.alignment.notation import running_text
 from searcher.alignment.sign_marks import Cell
 
 SYMBOLS = {"agree": "=", "differ": "≠", "missing": ".", "adds": "+"}

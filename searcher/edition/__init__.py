@@ -1,0 +1,1 @@
+"""What goes into a paper: a chapter's score edition, a phrase's concordance, and the table of finds."""

@@ -1,0 +1,223 @@
+"""A phrase's matches in fragments and manuscripts, each in its context."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from indexer.arrays.lattice import flatten
+from indexer.core.errors import InputError
+from indexer.formats.atf.line import LineReader
+from indexer.index.catalogue import Filter
+from indexer.text.documents import RESTORED, Chapter, Fragment, Line, Manuscript, Text
+from indexer.text.names import has_prefix
+from indexer.text.sign_table import SignTable
+from searcher.alignment.line_cache import Lines
+from searcher.alignment.notation import ELIDED, label, spaced, words
+from searcher.corpus import Corpus
+from searcher.results import Flag
+from searcher.review.flags import TOPICS, stored_marks
+from searcher.search import phrase
+from searcher.search.phrase import Matcher, Span
+from searcher.search.phrase_pattern import Pattern, parse
+
+Kind = Literal["exact", "other spelling", "one sign differs"]
+
+CONTEXT = 8
+"""Signs on either side of a match."""
+EXCHANGED = 0.02
+"""A sign is a habitual variant of another if scribes put it in that one's place at least this often."""
+
+
+@dataclass(slots=True)
+class Occurrence:
+    """One match, and a row of `find`. `before`, `match` and `after` together are the running text."""
+
+    document: str
+    """A fragment's id or, for a manuscript, its chapter's."""
+    siglum: str
+    line: str
+    before: str
+    match: str
+    after: str
+    kind: Kind
+    chapter: str
+    """The chapter or group that the text belongs to, if any."""
+    chapter_line: str
+    flags: tuple[str, ...]
+
+    @property
+    def source(self) -> str:
+        return f"{self.document} {self.siglum}".strip()
+
+    @property
+    def remarks(self) -> str:
+        """The rest of the row, in words."""
+        home = self.chapter if not self.siglum else self.chapter_line and f"line {self.chapter_line}"
+        return ", ".join(filter(None, [home, self.kind * (self.kind != "exact"), *self.flags]))
+
+
+class Concordance(list[Occurrence]):
+    """Exact matches first; of each kind, the manuscripts' and then the fragments'."""
+
+    def __init__(self, pattern: str, rows: Iterable[Occurrence], total: int, texts: int) -> None:
+        super().__init__(rows)
+        self.pattern = pattern
+        self.total, self.texts = total, texts
+        """How many matches there are, listed or not, and in how many fragments and manuscripts."""
+
+    @property
+    def summary(self) -> str:
+        count = (
+            f"{self.total:,} match{'es' * (self.total != 1)} in {self.texts:,} text{'s' * (self.texts != 1)}"
+        )
+        return f"{' // '.join(self.pattern.splitlines())}: {count if self.total else 'no match'}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    only: Filter
+    variants: bool
+    restored: bool
+    machine_read: bool
+    top: int | None
+
+
+class _Source(NamedTuple):
+    document: str
+    text: Fragment | Manuscript
+    chapter: str
+
+
+def concordance(corpus: Corpus, typed: str, wanted: Wanted) -> Concordance:
+    if wanted.top is not None and wanted.top < 1:
+        raise InputError(f"cannot list the top {wanted.top}", "Ask for 1 or more.")
+    table = corpus.signs()
+    reader = corpus.backend.cache.remembered(
+        "pattern reader", ["signs"], lambda: table and LineReader(table, oracc=True)
+    )
+    found: list[tuple[_Source, tuple[Span, ...], Kind]] = []
+    seen: set[tuple[str, str, int, int]] = set()
+    for kind, pattern in _patterns(corpus, parse(typed, reader), wanted.variants):
+        matcher = Matcher(pattern)
+        for source in _sources(corpus, phrase.clauses(pattern), wanted):
+            for spans in matcher.matches(source.text, restored=wanted.restored):
+                place = source.document, getattr(source.text, "siglum", ""), *spans[0][:2]
+                if place not in seen:
+                    seen.add(place)
+                    found.append((source, spans, kind))
+    rows = _occurrences(found[: wanted.top], table)
+    return Concordance(typed, rows, len(found), len({place[:2] for place in seen}))
+
+
+def _patterns(corpus: Corpus, pattern: Pattern, variants: bool) -> Iterator[tuple[Kind, Pattern]]:
+    yield "exact", pattern
+    if variants:
+        exchanged = corpus.backend.cache.remembered(
+            "exchanged signs", ["chapter"], lambda: _exchanged(corpus)
+        )
+        yield "other spelling", phrase.respelled(pattern, exchanged)
+        yield from (("one sign differs", one) for one in phrase.with_one_difference(pattern))
+
+
+def _exchanged(corpus: Corpus) -> dict[str, set[str]]:
+    """The signs that scribes exchange, either way round, as the collation of all chapters has learnt them."""
+    spelling = corpus.inputs.collated().spelling
+    tokens = {token for source in _manuscripts(corpus) for token in source.text.signs.split()}
+    known = sorted({sign for token in tokens for sign in phrase.signs_of(token)})
+    named = dict(zip(flatten([Text(signs=" ".join(known))]).sign.tolist(), known, strict=False))
+    often = spelling.variant_p >= EXCHANGED
+    signs = np.repeat(spelling.signs, np.diff(spelling.variant_start)[:-1])[often]
+    exchanged: dict[str, set[str]] = {}
+    for pair in zip(signs.tolist(), spelling.variant[often].tolist(), strict=True):
+        for one, other in (pair, pair[::-1]):
+            if one in named and other in named:
+                exchanged.setdefault(named[one], set()).add(named[other])
+    return exchanged
+
+
+def _manuscripts(corpus: Corpus) -> list[_Source]:
+    documents = corpus.backend.documents
+
+    def every() -> list[_Source]:
+        chapters: Iterable[Chapter] = documents.chapters(documents.chapter_ids())
+        return [_Source(chapter.id, text, chapter.id) for chapter in chapters for text in chapter.manuscripts]
+
+    return corpus.backend.cache.remembered("manuscripts", ["chapter"], every)
+
+
+def _homes(corpus: Corpus) -> dict[str, str]:
+    """The chapter of each fragment that is a known manuscript, joins one, or has been accepted."""
+    backend = corpus.backend
+    return {
+        fragment: chapter
+        for chapter in reversed(backend.documents.chapter_ids())
+        for fragment, why in stored_marks(backend, chapter).hidden.items()
+        if why in (Flag.KNOWN, Flag.JOINED, Flag.ACCEPTED)
+    }
+
+
+def _sources(corpus: Corpus, clauses: list[phrase.Clause], wanted: Wanted) -> Iterator[_Source]:
+    """The texts that pass the filters and may match."""
+    backend, only = corpus.backend, wanted.only
+    sources = []
+    # A manuscript has no period or genre, and of the fragments' filters can only pass that of numbers.
+    if not only.period and not only.genre:
+        sources = [
+            source
+            for source in _manuscripts(corpus)
+            if _is_led_by(only.prefixes, getattr(source.text, "museum_number", ""))
+        ]
+    yield from (source for source in sources if _is_led_by(only.chapter_prefixes, source.chapter))
+    ids, catalogue = backend.index.fragment_ids(), backend.index.catalogue()
+    among = only.fragments(catalogue, ids)
+    if not wanted.machine_read:
+        among = among & ~catalogue.machine_read
+    homes = backend.cache.remembered("homes", TOPICS, lambda: _homes(corpus))
+    for fragment in backend.documents.fragments(ids[n] for n in np.flatnonzero(among).tolist()):
+        if _is_led_by(only.chapter_prefixes, home := homes.get(fragment.id, "")):
+            yield _Source(fragment.id, fragment, home)
+
+
+def _is_led_by(prefixes: Iterable[str], id: str) -> bool:
+    prefixes = [prefixes] if isinstance(prefixes, str) else prefixes
+    return not prefixes or any(has_prefix(id, prefix) for prefix in prefixes)
+
+
+def _occurrences(
+    found: Iterable[tuple[_Source, tuple[Span, ...], Kind]], table: SignTable | None
+) -> Iterator[Occurrence]:
+    last = None
+    for source, spans, kind in found:
+        text, top = source.text, spans[0].line
+        if text is not last:
+            last, lines = text, Lines(text)
+        parts = [_in_context(lines[line], start, stop, table) for line, start, stop in spans]
+        match = parts[0][1]
+        for (*_, rest), (lead, more, _) in zip(parts, parts[1:], strict=False):
+            match += f"{f' {ELIDED}' * bool(rest)} // {f'{ELIDED} ' * bool(lead)}{more}"
+        restored = any(p.state == RESTORED for line, a, b in spans for p in lines[line].positions[a:b])
+        flags: tuple[str, ...] = ("restored",) * restored
+        if isinstance(text, Fragment):
+            siglum, number, flags = "", "", flags + (Flag.MACHINE_READ,) * text.machine_read
+        else:
+            siglum, number = text.siglum, text.line_numbers[top] if text.line_numbers else ""
+        context = parts[0][0], match, parts[-1][2]
+        yield Occurrence(
+            source.document, siglum, label(lines[top]), *context, kind, source.chapter, number, flags
+        )
+
+
+def _in_context(line: Line, start: int, stop: int, table: SignTable | None) -> tuple[str, str, str]:
+    """The running text before, of and after these positions. A reading of several signs is not cut."""
+    left, right = max(0, start - CONTEXT), stop + CONTEXT
+    whole = right >= len(line.positions)
+    parts = spaced(words(line.positions[left:right], whole and line.ends_in_gap, table))
+    first, last = 2 * (start - left) + 1, 2 * (stop - left)
+    while first > 1 and not parts[first]:
+        first -= 2
+    before, match, after = "".join(parts[:first]), "".join(parts[first:last]), "".join(parts[last:])
+    if match.endswith(" "):
+        match, after = match[:-1], f" {after}"
+    return f"{ELIDED} " * (left > 0) + before, match, after + f" {ELIDED}" * (not whole)
