@@ -3,7 +3,7 @@
 from indexer.text.sign_table import RENAMED, SignTable
 
 _PAIRS = """
-U.GUD UL | IGI.DIB U₃ | SAL.TUG₂ NIN | I.A IA | IGI.RI AR | IGI.ERIN₂ SIG₅ | TE.A KAR | PA.IB ŠAB | PIRIG×ZA AZ
+U.GUD UL | IGI.DIB U₃ | SAL.TUG₂ NIN | I.A IA | IGI.RI AR | IGI.ERIN₂ SIG₅ | TE.A KAR | PIRIG×ZA AZ
 PIRIG×UD UG | UD×(U.U.U) ITI | 3×AN MUL | AN&AN NAB | HI×BAD KAM | HI×AŠ₂ HAR | HI×NUN AH | HI×ŠE BIR
 U.5(DIŠ) 15 | 6(DIŠ) 6 | IA₂ 5 | IMIN 7 | P₂ : | P₄ :. | ALEPH ʾ | GIR₂@g GIR₂ | GUD×KUR AM | NINDA₂×NE AG₂
 NINDA₂×ŠE ŠAM₂ | HA@g GIR | MA@g HAŠHUR | AB@g UNUG | DU@g KAS₄ | DU@s GIR₅ | DU&DU LAH₄ | IGI@g SIG₇
@@ -16,7 +16,7 @@ LAGAB×HAL ENGUR | LAGAB×U PU₂ | LAGAB×BAD GIGIR | LAGAB×A SUG | LAGAB×SUM
 LAGAB×(U.U.U) BUL | LAGAB×(U.U.U).LAGAB×(U.U.U) NENNI | NUN&NUN NIR | MU&MU TAH | GI%GI GIL | GU%GU SUH₃
 NIM×GAN₂@t TUM₃ | AŠ@z&AŠ@z&AŠ@z&AŠ@z ZIB | GIR₃×(A.IGI) ALIM | AK×ERIN₂ ME₃ | AB₂×ŠA₃ LIBIŠ | AB×HA NINA
 AB×GAL URUGAL | ŠA₃×A PEŠ₄ | KI×U HABRUD | UŠ×A KAŠ₃ | KAL×BAD ALAD | ARAD×KUR IR₁₁ | HUB₂×UD HUB
-LU₂×BAD AD₆ | ZU₅×A AZU | DAG.KISIM₅×(LU.MAŠ₂) AMAŠ
+PA.IB ŠAB | LU₂×BAD AD₆ | ZU₅×A AZU | DAG.KISIM₅×(LU.MAŠ₂) AMAŠ
 """
 USUAL = dict(pair.split() for line in _PAIRS.strip().split("\n") for pair in line.split(" | "))
 """By the table's name, without its bars."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -195,7 +196,7 @@ def _occurrences(
             last, lines = text, Lines(text)
         parts = [_in_context(lines[line], start, stop, table) for line, start, stop in spans]
         match = parts[0][1]
-        for (*_, rest), (lead, more, _) in zip(parts, parts[1:], strict=False):
+        for (*_, rest), (lead, more, _) in pairwise(parts):
             match += f"{f' {ELIDED}' * bool(rest)} // {f'{ELIDED} ' * bool(lead)}{more}"
         restored = any(p.state == RESTORED for line, a, b in spans for p in lines[line].positions[a:b])
         flags: tuple[str, ...] = ("restored",) * restored
