@@ -24,8 +24,7 @@ from searcher.alignment.sign_marks import (
 from searcher.alignment.traceback import LineMatches
 from searcher.evidence.line_hmm import blank_scratch, trace
 from searcher.evidence.score import STRONG, ScoringBatch
-from searcher.profile.build import MANUSCRIPT
-from searcher.profile.emissions import UNKNOWN
+from searcher.profile.view import CollationView
 
 CLOSE_COPY = 10.0
 """Bits a line. A colophon or a formula has fewer, and what stands beside it is no part of the chapter."""
@@ -89,7 +88,9 @@ class Aligner:
     def __init__(self, batch: ScoringBatch, matched: LineMatches, chapter: Chapter) -> None:
         self._batch, self._met, self._chapter = batch, matched, chapter
         self._scratch = blank_scratch(batch.uncertainty)
+        self._view = CollationView(batch.targets.profiles, batch.targets.witnesses)
         self._lines: dict[int, Lines] = {}
+        self._verses: dict[int, list[Witness]] = {}
         self._usual = usual_length(chapter)
 
     def lines(self, hit: int, fragment: Text) -> list[AlignedLine]:
@@ -119,14 +120,11 @@ class Aligner:
 
     def _verse(self, match: int) -> list[Witness]:
         """Every manuscript's line of the verse that a match lies in."""
-        matched, profiles, witnesses = self._met, self._batch.targets.profiles, self._batch.targets.witnesses
-        verse = np.searchsorted(profiles.verse_row, matched.row[match], "right") - 1
-        first, last = witnesses.row_line[profiles.verse_row[verse : verse + 2]]
-        offset = witnesses.lines[matched.span[match], MANUSCRIPT] - matched.manuscript[match]
-        return [
-            self._witness(int(text - offset), int(line - witnesses.texts.text_line[text]))
-            for text, line in witnesses.lines[first:last, [MANUSCRIPT, LINE]]
-        ]
+        row = int(self._met.row[match])
+        if row not in self._verses:
+            lines = self._view.lines(self._view.verse_of(row))
+            self._verses[row] = [self._witness(one.manuscript, one.line) for one in lines]
+        return self._verses[row]
 
     def _checked(self, line: AlignedLine, match: int, *, sure: bool) -> AlignedLine:
         """A doubtful passage or line adds nothing, nor do signs that a manuscript has in a place nearby."""
@@ -140,17 +138,16 @@ class Aligner:
 
     def _line(self, matches: list[int], own: Line) -> AlignedLine:
         matched, k = self._met, matches[0]
-        profiles, witnesses = self._batch.targets.profiles, self._batch.targets.witnesses
+        row, witnesses = int(matched.row[k]), self._view.witnesses
         manuscript, lines, at = self._witness(int(matched.manuscript[k]), int(matched.manuscript_line[k]))
-        left, right = profiles.row_column[matched.row[k] : matched.row[k] + 2].tolist()
-        ours, theirs, column = self._columns(matches, own), [], -1
-        for place, position in _positions(
-            witnesses.texts, witnesses.lines[matched.span[k]], lines[at]
-        ).items():
-            column = max(column, int(witnesses.position_column[place]) - left)
-            theirs.append(Placed(column, position, _candidates(witnesses.texts, place)))
-        lost = (profiles.columns.table[left:right, UNKNOWN] == 1).tolist()
-        cells = compared(ours, theirs, lost, has_lost_an_end(manuscript, right - left, self._usual))
+        positions = _positions(witnesses.texts, witnesses.lines[matched.span[k]], lines[at])
+        columns = self._view.columns(row, list(positions))
+        theirs = [
+            Placed(column, position, _candidates(witnesses.texts, place))
+            for column, (place, position) in zip(columns, positions.items(), strict=True)
+        ]
+        ours, lost = self._columns(matches, own), self._view.lost_columns(row)
+        cells = compared(ours, theirs, lost, has_lost_an_end(manuscript, len(lost), self._usual))
         if any(cell.mark == "differ" and not cell.manuscript for cell in cells):
             cells = with_line_breaks(cells, lines.bigrams(at - 1), lines.bigrams(at + 1))
         number = manuscript.line_numbers[at] if manuscript.line_numbers else ""

@@ -10,6 +10,7 @@ from indexer.arrays.ragged import Doubles, Ints, members, offsets, spans
 from indexer.background.weighted_fragments import WeightedFragments
 from searcher.evidence.score import Scored, ScoringBatch
 from searcher.profile.build import MANUSCRIPT, Witnesses
+from searcher.profile.view import CollationView
 
 
 class LineMatches(NamedTuple):
@@ -73,7 +74,7 @@ def line_matches(batch: ScoringBatch, scored: Scored) -> LineMatches:
     np.maximum.at(most, hit[match], overall)
     likeness *= 1 + 0.4 * overall / np.maximum(most[hit[match]], 1)
     chosen = np.lexsort((-likeness, match))[offsets(np.bincount(match))[:-1]]
-    span, text = span[chosen], text[chosen]
+    span = span[chosen]
 
     pair = scored.pair[hit]
     return LineMatches(
@@ -83,6 +84,5 @@ def line_matches(batch: ScoringBatch, scored: Scored) -> LineMatches:
         share * np.maximum(scored.bits[hit], 0) / np.maximum(np.bincount(hit, share)[hit], 1e-9),
         fragments.segment[segment, LINE] - fragments.texts.text_line[batch.text[pair]],
         span,
-        text - witnesses.chapter_text[batch.target[pair]],
-        witnesses.lines[span, LINE] - witnesses.texts.text_line[text],
+        *CollationView(batch.targets.profiles, witnesses).origins(span),
     )

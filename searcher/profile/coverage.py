@@ -1,14 +1,12 @@
 """A chapter's lines in order, and how many manuscripts attest each: the picture at the top of a queue."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from indexer.arrays.lattice import FIRST_SIGN, LINE, START, STOP
-from indexer.arrays.ragged import offsets, owners
 from indexer.text.names import in_order
-from searcher.profile.build import MANUSCRIPT, QueryProfile
+from searcher.profile.build import QueryProfile
+from searcher.profile.view import CollationView
 
 Key = str | int
 """A line's number in the edition or, without one, its verse."""
@@ -26,20 +24,12 @@ class Coverage(NamedTuple):
 
 
 def coverage(target: QueryProfile) -> Coverage:
-    chapter, profiles, witnesses = target.chapter, target.collated.profiles, target.collated.witnesses
-    first, last = profiles.verse_row[profiles.chapter_verse[target.place : target.place + 2]]
-    rows = owners(witnesses.row_line[first : last + 1] - witnesses.row_line[first]) + first
-    spans = witnesses.lines[witnesses.row_line[first] : witnesses.row_line[last]]
-    verses = np.searchsorted(profiles.verse_row, rows, "right") - 1
-    start = spans[:, START].min(initial=len(witnesses.texts.sign))
-    signs = offsets(witnesses.texts.sign[start : spans[:, STOP].max(initial=0)] >= FIRST_SIGN)
-    legible = signs[spans[:, STOP] - start] - signs[spans[:, START] - start]
-    longest = np.zeros(len(profiles.verse_row), np.int32)
-    np.maximum.at(longest, verses, spans[:, STOP] - spans[:, START])
-    shares = legible / np.maximum(longest[verses], 1)
-    indexes = spans[:, MANUSCRIPT] - witnesses.chapter_text[target.place]
-    lines = spans[:, LINE] - witnesses.texts.text_line[spans[:, MANUSCRIPT]]
-    table = sorted(zip(indexes.tolist(), lines.tolist(), verses.tolist(), shares.tolist(), strict=True))
+    chapter, view = target.chapter, CollationView(target.collated.profiles, target.collated.witnesses)
+    lines = sorted(view.lines(view.verses(target.place)))
+    longest: Counter[int] = Counter()
+    for one in lines:
+        longest[one.verse] = max(longest[one.verse], one.length)
+    table = [(*one[:3], one.legible / max(longest[one.verse], 1)) for one in lines]
 
     def own_number(index: int, line: int) -> str:
         numbers = chapter.manuscripts[index].line_numbers

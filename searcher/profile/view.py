@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import LINE, START, STOP
-from indexer.arrays.ragged import Ints, owners
+from indexer.arrays.lattice import FIRST_SIGN, LINE, START, STOP
+from indexer.arrays.ragged import Ints, offsets, owners
 from searcher.profile.build import MANUSCRIPT, Profiles, Witnesses
 from searcher.profile.emissions import UNKNOWN
 
@@ -18,9 +18,9 @@ class WitnessLine(NamedTuple):
     line: int
     """In the manuscript, counted from 0."""
     verse: int
-    start: int
-    stop: int
-    """Its positions in the flat texts."""
+    length: int
+    legible: int
+    """How many positions it has, and how many of them are legible signs."""
 
 
 class CollationView(NamedTuple):
@@ -41,8 +41,11 @@ class CollationView(NamedTuple):
         starts = self.witnesses.row_line[rows]
         spans = np.arange(starts[0], starts[-1], dtype=np.int32)
         manuscript, line = self.origins(spans)
-        table = self.witnesses.lines[spans]
-        columns = manuscript, line, owners(starts - starts[0]) + verses.start, table[:, START], table[:, STOP]
+        start, stop = self.witnesses.lines[spans, START], self.witnesses.lines[spans, STOP]
+        first = start.min(initial=len(self.witnesses.texts.sign))
+        signs = offsets(self.witnesses.texts.sign[first : stop.max(initial=0)] >= FIRST_SIGN)
+        verse, legible = owners(starts - starts[0]) + verses.start, signs[stop - first] - signs[start - first]
+        columns = manuscript, line, verse, stop - start, legible
         return list(map(WitnessLine._make, zip(*(column.tolist() for column in columns), strict=True)))
 
     def origins(self, spans: Ints) -> tuple[Ints, Ints]:
@@ -50,7 +53,9 @@ class CollationView(NamedTuple):
         witnesses = self.witnesses
         text = witnesses.lines[spans, MANUSCRIPT]
         chapter = np.searchsorted(witnesses.chapter_text, text, "right") - 1
-        return text - witnesses.chapter_text[chapter], witnesses.lines[spans, LINE] - witnesses.texts.text_line[text]
+        return text - witnesses.chapter_text[chapter], witnesses.lines[
+            spans, LINE
+        ] - witnesses.texts.text_line[text]
 
     def lost_columns(self, row: int) -> list[bool]:
         """For each of the row's columns, whether no manuscript preserves it."""
