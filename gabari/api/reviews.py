@@ -42,7 +42,11 @@ class Reviews(Holdings):
     def review(
         self, chapter: str, fragment: str, decision: str, *, reviewer: str | None = None, note: str = ""
     ) -> Decision:
-        """Record "accept", "parallel", "reject" or "unsure". The reviewer defaults to the login name."""
+        """Record "accept", "parallel", "reject" or "unsure". The reviewer defaults to the login name.
+
+        `chapter` can be a group, or another fragment: two fragments can also "join".
+        "withdraw" takes back all that the reviewer has decided on the pair.
+        """
         with self.reading() as corpus:
             made = deciding.decided(corpus, chapter, fragment, decision, reviewer_or_login(reviewer), note)
         decisions.record(self.backend, [made])
@@ -60,16 +64,16 @@ class Reviews(Holdings):
     ) -> Imported:
         """Record what pages saved or spreadsheets hold. `reviewer` and `chapter` fill in empty cells."""
         with self.reading() as corpus:
-            done = import_decisions.imported(corpus, as_paths(paths), reviewer, chapter)
-        decisions.record(self.backend, done.decisions)
+            done, events = import_decisions.imported(corpus, as_paths(paths), reviewer, chapter)
+        decisions.record(self.backend, events)
         return done
 
     def standing(self, chapter: str, fragment: str) -> list[Decision]:
         """Each reviewer's last decision on a pair of ids."""
         with self.reading() as corpus:
-            return decisions.case(corpus.backend, chapter, fragment).standing()
+            return deciding.standing(corpus, chapter, fragment)
 
     def finds(self, chapter: str | None = None, *, everything: bool = False) -> list[Find]:
-        """The accepted pieces and the parallels, a row for each reviewer; or every standing decision."""
+        """The accepted pieces, parallels and joins, a row for each reviewer; or every standing decision."""
         with self.reading() as corpus:
             return finds(corpus, chapter, everything)

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.core.errors import InputError
-from indexer.core.files import replacing
+from indexer.core.outputs import check_output, output_file
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter
 from searcher.corpus import Corpus
-from searcher.exchange import contents, import_decisions, workbook
+from searcher.exchange import contents, workbook
 from searcher.exchange.contents import ExportContents
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
@@ -49,23 +49,24 @@ def export(
         raise InputError(
             "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
         )
-    import_decisions.refuse_to_overwrite(output, decisions.log(corpus.backend))
-    with replacing(output) as draft:
-        every = reviewed_search.sweep(corpus, chapters, settings, progress)
-        sections = list({swept.chapter.id: contents.section(corpus, swept) for swept in every}.values())
-        titles = {section.chapter.id: section.chapter.name for section in sections}
-        rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
-        titles |= {
-            rival.id: rival.name
-            for rival in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))
-        }
-        whole = ExportContents(sections, contents.about(corpus, settings), titles, corpus.signs())
-        if suffix == ".xlsx":
-            workbook.write_workbook(whole, draft)
-        elif suffix == ".csv":
-            workbook.write_csv(whole, draft)
-        else:
-            page.write(whole, draft, open_photo)
+    check_output(output)
+    every = reviewed_search.sweep(corpus, chapters, settings, progress)
+    sections = list({swept.chapter.id: contents.section(corpus, swept) for swept in every}.values())
+    titles = {section.chapter.id: section.chapter.name for section in sections}
+    rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
+    titles |= {
+        rival.id: rival.name for rival in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))
+    }
+    whole = ExportContents(sections, contents.about(corpus, settings), titles, corpus.signs())
+    # News is exported once only, so the file of an earlier run is never lost to a later one.
+    if whole.candidates or not (settings.new and output.is_file()):
+        with output_file(output, keep=settings.new) as draft:
+            if suffix == ".xlsx":
+                workbook.write_workbook(whole, draft, decisions.sheet_version(corpus.backend))
+            elif suffix == ".csv":
+                workbook.write_csv(whole, draft, decisions.sheet_version(corpus.backend))
+            else:
+                page.write(whole, draft, open_photo)
     seen = sum(section.seen for section in sections)
     entries = export_log.unlogged(corpus.backend, ((one.hit, one.text_version) for one in whole.candidates))
     best = max((one.best_unlisted for one in sections if one.best_unlisted is not None), default=None)

@@ -1,22 +1,32 @@
-"""Decisions from the page's file, or from the spreadsheet as an expert returns it."""
+"""Decisions from the page's file, or from the spreadsheet as an expert returns it.
+
+A row is known by what it says and by when it can have been written, never by the file that holds it. So
+importing it again is nothing, from any copy, even after it has been corrected or undone.
+"""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from indexer.core.errors import GabariError, InputError, Problem, UnknownName
 from indexer.text import names
+from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
-from searcher.exchange.returned_rows import NoQueue, Row, filled_rows
-from searcher.review import decisions
-from searcher.review.deciding import meaning, verdict
-from searcher.review.decisions import Action, Decision, fingerprint, now, person, reviewer_or_login
+from searcher.exchange.returned_rows import Row, filled_rows, plain
+from searcher.exchange.workbook import WIDTHS
+from searcher.results import Hit, Match
+from searcher.review.deciding import case_of, drafted
+from searcher.review.decisions import Case, Decision, now, person, reviewer_or_login
+from searcher.review.finds import Find
 
-_FINGERPRINT = re.compile("t[0-9a-f]{10}")
+_TEXT_VERSION = re.compile("t[0-9a-f]{10}(-t[0-9a-f]{10})?")
+_OUR_COLUMNS = {*WIDTHS, *(plain(column.name) for row in (Find, Hit, Match) for column in fields(row))}
 
 MOST_SUGGESTIONS = 20
 """Near matches take a while to find, and a file for another workspace has nothing but unknown ids."""
@@ -28,38 +38,64 @@ class Imported:
     """The new ones."""
     already_known: int = 0
     problems: list[Problem] = field(default_factory=list)
+    unread_columns: list[str] = field(default_factory=list)
+    """The headings of columns that somebody added and filled, and that were not imported."""
 
     @property
     def failed(self) -> bool:
         return any(problem.severity == "error" for problem in self.problems)
 
 
-class _Ids:
-    """What the names in the rows mean. `chapter` stands in where a row names none."""
+class _Said(NamedTuple):
+    """A row's decision, and how much of it the row itself gives."""
+
+    row: Row
+    decision: Decision
+    signed: bool
+    has_text: bool
+    time: datetime | None
+    exported: datetime | None
+
+    def is_logged_as(self, event: Decision) -> bool:
+        """Whether the event of the log is this row. What a copy has lost may be anything."""
+        own = self.decision
+        if self.time:
+            in_time = event.time >= self.time
+        else:
+            in_time = not event.direct and (not self.exported or event.time > self.exported)
+        return (
+            in_time
+            and (event.action, event.note) == (own.action, own.note)
+            and (event.text == own.text or not self.has_text)
+            and (person(event.reviewer) == person(own.reviewer) or not (self.signed or event.direct))
+        )
+
+
+class _Names:
+    """The documents that the rows name. `chapter` stands in where a row names none."""
 
     def __init__(self, corpus: Corpus, chapter: str | None) -> None:
         self.corpus, self.failures = corpus, 0
-        self.chapters = {"": corpus.chapter(chapter).id} if chapter else {}
+        self._first = cache(corpus.document)
+        self.default = chapter and self._first(chapter, "chapter").id
 
-    def chapter(self, name: str) -> str:
-        if name not in self.chapters:
-            if not name:
-                raise InputError("the row names no chapter", "Name it: gabari review CHAPTER --import FILE")
-            self.chapters[name] = self.corpus.chapter(name).id
-        return self.chapters[name]
+    def first(self, name: str, *, pair: bool) -> Document:
+        if not (name := name or self.default or ""):
+            raise InputError("the row names no chapter", "Name it: gabari review CHAPTER --import FILE")
+        return self._first(name, "fragment" if pair else "chapter")
 
-    def fragment(self, name: str, link: str) -> str:
-        ids = self.corpus.backend.index.fragment_ids()
-        if name in self.corpus.backend.index.fragment_ordinals():
-            return name
+    def fragment(self, name: str, link: str) -> Fragment:
+        index = self.corpus.backend.index
+        if name in index.fragment_ordinals():
+            return next(self.corpus.backend.documents.fragments([name]))
         if not name:
             raise InputError("the row names no fragment", "Fill in its museum number.")
         if names.EBL_PAGE.match(link) and _mangled(name, link):
             name = link
-        elif self.failures >= MOST_SUGGESTIONS and not names.spellings(name, ids):
+        elif self.failures >= MOST_SUGGESTIONS and not names.spellings(name, index.fragment_ids()):
             raise UnknownName(f'there is no fragment "{name}"')
         try:
-            return ids[self.corpus.fragment_ordinal(name)]
+            return self.corpus.fragment(name)
         except UnknownName:
             self.failures += 1
             raise
@@ -72,7 +108,7 @@ def _mangled(name: str, link: str) -> bool:
 
 
 def _time(text: str) -> datetime | None:
-    """The page's own stamp. A date that someone typed, or one from a clock that runs ahead, is none."""
+    """A time that gabari wrote. A date that someone typed, or one from a clock that runs ahead, is none."""
     try:
         time = datetime.fromisoformat(text)
         return time.astimezone(UTC) if time.tzinfo and time.year >= 2000 and time <= now() else None
@@ -80,92 +116,91 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-def imported(corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapter: str | None) -> Imported:
-    """What the files add to the log. `reviewer` and `chapter` stand in for cells that are empty."""
-    result, ids = Imported(), _Ids(corpus, chapter)
-    said: dict[tuple[str, str, str], list[tuple[Row, Decision]]] = {}
+def imported(
+    corpus: Corpus, paths: Sequence[Path], reviewer: str | None, chapter: str | None
+) -> tuple[Imported, list[Decision]]:
+    """What the files hold, and the events to add to the log. `reviewer` and `chapter` fill empty cells."""
+    result, named = Imported(), _Names(corpus, chapter)
+    cases: dict[tuple[str, str, bool], Case] = {}
+    events = []
     for path in paths:
-        try:
-            rows = list(filled_rows(path))
-        except InputError as error:
-            file, _, message = error.message.partition(": ")
-            result.problems.append(Problem("error", file, None, message, error.hint))
-            continue
-        except OSError as error:
-            result.problems.append(Problem("error", str(path), None, str(error.strerror), "Check the path."))
-            continue
-        # An expert who has signed one row has signed them all.
-        signers = {person(name): name for row in rows if (name := row.cells["reviewer"])}
-        signer = reviewer_or_login(reviewer or (signers.popitem()[1] if len(signers) == 1 else None))
-        for row in rows:
-            try:
-                one = _decision(corpus, row, ids, signer, result.problems)
-                said.setdefault((one.chapter, one.fragment, person(one.reviewer)), []).append((row, one))
-            except GabariError as error:
-                result.problems.append(Problem("error", row.file, row.number, error.message, error.hint))
-    logged = {decision.id for decision in decisions.log(corpus.backend)}
-    for (id, fragment, name), own in said.items():
-        _enter(own, decisions.case(corpus.backend, id, fragment).of(name), logged, result)
-    return result
+        for said in _read(path, named, reviewer, result):
+            key = said.decision.chapter, said.decision.fragment, said.decision.pair
+            if key not in cases:
+                cases[key] = Case(case_of(corpus, said.decision).events)
+            if event := _entered(said, cases[key], result):
+                events.append(event)
+    return result, events
 
 
-def _decision(corpus: Corpus, row: Row, ids: _Ids, reviewer: str, problems: list[Problem]) -> Decision:
-    cells = row.cells
-    fragment, chapter = ids.fragment(cells["fragment"], cells["link"]), ids.chapter(cells["chapter"])
-    action: Action = "withdraw" if cells["decision"] == "withdraw" else verdict(cells["decision"] or "unsure")
-    if not cells["decision"]:
-        message = f"{fragment} has a note but no decision; it is kept as unsure"
-        problems.append(Problem("warning", row.file, row.number, message))
-    text = cells["text"].lower()
-    if not _FINGERPRINT.fullmatch(text):
-        text = fingerprint(next(corpus.backend.documents.fragments([fragment])))
-    signed = " ".join(cells["reviewer"].split()) or reviewer
-    return Decision(chapter, fragment, action, signed, _time(cells["time"]) or now(), cells["note"], text)
-
-
-def _enter(
-    own: list[tuple[Row, Decision]], before: list[Decision], logged: set[str], result: Imported
-) -> None:
-    """One reviewer's rows on one pair. A file that comes in twice adds nothing."""
-    new = [(row, decision) for row, decision in own if decision.id not in logged]
-    if [decision.gist for _, decision in new] == [decision.gist for decision in before[-len(new) :]]:
-        new = []
-    result.already_known += len(own) - len(new)
-    standing = before[-1:]
-    for row, decision in new:
-        if decision.action == "withdraw" and not standing:
-            continue
-        if not _time(row.cells["time"]):
-            decision = replace(decision, time=now(after=standing))
-        if standing and standing[0].action not in ("unsure", decision.action):
-            first, last = sorted([standing[0], decision], key=lambda one: one.time)
-            message = f"for {decision.fragment}, {last.action} takes the place of {first}"
-            hint = "If two people decided, undo it and import each file with --reviewer NAME."
-            result.problems.append(Problem("warning", row.file, row.number, message, hint))
-        result.decisions.append(decision)
-        standing = [decision]
-
-
-def refuse_to_overwrite(sheet: Path, log: Sequence[Decision]) -> None:
-    """The weekly run writes to the same name, where an expert may have been at work since."""
-    if not sheet.is_file() or not sheet.stat().st_size:
-        return
+def _read(path: Path, named: _Names, reviewer: str | None, result: Imported) -> list[_Said]:
     try:
-        rows = list(filled_rows(sheet))
-    except NoQueue:
-        return
+        rows, unread = filled_rows(path)
     except InputError as error:
-        hint = "It may hold an expert's decisions. Move it away, or export under another name."
-        raise InputError(error.message, hint) from None
-    said = {
-        (chapter, names.loose(decision.fragment), decision.action, decision.note)
-        for decision in log
-        for chapter in (names.loose(decision.chapter), "")
-    }
+        file, _, message = error.message.partition(": ")
+        result.problems.append(Problem("error", file, None, message, error.hint))
+        return []
+    except OSError as error:
+        result.problems.append(Problem("error", str(path), None, str(error.strerror), "Check the path."))
+        return []
+    result.unread_columns += [
+        h for h in unread if plain(h) not in _OUR_COLUMNS and h not in result.unread_columns
+    ]
+    # An expert who has signed one row has signed them all.
+    signers = {person(name): name for row in rows if (name := row.cells["reviewer"]) not in ("", row.who)}
+    signer = reviewer or (signers.popitem()[1] if len(signers) == 1 else "")
+    said = []
     for row in rows:
-        chapter, fragment = names.loose(row.cells["chapter"]), names.loose(row.cells["fragment"])
-        if (chapter, fragment, meaning(row.cells["decision"] or "unsure"), row.cells["note"]) not in said:
-            raise InputError(
-                f"{row.file}:{row.number}: the file holds decisions or notes that have not been imported",
-                f"Run `gabari review --import {sheet}` first, or export under another name.",
-            )
+        try:
+            said.append(_said(row, named, row.cells["reviewer"] or signer or row.who))
+        except GabariError as error:
+            result.problems.append(Problem("error", row.file, row.number, error.message, error.hint))
+    return said
+
+
+def _said(row: Row, named: _Names, signer: str) -> _Said:
+    cells = row.cells
+    text = _TEXT_VERSION.fullmatch(cells["text"].lower())
+    fragment = named.fragment(cells["fragment"], cells["link"])
+    first = named.first(cells["chapter"], pair=bool(text and text[1]))
+    if text and not text[1] and isinstance(first, Fragment):
+        raise UnknownName(f'there is no chapter "{cells["chapter"]}"', "Add it, and import the file again.")
+    decision = drafted(
+        first, fragment, cells["decision"] or "unsure", reviewer_or_login(signer), cells["note"]
+    )
+    if text and text[0] != decision.text:
+        decision = replace(decision, text=text[0], sketches=())
+    exported = _time(cells["sheet"].upper().removeprefix("S"))
+    return _Said(row, decision, bool(signer), bool(text), _time(cells["time"]), exported)
+
+
+def _entered(said: _Said, case: Case, result: Imported) -> Decision | None:
+    """Enter the row in its case, and return its event unless the log has that already."""
+    row, decision = said.row, said.decision
+    if known := next(filter(said.is_logged_as, reversed(case.events)), None):
+        result.already_known += 1
+        standing = case.of(known.reviewer)[-1:]
+        if known.action != "withdraw" and not (standing and standing[0].gist == known.gist):
+            since = f"{standing[0]} stands" if standing else "it has been taken back"
+            message = f"for {decision.fragment}, {known} is known already, and {since}"
+            hint = "To go back to it, decide again with `gabari review`."
+            result.problems.append(Problem("note", row.file, row.number, message, hint))
+        return None
+    standing = case.of(decision.reviewer)[-1:]
+    if decision.action == "withdraw" and not standing:
+        return None
+    decision = replace(decision, time=said.time or now(case.events))
+    case.enter(decision)
+    if standing and standing[0].gist == decision.gist:
+        result.already_known += 1
+        return decision
+    if not row.cells["decision"]:
+        message = f"{decision.fragment} has a note but no decision; it is kept as unsure"
+        result.problems.append(Problem("warning", row.file, row.number, message))
+    if standing and standing[0].action not in ("unsure", decision.action):
+        first, last = sorted([standing[0], decision], key=lambda one: one.time)
+        message = f"for {decision.fragment}, {last.action} takes the place of {first}"
+        hint = "If two people decided, undo it and import each file with --reviewer NAME."
+        result.problems.append(Problem("warning", row.file, row.number, message, hint))
+    result.decisions.append(decision)
+    return decision

@@ -7,61 +7,108 @@ from typing import NamedTuple
 
 from indexer.core.errors import InputError
 from indexer.formats import spreadsheets
+from searcher.review.deciding import meaning
 
 HEADINGS = {
-    "chapter": ("chapter", "chapter id"),
-    "fragment": ("fragment", "fragment id", "museum number"),
+    "chapter": ("chapter", "chapter id", "query", "group"),
+    "fragment": ("fragment", "fragment id", "museum number", "match"),
     "decision": ("decision", "decisions", "verdict"),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks"),
     "reviewer": ("reviewer",),
     "time": ("time",),
     "text": ("text version",),
+    "sheet": ("sheet version",),
     "link": ("link",),
 }
 _FIELD_OF = {heading: name for name, headings in HEADINGS.items() for heading in headings}
+_QUALIFIED = (
+    re.compile(r"(?P<field>\w+)\s*(?:[(\[:–-]|\sby\s|\s(?=[^\W\d][^\W\d]*$))\s*(?P<who>.*?)[)\]]?"),
+    re.compile(r"(?P<who>.+?)(?:['’]s|(?<=[Mm]y))\s+(?P<field>\w+)"),
+)
+"""`decision (Anna)`, `note by Anna`, `decision Anna`; `Anna's note`, `my decision`."""
+_NO_NAMES = {"my", "final", "optional", "date", "time", "id"}
 
 
-class NoQueue(InputError):
-    """The file can be read, and has no table of decisions."""
+class Column(NamedTuple):
+    field: str
+    """Empty for one that an import does not read."""
+    who: str = ""
+    """The reviewer whom its heading names."""
 
 
 class Row(NamedTuple):
     file: str
     number: int
     cells: dict[str, str]
+    who: str
+    """The reviewer whom the heading of its decision names."""
 
 
-def _fields(row: Sequence[str]) -> list[str]:
-    return [_FIELD_OF.get(" ".join(re.findall(r"[^\W_]+", cell.casefold())), "") for cell in row]
+def plain(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+def _column(heading: str) -> Column:
+    if (words := plain(heading)) in _FIELD_OF:
+        return Column(_FIELD_OF[words])
+    for found in filter(None, (form.fullmatch(heading) for form in _QUALIFIED)):
+        field, who = _FIELD_OF.get(found["field"].casefold()), found["who"].strip()
+        if field in ("decision", "note") and plain(who) not in ("date", "time", "id"):
+            is_name = (
+                who[:1].isupper() and "/" not in who and not meaning(who) and plain(who) not in _NO_NAMES
+            )
+            return Column(field, who if is_name else "")
+    return Column("note" if set(words.split()) & set(HEADINGS["note"]) else "")
 
 
 def _is_header(row: Sequence[str]) -> bool:
-    return {"fragment", "decision"} <= set(_fields([cell for cell in row if len(cell) < 30]))
+    return {"fragment", "decision"} <= {_column(cell).field for cell in row if len(cell) < 60}
 
 
-def filled_rows(path: Path) -> Iterator[Row]:
-    """The rows that have a decision or a note, wherever the header stands and however it is ordered."""
+def filled_rows(path: Path) -> tuple[list[Row], list[str]]:
+    """The rows that have a decision or a note, and the headings of the filled columns that are not read."""
     if path.suffix.lower() in (".html", ".htm"):
-        raise NoQueue(
+        raise InputError(
             f"{path}: this is the page itself, which holds no decisions",
             'Open it in the browser in which they were made, press "Save decisions", and import that file.',
         )
     tables = list(spreadsheets.tables(path, _is_header))
     if not tables:
-        raise NoQueue(
+        raise InputError(
             f'{path}: no row has the headings "fragment" and "decision"',
             'Import the workbook or CSV with its header, or the file from the page\'s "Save decisions".',
         )
+    filled: list[Row] = []
+    unread: dict[str, None] = {}
     for file, rows in tables:
         top = next((n for n, row in enumerate(rows) if _is_header(row)), 0)
-        fields = _fields(rows[top])
+        columns = [_column(heading[:200]) for heading in rows[top]]
         for number, row in enumerate(rows[top + 1 :], top + 2):
-            if row == rows[top]:
-                continue
-            said = dict.fromkeys(
-                (name, cell) for name, cell in zip(fields, row, strict=False) if name and cell
-            )
-            # Columns with one heading are read together: two notes are kept, two decisions are unclear.
-            cells = {name: " / ".join(cell for field, cell in said if field == name) for name in HEADINGS}
-            if cells["decision"] or cells["note"]:
-                yield Row(file, number, cells)
+            if row != rows[top]:
+                said = [(column, cell) for column, cell in zip(columns, row, strict=False) if cell]
+                filled += (Row(file, number, *one) for one in _by_reviewer(said, columns))
+        for x, heading in enumerate(rows[top]):
+            if not columns[x].field and any(any(row[x : x + 1]) for row in rows[top + 1 :]):
+                unread[heading or f"column {x + 1}"] = None
+    return filled, list(unread)
+
+
+def _by_reviewer(
+    said: list[tuple[Column, str]], columns: list[Column]
+) -> Iterator[tuple[dict[str, str], str]]:
+    """A row's cells by field, once for each reviewer who has a column of decisions and has used it."""
+    deciders = list(dict.fromkeys(column.who for column in columns if column.field == "decision"))
+    writers = {column.who for column, _ in said if column.field in ("decision", "note") and column.who}
+    active = [who for who in deciders if who in writers or Column("decision", who) in dict(said)]
+    for who in active or deciders[:1]:
+        own = dict.fromkeys(
+            (column.field, cell)
+            for column, cell in said
+            if column.who == who or (column.field != "decision" and column.who not in {*deciders} - {""})
+        )
+        # Columns with one heading are read together: two notes are kept, two decisions are unclear.
+        cells = {name: " / ".join(cell for field, cell in own if field == name) for name in HEADINGS}
+        if who and sum(map(bool, deciders)) + ("" in active) > 1:
+            cells["reviewer"] = who
+        if cells["decision"] or cells["note"]:
+            yield cells, who

@@ -35,6 +35,7 @@ WIDTHS = {
     "link": 50,
     "chapter link": 50,
     "text version": 14,
+    "sheet version": 26,
 }
 TO_FILL_IN = ("decision", "note", "reviewer")
 IDS = ("chapter", "fragment", "siglum", "rival")
@@ -55,7 +56,7 @@ GUIDE = {
 }
 
 
-def _row(dossier: ExportContents, candidate: Candidate) -> dict[str, Any]:
+def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
     hit, chapter, lines = candidate.hit, candidate.found.chapter, candidate.best_lines
     shown = sorted({line.line for line in lines}) or candidate.own_lines.around(0, 2)
     ours = [candidate.own_lines[n] for n in shown]
@@ -90,29 +91,30 @@ def _row(dossier: ExportContents, candidate: Candidate) -> dict[str, Any]:
         "link": candidate.link,
         "chapter link": candidate.chapter_link,
         "text version": candidate.text_version,
+        "sheet version": version,
     }
     return {name: v[:LONGEST_CELL] if isinstance(v := cells.get(name, ""), str) else v for name in WIDTHS}
 
 
-def _rows(dossier: ExportContents) -> Iterator[dict[str, Any]]:
-    return (_row(dossier, candidate) for candidate in dossier.candidates)
+def _rows(dossier: ExportContents, version: str) -> Iterator[dict[str, Any]]:
+    return (_row(dossier, candidate, version) for candidate in dossier.candidates)
 
 
-def write_csv(dossier: ExportContents, path: Path) -> None:
+def write_csv(dossier: ExportContents, path: Path, version: str) -> None:
     # Without the byte order mark, Excel takes UTF-8 for its locale's code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(WIDTHS)
-        for row in _rows(dossier):
+        for row in _rows(dossier, version):
             writer.writerow(intact(cell) if name in IDS else inert(cell) for name, cell in row.items())
 
 
-def write_workbook(dossier: ExportContents, path: Path) -> None:
+def write_workbook(dossier: ExportContents, path: Path, version: str) -> None:
     from xlsxwriter import Workbook
 
     written = io.BytesIO()
     with Workbook(written, {"in_memory": True}) as book:
-        _queue_sheet(book, list(_rows(dossier)))
+        _queue_sheet(book, list(_rows(dossier, version)))
         _about_sheet(book, dossier)
     path.write_bytes(written.getvalue())
 

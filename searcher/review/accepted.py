@@ -1,6 +1,7 @@
 """Accepted fragments as manuscripts. They are derived from the decisions, so an undo leaves no trace."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress
 from typing import NamedTuple
 
@@ -8,13 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from indexer.arrays.packing import packed, unpacked
+from indexer.arrays.packing import fingerprint_of, packed, unpacked
+from indexer.core.errors import UnknownName
 from indexer.text.documents import Chapter, Manuscript
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
 from searcher.results import Alignment, Flag, Hit
 from searcher.review import decisions
-from searcher.review.flags import TOPICS, stored_marks
+from searcher.review.flags import TOPICS, marks
 from searcher.search.sweeping import align_stored
 
 
@@ -28,35 +30,44 @@ class _Encoded(NamedTuple):
     json: NDArray[np.uint8]
 
 
+def current(corpus: Corpus, id: str) -> Chapter | None:
+    """The chapter or group with exactly this id, if there is still one."""
+    with suppress(UnknownName):
+        return chapter if (chapter := corpus.chapter(id)).id == id else None
+    return None
+
+
 def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
-    """A stored chapter's accepted fragments, except those that its edition has taken up since."""
+    """A chapter's or group's accepted fragments, except those that it has taken up since."""
     backend = corpus.backend
-    if id not in decisions.cases(backend) or id not in backend.documents.chapter_ids():
+    if id not in decisions.cases(backend):
         return {}
     return backend.cache.remembered(f"pieces {id}", TOPICS, lambda: _stored(corpus, id))
 
 
 def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
-    """Placing them takes a while, and every `identify` needs those of all chapters."""
+    """The pieces, kept on disk: placing them takes a while, and `identify` needs those of all chapters."""
     backend = corpus.backend
-    accepted = sorted(
-        fragment for fragment, why in stored_marks(backend, id).hidden.items() if why == Flag.ACCEPTED
-    )
+    if (chapter := current(corpus, id)) is None:
+        return {}
+    members = sorted(manuscript.museum_number for manuscript in chapter.manuscripts)
+    hidden = marks(backend, chapter).hidden
+    accepted = sorted({fragment for fragment, why in hidden.items() if why == Flag.ACCEPTED} - set(members))
     if not accepted:
         return {}
 
     def build() -> _Encoded:
-        return _Encoded(packed(_placed(corpus, id, set(accepted))))
+        return _Encoded(packed(_placed(corpus, chapter, set(accepted))))
 
-    name, inputs = f"pieces-{corpus.chapter_ordinal(id)}", (accepted, backend.cache.version("chapter"))
+    name, inputs = f"pieces-{fingerprint_of(id)}", (accepted, members, backend.cache.version("chapter"))
     (encoded,) = backend.cache.arrays.latest(name, backend.cache.version("fragment"), inputs, _Encoded, build)
     return unpacked(encoded, dict[str, Piece])
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
-    """A stored chapter with its accepted pieces, but for that fragment. Any other chapter stays as it is."""
+    """A chapter or group with its accepted pieces, but for that fragment. A part of one stays as it is."""
     added = [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]
-    if added and chapter == next(corpus.backend.documents.chapters([chapter.id])):
+    if added and chapter == current(corpus, chapter.id):
         return _with(chapter, added)
     return chapter
 
@@ -66,7 +77,8 @@ def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
     backend = corpus.backend
 
     def every() -> list[tuple[Chapter, Chapter, set[str]]]:
-        having = {id: set(own) for id in decisions.cases(backend) if (own := pieces(corpus, id))}
+        decided = (id for id in decisions.cases(backend) if id in backend.documents.chapter_ids())
+        having = {id: set(own) for id in decided if (own := pieces(corpus, id))}
         return [
             (chapter, amended(corpus, chapter), having[chapter.id])
             for chapter in backend.documents.chapters(having)
@@ -83,9 +95,8 @@ def _with(chapter: Chapter, added: Sequence[Piece]) -> Chapter:
     return replace(chapter, manuscripts=chapter.manuscripts + tuple(piece.manuscript for piece in added))
 
 
-def _placed(corpus: Corpus, id: str, waiting: set[str]) -> dict[str, Piece]:
-    """Round by round, since a piece may overlap only another piece."""
-    chapter = corpus.chapter(id)
+def _placed(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Piece]:
+    """Aligns the pieces round by round, since one may overlap only another."""
     placed: dict[str, Piece] = {}
     while waiting:
         found = align_stored(corpus, _with(chapter, list(placed.values())), waiting)

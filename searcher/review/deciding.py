@@ -2,15 +2,19 @@
 
 import re
 
+from msgspec.structs import replace
+
 from indexer.core.errors import InputError
 from indexer.text import names
+from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.review import decisions
-from searcher.review.decisions import Decision, Verdict, fingerprint, now
+from searcher.review.decisions import CLAIMS, Action, Case, Decision, Verdict, now, sketch, text_version
 
 WORDS: dict[Verdict, str] = {
-    "accept": "accept accepted a yes y ja oui true ✓ ✔",
+    "accept": "accept accepted a yes y ja oui true ✓ ✔ duplicate",
     "parallel": "parallel parallele p //",
+    "join": "join joins joined",
     "reject": "reject rejected r no n nein non false ✗ ✘",
     "unsure": "unsure u ? maybe perhaps uncertain not-sure",
 }
@@ -18,43 +22,86 @@ _VERDICT_OF = {word: verdict for verdict, words in WORDS.items() for word in wor
 
 
 def meaning(word: str) -> Verdict | None:
-    """As experts write it: `Yes`, `no`, `?`. A hedged `yes?` could be either, so it is not guessed at."""
+    """The verdict in an expert's word: `Yes`, `no`, `?`. A hedged `yes?` is not guessed at."""
     return _VERDICT_OF.get(re.sub(r"\?+", "?", "-".join(word.casefold().rstrip(".! ").split())))
 
 
-def verdict(word: str) -> Verdict:
-    if found := meaning(word):
-        return found
-    raise InputError(
-        f'"{word}" is not a clear decision', "Write accept, parallel, reject or unsure (or yes, no, ?)."
-    )
+def _action(word: str, pair: bool) -> Action:
+    found = "withdraw" if word == "withdraw" else meaning(word)
+    if found == "join" and not pair:
+        raise InputError(
+            f'"{word}" is not a clear decision on a chapter: only two fragments can join',
+            "Name both pieces: gabari review FRAGMENT FRAGMENT join",
+        )
+    if not found:
+        *others, last = decisions.verdicts(pair)
+        raise InputError(
+            f'"{word}" is not a clear decision', f"Write {', '.join(others)} or {last} (or yes, no, ?)."
+        )
+    return found
 
 
-def decided(corpus: Corpus, chapter: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
-    action, id = verdict(word), corpus.chapter(chapter).id
-    document = corpus.fragment(fragment)
-    own = decisions.case(corpus.backend, id, document.id).of(reviewer)
-    made = Decision(id, document.id, action, reviewer, now(after=own), note.strip(), fingerprint(document))
+def drafted(first: Document, second: Fragment, word: str, reviewer: str, note: str) -> Decision:
+    """The decision on these texts as they stand now. `first` is a chapter, a group or another fragment."""
+    pair = isinstance(first, Fragment)
+    if pair and first.id == second.id:
+        raise InputError(f"{first.id} is named twice", "Name two fragments, or a chapter and a fragment.")
+    if re.search("[\ud800-\udfff]", reviewer + note):
+        raise InputError(
+            "the note or the reviewer's name is not UTF-8 text",
+            "Set the terminal to UTF-8, and type it again.",
+        )
+    action = _action(word, pair)
+    one, other = names.in_order([first.id, second.id]) if pair else (first.id, second.id)
+    seen = [text for text in (first, second) if isinstance(text, Fragment) and action in CLAIMS]
+    version, sketches = text_version(first, second), tuple(map(sketch, seen))
+    return Decision(one, other, action, reviewer, now(), note.strip(), version, pair=pair, sketches=sketches)
+
+
+def case_of(corpus: Corpus, decision: Decision) -> Case:
+    return decisions.case(corpus.backend, decision.chapter, decision.fragment, pair=decision.pair)
+
+
+def decided(corpus: Corpus, first: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
+    made = drafted(corpus.document(first, "chapter"), corpus.fragment(fragment), word, reviewer, note)
+    case = case_of(corpus, made)
+    own = case.of(reviewer)
     # Said twice it is one decision, which one undo takes back.
-    return own[-1] if own and own[-1].gist == made.gist else made
+    return own[-1] if own and own[-1].gist == made.gist else replace(made, time=now(case.events), direct=True)
 
 
-def undone(corpus: Corpus, chapter: str, fragment: str, reviewer: str) -> tuple[Decision, Decision]:
-    """The reviewer's last decision, and the event that takes it back. The documents may be gone by now."""
-    backend, cases = corpus.backend, decisions.cases(corpus.backend)
-    if chapter not in cases:
-        chapter = corpus.chapter(chapter).id
-    ids = names.in_order(cases.get(chapter, {}))
-    if fragment not in ids:
+def named_case(corpus: Corpus, first: str, fragment: str) -> Case:
+    """The case that these names mean. The documents may be gone by now."""
+    on_chapters, on_pairs = decisions.cases(corpus.backend), decisions.pair_cases(corpus.backend)
+    if first not in on_chapters and first not in on_pairs:
+        first = corpus.document(first, "chapter").id
+    own = on_pairs.get(first, {}) | on_chapters.get(first, {})
+    if fragment not in own and fragment not in corpus.backend.index.fragment_ordinals():
+        ids = names.in_order(own)
         spelled = names.spellings(fragment, ids)
         fragment = ids[spelled[0]] if len(spelled) == 1 else corpus.fragment(fragment).id
-    case = decisions.case(backend, chapter, fragment)
+    return own.get(fragment, Case())
+
+
+def undone(corpus: Corpus, first: str, fragment: str, reviewer: str) -> tuple[Decision, Decision]:
+    """The reviewer's last decision, and the event that takes it back."""
+    case = named_case(corpus, first, fragment)
     if not (own := case.of(reviewer)):
         others = ", ".join(map(str, case.standing()))
         raise InputError(
-            f"{reviewer} has no decision on {fragment} and {chapter} to undo",
+            f"{reviewer} has no decision on {fragment} and {first} to undo",
             f"There is {others}. Say whose with --reviewer."
             if others
             else "See `gabari review --list --all`.",
         )
-    return own[-1], Decision(chapter, fragment, "undo", reviewer, now(after=own), undoes=own[-1].id)
+    last, time = own[-1], now(case.events)
+    return last, Decision(last.chapter, last.fragment, "undo", reviewer, time, undoes=last.id, pair=last.pair)
+
+
+def standing(corpus: Corpus, first: str, fragment: str) -> list[Decision]:
+    """Each reviewer's last decision on two ids."""
+    return [
+        decision
+        for pair in (False, True)
+        for decision in decisions.case(corpus.backend, first, fragment, pair=pair).standing()
+    ]

@@ -3,42 +3,61 @@
 import getpass
 import hashlib
 import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from indexer.backends.base import Backend
 from indexer.core.errors import InputError
-from indexer.text.documents import Fragment
+from indexer.text.documents import ILLEGIBLE, Document, Fragment
 
 TOPIC = "decisions"
 
-Verdict = Literal["accept", "parallel", "reject", "unsure"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+Verdict = Literal["accept", "parallel", "join", "reject", "unsure"]
+PAIR_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+VERDICTS: tuple[Verdict, ...] = tuple(verdict for verdict in PAIR_VERDICTS if verdict != "join")
+"""On a fragment and a chapter."""
+CLAIMS: tuple[Verdict, ...] = ("accept", "parallel", "join")
 Action = Literal[Verdict, "undo", "withdraw"]
 """`undo` takes back one decision, `withdraw` all that its reviewer has made on the pair."""
 
 TICK = timedelta(microseconds=1)
+SKETCH_SIZE, SAME_TEXT = 48, 0.6
+"""Two texts with that share of their signs and pairs of signs in common differ by corrections only."""
+
+Sketch = tuple[int, ...]
 
 
 class Decision(Struct, frozen=True, omit_defaults=True):
+    """One event of the log. Format 1 has none of the last three fields, and its events keep their ids."""
+
     chapter: str
+    """A chapter, a group or, for a `pair`, the first fragment."""
     fragment: str
     action: Action
     reviewer: str
     time: datetime
     note: str = ""
     text: str = ""
-    """The fingerprint of the signs that the reviewer saw."""
+    """The `text_version` of the signs that the reviewer saw."""
     undoes: str = ""
+    pair: bool = False
+    direct: bool = False
+    """Made by a command or a call, and not imported from a file."""
+    sketches: tuple[Sketch, ...] = ()
+    """Of the fragments as the reviewer saw them, if that is known."""
 
     @property
     def id(self) -> str:
-        """It sorts by time, and is the same when a decision comes in twice."""
-        return f"{self.time:%Y%m%dT%H%M%S.%f}-{hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]}"
+        """Its identity, which sorts by time and is the same in every workspace that it reaches."""
+        said = msgspec.json.encode(replace(self, direct=False, sketches=()))
+        return f"{self.time:%Y%m%dT%H%M%S.%f}-{hashlib.sha256(said).hexdigest()[:16]}"
 
     @property
     def gist(self) -> tuple[str, str, str]:
@@ -50,17 +69,26 @@ class Decision(Struct, frozen=True, omit_defaults=True):
 
 
 def person(reviewer: str) -> str:
-    """The same however the name is typed."""
+    """A reviewer's name in a form that is the same however it is typed."""
     return unicodedata.normalize("NFKC", reviewer).casefold()
 
 
 class Case(dict[str, list[Decision]]):
-    """The decisions on one fragment and one chapter, by reviewer. The last of each stands."""
+    """The decisions on a fragment and a chapter, or on two fragments, by reviewer. Each one's last stands."""
+
+    def __init__(self, events: Iterable[Decision] = ()) -> None:
+        self.events: list[Decision] = []
+        """All that was ever said, whether or not it stands."""
+        for event in events:
+            self.enter(event)
 
     def enter(self, decision: Decision) -> None:
+        self.events.append(decision)
         own = self.setdefault(person(decision.reviewer), [])
-        if decision.action in VERDICTS:
-            own.append(decision)
+        if decision.action in PAIR_VERDICTS:
+            # Typed and then imported as well, it is one decision, which one undo takes back.
+            if not (own and own[-1].direct and own[-1].gist == decision.gist):
+                own.append(decision)
         elif decision.action == "undo":
             own[:] = [kept for kept in own if kept.id != decision.undoes]
         else:
@@ -74,9 +102,35 @@ class Case(dict[str, list[Decision]]):
 
 
 def fingerprint(fragment: Fragment) -> str:
-    """It begins with a letter, or a spreadsheet would now and then take it for a number."""
+    """A hash of the signs. It begins with a letter, or a spreadsheet might take it for a number."""
     signs = "\n".join(" ".join(line.split()) for line in fragment.signs.split("\n"))
     return "t" + hashlib.sha256(signs.encode()).hexdigest()[:10]
+
+
+def text_version(*documents: Document) -> str:
+    """The fingerprints of the fragments among the two sides of a decision, the same in either order."""
+    return "-".join(sorted(fingerprint(one) for one in documents if isinstance(one, Fragment)))
+
+
+def sketch(fragment: Fragment) -> Sketch:
+    """A min-hash of its signs and pairs of signs: enough to know the text again, too little to read it."""
+    signs = [sign for sign in fragment.signs.split() if sign != ILLEGIBLE]
+    runs = {*signs, *map(" ".join, pairwise(signs))}
+    return tuple(sorted({zlib.crc32(run.encode()) for run in runs})[:SKETCH_SIZE])
+
+
+def resembles(fragment: Fragment, decision: Decision) -> bool:
+    """Whether the fragment is a text that the reviewer saw, but for small corrections."""
+    own = set(sketch(fragment))
+    for seen in map(set, decision.sketches):
+        sample = sorted(own | seen)[:SKETCH_SIZE]
+        if len(own.intersection(seen, sample)) >= SAME_TEXT * len(sample):
+            return True
+    return False
+
+
+def verdicts(pair: bool) -> tuple[Verdict, ...]:
+    return PAIR_VERDICTS if pair else VERDICTS
 
 
 def log(backend: Backend) -> list[Decision]:
@@ -86,20 +140,34 @@ def log(backend: Backend) -> list[Decision]:
     )
 
 
-def cases(backend: Backend) -> dict[str, dict[str, Case]]:
-    """By chapter and fragment."""
+def cases(backend: Backend, *, pair: bool = False) -> dict[str, dict[str, Case]]:
+    """The cases by chapter and fragment; with `pair`, those of two fragments, under either one."""
 
     def replay() -> dict[str, dict[str, Case]]:
         found: dict[str, dict[str, Case]] = {}
         for decision in log(backend):
-            found.setdefault(decision.chapter, {}).setdefault(decision.fragment, Case()).enter(decision)
+            if decision.pair == pair:
+                case = found.setdefault(decision.chapter, {}).setdefault(decision.fragment, Case())
+                case.enter(decision)
+                if pair:
+                    found.setdefault(decision.fragment, {})[decision.chapter] = case
         return found
 
-    return backend.cache.remembered("cases", [TOPIC], replay)
+    return backend.cache.remembered(f"cases {pair}", [TOPIC], replay)
 
 
-def case(backend: Backend, chapter: str, fragment: str) -> Case:
-    return cases(backend).get(chapter, {}).get(fragment, Case())
+def pair_cases(backend: Backend) -> dict[str, dict[str, Case]]:
+    return cases(backend, pair=True)
+
+
+def case(backend: Backend, chapter: str, fragment: str, *, pair: bool = False) -> Case:
+    return cases(backend, pair=pair).get(chapter, {}).get(fragment, Case())
+
+
+def sheet_version(backend: Backend) -> str:
+    """The time of the last decision, as a sheet holds it. What is written into that sheet comes later."""
+    last = max((decision.time for decision in log(backend)), default=datetime(2000, 1, 1, tzinfo=UTC))
+    return f"s{last:%Y%m%dT%H%M%S.%f}Z"
 
 
 def record(backend: Backend, decisions: Iterable[Decision]) -> None:
@@ -108,7 +176,7 @@ def record(backend: Backend, decisions: Iterable[Decision]) -> None:
 
 
 def now(after: Sequence[Decision] = ()) -> datetime:
-    """Later than these decisions, even if they were made by a clock that runs ahead of ours."""
+    """The time, later than these decisions even if they were made by a clock that runs ahead of ours."""
     return max([datetime.now(UTC), *(decision.time + TICK for decision in after)])
 
 

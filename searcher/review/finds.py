@@ -1,18 +1,19 @@
 """The decisions as a list, to cite or to send to an edition's editors."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexer.text import names
+from indexer.text.documents import Chapter, as_manuscript
 from searcher.corpus import Corpus
 from searcher.results import Flag, Hit
 from searcher.review import decisions, ebl_urls
-from searcher.review.accepted import amended, pieces
+from searcher.review.accepted import amended, current, pieces
 from searcher.review.decisions import Case
-from searcher.review.flags import SETTLED, stored_marks
+from searcher.review.flags import FlagsById, marks, pair_flags
 from searcher.search.sweeping import align_stored
 
-SAID_BY_THE_DECISION = (*SETTLED.values(), Flag.UNSURE)
+SAID_BY_THE_DECISION = (Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED, Flag.UNSURE)
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Find:
     """One reviewer's standing decision on a fragment."""
 
     chapter: str
+    """A chapter, a group or another fragment."""
     fragment: str
     decision: str
     fragment_lines: str
@@ -32,46 +34,71 @@ class Find:
     earlier: str
     """The same reviewer's decisions that this one took the place of."""
     link: str
+    text_version: str
+    """Which signs the reviewer saw."""
 
 
-def finds(corpus: Corpus, chapter: str | None, everything: bool) -> list[Find]:
-    """All decisions on the pairs that someone has accepted or called a parallel, or on `everything`."""
-    cases = decisions.cases(corpus.backend)
-    if chapter is None:
-        chapters = names.in_order(cases)
-    else:
-        chapters = [chapter if chapter in cases else corpus.chapter(chapter).id]
-    wanted = decisions.VERDICTS if everything else ("accept", "parallel")
-    return [find for id in chapters if id in cases for find in _finds(corpus, id, cases[id], wanted)]
+def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
+    """All decisions on what someone has accepted or called a parallel or a join, or on `everything`.
+
+    Those on chapters come first, then those on two fragments. `name` is a chapter, a group or a fragment.
+    """
+    backend, wanted = corpus.backend, decisions.PAIR_VERDICTS if everything else decisions.CLAIMS
+    if name is not None and name not in decisions.cases(backend) | decisions.pair_cases(backend):
+        name = corpus.document(name, "chapter").id
+    found: list[Find] = []
+    for pair in (False, True):
+        cases = decisions.cases(backend, pair=pair)
+        for first in names.in_order(id for id in cases if name in (None, id)):
+            own = {
+                id: case
+                for id, case in cases[first].items()
+                if any(d.action in wanted and (name or d.chapter == first) for d in case.standing())
+            }
+            found += _finds(corpus, first, own, pair) if own else ()
+    return found
 
 
-def _finds(corpus: Corpus, chapter: str, cases: dict[str, Case], wanted: Collection[str]) -> Iterator[Find]:
-    ids = names.in_order(id for id, case in cases.items() if any(d.action in wanted for d in case.standing()))
-    stored = chapter in corpus.backend.documents.chapter_ids()
-    hits = _hits(corpus, chapter, ids) if stored else {}
-    flags = stored_marks(corpus.backend, chapter).flags if stored else {}
+def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> Iterator[Find]:
+    ids = names.in_order(cases)
+    hits, flags = (_on_fragment if pair else _on_chapter)(corpus, first, ids)
     for id in ids:
-        hit = hits.get(id) or Hit(chapter, id, 0, 0, flags=(Flag.NOT_STORED,))
+        hit = hits.get(id) or Hit(first, id, 0, 0, flags=(Flag.NOT_STORED,))
+        said = (*SAID_BY_THE_DECISION, Flag.JOINED) if pair else SAID_BY_THE_DECISION
         for *earlier, last in filter(None, cases[id].values()):
             yield Find(
-                chapter=chapter,
+                chapter=first,
                 fragment=id,
                 decision=last.action,
                 fragment_lines=hit.fragment_lines,
                 siglum=hit.siglum,
                 chapter_lines=hit.chapter_lines,
                 reviewer=last.reviewer,
-                time=last.time.isoformat(timespec="seconds"),
+                time=last.time.isoformat(timespec="microseconds"),
                 note=last.note,
-                flags=(*(flag for flag in flags.get(id, ()) if flag not in SAID_BY_THE_DECISION), *hit.flags),
+                flags=(*(flag for flag in flags.get(id, ()) if flag not in said), *hit.flags),
                 earlier="; ".join(map(str, earlier)),
                 link=ebl_urls.fragment_page(id),
+                text_version=last.text,
             )
 
 
-def _hits(corpus: Corpus, chapter: str, ids: list[str]) -> dict[str, Hit]:
-    hits = {id: piece.hit for id, piece in pieces(corpus, chapter).items()}
-    if others := [id for id in ids if id not in hits and id in corpus.backend.index.fragment_ordinals()]:
-        whole = amended(corpus, corpus.chapter(chapter))
-        hits |= {found.hit.fragment: found.hit for found in align_stored(corpus, whole, others)}
-    return hits
+def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[dict[str, Hit], FlagsById]:
+    if (chapter := current(corpus, id)) is None:
+        return {}, {}
+    hits = {id: piece.hit for id, piece in pieces(corpus, id).items()}
+    hits |= _hits(corpus, amended(corpus, chapter), [id for id in ids if id not in hits])
+    return hits, marks(corpus.backend, chapter).flags
+
+
+def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[dict[str, Hit], FlagsById]:
+    if id not in (flags := pair_flags(corpus.backend)):
+        return {}, {}
+    return _hits(corpus, Chapter(id=id, manuscripts=(as_manuscript(corpus.fragment(id)),)), ids), flags[id]
+
+
+def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> dict[str, Hit]:
+    stored = [id for id in ids if id in corpus.backend.index.fragment_ordinals()]
+    return (
+        {found.hit.fragment: found.hit for found in align_stored(corpus, chapter, stored)} if stored else {}
+    )

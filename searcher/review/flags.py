@@ -4,14 +4,21 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from indexer.backends.base import Backend
 from indexer.text import names
-from indexer.text.documents import Chapter
+from indexer.text.documents import Chapter, Fragment, as_manuscript
+from searcher.corpus import Corpus
+from searcher.evidence.score import STRONG
 from searcher.results import HIDING, Flag
 from searcher.review import decisions
-from searcher.review.decisions import Case, fingerprint
+from searcher.review.decisions import Case, Decision, text_version
+from searcher.search.sweeping import align_stored
 
 SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "reject": Flag.REJECTED}
+HIDING = (Flag.KNOWN, Flag.JOINED, Flag.NOT_A_TABLET, Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED)
+SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "join": Flag.JOINED, "reject": Flag.REJECTED}
 
 TOPICS = ("fragment", "chapter", decisions.TOPIC)
 
@@ -42,10 +49,12 @@ def not_tablets(backend: Backend) -> Marked:
 
 
 def marks(backend: Backend, chapter: Chapter) -> Marked:
-    """For a part of a stored chapter, such as one manuscript, they are those of the whole."""
+    """What is known of fragments beside a chapter. A part of a stored one has the marks of the whole."""
     if chapter.id in backend.documents.chapter_ids():
         return stored_marks(backend, chapter.id)
-    return _marks(backend, chapter)
+    # A group comes with its accepted pieces among its manuscripts.
+    flags = _marks(backend, chapter).flags
+    return _marked({id: own[1:] if own == (Flag.KNOWN, Flag.ACCEPTED) else own for id, own in flags.items()})
 
 
 def stored_marks(backend: Backend, id: str) -> Marked:
@@ -62,11 +71,7 @@ def _marks(backend: Backend, chapter: Chapter) -> Marked:
     }
     flags: FlagsById = {id: (flag,) for flag, numbers in listed.items() for id in _spelled(backend, numbers)}
     flags |= not_tablets(backend).flags
-    cases = decisions.cases(backend).get(chapter.id, {})
-    for fragment in backend.documents.fragments(
-        [id for id in cases if id in backend.index.fragment_ordinals()]
-    ):
-        flags[fragment.id] = flags.get(fragment.id, ()) + outcome(cases[fragment.id], fingerprint(fragment))
+    flags |= {id: flags.get(id, ()) + own for id, own in _outcomes(backend, chapter).items()}
     return _marked(flags)
 
 
@@ -79,12 +84,70 @@ def _spelled(backend: Backend, numbers: Iterable[str]) -> Iterable[str]:
             yield from (ids[ordinal] for ordinal in names.cited(number, ids))
 
 
-def outcome(case: Case, text: str) -> tuple[str, ...]:
-    """The flags that follow from the decisions, now that the fragment's signs have this fingerprint."""
-    standing = case.standing()
-    valid = [decision for decision in standing if decision.action != "reject" or decision.text == text]
+def _outcomes(backend: Backend, chapter: Chapter) -> FlagsById:
+    """The flags that follow from the decisions on a chapter."""
+    cases = decisions.cases(backend).get(chapter.id, {})
+    texts = _stored(backend, cases)
+    lapsed = {id: _lapsed(cases[id], text) for id, text in texts.items()}
+    if doubted := [id for id, own in lapsed.items() if any(one.action == "accept" for one in own)]:
+        # A new edition may differ much, and still be a manuscript. The other pieces count as witnesses.
+        sound = (id for id in texts if outcome(cases[id], lapsed[id]) == (Flag.ACCEPTED,))
+        pieces = tuple(as_manuscript(texts[id]) for id in sound if id not in doubted)
+        whole = replace(chapter, manuscripts=chapter.manuscripts + pieces)
+        for found in align_stored(Corpus(backend), whole, doubted):
+            if found.hit.score >= STRONG:
+                lapsed[found.hit.fragment] = [d for d in lapsed[found.hit.fragment] if d.action != "accept"]
+    return {id: outcome(cases[id], lapsed[id]) for id in texts}
+
+
+def pair_flags(backend: Backend) -> dict[str, FlagsById]:
+    """The flags that follow from the decisions on two stored fragments, under either one."""
+
+    def find() -> dict[str, FlagsById]:
+        cases = decisions.pair_cases(backend)
+        texts = _stored(backend, cases)
+        return {
+            id: {
+                other: flags
+                for other, case in cases[id].items()
+                if other in texts and (flags := outcome(case, _lapsed(case, text, texts[other])))
+            }
+            for id, text in texts.items()
+        }
+
+    return backend.cache.remembered("pair flags", TOPICS, find)
+
+
+def pair_marks(backend: Backend, id: str) -> Marked:
+    """What is known of other fragments beside this one."""
+    flags = not_tablets(backend).flags
+    return _marked(flags | {k: flags.get(k, ()) + own for k, own in pair_flags(backend).get(id, {}).items()})
+
+
+def _stored(backend: Backend, ids: Iterable[str]) -> dict[str, Fragment]:
+    ordinals = backend.index.fragment_ordinals()
+    return {one.id: one for one in backend.documents.fragments([id for id in ids if id in ordinals])}
+
+
+def _lapsed(case: Case, *texts: Fragment) -> list[Decision]:
+    """The standing decisions that were made on other signs. Any change voids a rejection."""
+    version = text_version(*texts)
+
+    def holds(decision: Decision) -> bool:
+        if decision.text == version or decision.action == "unsure":
+            return True
+        if decision.sketches:
+            return all(decisions.resembles(text, decision) for text in texts)
+        return decision.action in ("parallel", "join")
+
+    return [decision for decision in case.standing() if not holds(decision)]
+
+
+def outcome(case: Case, lapsed: list[Decision]) -> tuple[str, ...]:
+    """The flags that follow from a case's standing decisions, of which these no longer hold."""
+    valid = [decision for decision in case.standing() if decision not in lapsed]
     settled = {SETTLED[decision.action] for decision in valid if decision.action in SETTLED}
     if settled:
         return (Flag.DISPUTED,) if len(settled) > 1 else tuple(settled)
-    reopened = (Flag.REOPENED,) if len(valid) < len(standing) else ()
-    return (*reopened, Flag.UNSURE) if valid else reopened
+    flags = sorted({Flag.REOPENED if decision.action == "reject" else Flag.SET_ASIDE for decision in lapsed})
+    return (*flags, Flag.UNSURE) if valid else tuple(flags)

@@ -59,8 +59,9 @@ def review(
         list[str] | None,
         Argument(
             metavar="CHAPTER FRAGMENT DECISION",
-            help="The decision is accept, parallel, reject or unsure; or undo. A chapter alone narrows "
-            "--list, and stands in where a row of --import names none.",
+            help="The decision is accept, parallel, reject or unsure; or undo. CHAPTER can be a group, or a "
+            "second fragment, which can also join. Alone, it narrows --list, and stands in where a row of "
+            "--import names none.",
         ),
     ] = None,
     note: Annotated[str, Option(show_default=False, help="Kept with the decision.")] = "",
@@ -74,15 +75,16 @@ def review(
         list[Path] | None,
         Option("--import", metavar="FILE...", help="Files that the page saved, or spreadsheets."),
     ] = None,
-    listing: Annotated[bool, Option("--list", help="List the finds: accepted pieces and parallels.")] = False,
+    listing: Annotated[bool, Option("--list", help="List the finds: pieces, parallels and joins.")] = False,
     all: Annotated[bool, Option("--all", help="With --list: also what is rejected or unsure.")] = False,
     *,
     printing: Printing,
     where: Where,
 ) -> None:
-    """Database, undo, import or list the experts' decisions.
+    """Record, undo, import or list the experts' decisions.
 
-    accept: a manuscript of this chapter. parallel: a quotation, commentary or shared passage.
+    accept: a manuscript of this chapter, or a duplicate of this fragment. parallel: a quotation,
+    commentary or shared passage. join: two pieces of one tablet.
     """
     words = words or []
     if not files and not listing:
@@ -128,9 +130,14 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
     summary = f"Imported {terminal.counted(len(done.decisions), 'decision')}"
     if actions := Counter(decision.action for decision in done.decisions):
         summary += f" ({', '.join(f'{count:,} {action}' for action, count in actions.items())})"
+    if done.decisions:
+        summary += f" by {', '.join(dict.fromkeys(decision.reviewer for decision in done.decisions))}"
     if done.already_known:
         summary += f"; {done.already_known:,} known already"
     terminal.note(f"{summary}.")
+    if done.unread_columns:
+        headings = ", ".join(f'"{heading}"' for heading in done.unread_columns)
+        terminal.warning(f'not imported: {headings}. To keep such a column, put "note" in its heading.')
     return not done.failed
 
 

@@ -210,6 +210,89 @@ def test_a_file_imported_twice_adds_nothing_and_two_reviewers_are_both_kept(ws, 
     )
 
 
+@pytest.mark.parametrize("then", ["reject", "undo", "withdraw"])
+def test_no_copy_of_a_sheet_brings_back_what_was_corrected(ws, tmp_path, then):
+    rows, back = filled_rows(ws, tmp_path), tmp_path / "back.csv"
+    back.write_text(as_csv(rows))
+    ws.import_decisions(back, reviewer="Ann")
+    ws.undo(EPIC, "A.1", reviewer="Ann") if then == "undo" else ws.review(EPIC, "A.1", then, reviewer="Ann")
+    corrected = decided(ws)
+    for name, resave in RESAVINGS.items():
+        back.write_bytes(resave(rows).encode())
+        for reviewer in ("ann", None):
+            done = ws.import_decisions(back, reviewer=reviewer)
+            assert (done.decisions, done.already_known, decided(ws)) == ([], 4, corrected), name
+            assert ["A.1, accept (Ann" in str(problem) for problem in done.problems] == [True]
+
+
+def test_the_same_word_in_a_later_sheet_is_a_new_decision(ws, tmp_path):
+    for _ in range(2):
+        (tmp_path / "back.csv").write_text(as_csv(filled_rows(ws, tmp_path)))
+        ws.import_decisions(tmp_path / "back.csv")
+        assert ws.undo(EPIC, "A.1").action == "accept"
+
+
+def test_a_row_that_was_also_typed_is_one_decision_and_is_not_imported_later(ws, tmp_path):
+    (tmp_path / "back.csv").write_text(f"chapter,fragment,decision\n{EPIC},K.4,yes")
+    ws.review(EPIC, "K.4", "accept")
+    assert ws.import_decisions(tmp_path / "back.csv").already_known == 1
+    ws.undo(EPIC, "K.4")
+    ws.import_decisions(tmp_path / "back.csv")
+    assert decided(ws) == {}
+
+
+def test_a_list_of_decisions_imported_again_restores_nothing(ws, gabari):
+    ws.review(EPIC, "K.4", "accept")
+    gabari("review", "--list", "--all", "-o", "d.csv")
+    ws.undo(EPIC, "K.4")
+    assert ws.import_decisions(gabari.folder / "d.csv").already_known == 1 and decided(ws) == {}
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("decision,note (Anna)", "no,worn", [("me", "reject", "worn")]),
+        ("decision,Anna's comments,note", "no,worn,thin", [("me", "reject", "worn / thin")]),
+        ("decision (Anna),note (Anna)", "no,worn", [("Anna", "reject", "worn")]),
+        ("decision,note,Decision Anna", ",worn,no", [("Anna", "reject", "worn")]),
+        ("decision (yes/no),my note,decision date", "no,worn,May", [("me", "reject", "worn")]),
+        (
+            "decision (Anna),decision (Bo),note (Bo)",
+            "no,yes,hand",
+            [("Anna", "reject", ""), ("Bo", "accept", "hand")],
+        ),
+        ("decision (Anna),decision (Bo),note", "no,,worn", [("Anna", "reject", "worn")]),
+        (
+            "decision (Anna),decision (Bo),note (Bo)",
+            "no,,hm",
+            [("Anna", "reject", ""), ("Bo", "unsure", "hm")],
+        ),
+    ],
+)
+def test_headings_may_name_their_reviewer(ws, tmp_path, monkeypatch, header, row, expected):
+    monkeypatch.setenv("LOGNAME", "me")
+    (tmp_path / "back.csv").write_text(f"fragment,{header}\nK.4,{row}")
+    done = ws.import_decisions(tmp_path / "back.csv", chapter=EPIC)
+    assert [(d.reviewer, d.action, d.note) for d in done.decisions] == expected
+
+
+def test_a_column_that_is_not_imported_is_named(ws, gabari):
+    rows = filled_rows(ws, gabari.folder)
+    (gabari.folder / "back.csv").write_text(as_csv([[*rows[0], "Notiz", "empty"], [*rows[1], "klein", ""]]))
+    assert 'not imported: "Notiz". ' in gabari("review", "--import", "back.csv").stderr
+
+
+def test_a_reopened_hit_stays_reopened_in_another_workspace(ws, gabari, tmp_path):
+    other = workspace(tmp_path / "other")
+    ws.review(EPIC, "K.4", "reject")
+    for one in (ws, other):
+        one.put([patch("K.4", TEXT[8:15])])
+    gabari("review", "--list", "--all", "-o", "d.csv")
+    (decision,) = other.import_decisions(tmp_path / "d.csv").decisions
+    assert strong(other.sweep(EPIC))["K.4"] == ("reopened",)
+    assert decision.id == ws.standing(EPIC, "K.4")[0].id
+
+
 def test_a_name_in_one_row_signs_the_whole_sheet(ws, tmp_path):
     (tmp_path / "back.csv").write_text("fragment,decision,reviewer\nK.3,no,Ann\nK.4,no,")
     assert [d.reviewer for d in ws.import_decisions(tmp_path / "back.csv", chapter=EPIC).decisions] == [
@@ -235,30 +318,12 @@ def test_the_list_of_decisions_can_be_imported_elsewhere(ws, gabari, tmp_path):
 def test_an_export_does_not_overwrite_an_experts_work(ws, tmp_path):
     path = tmp_path / "queue.xlsx"
     ws.export(EPIC, path)
+    ws.export(HYMN, path)
     ws.export(EPIC, path)
-    work = fill(path).read_bytes()
-    with pytest.raises(InputError, match="have not been imported"):
-        ws.export(EPIC, path)
-    assert path.read_bytes() == work
-    ws.import_decisions(path)
+    fill(path)
     ws.export(EPIC, path)
-
-
-@pytest.mark.parametrize(
-    "work",
-    [
-        f"chapter,fragment,decision\n{HYMN},K.4,no".encode(),
-        f"chapter,fragment,decision,note\n{EPIC},K.4,no,šá".encode("cp1252"),
-        f'chapter,fragment,decision,note\n{EPIC},K.3,no,"open'.encode(),
-    ],
-    ids=["decided only for another chapter", "not UTF-8", "a quote left open"],
-)
-def test_an_export_spares_work_that_looks_imported_or_cannot_be_read(ws, tmp_path, work):
-    ws.review(EPIC, "K.4", "reject")
-    (tmp_path / "queue.csv").write_bytes(work)
-    with pytest.raises(InputError, match="export under another name"):
-        ws.export(HYMN, tmp_path / "queue.csv")
-    assert (tmp_path / "queue.csv").read_bytes() == work
+    (aside,) = tmp_path.glob("queue.old*")
+    assert (ws.import_decisions(aside).problems, decided(ws)) == ([], DECIDED)
 
 
 def test_an_export_that_fails_is_not_remembered(ws, tmp_path):
