@@ -16,8 +16,6 @@ from searcher.review import decisions
 from searcher.review.decisions import Case, Decision, text_version
 from searcher.search.sweeping import align_stored
 
-SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "reject": Flag.REJECTED}
-HIDING = (Flag.KNOWN, Flag.JOINED, Flag.NOT_A_TABLET, Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED)
 SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "join": Flag.JOINED, "reject": Flag.REJECTED}
 
 TOPICS = ("fragment", "chapter", decisions.TOPIC)
@@ -89,14 +87,15 @@ def _outcomes(backend: Backend, chapter: Chapter) -> FlagsById:
     cases = decisions.cases(backend).get(chapter.id, {})
     texts = _stored(backend, cases)
     lapsed = {id: _lapsed(cases[id], text) for id, text in texts.items()}
-    if doubted := [id for id, own in lapsed.items() if any(one.action == "accept" for one in own)]:
-        # A new edition may differ much, and still be a manuscript. The other pieces count as witnesses.
-        sound = (id for id in texts if outcome(cases[id], lapsed[id]) == (Flag.ACCEPTED,))
-        pieces = tuple(as_manuscript(texts[id]) for id in sound if id not in doubted)
+    doubted = {id for id, own in lapsed.items() if any(one.action == "accept" for one in own)}
+    sound = [id for id in texts if doubted and outcome(cases[id], lapsed[id]) == (Flag.ACCEPTED,)]
+    # A new edition may differ much and still be a manuscript: of the chapter, or else of its other pieces.
+    for pieces in ((), tuple(as_manuscript(texts[id]) for id in sound if id not in doubted)):
         whole = replace(chapter, manuscripts=chapter.manuscripts + pieces)
-        for found in align_stored(Corpus(backend), whole, doubted):
+        for found in align_stored(Corpus(backend), whole, doubted) if doubted else ():
             if found.hit.score >= STRONG:
-                lapsed[found.hit.fragment] = [d for d in lapsed[found.hit.fragment] if d.action != "accept"]
+                doubted.remove(id := found.hit.fragment)
+                lapsed[id] = [decision for decision in lapsed[id] if decision.action != "accept"]
     return {id: outcome(cases[id], lapsed[id]) for id in texts}
 
 
