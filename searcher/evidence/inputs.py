@@ -13,7 +13,6 @@ from indexer.background.weighted_fragments import WeightedFragments, weigh_fragm
 from indexer.text.documents import Chapter, Document, Fragment, as_manuscript
 from searcher.evidence.score import ScoringBatch
 from searcher.profile.build import ChapterIndex, QueryProfile, collated
-from searcher.profile.colophons import with_colophons
 
 RELIABLE_CORPUS = 20_000
 """With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
@@ -31,9 +30,7 @@ class ScoringInputs:
         backend = self.backend
 
         def build() -> ChapterIndex:
-            return collated(
-                list(map(with_colophons, backend.documents.chapters(backend.documents.chapter_ids())))
-            )
+            return collated(list(backend.documents.chapters(backend.documents.chapter_ids())))
 
         return backend.cache.arrays.get("chapters", backend.cache.version("chapter"), ChapterIndex, build)
 
@@ -46,15 +43,14 @@ class ScoringInputs:
             chapter, ordinal = document, ids.index(document.id) if document.id in ids else -1
         latest: dict[int, QueryProfile] = self.backend.cache.remembered("targets", ["chapter"], dict)
         if ordinal not in latest or latest[ordinal].chapter != chapter:
-            # A fragment's colophon counts: who asks for its like may be after its scribe.
-            latest[ordinal] = self._new_target(chapter, ordinal, whole=isinstance(document, Fragment))
+            latest[ordinal] = self._new_target(chapter, ordinal)
         return latest[ordinal]
 
-    def _new_target(self, chapter: Chapter, ordinal: int, *, whole: bool) -> QueryProfile:
+    def _new_target(self, chapter: Chapter, ordinal: int) -> QueryProfile:
         backend, every = self.backend, self.collated()
 
         def build() -> ChapterIndex:
-            return collated([chapter if whole else with_colophons(chapter)], every.spelling)
+            return collated([chapter], every.spelling)
 
         if ordinal < 0:
             return QueryProfile(chapter, build(), 0, ordinal)

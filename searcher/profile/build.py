@@ -9,6 +9,7 @@ import numpy as np
 from indexer.arrays.lattice import GAP, LINE, START, STOP, Lattice, flatten, parted, runs
 from indexer.arrays.postings import Postings, extend, postings
 from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.background.colophons import colophon_lines
 from indexer.text.documents import Chapter
 from searcher.profile import emissions
 from searcher.profile.collation import LONGEST_LINE, collate
@@ -201,8 +202,8 @@ def _unparalleled(verse: Ints, manuscript: Ints, sign_line: Ints, chapter_text: 
 
 
 def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tuple[Ints, Lines]:
-    """The spans of the lines that give evidence, which are all but the colophons'."""
-    counts = np.ones(len(texts.line_start) - 1, bool)
+    """The spans of the lines that give evidence, which are all but the colophons', marked or not."""
+    counts = ~colophon_lines(texts)
     numbered = np.full(len(counts), -1)
     first_lines = iter(texts.text_line.tolist())
     for chapter in chapters:

@@ -11,7 +11,6 @@ from searcher.alignment.line_ranges import ranges
 from searcher.corpus import Corpus
 from searcher.evidence.score import Evidence, confidence
 from searcher.overlap import Overlap
-from searcher.profile.colophons import with_colophon
 from searcher.results import Flag, Match, Queue, WhyEmpty, ranked
 from searcher.search.identifying import bigrams, overlap_with_chapters
 from searcher.search.reverse import larger_tablets
@@ -63,7 +62,7 @@ def _chapters(corpus: Corpus, query: Chapter, score: Score, among: Flags, top: i
 
 
 def _without_colophon(manuscript: Manuscript) -> Text:
-    colophon = with_colophon(manuscript).colophon
+    colophon = manuscript.colophon
 
     def body(lines: str) -> str:
         return "\n".join("" if n in colophon else line for n, line in enumerate(lines.split("\n")))

@@ -92,6 +92,9 @@ class Narrowing:
     min_signs: Annotated[int, Option(min=0, help="Only fragments with this many legible signs.")] = 0
     period: Annotated[str, Option(show_default=False, help="Only fragments whose period has this text.")] = ""
     genre: Annotated[str, Option(show_default=False, help="Only fragments whose genre has this text.")] = ""
+    collection: Annotated[
+        str, Option(show_default=False, help="Only fragments whose collection has this text.")
+    ] = ""
 
     def refuse(self, kind: Literal["chapter", "fragment"]) -> None:
         """Refuse the options that narrow this kind of document, where the command names those itself."""
@@ -109,6 +112,7 @@ class Narrowing:
             min_signs=self.min_signs,
             period=self.period,
             genre=self.genre,
+            collection=self.collection,
         )
 
 

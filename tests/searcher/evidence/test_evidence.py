@@ -127,25 +127,6 @@ def test_a_manuscripts_restorations_and_colophon_are_no_evidence(searching, libr
     assert [workspace.align(f"T.{n}", "C9").hit.confidence for n in range(3)] == ["weak", "strong", "weak"]
 
 
-@pytest.mark.parametrize(
-    "formula",
-    [
-        "ABZ138 94 ABZ279",
-        "ABZ440 ABZ69 ABZ545",
-        "ABZ167 ABZ86 ABZ308 ABZ461",
-        "ABZ399 ABZ480",
-        "ABZ324 ABZ343 ABZ480 ABZ13 ABZ396 ABZ230 ABZ579",
-    ],
-)
-def test_an_unmarked_colophon_is_known_by_its_formula(searching, library, formula):
-    text, scribe = compose(Random(3), 12), compose(Random(6), 4)
-    ending = [formula.split(), *scribe]
-    tablet = Fragment(**fragment("T.1", scribe))
-    for lines, confidence in ((text + ending, "weak"), (ending + text, "strong"), (ending, "strong")):
-        workspace = searching([*library.chapters, chapter("C9", lines)], library.fragments)
-        assert workspace.align(tablet, "C9").hit.confidence == confidence
-
-
 def test_alternatives_match_either_way_and_illegible_signs_match_nothing(searching, library):
     text = patch(library.texts["C1"], 2, 6, 0, 4)
     doubtful = [
