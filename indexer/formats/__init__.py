@@ -8,21 +8,28 @@ from indexer.core.files import decode
 from indexer.formats import sources
 from indexer.formats.batch import Batch
 from indexer.formats.dispatch import Intake
+from indexer.formats.group_witnesses import Placer, completed
 from indexer.formats.json_records import json_line
 from indexer.text.documents import Kind
 from indexer.text.sign_table import SignTable
 
-__all__ = ["Batch", "json_line", "parse", "read", "read_signs"]
+__all__ = ["Batch", "completed", "json_line", "parse", "read", "read_signs"]
 
 
 def read(
-    paths: Iterable[Path | str], kind: Kind | None, *, signs: SignTable | None, name: str | None = None
+    paths: Iterable[Path | str],
+    kind: Kind | None,
+    *,
+    signs: SignTable | None,
+    name: str | None = None,
+    placer: Placer | None = None,
 ) -> Batch:
     """The documents in files, folders and `-`.
 
     Without a `kind`, each is what its file makes it. With a `name`, all are witnesses of that one chapter.
+    A `placer` puts tablets under the composites of their project where no link does.
     """
-    intake = Intake(kind, signs, name)
+    intake = Intake(kind, signs, name, placer)
     for file, data in sources.contents(paths, intake.batch):
         intake.take(data, file, _stem(file))
     return intake.finished()

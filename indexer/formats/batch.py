@@ -21,6 +21,10 @@ class Origin(NamedTuple):
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
+class Remark(Problem):
+    """A note on what was done. Nothing is amiss, even for a strict run."""
+
+
 @dataclass
 class Batch:
     documents: list[Document] = field(default_factory=list)
@@ -30,7 +34,13 @@ class Batch:
 
     def fails(self, *, strict: bool = False) -> bool:
         """Whether a whole document was lost or, if `strict`, anything at all was amiss."""
-        return any(strict or problem.severity == "error" for problem in self.problems)
+        return any(
+            problem.severity == "error" or (strict and not isinstance(problem, Remark))
+            for problem in self.problems
+        )
+
+    def remark(self, file: str, message: str, hint: str = "") -> None:
+        self.problems.append(Remark("note", file, None, message, hint))
 
     def report(self, severity: Severity, origin: Origin, message: str, hint: str = "") -> None:
         self._counts[origin.file, severity] += 1

@@ -12,7 +12,9 @@ from indexer.core.files import decode
 from indexer.formats import group_witnesses, json_records, oracc_json, sign_strings
 from indexer.formats.atf import reader
 from indexer.formats.batch import Batch, Origin
+from indexer.formats.catalogues import Catalogue
 from indexer.formats.checks import check_extent
+from indexer.formats.group_witnesses import Placer
 from indexer.formats.tablets import Tablet
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
 from indexer.text.sign_table import SignTable
@@ -20,17 +22,26 @@ from indexer.text.sign_table import SignTable
 _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
 _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"')
-_ORACC_TEXT = re.compile(rb'\A\s*\{\s*"type":\s*"cdl"')
+_ORACC = re.compile(rb'\A\s*\{\s*"type":\s*"(?:cdl|(catalogue))"')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
 
 
 class Intake:
-    def __init__(self, kind: Kind | None, signs: SignTable | None, name: str | None = None) -> None:
+    def __init__(
+        self,
+        kind: Kind | None,
+        signs: SignTable | None,
+        name: str | None = None,
+        placer: Placer | None = None,
+    ) -> None:
         self.kind = kind
         self.signs = signs
         self.name = name
+        self.placer = placer
         self.batch = Batch()
+        self._catalogue = Catalogue({})
+        """That of an unpacked Oracc project, which comes before its texts."""
         self._witnesses: list[Tablet] = []
         """Tablets wait for the end, since the witnesses of one chapter can be in several files."""
         self._parts: list[Document] = []
@@ -63,8 +74,11 @@ class Intake:
         elif head.startswith(b"PK\x03\x04") or file.lower().endswith(".zip"):
             for tablet in oracc_json.project(data, file, self._atf.oracc, self.batch):
                 yield tablet, tablet.origin
-        elif _ORACC_TEXT.match(head):
-            yield oracc_json.tablet(data, whole, self._atf.oracc, self.batch), whole
+        elif oracc := _ORACC.match(head):
+            if oracc[1]:
+                self._catalogue = oracc_json.catalogue(data, whole, self.batch)
+            else:
+                yield oracc_json.tablet(data, whole, self._catalogue, self._atf.oracc, self.batch), whole
         elif _WEB_PAGE.match(head):
             raise InputError("this is a web page or XML", "Save the transliteration itself, as plain text.")
         elif b"\0" in head:
@@ -116,8 +130,7 @@ class Intake:
 
     def finished(self) -> Batch:
         if self.name is None:
-            for chapter, origin in group_witnesses.gathered(self._witnesses):
-                self.batch.keep(chapter, origin)
+            group_witnesses.gather(self._witnesses, self.batch, self.placer)
         elif self._parts or self._witnesses:
             self.batch.keep(group_witnesses.united(self.name, self._witnesses, self._parts), Origin("--as"))
         return self.batch

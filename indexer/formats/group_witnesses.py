@@ -1,15 +1,31 @@
 """Which tablets are witnesses of which chapter."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from indexer.formats.batch import Origin
-from indexer.formats.tablets import Link, Tablet, TextLine, manuscript
-from indexer.text.documents import Chapter, Document, EditionLine, Manuscript, as_manuscript
+from msgspec.structs import replace
 
-_EXEMPLAR = re.compile(r"(.+?),? (?:(ex\. ?\S.*)|\(?composite\)?)")
-"""CDLI's titles: `RINAP 4 Esarhaddon 001, ex. 03`, and `RINAP 4 Esarhaddon 001 composite`."""
+from indexer.formats.batch import Batch, Origin
+from indexer.formats.catalogues import former_id
+from indexer.formats.tablets import Link, Tablet, TextLine, fields, manuscript
+from indexer.text.documents import Chapter, Document, EditionLine, Fragment, Manuscript, as_manuscript
+
+MOST_NAMED = 8
+"""Chapters that the note on one file names."""
+
+
+class Unplaced(NamedTuple):
+    """A tablet that no link ties to a composite."""
+
+    text: Fragment
+    listed_for: list[str]
+    """The composites of which its catalogue makes it a source."""
+
+
+Placer = Callable[[Sequence[Chapter], Sequence[Unplaced]], Iterable[dict[int, tuple[str, str]]]]
+"""Aligns tablets with composites. For each tablet it gives its lines' composites and numbers there."""
 
 
 @dataclass
@@ -18,28 +34,138 @@ class _Draft:
     name: str = ""
     manuscripts: list[Manuscript] = field(default_factory=list)
     edition: list[EditionLine] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
+    tablets: list[Tablet] = field(default_factory=list)
+
+    def chapter(self, id: str) -> Chapter:
+        own = [tablet for tablet in self.tablets if tablet.id == id or tablet.is_composite]
+        # A score, or a composite with its manuscripts, is the whole chapter. So is a tablet on its own.
+        is_whole = own and (len(self.manuscripts) > 1 or not own[0].is_composite)
+        return Chapter(
+            id=id,
+            name=self.name,
+            manuscripts=tuple(self.manuscripts),
+            edition=tuple(self.edition),
+            aliases=tuple(alias for alias in dict.fromkeys(self.aliases) if alias != id),
+            partial=not is_whole,
+        )
 
 
-def gathered(tablets: Sequence[Tablet]) -> Iterator[tuple[Chapter, Origin]]:
-    """A chapter for each text that a score, a link or a catalogue names, and one for each other tablet."""
+def gather(tablets: Sequence[Tablet], batch: Batch, placer: Placer | None) -> None:
+    """Keep a chapter for each text that a score, link or catalogue names, and one for each other tablet."""
+    former = {tablet.id: former_id(tablet) for tablet in tablets if not tablet.is_linked}
+    tablets = _with_sources(tablets)
+    homes = _homes(tablets)
+    aligned = _aligned(tablets, homes, placer) if placer else set()
     drafts: dict[str, _Draft] = {}
-    # A catalogue may give the composition's number for only some of its exemplars.
-    numbered = {_work(tablet): tablet.composition for tablet in tablets if tablet.composition}
-    for tablet in tablets:
-        work = _work(tablet)
-        home = tablet.composition or (work and numbered.get(work, work)) or tablet.id
+    for tablet, home in zip(tablets, homes, strict=True):
+        sizes: Counter[str] = Counter()
         for siglum, lines in tablet.witnesses().items():
             for id, part in _by_chapter(lines, home, tablet).items():
                 draft = drafts.setdefault(id, _Draft(tablet.origin))
                 links = [next((link for link in line.links if link.chapter == id), None) for line in part]
-                own_name = (work or (tablet.title if id == tablet.id else "")) if id == home else ""
-                draft.name = draft.name or next((link.name for link in links if link), "") or own_name
+                own_name = tablet.title if id == tablet.id and not tablet.exemplar else tablet.work
+                if id == home and (tablet.is_composite or not draft.name):
+                    draft.name = (tablet.work if tablet.is_composite else "") or own_name or draft.name
+                draft.name = draft.name or next((link.name for link in links if link), "")
                 draft.manuscripts.append(_witness(tablet, siglum, part, links))
+                draft.tablets.append(tablet)
+                sizes[id] += len(part)
         if home in drafts:
             drafts[home].edition += tablet.edition
+        if tablet.id in former:
+            drafts[max(sizes, key=sizes.__getitem__)].aliases += former[tablet.id], tablet.id
     for id, draft in drafts.items():
-        manuscripts, edition = tuple(draft.manuscripts), tuple(draft.edition)
-        yield Chapter(id=id, name=draft.name, manuscripts=manuscripts, edition=edition), draft.origin
+        batch.keep(draft.chapter(id), draft.origin)
+    _tell(drafts, aligned, batch)
+
+
+def _with_sources(tablets: Sequence[Tablet]) -> list[Tablet]:
+    """With the exemplars that only a catalogue knows. They have no text, but must not pass for new finds."""
+    read, more = {tablet.id: tablet for tablet in tablets}, []
+    for composite in tablets:
+        for source in composite.sources:
+            if source.id not in read:
+                source.origin = composite.origin
+                more.append(source)
+            own = read.get(source.id, source)
+            own.composition, own.exemplar = composite.id, source.exemplar
+    return [*tablets, *more]
+
+
+def _homes(tablets: Sequence[Tablet]) -> list[str]:
+    """The chapter of each tablet's lines where they have no links."""
+    # A catalogue may give the composition's number for only some of its exemplars.
+    numbered = {tablet.work: tablet.composition for tablet in tablets if tablet.composition}
+    copies = Counter(tablet.work for tablet in tablets)
+
+    def home(tablet: Tablet) -> str:
+        is_copy = tablet.work and (tablet.exemplar or tablet.is_composite or copies[tablet.work] > 1)
+        return tablet.composition or (numbered.get(tablet.work, tablet.work) if is_copy else tablet.id)
+
+    return list(map(home, tablets))
+
+
+def _aligned(tablets: Sequence[Tablet], homes: list[str], placer: Placer) -> set[str]:
+    """Link a project's tablets to its composites, line by line. Returns those that no catalogue had placed."""
+    projects: dict[str, list[tuple[Tablet, str]]] = {}
+    for tablet, home in zip(tablets, homes, strict=True):
+        if tablet.lines and (tablet.is_composite or not tablet.is_linked):
+            projects.setdefault(tablet.project, []).append((tablet, home))
+    placed = set()
+    for members in projects.values():
+        composites = {home: tablet for tablet, home in members if tablet.is_composite}
+        loose = [
+            (tablet, home)
+            for tablet, home in members
+            if not tablet.is_composite and (home == tablet.id or home in composites)
+        ]
+        if not composites or not loose:
+            continue
+        chapters = [
+            Chapter(id=id, manuscripts=(_witness(one, "", one.lines, []),)) for id, one in composites.items()
+        ]
+        unplaced = [
+            Unplaced(
+                Fragment(id=tablet.id, **fields(tablet.lines)),
+                [home]
+                if home in composites
+                else [id for id in composites if tablet.id in composites[id].listed],
+            )
+            for tablet, home in loose
+        ]
+        for (tablet, home), one, found in zip(loose, unplaced, placer(chapters, unplaced), strict=True):
+            if not found and len(one.listed_for) == 1:
+                found = {0: (one.listed_for[0], "")}
+            for line, (chapter, number) in found.items():
+                tablet.lines[line].links = (Link(chapter, "", number),)
+            if found and len(one.listed_for) != 1:
+                placed.add(tablet.id)
+    return placed
+
+
+def _tell(drafts: dict[str, _Draft], aligned: set[str], batch: Batch) -> None:
+    """Say, file by file, which tablets were put together."""
+    files: dict[str, dict[str, _Draft]] = {}
+    for id, draft in drafts.items():
+        if len({tablet.id for tablet in draft.tablets}) > 1:
+            files.setdefault(draft.origin.file.split("/corpusjson/")[0], {})[id] = draft
+    for file, grouped in files.items():
+        tablets = {
+            tablet.id for draft in grouped.values() for tablet in draft.tablets if not tablet.is_composite
+        }
+        named = [
+            f"{id}{f' ({draft.name})' * (draft.name not in ('', id))} has "
+            f"{sum(not tablet.is_composite for tablet in draft.tablets)}"
+            for id, draft in sorted(grouped.items())[:MOST_NAMED]
+        ]
+        how = f", {count} of them by alignment" if (count := len(tablets & aligned)) else ""
+        batch.remark(
+            file,
+            f"grouped {len(tablets):,} tablets as manuscripts of {len(grouped):,} "
+            f"chapter{'s' * (len(grouped) > 1)}{how}",
+            "; ".join(named) + ("; and so on." if len(grouped) > MOST_NAMED else "."),
+        )
 
 
 def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) -> Chapter:
@@ -61,22 +187,51 @@ def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) 
     return Chapter(id=name, manuscripts=tuple(manuscripts), edition=tuple(edition))
 
 
+def completed(new: Chapter, stored: Chapter | None) -> Chapter:
+    """What to store for a chapter. A `partial` one adds or updates its witnesses, and leaves the others."""
+    if not new.partial or stored is None:
+        return replace(new, partial=False)
+    manuscripts = list(stored.manuscripts)
+    for witness in new.manuscripts:
+        same = (n for n, old in enumerate(stored.manuscripts) if _is_same(old, witness))
+        if (n := next(same, None)) is None:
+            taken = any(old.siglum == witness.siglum for old in manuscripts)
+            manuscripts.append(replace(witness, siglum=witness.museum_number) if taken else witness)
+        elif witness.signs or not manuscripts[n].signs:
+            old = manuscripts[n]
+            manuscripts[n] = replace(witness, siglum=old.siglum, joins=witness.joins or old.joins)
+    return replace(
+        stored,
+        name=stored.name or new.name,
+        manuscripts=tuple(manuscripts),
+        edition=new.edition or stored.edition,
+        aliases=tuple(dict.fromkeys(stored.aliases + new.aliases)),
+    )
+
+
+def _is_same(old: Manuscript, new: Manuscript) -> bool:
+    """Whether two manuscripts are one tablet. Two editors' `ex. 1` need not be."""
+    if old.museum_number and new.museum_number and old.siglum != new.museum_number:
+        return not set(old.numbers).isdisjoint(new.numbers)
+    return old.siglum == new.siglum
+
+
 def _witness(tablet: Tablet, siglum: str, lines: list[TextLine], links: list[Link | None]) -> Manuscript:
     """`siglum` is empty unless the lines are those of one witness in a score."""
-    numbers = [link.number if link else "" for link in links]
-    if tablet.is_composite:
-        numbers = [line.label for line in lines]
-    return manuscript(siglum or _siglum(tablet), lines, numbers, "" if siglum else tablet.id)
-
-
-def _work(tablet: Tablet) -> str:
-    exemplar = _EXEMPLAR.fullmatch(tablet.title)
-    return exemplar[1] if exemplar else ""
-
-
-def _siglum(tablet: Tablet) -> str:
-    exemplar = _EXEMPLAR.fullmatch(tablet.title)
-    return "composite" if tablet.is_composite else (exemplar and exemplar[2]) or tablet.id
+    numbers = tablet.numbers() if tablet.is_composite else [link.number if link else "" for link in links]
+    if siglum:
+        return manuscript(siglum, lines, numbers)
+    number, *joins = tablet.pieces or [tablet.id]
+    return replace(
+        manuscript("composite" if tablet.is_composite else tablet.exemplar or tablet.id, lines, numbers),
+        museum_number=number,
+        joins=tuple(joins),
+        other_numbers=tuple(
+            other
+            for other in dict.fromkeys([tablet.id, *tablet.other_numbers])
+            if other not in (number, *joins)
+        ),
+    )
 
 
 def _by_chapter(lines: list[TextLine], home: str, tablet: Tablet) -> dict[str, list[TextLine]]:

@@ -5,7 +5,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -15,18 +17,22 @@ from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.places import SIDES, Place
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch, Origin
+from indexer.formats.catalogues import Catalogue
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
 from indexer.formats.tablets import Tablet, TextLine, oracc_id
+from indexer.text.documents import EditionLine
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MEMBERS = 100_000
 
 _AGAIN = "Download the project's JSON zip from Oracc again."
 _BRACKETS = re.compile(r"[\[\]⸢⸣]")
+_NOT_CUNEIFORM = re.compile(r"-949$|grc|^arc")
+"""The languages of normalised, Greek and Aramaic words."""
 _MARKED = {"missing": "[{}]", "damaged": "⸢{}⸣"}
 
 
-class Grapheme(Struct):
+class Grapheme(Struct, frozen=True, gc=False):
     """Oracc's keys: `v` reading, `s` logogram, `c` compound, `b` base of a modified sign, `p` punctuation,
     `x` no sign, `n` number, `det` determinative, `gg` kind of group."""
 
@@ -67,12 +73,12 @@ class Grapheme(Struct):
         return next((part.damage for part in parts if part.damage), "")
 
 
-class Form(Struct):
+class Form(Struct, frozen=True, gc=False):
     lang: str = ""
     gdl: tuple[Grapheme, ...] = ()
 
 
-class Node(Struct):
+class Node(Struct, gc=False):
     node: str = ""
     type: str = ""
     subtype: str = ""
@@ -87,14 +93,19 @@ class Node(Struct):
     project: str = ""
 
 
-class Entry(Struct):
-    designation: str = ""
-    period: str = ""
-    genre: str = ""
+_NODE = msgspec.json.Decoder(Node)
 
 
-class Catalogue(Struct):
-    members: dict[str, Entry] = {}
+class Members(Struct):
+    members: dict[str, dict[str, Any]] = {}
+
+
+def catalogue(data: bytes, origin: Origin, batch: Batch) -> Catalogue:
+    try:
+        return Catalogue(msgspec.json.decode(data, type=Members).members)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        batch.report("warning", origin, f"no titles: {reason(error)}", _AGAIN)
+        return Catalogue({})
 
 
 def project(data: bytes, file: str, reader: LineReader, batch: Batch) -> list[Tablet]:
@@ -130,38 +141,43 @@ def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Bat
         with archive.open(members[path]) as member:
             return member.read(members[path].file_size + 1)  # bounded, should the size be a lie
 
-    entries: dict[str, Entry] = {}
-    for path in catalogues:
-        try:
-            entries |= msgspec.json.decode(content(path), type=Catalogue).members
-        except msgspec.DecodeError as error:
-            batch.report("warning", Origin(f"{file}/{path}"), f"no titles: {reason(error)}", _AGAIN)
+    known = {path: catalogue(content(path), Origin(f"{file}/{path}"), batch) for path in catalogues}
     for path in texts:
-        origin, entry = Origin(f"{file}/{path}"), entries.get(path.stem, Entry())
+        origin, own = Origin(f"{file}/{path}"), known.get(path.parent.parent / "catalogue.json")
         try:
-            found = tablet(content(path), origin, reader, batch)
+            yield tablet(content(path), origin, own or Catalogue({}), reader, batch)
         except InputError as error:
             batch.report("error", origin, error.message, error.hint)
-        else:
-            found.title, found.period, found.genre = entry.designation, entry.period, entry.genre
-            yield found
 
 
-def tablet(data: bytes, origin: Origin, reader: LineReader, batch: Batch) -> Tablet:
+def tablet(data: bytes, origin: Origin, catalogue: Catalogue, reader: LineReader, batch: Batch) -> Tablet:
     """One file of a `corpusjson` folder. Oracc leaves it empty for a text without a transliteration."""
     try:
-        root = msgspec.json.decode(data, type=Node) if data.strip() else Node()
-        lines = list(_lines(root))
+        root = _NODE.decode(data) if data and not data.isspace() else Node()
+        # A score opens each line twice: first its block, which has no number, and then the line itself.
+        lines = [line for line in list(_lines(root)) if line.label or line.words]
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"this is not a text of Oracc's: {reason(error)}", _AGAIN) from None
     id = root.textid or PurePosixPath(origin.file).stem
-    found = Tablet(oracc_id(id, root.project), origin, is_composite=id.startswith("Q"))
+    found = Tablet(oracc_id(id, root.project), origin, project=root.project, is_composite=id.startswith("Q"))
+    catalogue.describe(found)
+    has_graphemes = any(word.f and word.f.gdl for line in lines for word in line.words)
     for label, place, in_colophon, words in lines:
-        row = reader.read(plain(" ".join(_words(words))))
+        row = reader.read(" ".join(_words(words, has_graphemes)))
         found.lines.append(TextLine(row, label, place, in_colophon))
         for message, hint in dict.fromkeys(row.faults):
             batch.report("warning", origin, f"line {f'{place} {label}'.strip()}: {message}", hint)
+    if found.is_composite:
+        texts = (" ".join(word.frag for word in line.words if word.frag) for line in lines)
+        found.edition = list(map(EditionLine, found.numbers(), texts))
     return found
+
+
+class _Line(NamedTuple):
+    label: str
+    place: str
+    in_colophon: bool
+    words: list[Node]
 
 
 def _walk(root: Node) -> Iterator[Node]:
@@ -172,14 +188,14 @@ def _walk(root: Node) -> Iterator[Node]:
         waiting += node.cdl[::-1]
 
 
-def _lines(root: Node) -> Iterator[tuple[str, str, bool, list[Node]]]:
-    """Each line's label, its place, whether it is in a colophon, and its words, which fill in afterwards."""
+def _lines(root: Node) -> Iterator[_Line]:
+    """A text's lines. The words of each fill in afterwards."""
     place = Place()
     words: list[Node] = []
     for node in _walk(root):
         if node.type == "line-start":
             words = []
-            yield plain(node.n or node.label), str(place), place.in_colophon, words
+            yield _Line(plain(node.n or node.label), str(place), place.in_colophon, words)
         elif node.type == "punct" or node.node == "l":
             # A spelling that stands for two words has a node for each.
             if not (words and node.ref and node.ref == words[-1].ref):
@@ -192,17 +208,24 @@ def _lines(root: Node) -> Iterator[tuple[str, str, bool, list[Node]]]:
             place.move(f"@{node.subtype or node.type}")
 
 
-def _words(nodes: list[Node]) -> Iterator[str]:
+def _words(nodes: list[Node], has_graphemes: bool) -> Iterator[str]:
+    """Each word as ATF. Where the text has graphemes, a word without any is not in cuneiform."""
     depth = 0
     for node in nodes:
-        if node.f is None or not node.f.gdl:
-            yield node.frag
-        elif node.f.lang.endswith(("-949", "grc")):  # normalised, or Greek
-            yield "..."
-        else:
-            word = _Word(_BRACKETS.sub("", node.frag), depth)
-            yield word.written(node.f.gdl).rstrip("-.+")
-        depth = max(depth + node.frag.count("<") - node.frag.count(">"), 0)
+        atf, depth = _word(node.frag, node.f, depth, has_graphemes)
+        yield atf
+
+
+@lru_cache(maxsize=1 << 15)
+def _word(display: str, form: Form | None, depth: int, has_graphemes: bool) -> tuple[str, int]:
+    """A word as ATF, and how many angle brackets are open after it."""
+    if form and (_NOT_CUNEIFORM.search(form.lang) or (has_graphemes and not form.gdl)):
+        atf = "..."
+    elif form and form.gdl:
+        atf = _Word(_BRACKETS.sub("", display), depth).written(form.gdl).rstrip("-.+")
+    else:
+        atf = display
+    return plain(atf), max(depth + display.count("<") - display.count(">"), 0)
 
 
 class _Word:

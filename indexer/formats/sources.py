@@ -63,7 +63,7 @@ def _files(path: Path, batch: Batch) -> list[Path]:
         for file in sorted(path.rglob("*"))
         if file.suffix.lower() in SUFFIXES
         and file.is_file()
-        and not (file.suffix == ".json" and file.parent in exports)
+        and not (file.suffix == ".json" and file.parent in exports and file.stem != "catalogue")
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
     ]
     if not files:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from indexer.formats.atf.line import Row
 from indexer.formats.batch import Origin
 from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript
@@ -35,24 +37,53 @@ class Tablet:
     id: str
     origin: Origin
     title: str = ""
+    project: str = ""
     period: str = ""
     genre: str = ""
+    collection: str = ""
+    publication: str = ""
+    pieces: list[str] = field(default_factory=list)
+    """Their museum numbers."""
+    other_numbers: list[str] = field(default_factory=list)
+    work: str = ""
     composition: str = ""
-    """The id of the text that a catalogue says it copies."""
+    exemplar: str = ""
+    """The name and the id of the text that a title or catalogue says it copies, and its siglum there."""
     is_composite: bool = False
+    sources: list["Tablet"] = field(default_factory=list)
+    """A composite's exemplars, as its catalogue describes them."""
+    listed: set[str] = field(default_factory=set)
+    """The ids that the catalogue lists as its sources. Some projects list all under every composite."""
     lines: list[TextLine] = field(default_factory=list)
     edition: list[EditionLine] = field(default_factory=list)
+
+    @property
+    def is_linked(self) -> bool:
+        return any(line.links for line in self.lines)
+
+    def numbers(self) -> list[str]:
+        """A composite's line numbers. Where each column counts from 1, the column belongs to the number."""
+        places = {(line.label, line.place) for line in self.lines}
+        starts_anew = len(places) > len({label for label, _ in places})
+        return [f"{line.place} {line.label}".strip() if starts_anew else line.label for line in self.lines]
+
+    def number_edition(self) -> None:
+        """Give a composite's edition those numbers."""
+        numbers = [number for number in dict.fromkeys(self.numbers()) if number]
+        if len(numbers) == len(self.edition):
+            self.edition = [replace(line, number=n) for line, n in zip(self.edition, numbers, strict=True)]
 
     def witnesses(self) -> dict[str, list[TextLine]]:
         """A score's lines by siglum. Any other tablet has all its lines under the empty one."""
         lines: dict[str, list[TextLine]] = {}
         for line in self.lines:
             lines.setdefault(line.witness, []).append(line)
-        return lines
+        return lines or {"": []}
 
     def fragments(self) -> list[Fragment]:
+        catalogue = {key: getattr(self, key) for key in ("period", "genre", "collection", "publication")}
         return [
-            Fragment(id=f"{self.id} {siglum}".strip(), period=self.period, genre=self.genre, **fields(lines))
+            Fragment(id=f"{self.id} {siglum}".strip(), **catalogue, **fields(lines))
             for siglum, lines in self.witnesses().items()
         ]
 
@@ -77,15 +108,12 @@ def optional(values: Sequence[str]) -> tuple[str, ...]:
     return tuple(values) if any(values) else ()
 
 
-def manuscript(
-    siglum: str, lines: Sequence[TextLine], numbers: Sequence[str], museum_number: str
-) -> Manuscript:
+def manuscript(siglum: str, lines: Sequence[TextLine], numbers: Sequence[str]) -> Manuscript:
     # A tablet with several texts has a colophon after each, and only one range can be given: the last.
     end = next((n + 1 for n in reversed(range(len(lines))) if lines[n].in_colophon), 0)
     start = next((n + 1 for n in reversed(range(end)) if not lines[n].in_colophon), 0)
     return Manuscript(
         siglum=siglum,
-        museum_number=museum_number,
         colophon_lines=(start, end) if end else None,
         line_numbers=optional(numbers),
         **fields(lines),

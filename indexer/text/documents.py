@@ -117,10 +117,16 @@ class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):
     siglum: str
     museum_number: str = ""
     joins: tuple[str, ...] = ()
+    other_numbers: tuple[str, ...] = ()
+    """What else the tablet is called: its accession, excavation and CDLI numbers."""
     colophon_lines: tuple[int, int] | None = None
     """The colophon's first line and the one after its last, counted from 0."""
     line_numbers: tuple[str, ...] = ()
     """Each line's number in the chapter; empty for a line that has none."""
+
+    @property
+    def numbers(self) -> tuple[str, ...]:
+        return (self.museum_number, *self.other_numbers)
 
     @property
     def colophon(self) -> range:
@@ -139,6 +145,10 @@ class Chapter(Struct, frozen=True, kw_only=True, omit_defaults=True):
     manuscripts: tuple[Manuscript, ...]
     edition: tuple[EditionLine, ...] = ()
     uncertain_fragments: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Other ids that find it, such as those of the tablets that were grouped under it."""
+    partial: bool = False
+    """Whether these are only some of its manuscripts, to be added to those that are stored."""
 
 
 Document = Fragment | Chapter

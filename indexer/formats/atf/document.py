@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from indexer.core.errors import InputError
+from indexer.formats import catalogues
 from indexer.formats.atf import labels
 from indexer.formats.atf.line import LineReader, Row
 from indexer.formats.atf.places import Place, headings
@@ -44,6 +45,8 @@ class DocumentReader:
         if header := HEADER.match(text):
             self.tablet.id, self.tablet.title = oracc_id(header[1].strip(), self.project), header[2].strip()
             self.tablet.is_composite = bool(re.match("Q[0-9]{6}$", header[1]) or "composite" in header[2])
+            self.tablet.project = self.project
+            catalogues.read_title(self.tablet)
             text, is_preamble = text[header.end() :], False
         entries = list(_entries(text.split("\n"), self.tablet.origin.line or 1))
         texts = [text for _, text in entries if text[0] not in "@#$"]
@@ -61,6 +64,8 @@ class DocumentReader:
         if self.is_score and any(line.witness for line in self.tablet.lines):
             self.tablet.lines = [line for line in self.tablet.lines if line.witness]
             self.tablet.is_composite = False
+        elif self.tablet.is_composite:
+            self.tablet.number_edition()
 
     def _entry(self, text: str) -> None:
         if text[0] == "#":

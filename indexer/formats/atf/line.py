@@ -10,8 +10,8 @@ from indexer.formats.checks import MAX_LINE_CHARACTERS, too_long
 from indexer.text.documents import CONTINUED, DAMAGED, GAP, ILLEGIBLE, MAX_LINE_SIGNS, PRESERVED, RESTORED
 from indexer.text.sign_table import SignTable
 
-_NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|\w*grc)")
-"""Shifts to normalised Akkadian and to Greek."""
+_NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|arc|\w*grc)")
+"""Shifts to normalised Akkadian, Aramaic and Greek."""
 
 _LETTERS = r'[^-.+:;/{}\[\]()<>⸢⸣°\\#?!*@~|_$%&="•→]++'
 _CUT = r"(?:\[\(|[\[\]⸢⸣)]){1,4}"

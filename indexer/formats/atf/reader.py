@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from indexer.core.errors import InputError
+from indexer.formats import catalogues
 from indexer.formats.atf.document import HEADER, DocumentReader
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.typography import plain, unix_lines
@@ -82,10 +83,7 @@ class _Catalogue:
 
     def describe(self, tablet: Tablet) -> Tablet:
         if self.fields.get("CDLI no.", tablet.id) in (tablet.id, ""):
-            tablet.period = self.fields.get("Period", "").partition(" (")[0]
-            tablet.genre = self.fields.get("Genre", "")
-            given = self.fields.get("Composite number") or self.fields.get("Composite no.", "")
-            tablet.composition = given if re.fullmatch(r"Q[0-9]{6}", given) else ""
+            catalogues.describe(tablet, self.fields)
         return tablet
 
     def without_text(self) -> list[Tablet]:
