@@ -44,13 +44,19 @@ class Corpus:
         return status.get("date", ""), status.get("missing", [])
 
     def titles(self) -> dict[str, str]:
-        return self.backend.cache.remembered(
-            "titles",
-            ["chapter"],
-            lambda: {
-                c.id: c.name for c in self.backend.documents.chapters(self.backend.documents.chapter_ids())
-            },
-        )
+        return self._chapter_names()[0]
+
+    def _chapter_names(self) -> tuple[dict[str, str], dict[str, str]]:
+        """Titles by id, and ids by the loose spelling of their aliases."""
+
+        def read() -> tuple[dict[str, str], dict[str, str]]:
+            titles, aliases = {}, {}
+            for chapter in self.backend.documents.chapters(self.backend.documents.chapter_ids()):
+                titles[chapter.id] = chapter.name
+                aliases |= dict.fromkeys(map(names.loose, chapter.aliases), chapter.id)
+            return titles, aliases
+
+        return self.backend.cache.remembered("titles", ["chapter"], read)
 
     def ids(self, kind: Kind, only: Filter) -> list[str]:
         backend, ids = self.backend, self._ids(kind)
@@ -68,6 +74,8 @@ class Corpus:
 
     def chapter_ordinal(self, name: str) -> int:
         ids = self.backend.documents.chapter_ids()
+        if name not in ids and not names.spellings(name, ids):
+            name = self._chapter_names()[1].get(names.loose(name), name)
         return ids.index(name) if name in ids else self._resolve(name, "chapter")
 
     def fragment_ordinal(self, name: str) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
+from gabari.placing import place
 from indexer.core.errors import InputError, UnknownName
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
@@ -38,7 +39,7 @@ class Changes(Holdings):
         new_table = formats.read_signs(Path(signs)) if signs else None
         table = new_table or self._own_signs()
         parts = [
-            formats.read(as_paths(chapters), "chapter", signs=table, name=name),
+            formats.read(as_paths(chapters), "chapter", signs=table, name=name, placer=place),
             formats.read(as_paths(fragments), "fragment", signs=table),
         ]
         batch = formats.Batch(
@@ -48,7 +49,7 @@ class Changes(Holdings):
             with self.writing(progress, bulk=len(batch.documents) >= BULK) as record:
                 if new_table:
                     record.set("signs", new_table.to_json())
-                record.put(batch.documents)
+                record.put(batch.beside(record.chapters))
         return batch
 
     def put(self, documents: Iterable[Document]) -> None:
@@ -61,7 +62,7 @@ class Changes(Holdings):
             if problem.severity == "error":
                 raise InputError(str(problem))
         with self.writing(bulk=len(batch.documents) >= BULK) as record:
-            record.put(batch.documents)
+            record.put(batch.beside(record.chapters))
 
     def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
         """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""

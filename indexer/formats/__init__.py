@@ -8,12 +8,12 @@ from indexer.core.files import decode
 from indexer.formats import sources
 from indexer.formats.batch import Batch
 from indexer.formats.dispatch import Intake
-from indexer.formats.group_witnesses import Placer, completed
+from indexer.formats.group_witnesses import Placer
 from indexer.formats.json_records import json_line
 from indexer.text.documents import Kind
 from indexer.text.sign_table import SignTable
 
-__all__ = ["Batch", "completed", "json_line", "parse", "read", "read_signs"]
+__all__ = ["Batch", "json_line", "parse", "read", "read_signs"]
 
 
 def read(

@@ -1,13 +1,16 @@
 """What one run over some files found: the sound documents, and every problem."""
 
 import re
+import shlex
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.core.errors import InputError, Problem, Severity
+from indexer.formats.add_witnesses import completed
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
-from indexer.text.documents import Document, kind_of
+from indexer.text.documents import Chapter, Document, kind_of
 
 MAX_PROBLEMS = 10_000
 """Of each severity in one file."""
@@ -38,6 +41,21 @@ class Batch:
             problem.severity == "error" or (strict and not isinstance(problem, Remark))
             for problem in self.problems
         )
+
+    def beside(self, stored: Callable[[Iterable[str]], Iterable[Chapter]]) -> list[Document]:
+        """The documents as they are to be stored, given a way to the stored chapters by their ids."""
+        chapters = [document for document in self.documents if isinstance(document, Chapter)]
+        if former := [old.id for old in stored(alias for new in chapters for alias in new.aliases)]:
+            self.remark(
+                former[0],
+                f"this chapter{f' and {len(former) - 1:,} more' * (len(former) > 1)} of the workspace "
+                "now also belong to others, as manuscripts",
+                f"They stay until you remove them: gabari remove --kind chapter {shlex.join(former)}",
+            )
+        old = {old.id: old for old in stored(new.id for new in chapters if new.partial)}
+        return [
+            completed(new, old.get(new.id)) if isinstance(new, Chapter) else new for new in self.documents
+        ]
 
     def remark(self, file: str, message: str, hint: str = "") -> None:
         self.problems.append(Remark("note", file, None, message, hint))

@@ -1,5 +1,6 @@
 """Which tablets are witnesses of which chapter."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from indexer.text.documents import Chapter, Document, EditionLine, Fragment, Man
 
 MOST_NAMED = 8
 """Chapters that the note on one file names."""
+
+_EXPORT = re.compile(r"(?<=\.zip)/.*|/corpusjson/.*")
 
 
 class Unplaced(NamedTuple):
@@ -149,7 +152,7 @@ def _tell(drafts: dict[str, _Draft], aligned: set[str], batch: Batch) -> None:
     files: dict[str, dict[str, _Draft]] = {}
     for id, draft in drafts.items():
         if len({tablet.id for tablet in draft.tablets}) > 1:
-            files.setdefault(draft.origin.file.split("/corpusjson/")[0], {})[id] = draft
+            files.setdefault(_EXPORT.sub("", draft.origin.file), {})[id] = draft
     for file, grouped in files.items():
         tablets = {
             tablet.id for draft in grouped.values() for tablet in draft.tablets if not tablet.is_composite
@@ -185,35 +188,6 @@ def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) 
         else:
             manuscripts.append(as_manuscript(document, museum_number=document.id))
     return Chapter(id=name, manuscripts=tuple(manuscripts), edition=tuple(edition))
-
-
-def completed(new: Chapter, stored: Chapter | None) -> Chapter:
-    """What to store for a chapter. A `partial` one adds or updates its witnesses, and leaves the others."""
-    if not new.partial or stored is None:
-        return replace(new, partial=False)
-    manuscripts = list(stored.manuscripts)
-    for witness in new.manuscripts:
-        same = (n for n, old in enumerate(stored.manuscripts) if _is_same(old, witness))
-        if (n := next(same, None)) is None:
-            taken = any(old.siglum == witness.siglum for old in manuscripts)
-            manuscripts.append(replace(witness, siglum=witness.museum_number) if taken else witness)
-        elif witness.signs or not manuscripts[n].signs:
-            old = manuscripts[n]
-            manuscripts[n] = replace(witness, siglum=old.siglum, joins=witness.joins or old.joins)
-    return replace(
-        stored,
-        name=stored.name or new.name,
-        manuscripts=tuple(manuscripts),
-        edition=new.edition or stored.edition,
-        aliases=tuple(dict.fromkeys(stored.aliases + new.aliases)),
-    )
-
-
-def _is_same(old: Manuscript, new: Manuscript) -> bool:
-    """Whether two manuscripts are one tablet. Two editors' `ex. 1` need not be."""
-    if old.museum_number and new.museum_number and old.siglum != new.museum_number:
-        return not set(old.numbers).isdisjoint(new.numbers)
-    return old.siglum == new.siglum
 
 
 def _witness(tablet: Tablet, siglum: str, lines: list[TextLine], links: list[Link | None]) -> Manuscript:

@@ -89,6 +89,16 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     raise UnknownName(f'there is no {what} "{name}"', hint)
 
 
+def versions(name: str, titles: Mapping[str, str]) -> list[str]:
+    """The chapters that bear this very title, but for their number before it and their version behind it."""
+    wanted = _plain(name)
+    return [
+        id
+        for id, title in titles.items()
+        if title.endswith(")") and _plain(title.split(": ", 1)[-1].rpartition("(")[0]) == wanted
+    ]
+
+
 def _spelled(name: str, ids: Sequence[str]) -> Sequence[int]:
     """What is typed in lower case tells nothing about the case of the id."""
     found = spellings(name, ids)

@@ -15,6 +15,7 @@ from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import add_photos
 from gabari.cli.options.common import OutputOption, Where, grouped
+from gabari.placing import place
 from indexer.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ def convert(
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
     table = formats.read_signs(signs) if signs else _workspace_signs(where)
-    batch = formats.read(paths, kind, signs=table, name=name)
+    batch = formats.read(paths, kind, signs=table, name=name, placer=place)
     _report(batch, strict, "converted")
     # A run that lost everything must not empty the file of an earlier one.
     if batch.documents or not batch.fails():

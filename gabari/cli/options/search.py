@@ -121,9 +121,14 @@ def chosen_chapters(
 ) -> list[str]:
     if bool(named) == all:
         raise BadParameter("name one or more chapters, or give --all.")
-    if named:
-        narrowing.refuse("chapter")
-    return named or workspace.ids("chapter", only=narrowing.chosen())
+    if not named:
+        return workspace.ids("chapter", only=narrowing.chosen())
+    from indexer.text.names import versions
+
+    narrowing.refuse("chapter")
+    ids = workspace.ids("chapter")
+    titles = {} if set(named) <= set(ids) else workspace.titles()
+    return [id for name in named for id in (name not in ids and versions(name, titles)) or [name]]
 
 
 MinBits = Annotated[float | None, Option(metavar="BITS", help="Only hits with this many bits.")]
