@@ -25,13 +25,13 @@ _COMPOSITION_KEYS = ("composite_no", "composite_id", "composite_witness", "id_co
 def read_title(tablet: Tablet) -> None:
     """Take in a header such as `K 01820 + K 16020 = RINAP 3 Sennacherib 89 (Q003563) exemplar 6`."""
     *others, last = parts = [part.strip() for part in tablet.title[:2000].split(" = ")]
-    _take_numbers(tablet, parts)
     if exemplar := _EXEMPLAR.fullmatch(last):
         tablet.work, tablet.exemplar = exemplar[1], exemplar[2] or ""
-    elif others and not pieces(last):
+    elif others and not any(map(_COLLECTIONS.match, pieces(last))):
         tablet.work = last
     if numbered := _NUMBERED_WORK.fullmatch(tablet.work or last):
         tablet.work, tablet.composition = numbered.groups()
+    _take_numbers(tablet, others if tablet.work else parts)
 
 
 def former_id(tablet: Tablet) -> str:

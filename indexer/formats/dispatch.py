@@ -22,7 +22,7 @@ from indexer.text.sign_table import SignTable
 _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
 _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"')
-_ORACC = re.compile(rb'\A\s*\{\s*"type":\s*"(?:cdl|(catalogue))"')
+_ORACC = re.compile(rb'\A\s*\{\s*(?:"type":\s*"cdl"|("type":\s*"catalogue"|"members":))')
 _WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
 

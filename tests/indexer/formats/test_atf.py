@@ -13,7 +13,7 @@ from indexer.formats import json_line, parse, read, read_signs
 
 def fragments(text, kind="fragment"):
     batch = parse(text, "tablet", kind, signs=TABLE)
-    assert batch.problems == []
+    assert not batch.fails(strict=True), batch.problems
     return batch.documents
 
 
