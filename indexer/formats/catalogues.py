@@ -14,7 +14,7 @@ _EXEMPLAR = re.compile(r"(.+?),? (?:(ex(?:\. ?|emplar )\S.*)|\(?composite\)?)")
 """`RINAP 4 Esarhaddon 001, ex. 03`, and `RINAP 4 Esarhaddon 001 composite`."""
 _COMPOSITION = re.compile(r"\bQ[0-9]{6}\b")
 _NUMBERED_WORK = re.compile(r"(.+) \((Q[0-9]{6})\)")
-_SOURCE = re.compile(r"(?:(\S+):)?\b([PX][0-9]{6})\b")
+_SOURCE = re.compile(r"\b[PX][0-9]{6}\b")
 _COLLECTIONS = re.compile(
     r"(?:[0-9]{4},[0-9]{4}|AO|Ashm|BM|CBS|DT|HS|IM|K|MLC|N|NBC|ND|Ni|Rm|Si|Sm|Sp|SU|UM|VA|VAT|W|YBC)[-.]"
 )
@@ -99,6 +99,8 @@ class Catalogue:
             project = str(self.entries[id].get("project") or tablet.project)
             tablet.sources.append(source := Tablet(oracc_id(id, project), Origin(""), exemplar=siglum))
             describe(source, self.entries[id])
-        for _, id in _SOURCE.findall(str(entry.get("sources", ""))):
-            tablet.listed.add(oracc_id(id, tablet.project))
+        for id in _SOURCE.findall(str(entry.get("sources", ""))):
+            describe(source := Tablet(oracc_id(id, tablet.project), Origin("")), self.entries.get(id, {}))
+            tablet.listed.add(source.id)
+            tablet.other_numbers += source.other_numbers
         tablet.other_numbers += pieces(str(entry.get("exemplars", "")))

@@ -65,7 +65,7 @@ def _marks(backend: Backend, chapter: Chapter) -> Marked:
     listed = {
         Flag.UNCERTAIN: chapter.uncertain_fragments,
         Flag.JOINED: [join for manuscript in chapter.manuscripts for join in manuscript.joins],
-        Flag.KNOWN: [manuscript.museum_number for manuscript in chapter.manuscripts],
+        Flag.KNOWN: [number for manuscript in chapter.manuscripts for number in manuscript.numbers],
     }
     flags: FlagsById = {id: (flag,) for flag, numbers in listed.items() for id in _spelled(backend, numbers)}
     flags |= not_tablets(backend).flags
