@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
-from gabari.placing import place
 from indexer.core.errors import InputError, UnknownName
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
@@ -35,6 +34,7 @@ class Changes(Holdings):
         `name` makes one chapter of that name from all the witnesses in `chapters`.
         """
         from indexer import formats
+        from searcher.search.placing import place
 
         new_table = formats.read_signs(Path(signs)) if signs else None
         table = new_table or self._own_signs()

@@ -13,7 +13,7 @@ from indexer.formats.json_records import json_line
 from indexer.text.documents import Kind
 from indexer.text.sign_table import SignTable
 
-__all__ = ["Batch", "json_line", "parse", "read", "read_signs"]
+__all__ = ["Batch", "Placer", "json_line", "parse", "read", "read_signs"]
 
 
 def read(

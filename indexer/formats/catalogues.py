@@ -1,4 +1,4 @@
-"""What a title, a block of CDLI's or an entry of Oracc's says of a tablet: its numbers, and what it copies."""
+"""What a title, a block of CDLI's or an entry of Oracc's says of a tablet: its numbers and its text."""
 
 import re
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ def read_title(tablet: Tablet) -> None:
 
 
 def former_id(tablet: Tablet) -> str:
-    """The chapter that gabari 0.2.0 made of a tablet without links. Users' notes and scripts still name it."""
+    """The chapter that gabari 0.2.0 made of a tablet without links. Users' scripts still name it."""
     exemplar = _EXEMPLAR.fullmatch(tablet.title[:2000])
     return exemplar[1] if exemplar and not (exemplar[2] or "").startswith("exemplar") else tablet.id
 

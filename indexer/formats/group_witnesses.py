@@ -110,7 +110,7 @@ def _homes(tablets: Sequence[Tablet]) -> list[str]:
 
 
 def _aligned(tablets: Sequence[Tablet], homes: list[str], placer: Placer) -> set[str]:
-    """Link a project's tablets to its composites, line by line. Returns those that no catalogue had placed."""
+    """Link a project's tablets to its composites, line by line. Returns those that this alone placed."""
     projects: dict[str, list[tuple[Tablet, str]]] = {}
     for tablet, home in zip(tablets, homes, strict=True):
         if tablet.lines and (tablet.is_composite or not tablet.is_linked):
@@ -137,7 +137,7 @@ def _aligned(tablets: Sequence[Tablet], homes: list[str], placer: Placer) -> set
             )
             for tablet, home in loose
         ]
-        for (tablet, home), one, found in zip(loose, unplaced, placer(chapters, unplaced), strict=True):
+        for (tablet, _), one, found in zip(loose, unplaced, placer(chapters, unplaced), strict=True):
             if not found and len(one.listed_for) == 1:
                 found = {0: (one.listed_for[0], "")}
             for line, (chapter, number) in found.items():

@@ -15,11 +15,10 @@ from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import add_photos
 from gabari.cli.options.common import OutputOption, Where, grouped
-from gabari.placing import place
 from indexer.core.errors import InputError
 
 if TYPE_CHECKING:
-    from indexer.formats import Batch
+    from indexer.formats import Batch, Placer
     from indexer.text.documents import Kind
     from indexer.text.sign_table import SignTable
 
@@ -134,7 +133,7 @@ def convert(
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
     table = formats.read_signs(signs) if signs else _workspace_signs(where)
-    batch = formats.read(paths, kind, signs=table, name=name, placer=place)
+    batch = formats.read(paths, kind, signs=table, name=name, placer=_placer() if chapters else None)
     _report(batch, strict, "converted")
     # A run that lost everything must not empty the file of an earlier one.
     if batch.documents or not batch.fails():
@@ -142,6 +141,12 @@ def convert(
             file.writelines(map(formats.json_line, batch.documents))
     if batch.fails():
         sys.exit(1)
+
+
+def _placer() -> "Placer":
+    from searcher.search.placing import place
+
+    return place
 
 
 def _workspace_signs(where: Where) -> "SignTable | None":

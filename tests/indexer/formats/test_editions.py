@@ -11,7 +11,7 @@ from sign_table import TABLE
 from gabari import Workspace
 from indexer.formats import parse
 
-SYLLABLES = "aš ba an ka mu na ti nu hu en i ma gal ša šu kur ud zi u igi ki a gar di hi".split()
+SYLLABLES = [sign.values[0].reading for sign in TABLE.signs[:30]]
 
 
 def poem(seed, lines=12):
