@@ -21,7 +21,7 @@ from indexer.index.shingles import OverlapQuery, ShingleIndex, Stream
 from indexer.store.array_cache import SHARED
 from indexer.store.array_files import Bundle
 from indexer.store.cache import Cache
-from indexer.text.documents import Chapter, Fragment
+from indexer.text.documents import Chapter, Document, Fragment
 
 OVERLAP_DIGITS = 6
 """Overlap is rounded to these, so that ties do not depend on the order of adding up."""
@@ -174,3 +174,7 @@ class Backend(ABC):
     @abstractmethod
     def snapshot(self) -> AbstractContextManager[None]:
         """Hold the corpus as it stands: within the block, every call sees the same one."""
+
+    def check_private(self, query: Document) -> None:
+        """Raise an error if searching for this text could show it to others who do not have it."""
+        return

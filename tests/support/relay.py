@@ -5,6 +5,7 @@ import shutil
 import socket
 import ssl
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -82,11 +83,13 @@ class Proxy(NamedTuple):
 
 
 @contextmanager
-def proxy(urls):
-    """nginx with the very configuration and secrets of deploy/, in front of these nodes."""
+def proxy(urls, secrets=None):
+    """nginx with the very configuration of deploy/, in front of these nodes. `secrets` is a folder to keep."""
     with tempfile.TemporaryDirectory() as name:
         folder, (port,) = Path(name), free_ports(1)
-        subprocess.run([DEPLOY / "make-secrets", folder / "secrets"], check=True, capture_output=True)
+        if secrets:
+            shutil.copytree(secrets, folder / "secrets")
+        subprocess.run([sys.executable, DEPLOY / "make_secrets.py", folder / "secrets"], check=True)
         for path in (folder, folder / "secrets"):
             path.chmod(0o711)  # as in the container, where the files are mounted one by one
         shutil.copy(DEPLOY / "proxy/nginx.conf", folder)

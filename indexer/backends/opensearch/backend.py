@@ -30,7 +30,7 @@ from indexer.store.array_cache import SHARED
 from indexer.store.array_files import Bundle
 from indexer.store.cache import Cache
 from indexer.store.database import Database
-from indexer.text.documents import Chapter, Fragment, Kind
+from indexer.text.documents import Chapter, Document, Fragment, Kind, Manuscript
 
 AT_ONCE = {"fragment": 2000, "chapter": 100}
 PARTS_AT_ONCE = 8
@@ -96,6 +96,14 @@ class Cluster(Backend):
             yield
         finally:
             self._held = outer
+
+    def check_private(self, query: Document) -> None:
+        texts = query.manuscripts if isinstance(query, Chapter) else [query]
+        ids = [query.id, *(text.siglum for text in texts if isinstance(text, Manuscript))]
+        shared = {fragment.signs for fragment in self.documents.fragments(ids)}
+        shared |= {one.signs for chapter in self.documents.chapters(ids[:1]) for one in chapter.manuscripts}
+        if any(text.signs not in shared for text in texts):
+            self.client.check_private(query.id)
 
     def _version(self, topic: str) -> str:
         view = self.view()

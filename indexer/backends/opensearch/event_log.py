@@ -6,7 +6,7 @@ from pathlib import Path
 
 from indexer.backends.opensearch import errors, schema
 from indexer.backends.opensearch.address import parse
-from indexer.backends.opensearch.client import Client, operation
+from indexer.backends.opensearch.client import Client
 from indexer.backends.opensearch.errors import Gone
 from indexer.store.database import Database
 
@@ -57,10 +57,9 @@ class Logs:
 
     def append(self, topic: str, events: dict[str, bytes]) -> None:
         self.create()
-        operations = (
-            operation("create", id, {"topic": topic, "id": id, "body": body}) for id, body in events.items()
+        self.client.add(
+            self.index, {id: {"topic": topic, "id": id, "body": body} for id, body in events.items()}
         )
-        self.client.load(self.index, operations, refresh="true")
 
 
 def pull(url: str, folder: Path) -> int:
