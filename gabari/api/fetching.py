@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gabari.api.holdings import Holdings
+from gabari.api.searches import Searches
 from indexer.core.errors import Problem
+from indexer.core.files import PathName
 from indexer.core.progress import Progress, silent
-from indexer.ebl.site import PHOTOS_AT_ONCE
+from indexer.ebl.site import CROPPED_SIGNS, PHOTOS_AT_ONCE
 
 if TYPE_CHECKING:
+    from indexer.ebl.crops import Crops
     from indexer.ebl.fetch import Server
 
 
-class Fetching(Holdings):
+class Fetching(Searches):
     def fetch(
         self,
         ids: Sequence[str] = (),
@@ -21,6 +23,7 @@ class Fetching(Holdings):
         quick: bool = False,
         full: bool = False,
         machine_read: bool = False,
+        trust_lists: bool = False,
         server: "Server | None" = None,
         progress: Progress = silent,
         tell: Callable[[str], None] | None = None,
@@ -35,6 +38,8 @@ class Fetching(Holdings):
             quick=quick,
             full=full,
             machine_read=machine_read,
+            trust_lists=trust_lists,
+            in_queues=lambda: self._in_queues(progress),
             server=server or EBL,
             progress=progress,
             tell=tell,
@@ -59,3 +64,29 @@ class Fetching(Holdings):
         return fetch_photos(
             self.record, ids, prefix=prefix, limit=limit, server=server or EBL, progress=progress, tell=tell
         )
+
+    def fetch_crops(
+        self,
+        folder: PathName,
+        signs: Sequence[str] = (),
+        *,
+        limit: int = CROPPED_SIGNS,
+        server: "Server | None" = None,
+        progress: Progress = silent,
+        tell: Callable[[str], None] | None = None,
+    ) -> "tuple[Crops, list[Problem]]":
+        """Download eBL's annotated crops of these signs, or of the commonest, as a dataset for a model."""
+        from indexer.ebl.fetch import EBL, fetch_crops
+
+        self._create()
+        return fetch_crops(
+            self.record, Path(folder), signs, limit=limit, server=server or EBL, progress=progress, tell=tell
+        )
+
+    def _in_queues(self, progress: Progress) -> list[str]:
+        """The fragments that this workspace's own queues show, but for the weak hits; the best first."""
+        self._update_arrays(progress)
+        with type(self)(self.folder) as own:
+            queues = own.sweep_many(own.ids("chapter"), progress=progress)
+        hits = sorted((hit for queue in queues for hit in queue), key=lambda hit: -hit.score)
+        return [hit.fragment for hit in hits if hit.confidence != "weak"]

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from indexer.ebl.bulk_lists import Listing
+from indexer.ebl.client import ServerError
 from indexer.ebl.resume_state import Ledger
 from indexer.store.database import Database
-from indexer.text.documents import Chapter, Document, Fragment, Kind, Manuscript
+from indexer.text.documents import Chapter, Document, Fragment, Kind, Manuscript, Text
+
+FEW, SHARE = 5, 0.1
+"""Withdrawing more than this many, and more than this share, is implausible."""
 
 
 @dataclass
@@ -22,14 +26,47 @@ class Changes:
         return ", ".join(counts) or "no change"
 
 
+def check_plausible(
+    open: set[str],
+    fragments: Listing[Fragment],
+    readings: Listing[Fragment] | None,
+    chapters: Listing[Chapter],
+    record: Database,
+) -> None:
+    """Refuse lists that would withdraw much of the workspace: a server in trouble may give short ones."""
+    held = record.ids("fragment", source="ebl", machine_read=False)
+    read = record.ids("fragment", source="ebl", machine_read=True)
+    edited = record.ids("chapter", source="ebl")
+    listed = fragments.documents.keys()
+    for path, what, ids, lacking, share in (
+        ("fragments/all", "fetched fragments", held, set(held) - open, SHARE),
+        ("fragments/all", "machine readings", read, set(read) - open, SHARE),
+        ("fragments/all", "transliterated fragments", listed, listed - open, 0.5),
+        ("fragments/all-signs", "fetched fragments", held, fragments.lacks(held), SHARE),
+        (
+            "fragments/all-ocred-signs",
+            "machine readings",
+            read,
+            readings.lacks(read) if readings else (),
+            SHARE,
+        ),
+        ("corpus/all-signs", "fetched chapters", edited, chapters.lacks(edited), SHARE),
+    ):
+        if len(lacking) > max(FEW, share * len(ids)):
+            raise ServerError(
+                f"eBL's list /{path} lacks {len(lacking):,} of the {len(ids):,} {what}, which is implausible",
+                "Nothing was changed. Try again later; if they are really gone, add --trust-lists.",
+            )
+
+
 def store_fragments(listing: Listing[Fragment], open: set[str], record: Database, ledger: Ledger) -> Changes:
     held = {old.id: old for old in record.fragments(source="ebl", machine_read=False)}
     fresh = [
-        replace(new, period=old.period, genre=old.genre) if old else new
+        replace(old, **{key: getattr(new, key) for key in Text.__struct_fields__}) if old else new
         for id, new in listing.documents.items()
         if id in open and ((old := held.get(id)) is None or old.signs != new.signs)
     ]
-    gone = {id for id in held if id not in open or (listing.is_whole and id not in listing.documents)}
+    gone = (held.keys() - open) | listing.lacks(held)
     ledger.fragments = sorted({*ledger.fragments, *(new.id for new in fresh)} - gone)
     return _store("fragment", fresh, gone, held, record)
 
@@ -37,9 +74,8 @@ def store_fragments(listing: Listing[Fragment], open: set[str], record: Database
 def store_machine_readings(listing: Listing[Fragment] | None, open: set[str], record: Database) -> None:
     """Without a new list, only the readings of fragments that are no longer open go."""
     listed = listing.documents if listing else {}
-    is_whole = listing is not None and listing.is_whole
     held = record.ids("fragment", source="ebl", machine_read=True)
-    gone = [id for id in held if id not in open or (is_whole and id not in listed)]
+    gone = (set(held) - open) | (listing.lacks(held) if listing else set())
     record.delete("fragment", gone, source="ebl", machine_read=True)
     record.put((new for id, new in listed.items() if id in open), source="ebl")
 
@@ -53,7 +89,7 @@ def store_chapters(listing: Listing[Chapter], record: Database, ledger: Ledger) 
             record.put([replace(old, name=new.name)], source="ebl")
         else:
             fresh.append(_carried_over(old, new) if old else new)
-    gone = held.keys() - listing.documents.keys() if listing.is_whole else set()
+    gone = listing.lacks(held)
     ledger.chapters = sorted({*ledger.chapters, *(new.id for new in fresh)} - gone)
     return _store("chapter", fresh, gone, held, record)
 

@@ -1,6 +1,6 @@
 """eBL's bulk lists: the signs of all its fragments and chapters."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -8,8 +8,9 @@ import msgspec
 
 from indexer.core.errors import InputError
 from indexer.ebl.client import LATER, Absent, Client, ServerError
+from indexer.ebl.ids import checked_as_named
 from indexer.formats.batch import Batch, Origin
-from indexer.formats.checks import AnyDocument, checked, has_text
+from indexer.formats.checks import AnyDocument, has_text
 from indexer.formats.ebl_abbreviations import PROVENANCES
 from indexer.formats.ebl_records import ChapterRecord, Provenance, Work
 from indexer.formats.json_records import reason
@@ -34,6 +35,10 @@ class Listing(Generic[AnyDocument]):
     documents: dict[str, AnyDocument]
     is_whole: bool
     """False if a record could not be read: then no absence proves that something was withdrawn."""
+
+    def lacks(self, ids: Iterable[str]) -> set[str]:
+        """Those of these that the list shows to be withdrawn."""
+        return set(ids) - self.documents.keys() if self.is_whole else set()
 
 
 def open_ids(client: Client) -> set[str]:
@@ -95,7 +100,7 @@ def _listing(
     faults = []
     for number, raw in enumerate(records, 1):
         try:
-            found = checked(document(decode(raw)))
+            found = checked_as_named(document(decode(raw)))
         except InputError as error:
             faults.append(f"record {number}: {error.message}")
         except (msgspec.DecodeError, UnicodeError) as error:

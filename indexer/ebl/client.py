@@ -2,18 +2,21 @@
 
 import time
 from importlib.metadata import version
+from itertools import count
 from typing import Self, TypeVar
 from urllib.parse import quote
-from urllib.request import getproxies
 
 import httpx
 import msgspec
+import socksio
 
 from indexer.core.errors import GabariError, InputError
 from indexer.core.files import MAX_FILE_BYTES
-from indexer.ebl.site import API
+from indexer.ebl import proxies
 
 ATTEMPTS = 5
+COSTLY_ATTEMPTS = 2
+"""After a 500, a 504 or a long silence. The record is broken or too large, and each try costs the server."""
 LONGEST_WAIT_SECONDS = 300
 LATER = "Nothing from this answer was stored. Run the same command later, and it will go on from here."
 
@@ -22,6 +25,14 @@ Shape = TypeVar("Shape")
 
 class ServerError(GabariError):
     """A server that cannot be reached, or an answer that cannot be used."""
+
+
+class Unreachable(ServerError):
+    """A server that gave no answer."""
+
+
+class Down(ServerError):
+    """A server that fails whatever it is asked."""
 
 
 class Absent(ServerError):
@@ -35,20 +46,20 @@ class Restricted(Absent):
 class Client:
     def __init__(self, api: str, sign_dump: str, pause: float) -> None:
         for url in (api, sign_dump):
-            if not url.lower().startswith(("http://", "https://")):
+            if not _origin(url):
                 raise InputError(f"{url!r} is not a web address", "It starts with https:// or http://.")
         self.api = api.rstrip("/")
         self.sign_dump = sign_dump
         self.pause = pause
         self._not_before = 0.0
         limits = httpx.Limits(max_connections=1, keepalive_expiry=pause + 60)
-        # eBL's IPv6 address is reported to time out. A transport of our own would ignore the user's proxy.
-        ipv4 = httpx.HTTPTransport(local_address="0.0.0.0", limits=limits)
         self._http = httpx.Client(
             headers={"User-Agent": f"gabari/{version('gabari')} (finds copies among cuneiform fragments)"},
             timeout=httpx.Timeout(30, read=600),
-            limits=limits,
-            mounts={} if getproxies() else {API.removesuffix("/api"): ipv4},
+            transport=proxies.transport(api, limits),
+            mounts={
+                dump: proxies.transport(sign_dump, limits) for dump in {_origin(sign_dump)} - {_origin(api)}
+            },
         )
 
     def __enter__(self) -> Self:
@@ -70,26 +81,57 @@ class Client:
 
     def get(self, url: str) -> bytes:
         """The body of a 200 answer."""
-        failure = ""
-        for attempt in range(ATTEMPTS):
+        for attempt in count(1):
             time.sleep(max(self._not_before - time.monotonic(), 0))
-            wait = min(max(self.pause, 0.1) * 2**attempt, LONGEST_WAIT_SECONDS)
+            wait = min(max(self.pause, 0.1) * 2 ** (attempt - 1), LONGEST_WAIT_SECONDS)
             try:
                 with self._http.stream("GET", url) as answer:
                     body = _body(answer)
             except httpx.InvalidURL as error:
                 raise InputError(f"{url!r} is not a web address: {error}", "Check its spelling.") from None
-            except httpx.RequestError as error:
-                failure = str(error) or type(error).__name__
+            except (httpx.RequestError, socksio.SOCKSError) as error:
+                costly, reason = isinstance(error, httpx.ReadTimeout), str(error) or type(error).__name__
+                failure: ServerError = Unreachable(
+                    f"{url} failed {attempt} times: {reason}", f"Check your connection and any proxy. {LATER}"
+                )
             else:
                 if answer.status_code != 429 and answer.status_code < 500:
                     self._not_before = time.monotonic() + self.pause
                     return _accepted(answer, body)
-                failure = f"{answer.status_code} {answer.reason_phrase}"
+                costly = answer.status_code in (500, 504)
+                failure = ServerError(
+                    f"{url} failed {attempt} times: {answer.status_code} {answer.reason_phrase}",
+                    f"The fault is the server's. {LATER}",
+                )
                 asked = answer.headers.get("Retry-After", "")
                 wait = max(wait, min(float(asked), LONGEST_WAIT_SECONDS)) if asked.isdecimal() else wait
             self._not_before = time.monotonic() + max(wait, self.pause)
-        raise ServerError(f"{url} failed {ATTEMPTS} times: {failure}", f"Check your connection. {LATER}")
+            if attempt >= (COSTLY_ATTEMPTS if costly else ATTEMPTS):
+                break
+        raise failure
+
+    def check_alive(self) -> None:
+        """Tell a bad record from a dead server, by asking for something small that it always has."""
+        try:
+            self.json(list[msgspec.Raw], "provenances")
+        except Absent:
+            return
+        except ServerError as error:
+            state = "cannot be reached" if isinstance(error, Unreachable) else "is out of order"
+            raise Down(f"eBL's server {state}: {error.message}", error.hint) from None
+
+
+def _origin(url: str) -> str:
+    """The scheme and host of a web address, or nothing."""
+    try:
+        parts = httpx.URL(url)
+    except httpx.InvalidURL:
+        return ""
+    return (
+        f"{parts.scheme}://{parts.netloc.decode()}"
+        if parts.scheme in ("http", "https") and parts.host
+        else ""
+    )
 
 
 def unusable(url: str, body: bytes, reason: str) -> ServerError:

@@ -15,17 +15,17 @@ from indexer.formats.ebl_records import (
     ManuscriptRecord,
     joined,
     text_lines,
+    without_markup,
 )
 from indexer.formats.tablets import TextLine, annotated, optional
 from indexer.text.documents import Chapter, EditionLine, Fragment, Manuscript
 
 _TRANSLATION = re.compile(r"^#tr(?:\.(\w+))?(?:\.\([^)]*\))?: ?(.*)", re.MULTILINE)
-_MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")
 
 
 def fragment(id: str, signs: str, details: FragmentDetails, reader: Reader) -> Fragment:
     text = reader.fields(details.atf or "", signs, Origin(id)) if details.atf else {"signs": signs}
-    return Fragment(id=id, period=details.period, genre=details.genre, **text)
+    return Fragment(id=id, **text, **details.catalogue())
 
 
 def chapter(
@@ -71,9 +71,7 @@ def _edition_line(line: ChapterLine) -> EditionLine:
     reconstruction = _first_line(line.variants[0].reconstruction) if line.variants else ""
     translations = dict(_TRANSLATION.findall(line.translation))
     translation = translations.get("en") or next(iter(translations.values()), line.translation)
-    return EditionLine(
-        line.number, reconstruction.removeprefix("%n "), _MARKUP.sub(r"\1", translation).strip()
-    )
+    return EditionLine(line.number, reconstruction.removeprefix("%n "), without_markup(translation).strip())
 
 
 def _first_line(atf: str) -> str:

@@ -1,15 +1,15 @@
 """The one entry to fetching."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.core.errors import Problem
 from indexer.core.progress import Progress, silent
-from indexer.ebl import fetch_all, fetch_one, photos
+from indexer.ebl import crops, fetch_all, fetch_one, photos
 from indexer.ebl.client import Client
 from indexer.ebl.run import FetchRun
-from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+from indexer.ebl.site import API, CROPPED_SIGNS, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 from indexer.store.database import Database
 
 
@@ -30,6 +30,8 @@ def fetch(
     quick: bool = False,
     full: bool = False,
     machine_read: bool = False,
+    trust_lists: bool = False,
+    in_queues: Callable[[], Iterable[str]] = list,
     server: Server = EBL,
     progress: Progress = silent,
     tell: Callable[[str], None] | None = None,
@@ -37,13 +39,22 @@ def fetch(
     """Bring these documents, or all of eBL, up to date. Returns what failed without stopping the rest.
 
     `full` gets every edition again: eBL's lists do not tell of an edit that leaves the signs as they were.
+    `trust_lists` follows the lists however much they withdraw. `in_queues` gives the fragments to ask for
+    singly if the pages fail.
     """
     with Client(*server) as client:
         visit = FetchRun(record, client, progress, tell)
         if ids:
             fetch_one.documents(visit, ids, machine_read=machine_read)
         else:
-            fetch_all.everything(visit, quick=quick, full=full, machine_read=machine_read)
+            fetch_all.everything(
+                visit,
+                quick=quick,
+                full=full,
+                machine_read=machine_read,
+                trust_lists=trust_lists,
+                in_queues=in_queues,
+            )
     return visit.batch.problems
 
 
@@ -62,3 +73,20 @@ def fetch_photos(
         visit = FetchRun(record, client, progress, tell)
         files = photos.of(visit, ids) if ids else photos.untransliterated(visit, prefix, limit)
     return files, visit.batch.problems
+
+
+def fetch_crops(
+    record: Database,
+    folder: Path,
+    signs: Sequence[str] = (),
+    *,
+    limit: int = CROPPED_SIGNS,
+    server: Server = EBL,
+    progress: Progress = silent,
+    tell: Callable[[str], None] | None = None,
+) -> tuple[crops.Crops, list[Problem]]:
+    """Download the annotated crops of these signs or, without signs, of the commonest."""
+    with Client(*server) as client:
+        visit = FetchRun(record, client, progress, tell)
+        held = crops.fetch(visit, folder, signs, limit)
+    return held, visit.batch.problems

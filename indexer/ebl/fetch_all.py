@@ -1,44 +1,57 @@
 """All of eBL in stages, the most useful first. Each step is saved as it ends, so any run can resume."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date
 from functools import partial
-from math import ceil
 
-import msgspec
 from msgspec.structs import replace
 
-from indexer.core.errors import InputError
-from indexer.ebl import apply_updates, bulk_lists, editions, resume_state, sign_list
+from indexer.ebl import apply_updates, bulk_lists, ids, pages, resume_state, sign_list
 from indexer.ebl.client import Absent, Restricted
 from indexer.ebl.run import FetchRun
 from indexer.formats.atf.reader import Reader
-from indexer.formats.checks import checked
-from indexer.formats.ebl_records import FragmentDetails, Page
+from indexer.formats.batch import Origin
 
-PAGE_SIZE = 1000
-PAGE_COST = 4
-"""A page of fragments takes about as long as this many single ones with their pauses."""
+SINGLY_AT_MOST = 200
+"""If pages fail and more fragments than this are left, only those that the queues show are asked for."""
 
 
-def everything(visit: FetchRun, *, quick: bool, full: bool, machine_read: bool) -> None:
-    _lists(visit, machine_read)
+def everything(
+    visit: FetchRun,
+    *,
+    quick: bool,
+    full: bool,
+    machine_read: bool,
+    trust_lists: bool,
+    in_queues: Callable[[], Iterable[str]],
+) -> None:
+    _lists(visit, machine_read, trust_lists)
     if full:
         with resume_state.changing(visit.record) as done:
             done.fragments = visit.record.ids("fragment", source="ebl", machine_read=False)
-            done.chapters, done.skip = visit.record.ids("chapter", source="ebl"), 0
+            done.chapters = visit.record.ids("chapter", source="ebl")
+            done.skip, done.failed_pages = 0, []
     if quick:
         return
-    if missing := resume_state.load(visit.record).missing:
-        visit.say(f"You can search now, and Ctrl-C loses nothing. Fetching {'; '.join(missing)}.")
-    table = sign_list.complete(visit.reader.table, visit.record, visit.client, visit.progress)
-    visit.reader = Reader(table, visit.batch)
-    _pages(visit)
-    visit.each("Fragments' ATF", resume_state.load(visit.record).fragments, partial(_fragment, visit))
-    visit.each("Chapters' editions", resume_state.load(visit.record).chapters, partial(_chapter, visit))
+    done = resume_state.load(visit.record)
+    if done.missing:
+        visit.say(f"You can search now, and Ctrl-C loses nothing. Fetching {'; '.join(done.missing)}.")
+    last: list[Callable[[], None]] = []
+
+    def stage(task: str, items: Iterable[str], get: Callable[[FetchRun, str], None]) -> None:
+        fresh, failed = done.by_failure(items)
+        visit.each(task, fresh, partial(get, visit), remember=True)
+        last.append(partial(visit.each, f"{task}, again", failed, partial(get, visit), remember=True))
+
+    stage("Newer signs", _newer_signs(visit), _sign)
+    stage("Chapters' editions", done.chapters, _chapter)
+    stage("Fragments' ATF", _left_by_pages(visit, in_queues), _fragment)
+    for retry in last:
+        retry()
 
 
-def _lists(visit: FetchRun, machine_read: bool) -> None:
+def _lists(visit: FetchRun, machine_read: bool, trust_lists: bool) -> None:
     """All the lists are downloaded before any is stored, so that a bad one changes nothing."""
     client, record, batch = visit.client, visit.record, visit.batch
 
@@ -58,62 +71,72 @@ def _lists(visit: FetchRun, machine_read: bool) -> None:
     table = visit.reader.table
     step(5)
     with record.transaction():
+        if not trust_lists:
+            apply_updates.check_plausible(open_ids, fragments, readings, chapters, record)
         visit.acknowledge()
         sign_list.save(table, record)
         with resume_state.changing(record) as done:
             of_fragments = apply_updates.store_fragments(fragments, open_ids, record, done)
             of_chapters = apply_updates.store_chapters(chapters, record, done)
             apply_updates.store_machine_readings(readings, open_ids, record)
+            if pages.worth_it(of_fragments.new + of_fragments.changed, len(fragments.documents)):
+                done.skip, done.failed_pages = 0, []
             done.date, done.has_lists, done.provenances = str(date.today()), True, provenances
     visit.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}.")
 
 
-def _pages(visit: FetchRun) -> None:
-    """The ATF of all fragments, a thousand at a time, unless few enough are wanted to ask for each."""
-    task, done = "Fragments' ATF, in pages", resume_state.load(visit.record)
-    total = len(visit.record.ids("fragment", source="ebl", machine_read=False))
-    if not done.skip and len(done.fragments) <= PAGE_COST * ceil(total / PAGE_SIZE):
-        return
-    while True:
-        skip = done.skip
-        visit.progress(task, skip, max(total, skip + 1))
-        try:
-            page = visit.client.json(Page, "fragments", "retrieve-all", query=f"?skip={skip}")
-        except Absent:  # the list has shrunk since the last run
-            page = Page(skip, [])
-        skip, total = skip + len(page.fragments), page.total_count
-        with resume_state.changing(visit.record) as done:
-            wanted = set(done.fragments)
-            for raw in page.fragments:
-                # What fails here is asked for singly afterwards, and reported then.
-                with suppress(msgspec.DecodeError, UnicodeError, InputError):
-                    details = msgspec.json.decode(raw, type=FragmentDetails)
-                    if details.id in wanted:
-                        _enrich(visit, details.id, details)
-                        wanted.remove(details.id)
-            done.fragments = sorted(wanted)
-            done.skip = skip if page.fragments and skip < total and wanted else 0
-        if not done.skip:
-            return visit.progress(task, total, total)
+def _newer_signs(visit: FetchRun) -> list[str]:
+    """A table that the user has added is left as it is."""
+    names: list[str] = []
+
+    def get(_: str) -> None:
+        with suppress(Absent):
+            names.extend(sign_list.lacking(visit.reader.table, visit.sign_names))
+
+    if sign_list.is_fetched(visit.record):
+        visit.attempt(["the list of signs"], get)
+    return names
 
 
-def _enrich(visit: FetchRun, id: str, details: FragmentDetails) -> None:
-    for held in list(visit.record.fragments([id], source="ebl", machine_read=False)):
-        fragment = editions.fragment(id, details.signs or held.signs, details, visit.reader)
-        visit.record.put([checked(fragment)], source="ebl")
+def _sign(visit: FetchRun, name: str) -> None:
+    table = sign_list.with_sign(name, visit.reader.table, visit.client)
+    sign_list.save(table, visit.record)
+    visit.reader = Reader(table, visit.batch)
+
+
+def _left_by_pages(visit: FetchRun, in_queues: Callable[[], Iterable[str]]) -> list[str]:
+    """Fetch the pages, and say which fragments are to be asked for singly."""
+    all_came = pages.fetch(visit)
+    left = resume_state.load(visit.record).fragments
+    if all_came or len(left) <= SINGLY_AT_MOST:
+        return left
+    waiting = set(left)
+    shown = [id for id in dict.fromkeys(in_queues()) if id in waiting]
+    visit.batch.report(
+        "error",
+        Origin(visit.client.url("fragments", "retrieve-all")),
+        f"pages have failed, so {len(left) - len(shown):,} fragments have only their signs",
+        f"The {len(shown):,} others, which the queues show, are fetched singly. "
+        "`gabari fetch ID` gets any one, and the next run tries the pages again.",
+    )
+    return shown
 
 
 def _fragment(visit: FetchRun, id: str) -> None:
     details, is_restricted = None, False
+    if not ids.has_route(id):
+        if resume_state.load(visit.record).failed_pages:
+            return
+        visit.batch.report("note", Origin(id), "its ATF was not fetched", ids.NO_ROUTE)
     try:
-        details = visit.fragment(id)
+        details = visit.fragment(id) if ids.has_route(id) else None
     except Absent as error:
         is_restricted = isinstance(error, Restricted)
     with resume_state.changing(visit.record) as done:
         if is_restricted:
             visit.record.delete("fragment", [id], source="ebl")
         elif details and str(details.museum_number) == id:
-            _enrich(visit, id, details)
+            visit.enrich(id, details)
         done.tick_off(id)
 
 

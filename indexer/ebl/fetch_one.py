@@ -10,6 +10,7 @@ from indexer.ebl import editions, ids, resume_state, sign_list
 from indexer.ebl.client import Absent, Restricted
 from indexer.ebl.run import FetchRun
 from indexer.formats.batch import Origin
+from indexer.formats.checks import has_text
 from indexer.formats.ebl_records import Work
 from indexer.text.documents import Document, Fragment
 from indexer.text.names import loose
@@ -24,19 +25,21 @@ def documents(visit: FetchRun, names: Iterable[str], *, machine_read: bool = Fal
 def by_number(visit: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[str, Answer]:
     """A fragment's id and what `get` gives for it. eBL knows one spelling of a number, and users many."""
     with suppress(Absent):
-        if "." in typed and not typed.startswith("."):
+        if "." in typed and not typed.startswith(".") and ids.has_route(typed):
             return typed, _open(get, typed)
     key = loose(typed)
     equal = sorted(id for id in visit.open_ids if loose(id) == key)
-    if len(equal) > 1 and typed not in equal:
-        raise UnknownName(f"this could be {' or '.join(equal[:5])}", "Name the one that you mean.")
+    equal = [id for id in (typed, typed.strip()) if id in equal][:1] or equal
+    if len(equal) > 1:
+        raise UnknownName(f"this could be {' or '.join(map(repr, equal[:5]))}", "Name the one that you mean.")
     if not equal:
         raise UnknownName(
             "eBL has no such fragment",
             "A museum number looks like K.18050, a chapter like L/1/4/SB/I. Its web address will do too.",
         )
-    id = typed if typed in equal else equal[0]
-    return id, _open(get, id)
+    if not ids.has_route(equal[0]):
+        raise UnknownName(f"eBL has {equal[0]}, but cannot give it singly", ids.NO_ROUTE)
+    return equal[0], _open(get, equal[0])
 
 
 def _open(get: Callable[[str], Answer], id: str) -> Answer:
@@ -49,7 +52,10 @@ def _open(get: Callable[[str], Answer], id: str) -> Answer:
 def _document(visit: FetchRun, id: str, *, machine_read: bool) -> None:
     found = _chapter(visit, id) if ids.is_chapter(id) else _fragment(visit, id, machine_read)
     table = visit.reader.table
-    for document in filter(None, (visit.batch.sound(one, Origin(id)) for one in found)):
+    for document in map(ids.checked_as_named, found):
+        if not has_text(document):
+            visit.batch.skip(document.id, Origin(id))
+            continue
         with visit.record.transaction():
             visit.acknowledge()
             sign_list.save(table, visit.record)

@@ -5,8 +5,16 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
+from indexer.formats.checks import AnyDocument, checked
 from indexer.formats.ebl_abbreviations import STAGES
 from indexer.text.names import EBL_PAGE
+
+NO_ROUTE = (
+    "eBL's server cannot be asked for a number with a slash in it. "
+    "`gabari fetch --full` gets its text with all the others; for its photo, go to eBL's site."
+)
 
 _CHAPTER = re.compile(r"([^/]+/[0-9]+/[0-9]+)/(?:chapters/)?([^/]+)/(.+)")
 
@@ -19,9 +27,22 @@ def ids_in(names: str | Iterable[str]) -> list[str]:
 def _id_in(name: str) -> str:
     """The id itself, or the one in the address of a page. A chapter's stage is abbreviated."""
     page = EBL_PAGE.match(name.strip())
-    id = unicodedata.normalize("NFC", unquote(page[1]).strip("/") if page else name.strip())
-    chapter = _CHAPTER.fullmatch(id)
+    # A few museum numbers end in a space, so one that was typed is kept.
+    typed = name.lstrip().rstrip("\r\n\t")
+    id = unicodedata.normalize("NFC", unquote(page[1]).strip("/") if page else typed)
+    chapter = _CHAPTER.fullmatch(id if page else id.strip())
     return f"{chapter[1]}/{STAGES.get(chapter[2], chapter[2])}/{chapter[3]}" if chapter else id
+
+
+def checked_as_named(document: AnyDocument) -> AnyDocument:
+    """The checked document under eBL's own spelling of its id, which a request must repeat exactly."""
+    tidy = checked(document)
+    return replace(tidy, id=document.id) if tidy.id != document.id and document.id.isprintable() else tidy
+
+
+def has_route(id: str) -> bool:
+    """Whether a fragment can be asked for singly. The server takes a slash for a part of the address."""
+    return "/" not in id
 
 
 def is_chapter(id: str) -> bool:

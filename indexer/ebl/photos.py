@@ -1,16 +1,17 @@
 """Photos of fragments, kept in the workspace under their museum numbers."""
 
 import io
-import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import unquote
 
 from PIL import Image
 
 from indexer.core.errors import UnknownName
 from indexer.core.files import replacing
-from indexer.ebl import bulk_lists, fetch_one, ids, resume_state
+from indexer.ebl import bulk_lists, fetch_one, file_names, ids, resume_state
 from indexer.ebl.client import Absent, unusable
 from indexer.ebl.run import FetchRun
 from indexer.text.names import has_prefix, in_order
@@ -18,16 +19,41 @@ from indexer.text.names import has_prefix, in_order
 FOLDER = "photos"
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 
-_UNSAFE = re.compile(r'[/\\:*?"<>|%\x00-\x1f]')
+
+class _Folder:
+    """The workspace's photos by their exact ids, even on a disk that ignores letter case."""
+
+    def __init__(self, visit: FetchRun) -> None:
+        self.visit, self.path = visit, visit.record.folder / FOLDER
+        files = [file for file in sorted(self.path.glob("*")) if file.suffix in SUFFIXES.values()]
+        self.files = {unicodedata.normalize("NFC", unquote(file.stem)): file for file in files}
+        self.taken = {file_names.folded(file.stem) for file in files}
+
+    def get(self, id: str) -> Path:
+        """The photo's file, downloaded unless it is there."""
+        if id not in self.files:
+            url = self.visit.client.url("fragments", id, "photo")
+            body = self.visit.client.get(url)
+            if not (ending := suffix(body)):
+                raise unusable(url, body, "it is not a whole photo")
+            self.visit.acknowledge()
+            self.path.mkdir(exist_ok=True)
+            file = self.path / f"{file_names.stem(id, self.taken)}{ending}"
+            with replacing(file) as draft:
+                draft.write_bytes(body)
+            self.files[id] = file
+            self.taken.add(file_names.folded(file.stem))
+        return self.files[id]
 
 
 def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
     """The files of these fragments' photos. One that is there already is not downloaded again."""
+    folder = _Folder(visit)
     files: list[Path] = []
 
     def get(typed: str) -> None:
         try:
-            files.append(fetch_one.by_number(visit, typed, lambda id: _photo(visit, id))[1])
+            files.append(fetch_one.by_number(visit, typed, folder.get)[1])
         except Absent:
             raise UnknownName(
                 "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."
@@ -38,47 +64,48 @@ def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
 
 
 def untransliterated(visit: FetchRun, prefix: str, limit: int) -> list[Path]:
-    """The photos of the first `limit` fragments that have one and that nobody has transliterated."""
-    done = resume_state.load(visit.record)
-    known = {*visit.record.ids("fragment", machine_read=False), *done.without_photo}
+    """The photos of the first `limit` fragments that have one and that nobody has transliterated.
+
+    If the others do not fill the limit, it asks again for those that failed, then for those that had none.
+    """
+    done, folder = resume_state.load(visit.record), _Folder(visit)
+    known = set(visit.record.ids("fragment", machine_read=False))
     if not done.has_lists:
         known |= bulk_lists.fragments(visit.client, visit.batch).documents.keys()
-    wanted = in_order(id for id in visit.open_ids - known if not prefix or has_prefix(id, prefix))
+    unread = {
+        id for id in visit.open_ids - known if ids.has_route(id) and (not prefix or has_prefix(id, prefix))
+    }
+    fresh, failed = done.by_failure(in_order(unread - set(done.without_photo)))
+    wanted = fresh + failed + [id for id in done.without_photo if id in unread][:limit]
     files: list[Path] = []
 
-    def get(id: str) -> None:
-        try:
-            files.append(_photo(visit, id))
-        except Absent:
-            with resume_state.changing(visit.record) as done:
-                done.without_photo.append(id)
+    def until_enough() -> Iterator[str]:
+        for id in wanted:
+            if len(files) == limit:
+                return
+            visit.progress("Photos", len(files), min(limit, len(wanted)))
+            yield id
 
-    for id in wanted:
-        if len(files) == limit:
-            break
-        visit.progress("Photos", len(files), min(limit, len(wanted)))
-        visit.attempt(id, get)
+    def get(id: str) -> None:
+        with suppress(Absent):
+            files.append(folder.get(id))
+        if id not in folder.files or id in done.without_photo:
+            with resume_state.changing(visit.record) as now:
+                others = [other for other in now.without_photo if other != id]
+                now.without_photo = others + [id] * (id not in folder.files)
+
+    visit.attempt(until_enough(), get, remember=True)
     visit.progress("Photos", len(files), len(files))
     return files
 
 
-def _photo(visit: FetchRun, id: str) -> Path:
-    folder = visit.record.folder / FOLDER
-    stem = re.sub(r"^\.", "%2E", _UNSAFE.sub(lambda unsafe: quote(unsafe[0], safe=""), id))
-    for suffix in SUFFIXES.values():
-        if (file := folder / f"{stem}{suffix}").is_file():
-            return file
-    url = visit.client.url("fragments", id, "photo")
-    body = visit.client.get(url)
+def suffix(body: bytes) -> str:
+    """The ending for an image's file, or nothing if it is not a whole image."""
     try:
         with Image.open(io.BytesIO(body), formats=("JPEG", "PNG", "TIFF")) as image:
-            file = folder / f"{stem}{SUFFIXES[image.format or '']}"
+            ending = SUFFIXES[image.format or ""]
             image.draft("L", (64, 64))
             image.load()  # a file that is cut short would otherwise be kept for ever
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        raise unusable(url, body, "it is not a whole photo") from None
-    visit.acknowledge()
-    folder.mkdir(exist_ok=True)
-    with replacing(file) as draft:
-        draft.write_bytes(body)
-    return file
+        return ""
+    return ending

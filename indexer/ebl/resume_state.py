@@ -1,6 +1,6 @@
 """How far fetching has come. It changes in the same transaction as the documents, so it is never wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -23,14 +23,28 @@ class Ledger(Struct):
     """Those whose edition is still to come."""
     skip: int = 0
     """Where to go on in the pages of all fragments."""
+    failed_pages: list[int] = []
+    """The `skip` of each page that has not come."""
+    failed: list[str] = []
+    """The items whose last request failed, the latest last."""
     provenances: dict[str, str] = {}
     sign_table: str = ""
     """The checksum of the table, if it was fetched. One that the user added is left alone."""
     without_photo: list[str] = []
+    """The fragments that had none when they were last asked for, the latest last."""
+
+    def by_failure(self, items: Iterable[str]) -> tuple[list[str], list[str]]:
+        """The items that have not failed, and those that have: the one that waited longest first."""
+        fresh = dict.fromkeys(items)
+        failed = [item for item in self.failed if item in fresh]
+        for item in failed:
+            del fresh[item]
+        return list(fresh), failed
 
     def tick_off(self, id: str) -> None:
         self.fragments = [other for other in self.fragments if other != id]
         self.chapters = [other for other in self.chapters if other != id]
+        self.failed = [other for other in self.failed if other != id]
 
     @property
     def missing(self) -> list[str]:
@@ -58,4 +72,6 @@ def changing(record: Database) -> Iterator[Ledger]:
         yield ledger
         record.set(KEY, msgspec.json.encode(ledger))
         if ledger.date:
-            record.set(STATUS_KEY, msgspec.json.encode({"date": ledger.date, "missing": ledger.missing}))
+            status = {"date": ledger.date, "missing": ledger.missing}
+            waiting = {"chapters": ledger.chapters} if ledger.chapters else {}
+            record.set(STATUS_KEY, msgspec.json.encode(status | waiting))

@@ -9,6 +9,8 @@ SIGN_DUMP = (
 PAUSE_SECONDS = 10.0
 """The Crawl-delay of eBL's robots.txt."""
 PHOTOS_AT_ONCE = 200
+CROPPED_SIGNS = 300
+"""How many of the commonest signs get their crops fetched."""
 
 TERMS = """\
 This data is the work of the editors of the electronic Babylonian Library.

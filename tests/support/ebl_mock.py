@@ -4,6 +4,7 @@ import json
 import random
 import threading
 import time
+from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -33,6 +34,12 @@ def fragment(rng):
         "atf": f"@obverse\n{atf}$ single ruling",
         "script": {"period": "Neo-Assyrian", "periodModifier": "None", "uncertain": None, "sortKey": 14},
         "genres": [{"category": ["CANONICAL", "Literature"], "uncertain": False}],
+        "collection": "Kuyunjik",
+        "description": "Fragment of a hymn",
+        "notes": {"text": "", "parts": []},
+        "length": {"value": 3.5},
+        "width": {},
+        "externalNumbers": {"cdliNumber": "P000001"},
     }
 
 
@@ -68,6 +75,13 @@ class Library:
         self.unpaged = set()
         self.ocred = {}
         self.photos = {}
+        self.crops = {}
+        """By sign: a fragment's number, its script's abbreviation and an image."""
+        self.joins = {}
+        self.broken = set()
+        """Chapters and signs that are stored invalid: the lists name them, and their own routes give 500."""
+        self.slow_pages = set()
+        """The `skip` of the pages that the proxy gives up on."""
         self.signs = list(sign_table.RECORDS)
         self.newer_signs = []
         self.page_size = 25
@@ -85,8 +99,12 @@ class Library:
                 ]
             case ["api", "signs", "all"]:
                 return list(signs)
+            case ["api", "signs", name, *_] if name in self.broken:
+                return 500
             case ["api", "signs", name]:
                 return signs.get(name, 404)
+            case ["api", "signs", name, "images"]:
+                return [self._crop(*crop) for crop in self.crops.get(name, [])]
             case ["api", "provenances"]:
                 return [{"id": "NINEVEH", "longName": "Nineveh", "abbreviation": "Nin"}]
             case ["api", "fragments", *rest]:
@@ -99,6 +117,8 @@ class Library:
                 return {"genre": "L", "category": 1, "index": 4, "name": "Demo Epic", "chapters": []}
             case ["api", "texts", "L", "1", "4", "chapters", "SB" | "Standard Babylonian", name, *rest]:
                 found = next((one for one in self.chapters if one["name"] == name), None)
+                if name in self.broken:
+                    return 500
                 if rest == ["manuscripts"]:
                     return self._manuscripts(found, joins=True) if found else []
                 return self._chapter(found) if found else 404
@@ -115,6 +135,8 @@ class Library:
             case ["retrieve-all"]:
                 ids = [id for id in self.fragments if id not in self.restricted | self.unpaged]
                 skip = int(query.get("skip", ["0"])[0])
+                if skip in self.slow_pages:
+                    return 504
                 page = [{"_id": id, **self._fragment(id)} for id in ids[skip : skip + self.page_size]]
                 return {"totalCount": len(ids), "fragments": page} if skip <= len(ids) else 422
             case [id, *_] if "." not in id:
@@ -124,12 +146,18 @@ class Library:
             case [id, "photo"]:
                 return self.photos.get(id, 404)
             case [id] if id in self.fragments or id in self.untransliterated:
-                return self._fragment(id)
+                joins = [[{"museumNumber": number(one)} for one in [id, *self.joins.get(id, [])]]]
+                return self._fragment(id) | {"joins": joins if id in self.joins else []}
         return 404
 
     def _fragment(self, id):
         blank = {"museumNumber": number(id), "signs": "", "atf": "", "ocredSigns": self.ocred.get(id, "")}
         return blank | self.fragments.get(id, {})
+
+    @staticmethod
+    def _crop(fragment, script, image):
+        about = {"label": "o 1", "date": None, "provenance": "Babylon", "annotationId": "a1"}
+        return {"fragmentNumber": fragment, "image": b64encode(image).decode(), "script": script, **about}
 
     def _chapter(self, chapter, bulk=False):
         texts = [
@@ -198,7 +226,8 @@ class Handler(BaseHTTPRequestHandler):
         library.requests.append(
             {"path": self.path, "at": time.monotonic(), "port": self.client_address[1], **self.headers}
         )
-        answer = library.answer([unquote(part) for part in url.path.split("/")[1:]], parse_qs(url.query))
+        # The path is decoded before it is routed, so that %2F parts it like any slash.
+        answer = library.answer(unquote(url.path).split("/")[1:], parse_qs(url.query))
         if fault := library.faults.get(self.path) or library.faults.get("*"):
             answer = fault(answer, self)
         status = answer if isinstance(answer, int) else 200
@@ -214,9 +243,19 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class BehindSocks(Handler):
+    """A SOCKS5 proxy that takes every IPv4 address for the library's."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\5\0")
+        self.wfile.write(b"\5\0\0" + self.rfile.read(10)[3:])
+        super().handle()
+
+
 class Server(ThreadingHTTPServer):
-    def __init__(self, library):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, library, handler=Handler):
+        super().__init__(("127.0.0.1", 0), handler)
         self.library = library
         self.api = f"http://127.0.0.1:{self.server_port}/api"
         self.sign_dump = f"http://127.0.0.1:{self.server_port}/dump.json"

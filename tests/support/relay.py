@@ -84,7 +84,7 @@ class Proxy(NamedTuple):
 
 @contextmanager
 def proxy(urls, secrets=None):
-    """nginx with the very configuration of deploy/, in front of these nodes. `secrets` is a folder to keep."""
+    """nginx with the very configuration of deploy/, in front of these nodes. It starts from `secrets`."""
     with tempfile.TemporaryDirectory() as name:
         folder, (port,) = Path(name), free_ports(1)
         if secrets:
@@ -101,7 +101,7 @@ def proxy(urls, secrets=None):
                 while not _listening(port):
                     assert process.poll() is None, "nginx did not start"
                     time.sleep(0.02)
-                password = (folder / "secrets/password").read_text().strip()
+                password = "" if secrets else (folder / "secrets/password").read_text().strip()
                 yield Proxy(f"https://127.0.0.1:{port}", str(folder / "secrets/certificate.pem"), password)
             finally:
                 process.terminate()

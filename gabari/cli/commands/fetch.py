@@ -1,8 +1,9 @@
 """`gabari fetch`."""
 
+import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,7 +12,10 @@ from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import add_photos
 from gabari.cli.options.common import Where, grouped
-from indexer.ebl.site import API, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+from indexer.ebl.site import API, CROPPED_SIGNS, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
+
+if TYPE_CHECKING:
+    from indexer.ebl.crops import Crops
 
 app = typer.Typer()
 
@@ -32,12 +36,26 @@ def fetch(
     machine_read: Annotated[
         bool, Option("--machine-read", help="Also get the signs that eBL's software read from photos.")
     ] = False,
+    trust_lists: Annotated[
+        bool, Option("--trust-lists", help="Follow eBL's lists even if they withdraw over a tenth.")
+    ] = False,
+    crops: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Get annotated signs for `model finetune`; the IDs are then signs."),
+    ] = None,
     photos: Annotated[bool, Option("--photos", help="Get the fragments' photos, and read them.")] = False,
     untransliterated: Annotated[
         bool, Option("--untransliterated", help="With --photos: those of fragments that nobody has read.")
     ] = False,
     prefix: Annotated[str, Option(help="With --untransliterated: only this collection, such as Sm.")] = "",
-    limit: Annotated[int, Option(min=1, help="With --untransliterated: how many photos.")] = PHOTOS_AT_ONCE,
+    limit: Annotated[
+        int | None,
+        Option(
+            min=1,
+            help=f"How many photos with --untransliterated ({PHOTOS_AT_ONCE}), "
+            f"or signs with --crops ({CROPPED_SIGNS}).",
+        ),
+    ] = None,
     pause: Annotated[
         float, Option(min=0, max=3600, help="Seconds between requests; eBL asks for the default.")
     ] = PAUSE_SECONDS,
@@ -61,18 +79,35 @@ def fetch(
         raise typer.BadParameter("--untransliterated goes with --photos, and with no ids.")
     if photos and not (ids or untransliterated):
         raise typer.BadParameter("--photos needs museum numbers, or --untransliterated.")
-    if (prefix or limit != PHOTOS_AT_ONCE) and not untransliterated:
-        raise typer.BadParameter("--prefix and --limit go with --photos --untransliterated.")
+    if crops and (quick or full or machine_read or photos or trust_lists):
+        raise typer.BadParameter("--crops goes with signs' names or with --limit, and nothing else.")
+    if prefix and not untransliterated:
+        raise typer.BadParameter("--prefix goes with --photos --untransliterated.")
+    if limit and not (untransliterated or (crops and not ids)):
+        raise typer.BadParameter("--limit goes with --untransliterated or --crops, and with no ids.")
 
     from indexer.ebl.fetch import Server
 
     workspace, server = where.opened(), Server(api, signs_url, pause)
     tell = None if where.quiet else terminal.note
+    if crops:
+        with terminal.progress() as progress:
+            held, problems = workspace.fetch_crops(
+                crops, ids or (), limit=limit or CROPPED_SIGNS, server=server, progress=progress, tell=tell
+            )
+        sound = terminal.report(problems)
+        terminal.note(_about(held, crops))
+        raise typer.Exit(0 if sound else 1)
     files: list[Path] = []
     with terminal.progress() as progress:
         if photos:
             files, problems = workspace.fetch_photos(
-                ids or (), prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
+                ids or (),
+                prefix=prefix,
+                limit=limit or PHOTOS_AT_ONCE,
+                server=server,
+                progress=progress,
+                tell=tell,
             )
         else:
             problems = workspace.fetch(
@@ -80,6 +115,7 @@ def fetch(
                 quick=quick,
                 full=full,
                 machine_read=machine_read,
+                trust_lists=trust_lists,
                 server=server,
                 progress=progress,
                 tell=tell,
@@ -92,3 +128,15 @@ def fetch(
     push_change(where)
     if not sound:
         sys.exit(1)
+
+
+def _about(held: "Crops", folder: Path) -> str:
+    if not held.signs:
+        return f"{folder} holds no crops."
+    periods = ", ".join(f"{count:,} {period or 'undated'}" for period, count in held.by_period.most_common())
+    return (
+        f"{folder} holds crops of {terminal.counted(held.signs, 'sign')} "
+        f"from {terminal.counted(held.tablets, 'tablet')}: {periods}.\n"
+        f"For a model of one script: gabari model finetune {shlex.quote(str(folder))} "
+        "--where period=PERIOD -o MODEL"
+    )

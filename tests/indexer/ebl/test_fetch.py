@@ -1,13 +1,17 @@
 import io
 import json
+import os
 import random
 import signal
+import socket
 import sqlite3
 import subprocess
 import time
+import traceback
 from contextlib import closing
 from datetime import date
 from itertools import pairwise
+from pathlib import PureWindowsPath
 
 import ebl_mock
 import pytest
@@ -16,9 +20,14 @@ import wedges
 from conftest import Cli
 from PIL import Image
 
+from classifier.data.datasets import read_dataset
+from classifier.reading.tablet_sides import tablet_of
+from deploy.node import free_ports
 from gabari import Workspace
+from indexer.core.errors import InputError
+from indexer.ebl import client, site
 from indexer.ebl.client import ServerError
-from indexer.ebl.fetch import Server, fetch, fetch_photos
+from indexer.ebl.fetch import Server, fetch, fetch_crops, fetch_photos
 from indexer.store.database import Database
 from indexer.text.documents import Chapter, Fragment, Manuscript
 from indexer.text.sign_table import SignTable
@@ -69,18 +78,34 @@ def paths(library):
     return asked
 
 
+def down_from(ending, library, failure=b"<html>"):
+    """A fault of the whole server, from the first request for such a path on."""
+    return lambda answer, handler: (
+        failure if any(request["path"].endswith(ending) for request in library.requests) else answer
+    )
+
+
+def editions(record):
+    return [bool(chapter.edition) for chapter in record.chapters()]
+
+
 def jpeg(picture=None):
     file = io.BytesIO()
     (picture or Image.effect_noise((200, 200), 40)).save(file, "JPEG", quality=92)
     return file.getvalue()
 
 
-def test_from_nothing_to_a_queue_with_true_line_numbers(tmp_path, library, server):
+def copy_of(library):
+    """A fragment with lines 102 to 105 of the first chapter."""
     copied = [library.chapters[0]["manuscripts"][2]["lines"][n] for n in ("102", "103", "104", "105")]
-    library.fragments["Sm.1"] = {
+    return {
         "signs": "\n".join(signs for _, signs in copied),
         "atf": "\n".join(f"{n}'. {atf}" for n, (atf, _) in enumerate(copied, 1)),
     }
+
+
+def test_from_nothing_to_a_queue_with_true_line_numbers(tmp_path, library, server):
+    library.fragments["Sm.1"] = copy_of(library)
     gabari = cli(tmp_path, server)
     first = gabari("fetch", "--pause", "0")
     assert "CC BY-NC-SA" in first.stderr and str(date.today()) in first.stderr
@@ -156,7 +181,8 @@ def test_a_full_refresh_gets_edits_that_leave_the_signs_and_can_resume(tmp_path,
     fetch(record, server=server)
     library.fragments["K.9"]["atf"] = library.fragments["K.9"]["atf"].replace("[...] ", "")
     library.chapters[2]["manuscripts"][0]["joins"].append("K.20")
-    library.faults["/api/fragments/retrieve-all?skip=25"] = lambda answer, handler: b"<html>"
+    paths(library)
+    library.faults["*"] = down_from("skip=25", library)
     with pytest.raises(ServerError):
         fetch(record, full=True, server=server)
     library.faults.clear()
@@ -241,23 +267,183 @@ def test_it_backs_off_and_goes_on(record, library, server):
     assert len(record.ids("fragment")) == len(library.fragments)
 
 
-def test_one_failing_chapter_does_not_stop_the_rest(tmp_path, library, server):
-    library.faults["/api/texts/L/1/4/chapters/SB/II"] = lambda answer, handler: 500
-    gabari = cli(tmp_path, server)
-    assert "failed 5 times: 500" in gabari("fetch", "--pause", "0", code=1).stderr
-    assert [bool(chapter.edition) for chapter in Database(gabari.workspace).chapters()] == [True, False, True]
-    library.faults.clear()
-    paths(library)
-    gabari("fetch", "--pause", "0")
-    assert next(path for path in paths(library) if "chapters" in path).endswith("/II")
-    assert status(Database(gabari.workspace))["missing"] == []
+def test_broken_chapters_and_signs_cost_only_themselves_and_come_last_next_time(record, library, server):
+    vars(library).update(vars(ebl_mock.Library(chapters=4)))
+    library.newer_signs = [{"name": name, "values": [{"value": name.lower()}]} for name in ("NEW", "NEWER")]
+    library.broken = {"I", "II", "III", "GUD", "NEW"}
+    problems = [problem for problem in fetch(record, server=server) if problem.severity == "error"]
+    assert [problem.file for problem in problems] == ["GUD", "NEW", CHAPTER, CHAPTER + "I", CHAPTER + "II"]
+    assert all("500" in problem.message and "server is up" in problem.hint for problem in problems)
+    assert editions(record) == [False, False, False, True] and SignTable.stored(record).token("NEWER")
+    assert all(fragment.readings for fragment in record.fragments())
+    assert paths(library).count("/api/texts/L/1/4/chapters/SB/I") == 2
+
+    library.broken = set()
+    library.fragments["K.9"] = ebl_mock.fragment(random.Random(1))
+    library.chapters[3] = ebl_mock.chapter(random.Random(1), "IIII")
+    assert fetch(record, server=server) == []
+    asked = [path.rpartition("/")[2] for path in paths(library)[6:] if not path.endswith("manuscripts")]
+    assert asked == ["IIII", "K.9", "GUD", "NEW", "I", "II", "III"]
+    assert status(record)["missing"] == [] and SignTable.stored(record).token("gu4") == "ABZ297"
 
 
-def test_a_server_that_keeps_failing_is_left_alone(record, library, server):
-    library.faults["*"] = lambda answer, handler: b"<html>"
-    with pytest.raises(ServerError, match="web page"):
-        fetch(record, [f"K.{n}" for n in range(1, 30)], server=server)
-    assert len(library.requests) == 3
+def test_a_failing_list_of_signs_does_not_stop_the_editions(record, library, server):
+    library.faults["/api/signs/all"] = lambda answer, handler: 500
+    assert [problem.file for problem in fetch(record, server=server)] == ["the list of signs"]
+    assert status(record)["missing"] == []
+
+
+def test_a_page_that_times_out_costs_only_that_page(record, library, server):
+    vars(library).update(vars(ebl_mock.Library(fragments=899)), page_size=300, slow_pages={300})
+    warning, error = fetch(record, server=server)
+    assert "504" in warning.message and "300 fragments have only their signs" in error.message
+    asked = [path for path in paths(library) if "skip" in path or "chapters" in path]
+    assert [path.rpartition("=")[2] for path in asked[6:]] == ["0", "300", "300", "600"]
+    assert all(editions(record))
+
+    library.slow_pages = set()
+    assert fetch(record, server=server) == []
+    assert paths(library)[6:] == ["/api/fragments/retrieve-all?skip=300"]
+    assert status(record)["missing"] == []
+
+
+def test_pages_that_keep_failing_are_left_for_the_next_run(record, library, server):
+    vars(library).update(vars(ebl_mock.Library(fragments=4500)), page_size=1000, slow_pages={0, 1000, 2000})
+    fetch(record, server=server)
+    assert sum("skip" in path for path in paths(library)) == 6
+    library.slow_pages = set()
+    assert fetch(record, server=server) == []
+    assert [path.rpartition("=")[2] for path in paths(library)[6:]] == ["3000", "4000", "0", "1000", "2000"]
+
+
+@pytest.mark.parametrize("size", [60, 300])
+def test_if_the_pages_never_come_what_the_queues_show_is_fetched_singly(tmp_path, library, server, size):
+    vars(library).update(vars(ebl_mock.Library(fragments=size)), slow_pages=range(size))
+    library.fragments["Sm.1"] = copy_of(library)
+    with Workspace(tmp_path / "own") as workspace:
+        problems = workspace.fetch(server=server)
+        assert workspace.fragment("Sm.1").readings and workspace.chapter(CHAPTER).edition
+        assert bool(workspace.fragment("K.50").readings) == (size == 60)
+    assert [problem.severity for problem in problems] == ["warning"] + ["error"] * (size == 300)
+    assert size == 60 or len(library.requests) < 40
+
+
+@pytest.mark.parametrize("failure", [b"<html>", 500])
+@pytest.mark.parametrize("start", ["SB/I", "skip=0"])
+def test_a_server_that_is_down_is_left_alone(record, library, server, start, failure):
+    library.faults["*"] = down_from(start, library, failure)
+    with pytest.raises(ServerError, match="server is out of order") as raised:
+        fetch(record, server=server)
+    asked = paths(library)
+    assert len(asked) - next(n for n, path in enumerate(asked) if path.endswith(start)) <= 4
+    assert "connection" not in str(raised.value)
+
+
+def test_a_server_that_cannot_be_reached_is_told_from_a_bad_record(record, server, monkeypatch):
+    monkeypatch.setattr(client, "ATTEMPTS", 1)
+    nobody = server._replace(api=f"http://127.0.0.1:{free_ports(1)[0]}/api")
+    with pytest.raises(ServerError, match=r"cannot be reached.*\n.*Check your connection"):
+        fetch(record, ["K.1", "K.2"], server=nobody)
+
+
+def test_a_route_that_is_broken_as_a_whole_is_given_up(record, library, server):
+    library.faults = {f"/api/fragments/K.{n}": lambda answer, handler: b"<html>" for n in range(60)}
+    problems = fetch(record, [f"K.{n}" for n in range(1, 60)], server=server)
+    assert len(problems) == 21 and "20 requests in a row" in problems[-1].message
+
+
+@pytest.mark.parametrize("path", ["fragments/all", "fragments/all-signs", "corpus/all-signs"])
+def test_an_implausibly_short_list_withdraws_nothing(record, library, server, path):
+    vars(library).update(vars(ebl_mock.Library(chapters=8)))
+    fetch(record, quick=True, server=server)
+    before = content(record.folder)
+    library.faults[f"/api/{path}"] = lambda answer, handler: answer[:1]
+    for full in (False, True):
+        with pytest.raises(
+            ServerError, match=rf"/{path} lacks (60 of the 61|7 of the 8) .*\n.*--trust-lists"
+        ):
+            fetch(record, full=full, server=server)
+    assert content(record.folder) == before
+    fetch(record, quick=True, trust_lists=True, server=server)
+    assert len(record.ids("chapter" if "corpus" in path else "fragment")) == 1
+
+
+def test_a_first_fetch_does_not_believe_that_nearly_all_is_restricted(record, library, server):
+    library.faults["/api/fragments/all"] = lambda answer, handler: answer[:1]
+    with pytest.raises(ServerError, match="implausible"):
+        fetch(record, server=server)
+
+
+def test_ids_are_kept_exactly(tmp_path, library, server):
+    odd = ["Rm.6", "RM.6", "SÉ.110 ", "IM.135067/1"]
+    library.fragments |= dict.fromkeys(odd, copy_of(library))
+    library.chapters[0]["manuscripts"][0]["museum_number"] = "Rm.6"
+    with Workspace(tmp_path / "all") as workspace:
+        assert workspace.fetch(server=server) == []
+        assert all(workspace.fragment(id).id == id and workspace.fragment(id).readings for id in odd)
+        assert {hit.fragment for hit in workspace.sweep(CHAPTER)} & set(odd) == set(odd) - {"Rm.6"}
+        assert workspace.fragment("SÉ.110").id == "SÉ.110 "
+    with Workspace(tmp_path / "some") as workspace:
+        ambiguous, slash = workspace.fetch(["RM.6", "SÉ.110", "rm 6", "IM.135067/1"], server=server)
+        assert workspace.ids("fragment") == ["RM.6", "SÉ.110 "]
+    assert "'RM.6' or 'Rm.6'" in ambiguous.message
+    assert "slash" in slash.hint and "gabari fetch --full" in slash.hint
+
+
+def test_the_catalogue_is_kept_through_every_kind_of_refresh(record, library, server):
+    def about():
+        (one,) = record.fragments(["K.9"])
+        return one.collection, one.description, one.notes, one.length, one.width, one.cdli_number, one.joins
+
+    library.fragments["K.9"]["notes"] = {"text": "duplicate of K.123", "parts": []}
+    library.joins = {"K.9": ["K.10"]}
+    told = "Kuyunjik", "Fragment of a hymn", "duplicate of K.123", 3.5, None, "P000001"
+    fetch(record, server=server)
+    assert about() == (*told, ())
+    fetch(record, ["K.9"], server=server)
+    library.fragments["K.9"]["signs"] = "ABZ1"
+    for options in ({"quick": True}, {"full": True}):
+        fetch(record, server=server, **options)
+        assert about() == (*told, ("K.10",))
+
+
+@pytest.fixture
+def environment(monkeypatch):
+    """Sets variables, in an environment that names no proxy."""
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    return monkeypatch.setenv
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [{}, {"NO_PROXY": "example.org,[::1],::1/128"}, {"ALL_PROXY": "nonsense://", "NO_PROXY": "127.0.0.1"}],
+)
+def test_without_a_proxy_ebl_is_reached_over_ipv4(record, server, environment, monkeypatch, variables):
+    def connect(*address, source_address, **options):
+        sources.append(source_address)
+        return plain(*address, source_address=source_address, **options)
+
+    sources, plain = [], socket.create_connection
+    monkeypatch.setattr(socket, "create_connection", connect)
+    monkeypatch.setattr(site, "API", server.api)
+    for variable in variables.items():
+        environment(*variable)
+    assert fetch(record, ["K.1"], server=server) == []
+    assert sources == [("0.0.0.0", 0)]
+
+
+def test_through_a_socks_proxy(record, library, server, environment):
+    with ebl_mock.Server(library, ebl_mock.BehindSocks) as proxy:
+        environment("ALL_PROXY", f"socks5://127.0.0.1:{proxy.server_port}")
+        closed = f"http://127.0.0.1:{free_ports(1)[0]}"
+        assert fetch(record, ["K.1"], server=Server(f"{closed}/api", f"{closed}/dump.json", 0)) == []
+    assert record.ids("fragment") == ["K.1"]
+    environment("ALL_PROXY", "socks4://anna:s3cret@127.0.0.1:1")
+    with pytest.raises(InputError, match="ALL_PROXY names no proxy") as raised:
+        fetch(record, server=server)
+    assert "s3cret" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_a_killed_fetch_ends_as_an_unbroken_one(tmp_path, library, server):
@@ -303,12 +489,72 @@ def test_photos_of_fragments_that_nobody_has_read(record, library, server):
     library.photos = dict.fromkeys({*library.untransliterated, "Sm.1"} - {"Sm.2"}, jpeg())
     library.photos["Sm.11"] = jpeg()[:3000]
     files, problems = fetch_photos(record, prefix="sm", limit=3, server=server)
-    assert [file.name for file in files] == ["Sm.9.jpg", "Sm.10.jpg", "Sm.12%2F3.jpg"]
+    assert [file.name for file in files] == ["Sm.9.jpg", "Sm.10.jpg", "Sm.13.jpg"]
     assert [problem.file for problem in problems] == ["Sm.11"]
     assert files[0].read_bytes() == library.photos["Sm.9"]
     paths(library)
-    assert fetch_photos(record, prefix="Sm", limit=3, server=server)[0] == files
-    assert [path for path in paths(library) if path.endswith("photo")] == ["/api/fragments/Sm.11/photo"]
+    assert fetch_photos(record, prefix="Sm", limit=3, server=server) == (files, [])
+    assert not any(path.endswith("photo") for path in paths(library))
+
+    library.photos |= {"Sm.2": jpeg(), "Sm.11": jpeg()}
+    more, problems = fetch_photos(record, prefix="Sm", limit=9, server=server)
+    assert [file.name for file in more[3:]] == ["Sm.11.jpg", "Sm.2.jpg"] and not problems
+
+
+def test_photos_have_names_of_their_own_on_every_system(record, library, server):
+    ids = ["Rm.6", "RM.6", "rm.6", "SÉ.110 ", "SÉ.110", "CON.1", "K.1?", "K.1%3F"]
+    library.untransliterated = set(ids)
+    library.photos = {id: jpeg() + id.encode() for id in ids}
+    files = [fetch_photos(record, [id], server=server)[0][0] for id in ids]
+    assert files[0].name == "Rm.6.jpg" and len({file.name.casefold() for file in files}) == len(ids)
+    assert not any(PureWindowsPath(file.name).is_reserved() or "?" in file.name for file in files)
+    assert [file.read_bytes() for file in files] == list(library.photos.values())
+    assert [tablet_of(file) for file in files] == ids
+    paths(library)
+    assert fetch_photos(record, ids, server=server) == (files, []) and not paths(library)
+
+
+def test_crops_come_commonest_first_and_resume(tmp_path, record, library, server):
+    for fragment in library.fragments.values():
+        fragment["signs"] += " ABZ13" * 9 + " ABZ449 ABZ537" * 6 + " ABZ449"
+    sound = [("K.1", "NB", jpeg()), ("K.2", "NA", jpeg()), ("K.3", "", jpeg())]
+    library.crops = {"AN": [*sound, ("K.4", "NB", jpeg()), ("K.5", "NB", b"cut")], "|IGI.DIB|": sound[:1]}
+    library.restricted, library.broken, folder = {"K.4"}, {"IGI"}, tmp_path / "crops"
+    fetch(record, quick=True, server=server)
+    held, problems = fetch_crops(record, folder, limit=4, server=server)
+    assert [(one.severity, one.file) for one in problems] == [("warning", "AN"), ("error", "crops of IGI")]
+    assert held == (2, 3, {"Neo-Babylonian": 2, "Neo-Assyrian": 1, "": 1})
+    instances, faults = read_dataset([folder])
+    assert not faults and sorted((one.sign, one.tablet, one.get("period")) for one in instances) == [
+        ("ABZ13", "K.1", "Neo-Babylonian"),
+        ("ABZ13", "K.2", "Neo-Assyrian"),
+        ("ABZ13", "K.3", ""),
+        ("ABZ455", "K.1", "Neo-Babylonian"),
+    ]
+    assert {one.image.read_bytes() for one in instances} == {image for *_, image in sound}
+
+    library.broken = set()
+    paths(library)
+    assert fetch_crops(record, folder, ["igi", "dingir", "ABZ297"], server=server) == (held, [])
+    assert paths(library) == ["/api/fragments/all", "/api/signs/GUD/images", "/api/signs/IGI/images"]
+    with pytest.raises(InputError, match='no sign "quux"'):
+        fetch_crops(record, folder, ["quux"], server=server)
+
+
+def test_two_commands_give_a_model_for_one_script(tmp_path, library, server):
+    picture, lines = wedges.photo(1, 3)
+    crops = [picture.crop((x, y, x + w, y + h)) for x, y, w, h in lines[0][:2]]
+    for name, crop in zip(("AN", "A"), crops, strict=True):
+        library.crops[name] = [
+            (f"K.{n}", "NB" if n < 11 else "NA", jpeg(crop.rotate(n))) for n in range(1, 14)
+        ]
+    gabari = cli(tmp_path, server)
+    told = gabari("fetch", "--crops", "crops", "an", "a", "--pause", "0").stderr
+    assert "20 Neo-Babylonian, 6 Neo-Assyrian" in told and "consent of its museum" in told
+    options = "--where period=Neo-Babylonian --epochs 1 --preset quick --min-instances 2 -o babylonian"
+    assert gabari.rows("model", "finetune", "crops", *options.split())[-1]["signs"] == 4
+    options = "--where period=Neo-Assyrian --model babylonian"
+    assert gabari.rows("model", "evaluate", "crops", *options.split())[0]["signs"] == 6
 
 
 def test_photos_by_number(record, library, server):
@@ -320,17 +566,17 @@ def test_photos_by_number(record, library, server):
 
 
 def test_a_fetched_photo_is_read_and_found_by_a_sweep(tmp_path, library, server):
-    library.untransliterated = {"Sm.12/3", "Sm.13"}
-    library.photos = {"Sm.12/3": jpeg(wedges.photo(1, 5)[0]), "Sm.13": jpeg(wedges.photo(2, 5)[0])}
+    library.untransliterated = {"Sm.12?", "Sm.13"}
+    library.photos = {"Sm.12?": jpeg(wedges.photo(1, 5)[0]), "Sm.13": jpeg(wedges.photo(2, 5)[0])}
     gabari = cli(tmp_path, server)
     gabari("fetch", "--quick", "--pause", "0")
     gabari("fetch", "--photos", "--untransliterated", "--pause", "0")
     with Workspace(gabari.workspace) as workspace:
-        reading = workspace.fragment("Sm.12/3")
+        reading = workspace.fragment("Sm.12?")
         assert reading.machine_read and len(reading.signs.split("\n")) == 5
         workspace.put([Chapter(id="Mine", manuscripts=(Manuscript(siglum="A", signs=reading.signs),))])
     gabari("fetch", "--quick", "--pause", "0")  # eBL's lists do not name it, and it stays
-    assert gabari.rows("sweep", "Mine")[0]["fragment"] == "Sm.12/3"
+    assert gabari.rows("sweep", "Mine")[0]["fragment"] == "Sm.12?"
 
 
 def test_the_real_fragments_keep_ebls_signs_and_gain_readings(record, library, server, data):
