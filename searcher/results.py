@@ -78,6 +78,14 @@ class Hit:
     shingles: tuple[str, ...] | None = None
     passages: tuple[Passage, ...] = ()
 
+    def has_edition_lines(self, chapter: Chapter) -> bool:
+        """Whether `chapter_lines` are the numbers of this chapter's edition, and not a manuscript's own."""
+        numbers = {manuscript.siglum: manuscript.line_numbers for manuscript in chapter.manuscripts}
+        return any(
+            any(numbers.get(one.siglum, ())[one.manuscript_start : one.manuscript_stop])
+            for one in self.passages
+        )
+
 
 @dataclass(slots=True)
 class Match:

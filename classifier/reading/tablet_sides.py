@@ -15,12 +15,12 @@ VIEW = re.compile(f"([_ -]({'|'.join(ORDER[1:])}))+$", re.IGNORECASE)
 
 def tablet_of(photo: Path) -> str:
     """The file's name without its view. A `/` or the like is written `%2F` there."""
-    name = unquote(photo.stem).strip()
+    name = unquote(photo.stem.strip())
     return VIEW.sub("", name) or name
 
 
 def view_of(photo: Path) -> str:
-    return unquote(photo.stem).strip().removeprefix(tablet_of(photo))[1:].lower()
+    return unquote(photo.stem.strip()).removeprefix(tablet_of(photo))[1:].lower()
 
 
 def as_view(reading: Fragment, photo: Path) -> Fragment:

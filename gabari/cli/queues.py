@@ -1,15 +1,17 @@
 """Printing queues, and the notes on what they leave out."""
 
+import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from gabari import Queue, Workspace
+from gabari import Chapter, Hit, Queue, Workspace
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
+from indexer.ebl.resume_state import waiting_chapters
 from searcher.results import WhyEmpty, hidden_in_words
 
 FEW = 3
@@ -39,13 +41,22 @@ def print_queues(
         rows = [[one | {"shared": len(one["shingles"])} for one in own] for own in rows]
 
     def tables() -> list[Any]:
-        from gabari.cli.tables import queue_table
+        from gabari.cli.tables import catalogue_lines, queue_table
 
         titles = {} if query == "chapter" else workspace.titles()
-        drawn = [
-            queue_table(queue, own, query, titles) for queue, own in zip(queues, rows, strict=True) if own
-        ]
-        return [part for table in drawn for part in ("", table)][1:]
+        drawn: list[Any] = []
+        with workspace.reading() as corpus:
+            documents = corpus.backend.documents
+            chapters = {chapter.id: chapter for chapter in documents.chapters(_chapters_in(queues))}
+            for queue, own in zip(queues, rows, strict=True):
+                if own:
+                    told = [_lines_told_apart(*pair, chapters) for pair in zip(queue, own, strict=True)]
+                    listed = (
+                        () if query == "fragment" else (one.get("fragment") or one["match"] for one in own)
+                    )
+                    drawn += ["", queue_table(queue, told, query, titles)]
+                    drawn += catalogue_lines(documents.fragments(listed))
+        return drawn[1:]
 
     printing.emit([one for own in rows for one in own], fields=names, tables=tables)
     if len(queues) > FEW:
@@ -55,7 +66,48 @@ def print_queues(
     for note in notes:
         terminal.note(note)
     if missing := workspace.missing():
-        terminal.note(f"Still to fetch: {'; '.join(missing)}. Run `gabari fetch` to go on.")
+        for note in _without_editions(workspace, queues):
+            terminal.note(note)
+        terminal.note(
+            f"Still to fetch: {'; '.join(missing)}. `gabari fetch` gets it all, in up to two hours."
+        )
+
+
+def _chapters_in(queues: Sequence[Queue[Any]]) -> list[str]:
+    return list(dict.fromkeys(hit.chapter for queue in queues for hit in queue if isinstance(hit, Hit)))
+
+
+def _lines_told_apart(hit: Any, row: dict[str, Any], chapters: Mapping[str, Chapter]) -> dict[str, Any]:
+    """The row with a column for the edition's line numbers, and another for a manuscript's own."""
+    if not isinstance(hit, Hit):
+        return row
+    own = hit.chapter in chapters and not hit.has_edition_lines(chapters[hit.chapter])
+    told: dict[str, Any] = {}
+    for field, value in row.items():
+        if field == "chapter_lines":
+            told |= {field: "" if own else value, "manuscript_lines": value if own else ""}
+        else:
+            told[field] = value
+    return told
+
+
+def _without_editions(workspace: Workspace, queues: Sequence[Queue[Any]]) -> Iterator[str]:
+    """The note on the chapters of these hits that `fetch --quick` has left with nothing but their signs."""
+    with workspace.reading() as corpus:
+        waiting = waiting_chapters(corpus.backend.documents)
+        listed = corpus.backend.documents.chapters(id for id in _chapters_in(queues) if id in waiting)
+        bare = [chapter.id for chapter in listed if not chapter.edition]
+    if bare:
+        which, words = (
+            (", ".join(bare), shlex.join(bare))
+            if len(bare) <= FEW
+            else (f"{len(bare):,} chapters", "CHAPTER")
+        )
+        yield (
+            f"Only the signs of {which} are fetched. So a hit may be a piece that is already joined to a "
+            "manuscript, and the lines are counted in the manuscript, not in the edition.\n"
+            f"  `gabari fetch {words}` mends both, with three requests a chapter."
+        )
 
 
 def _notes(queue: Queue[Any], printing: Printing) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Queues, documents, alignments and finds for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -11,12 +11,13 @@ from rich.text import Text as Styled
 
 from gabari.cli import terminal
 from gabari.cli.terminal import counted, printable
-from indexer.text.documents import Chapter, Document, Line, Text
+from indexer.text.documents import Chapter, Document, Fragment, Line, Text
 from indexer.text.sign_table import SignTable
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
 from searcher.results import Alignment, Queue
+from searcher.review.catalogue_entry import catalogue_entry
 from searcher.review.finds import Find
 
 MARKS = {
@@ -31,6 +32,7 @@ LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
 HEADINGS = {
     "fragment_lines": "its lines",
     "chapter_lines": "lines",
+    "manuscript_lines": "ms. lines",
     "match_lines": "its lines",
     "query_lines": "lines",
 }
@@ -54,6 +56,24 @@ def queue_table(
     return terminal.table([dict(cells(row)) for row in rows], title=f"{queue.query}  {queue.title}".strip())
 
 
+def catalogue_lines(fragments: Iterable[Fragment]) -> Iterator[Styled]:
+    """A line for each fragment that has remarks, joins or a description, cut to the terminal's width."""
+    for fragment in fragments:
+        if fragment.notes or fragment.joins or fragment.description:
+            entry = catalogue_entry(fragment)
+            entry["joined to"] = entry["joined to"] and f"joined to {entry['joined to']}"
+            about = printable(" | ".join(filter(None, entry.values())))
+            yield Styled.assemble(
+                f" {printable(fragment.id)}  ", (about, "dim"), no_wrap=True, overflow="ellipsis"
+            )
+
+
+def _catalogue(fragment: Fragment) -> Iterator[Styled]:
+    for heading, text in catalogue_entry(fragment).items():
+        if text:
+            yield Styled.assemble((f"{heading}: ", "dim"), printable(text))
+
+
 def _label(line: Line) -> str:
     return printable(label(line))
 
@@ -74,6 +94,7 @@ def document(shown: Document, table: SignTable | None) -> Iterator[RenderableTyp
     else:
         about = [shown.id, shown.period, shown.genre, "machine-read" if shown.machine_read else ""]
         yield Styled(printable("  ".join(filter(None, about))), "bold")
+        yield from _catalogue(shown)
         yield from _text(shown, table)
 
 
@@ -110,7 +131,9 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
     hit, own = found.hit, list(found.fragment.lines())
     chapter = f"{hit.chapter} {found.chapter.name}".strip()
     about = [f"{hit.score:.1f} bits", hit.confidence or "", *hit.flags, hit.rival and f"also in {hit.rival}"]
-    yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}\n"), "bold")
+    yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}"), "bold")
+    yield from _catalogue(found.fragment)
+    yield Styled()
     margin = max(10, *(len(_label(line)) for line in own), *(len(_witness(line)) for line in found.lines))
     aligned: dict[int, list[AlignedLine]] = {}
     for line in found.lines:

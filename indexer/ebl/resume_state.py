@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from indexer.store.database import Database
+from indexer.text.sign_table import State
 
 KEY = "fetch ledger"
 STATUS_KEY = "fetch status"
@@ -62,6 +63,11 @@ def _some(ids: list[str], noun: str) -> str:
 
 def load(record: Database) -> Ledger:
     return msgspec.json.decode(record.get(KEY) or b"{}", type=Ledger)
+
+
+def waiting_chapters(state: State) -> set[str]:
+    """The chapters whose edition is still to come, in a workspace or in its push."""
+    return set(msgspec.json.decode(state.get(STATUS_KEY) or b"{}").get("chapters", ()))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from indexer.formats.spreadsheets import inert, intact
 from searcher.alignment.interlinear import label, running_text
 from searcher.exchange.contents import Candidate, ExportContents
 from searcher.results import hidden_in_words
+from searcher.review.catalogue_entry import catalogue_entry
 from searcher.review.decisions import VERDICTS
 
 WIDTHS = {
@@ -35,6 +36,14 @@ WIDTHS = {
     "link": 50,
     "chapter link": 50,
     "text version": 14,
+    "lines counted in": 16,
+    "editors' remarks": 40,
+    "joined to": 18,
+    "description": 40,
+    "publication": 24,
+    "collection": 14,
+    "size": 16,
+    "CDLI": 11,
     "sheet version": 26,
 }
 TO_FILL_IN = ("decision", "note", "reviewer")
@@ -53,6 +62,8 @@ GUIDE = {
     "unsure": "It stays in the queue.",
     "score": "Evidence is in bits: each one doubles the odds that the fragment copies this chapter.",
     "adds": "How many signs the fragment has where no manuscript preserves any.",
+    "lines counted in": "Whether the chapter lines are the edition's numbers, or the manuscript's own.",
+    "editors' remarks": "From the catalogue, like the columns after it. They may say that the hit is known.",
 }
 
 
@@ -91,6 +102,9 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
         "link": candidate.link,
         "chapter link": candidate.chapter_link,
         "text version": candidate.text_version,
+        "lines counted in": hit.chapter_lines
+        and ("edition" if hit.has_edition_lines(chapter) else "manuscript"),
+        **catalogue_entry(candidate.found.fragment),
         "sheet version": version,
     }
     return {name: v[:LONGEST_CELL] if isinstance(v := cells.get(name, ""), str) else v for name in WIDTHS}

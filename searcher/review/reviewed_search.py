@@ -26,6 +26,9 @@ def sweep(
             return pieces(corpus, chapter.id)
         return marks(corpus.backend, chapter).hidden
 
+    for chapter in chapters:
+        if isinstance(chapter, Chapter):
+            corpus.backend.check_private(chapter)
     whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
     every = sweeping.sweep(corpus, whole, settings, spare)
     for done, swept in enumerate(every, 1):
@@ -83,6 +86,8 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
 
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
+    if isinstance(settings.score, Overlap):  # for evidence, the chapters come to the fragment
+        corpus.backend.check_private(fragment)
     instead, top = (
         grown(corpus, without=fragment.id),
         settings.top or len(corpus.backend.documents.chapter_ids()),
@@ -107,6 +112,7 @@ def beside(corpus: Corpus, one: Document, other: Document) -> Document:
 
 
 def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
+    corpus.backend.check_private(query)
     marked = Marked({}, {}) if isinstance(query, Chapter) else not_tablets(corpus.backend)
     size = len(corpus.backend.index.fragment_ids())
     top = (settings.top or size) + len(marked.hidden)

@@ -199,5 +199,5 @@ def test_a_private_text_is_not_sent_to_a_cluster_that_keeps_queries(
         with pytest.raises(ClusterError, match=r"K.1 was not sent.*\n.*private=send"):
             getattr(anna, search)(private, score=score)
     assert any(b"script_score" in request.body for request in relay.requests) == sent
-    assert anna.similar("K.2", score="overlap") and anna.sweep(anna.chapter("C1", manuscript="A"))
+    assert anna.similar("K.2", score="overlap") and anna.sweep(anna.chapter("C1", manuscript="M1"))
     assert Workspace(anna.folder, f"{relay.url}&private=send").similar(private, score="overlap")
