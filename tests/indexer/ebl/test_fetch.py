@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import os
@@ -106,13 +107,29 @@ def copy_of(library):
 
 def test_from_nothing_to_a_queue_with_true_line_numbers(tmp_path, library, server):
     library.fragments["Sm.1"] = copy_of(library)
+    library.fragments["Sm.1"]["notes"] = {"text": "[b]duplicate\nof K.123"}
+    library.fragments["K.5"] = copy_of(library)
     gabari = cli(tmp_path, server)
-    first = gabari("fetch", "--pause", "0")
+    first = gabari("fetch", "--quick", "--pause", "0")
     assert "CC BY-NC-SA" in first.stderr and str(date.today()) in first.stderr
-    assert "CC BY-NC-SA" not in gabari("fetch", "--pause", "0").stderr
-    assert gabari.rows("sweep", CHAPTER)[0]["fragment"] == "Sm.1"
+    quick = gabari("sweep", CHAPTER)
+    assert "K.5" in quick.stdout and "ms. lines" in quick.stdout and "2–5" in quick.stdout
+    assert "already joined" in quick.stderr and f"`gabari fetch {CHAPTER}`" in quick.stderr
+    paths(library)
+    assert "CC BY-NC-SA" not in gabari("fetch", CHAPTER, "--pause", "0").stderr
+    assert len(paths(library)) == 3
+    mended = gabari("sweep", CHAPTER)
+    assert "K.5" not in mended.stdout and "ms. lines" not in mended.stdout and "102–105" in mended.stdout
+    assert "already joined" not in mended.stderr
+
+    with Workspace(gabari.workspace) as workspace:
+        workspace.fetch(server=server)
+        workspace.export([CHAPTER], tmp_path / "queue.csv")
+    row = next(csv.DictReader((tmp_path / "queue.csv").read_text("utf-8-sig").splitlines(keepends=True)))
+    assert (row["editors' remarks"], row["lines counted in"]) == ("[b]duplicate of K.123", "edition")
+    assert "Sm.1  [b]duplicate of K.123" in gabari("sweep", CHAPTER).stdout
     shown = gabari("show", "Sm.1", CHAPTER).stdout
-    assert "103" in shown and "NinNA3" in shown and "ABZ" not in shown
+    assert "103" in shown and "NinNA3" in shown and "ABZ" not in shown and "duplicate of K.123" in shown
 
 
 def test_a_full_fetch_gets_editions_and_atf(record, library, server):
