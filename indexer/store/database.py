@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from indexer.core.errors import WorkspaceError
-from indexer.core.outputs import RECORD
+from indexer.core.outputs import RECORD, output_file
 from indexer.store.connection import Connections
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
 
@@ -82,7 +82,7 @@ class Database:
             raise missing
         self._db = db = Connections(folder / RECORD)
         self.read_only, self.transaction = db.read_only, db.transaction
-        self.close, self.copy_to = db.close, db.copy_to
+        self.close = db.close
         if (found := self._format()) == 0 and not create:
             raise missing
         if found > FORMAT:
@@ -110,6 +110,14 @@ class Database:
                 for statement in step.split(";"):
                     self._db.run(statement)
             self._db.run(f"PRAGMA user_version = {FORMAT}")
+
+    def backup(self, path: Path) -> Path:
+        """Write the record as it stands into one file. In a folder, the file is named by the time."""
+        if path.is_dir():
+            path /= f"gabari-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"
+        with output_file(path) as draft:
+            self._db.copy_to(draft)
+        return path
 
     def version(self, topic: str) -> str:
         """A token that changes whenever `topic` does: a kind of document, a key of the state or of events."""
@@ -178,13 +186,14 @@ class Database:
         *,
         source: Source | None = None,
         machine_read: bool | None = None,
+        fate: str = "removed",
     ) -> None:
         """Delete from every layer, or from those named. All is kept but what eBL itself withdraws."""
         with self.transaction():
             gone = []
             for id in ids:
                 if source != "ebl":
-                    self._keep("removed", kind, id, source, machine_read)
+                    self._keep(fate, kind, id, source, machine_read)
                 layer = kind, source, machine_read
                 if self._db.run(f"DELETE FROM documents WHERE {IN_LAYER} AND id = ?", *layer, id):
                     gone.append(id)
