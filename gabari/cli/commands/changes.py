@@ -66,7 +66,7 @@ def history(
 
 def _row(old: "Version", signs: "SignTable | None") -> terminal.Row:
     from indexer.text.documents import Chapter
-    from searcher.alignment.interlinear import running_text
+    from searcher.alignment.notation import running_text
 
     if isinstance(document := old.document, Chapter):
         size = terminal.counted(len(document.manuscripts), "manuscript")

@@ -44,10 +44,14 @@ def export(
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
     named = chosen_chapters(workspace, chapters, all, narrowing)
+    was_there = output.is_file()
     with terminal.progress() as progress:
         done = workspace.export(named, output, progress=progress, **options)
     hits, queues = terminal.counted(done.hits, "hit"), terminal.counted(done.chapters, "chapter")
-    terminal.note(f"Wrote {hits} for {queues} to {output}.")
+    if listing.new and was_there and not done.hits:
+        terminal.note(f"Nothing is new, so {output} stays as it was.")
+    else:
+        terminal.note(f"Wrote {hits} for {queues} to {output}.")
     for line in left_out(done.hidden, done.seen, done.best_unlisted):
         terminal.note(line)
 
