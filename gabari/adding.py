@@ -1,11 +1,13 @@
-"""Storing what was read, and telling what that changed."""
+"""Checks on documents that are being added, and what adding them changed."""
 
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from indexer.core.errors import Problem
-from indexer.formats import Batch
+from indexer.core.errors import InputError, Problem
+from indexer.formats import Batch, json_line, parse
+from indexer.formats.batch import Remark
+from indexer.formats.checks import has_text
 from indexer.store.database import Database, Stored
 from indexer.text.documents import Chapter, Document
 
@@ -14,6 +16,16 @@ from indexer.text.documents import Chapter, Document
 class Added(Batch):
     stored: Stored = field(default_factory=lambda: Stored([], [], []))
     """Which of the documents were new, which changed one that was there, and which changed nothing."""
+
+
+def checked_batch(documents: Sequence[Document]) -> Batch:
+    """Documents from memory, tidied as a file's are. Raises if any of them would be lost."""
+    if empty := next((document for document in documents if not has_text(document)), None):
+        raise InputError(f"{empty.id} has no text", "Give it signs, or leave it out. Nothing was stored.")
+    batch = parse("".join(map(json_line, documents)), "documents", None, signs=None)
+    if error := next((problem for problem in batch.problems if problem.severity == "error"), None):
+        raise InputError(str(error))
+    return batch
 
 
 def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem]:
@@ -26,4 +38,4 @@ def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem
         if twice := [fragment.id for fragment in record.fragments(witnesses)]:
             message = "this score is a chapter, and its witnesses are stored as fragments too"
             hint = f"They will head its queue as if they were finds. To mend it: gabari remove {shlex.join(twice)}"
-            yield Problem("warning", chapter.id, None, message, hint)
+            yield Remark("warning", chapter.id, None, message, hint)

@@ -1,18 +1,18 @@
-"""Adding and removing documents."""
+"""Adding, removing and restoring documents."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gabari.api.holdings import Holdings
-from indexer.core.errors import InputError, UnknownName
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
-from indexer.text import names
+from indexer.store import history
+from indexer.store.history import Version
 from indexer.text.documents import Document, Kind
 
 if TYPE_CHECKING:
-    from indexer.formats import Batch
+    from gabari.adding import Added
 
 BULK = 1000
 """Documents in one change."""
@@ -28,11 +28,12 @@ class Changes(Holdings):
         name: str | None = None,
         strict: bool = False,
         progress: Progress = silent,
-    ) -> "Batch":
+    ) -> "Added":
         """Add or replace what the files hold. With `strict`, any fault adds nothing.
 
         `name` makes one chapter of that name from all the witnesses in `chapters`.
         """
+        from gabari.adding import Added, doubled
         from indexer import formats
         from searcher.search.placing import place
 
@@ -42,41 +43,42 @@ class Changes(Holdings):
             formats.read(as_paths(chapters), "chapter", signs=table, name=name, placer=place),
             formats.read(as_paths(fragments), "fragment", signs=table),
         ]
-        batch = formats.Batch(
+        batch = Added(
             [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
         )
         if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
             with self.writing(progress, bulk=len(batch.documents) >= BULK) as record:
                 if new_table:
                     record.set("signs", new_table.to_json())
-                record.put(batch.beside(record.chapters))
+                batch.stored = record.put(batch.beside(record.chapters))
+                batch.problems += doubled(record, batch.documents)
         return batch
 
     def put(self, documents: Iterable[Document]) -> None:
         """Add or replace documents that are already in memory. They are checked as a file's would be."""
-        from indexer import formats
+        from gabari.adding import checked_batch
 
-        lines = "".join(map(formats.json_line, documents))
-        batch = formats.parse(lines, "documents", None, signs=None)
-        for problem in batch.problems:
-            if problem.severity == "error":
-                raise InputError(str(problem))
+        batch = checked_batch(list(documents))
         with self.writing(bulk=len(batch.documents) >= BULK) as record:
             record.put(batch.beside(record.chapters))
 
     def remove(self, *ids: str, kind: Kind | None = None) -> list[str]:
         """Delete fragments and chapters, all or none. Decisions on them stay. Returns their ids."""
-        record, removed = self.record, []  # opened first, since `writing` would create a missing one
+        record = self.record  # opened first, since `writing` would create a missing one
         with self.writing():
-            kinds: Sequence[Kind] = [kind] if kind else ["fragment", "chapter"]
-            stored = {kind: names.in_order(record.ids(kind)) for kind in kinds}
-            every = names.in_order({id for own in stored.values() for id in own})
-            for name in ids:
-                # Part of a title is too loose a name for something that cannot be undone.
-                id = every[names.resolve(name, every, " or ".join(kinds))]
-                having = [kind for kind in kinds if id in stored[kind]]
-                if len(having) > 1:
-                    raise UnknownName(f'"{id}" is both a fragment and a chapter', "Say which with --kind.")
-                record.delete(having[0], [id])
-                removed.append(id)
-        return removed
+            return history.remove(record, ids, kind)
+
+    def history(self, id: str | None = None, *, kind: Kind | None = None) -> list[Version]:
+        """The earlier versions of one document, or of all that were replaced or removed."""
+        with self.record.transaction(write=False):
+            return history.versions(self.record, id, kind)
+
+    def restore(self, id: str, version: int | None = None, *, kind: Kind | None = None) -> Version:
+        """Bring back an earlier version, by default the last, and return it."""
+        record = self.record
+        with self.writing():
+            return history.restore(record, id, version, kind)
+
+    def backup(self, path: PathName) -> Path:
+        """Copy the record into one file, safely at any time. In a folder, the file is named by the time."""
+        return self.record.backup(Path(path))

@@ -19,12 +19,14 @@ from indexer.core.errors import InputError
 
 if TYPE_CHECKING:
     from indexer.formats import Batch, Placer
+    from indexer.store.database import Stored
     from indexer.text.documents import Kind
     from indexer.text.sign_table import SignTable
 
 app = typer.Typer()
 
 KIND_FLAGS = ("--chapters", "--fragments", "--photos")
+MOST_NAMED = 50
 
 Name = Annotated[
     str | None,
@@ -102,7 +104,7 @@ def add(
             )
         _report(batch, strict, "added")
         succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
-        terminal.note(f"Added {_counted(batch, also=['the sign table'] if signs else [])}.")
+        _summarise(batch.stored, also=["the sign table"] if signs else [])
     if photos:
         succeeded &= add_photos(photos, where)
     if stored:
@@ -131,6 +133,8 @@ def convert(
 
     if fragments and (chapters or name is not None):
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
+    if output and output.suffix.lower() == ".atf" and output.is_file():
+        raise InputError(f"{output}: convert writes JSON Lines, not ATF", "Name a new file after --output.")
     kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
     table = formats.read_signs(signs) if signs else _workspace_signs(where)
     batch = formats.read(paths, kind, signs=table, name=name, placer=_placer() if chapters else None)
@@ -166,10 +170,21 @@ def _report(batch: "Batch", strict: bool, done: str) -> None:
     terminal.report(batch.problems)
 
 
-def _counted(batch: "Batch", also: list[str]) -> str:
-    from indexer.text.documents import kind_of
+def _summarise(stored: "Stored", also: list[str]) -> None:
+    summary = f"Added {_counted(stored.new, also)}"
+    summary += f"; changed {_counted(stored.changed, [])}" if stored.changed else ""
+    summary += f"; {len(stored.unchanged):,} unchanged" if stored.unchanged else ""
+    terminal.note(f"{summary}.")
+    if ids := [id for _, id in stored.changed]:
+        more = f" and {len(ids) - MOST_NAMED:,} more" if len(ids) > MOST_NAMED else ""
+        terminal.note(f"Changed: {', '.join(ids[:MOST_NAMED])}{more}")
+        terminal.note(
+            "  `gabari history` lists the earlier versions, and `gabari restore ID` brings one back."
+        )
 
-    counts = Counter(map(kind_of, batch.documents))
+
+def _counted(documents: "list[tuple[Kind, str]]", also: list[str]) -> str:
+    counts = Counter(kind for kind, _ in documents)
     parts = [terminal.counted(count, kind) for kind, count in sorted(counts.items())]
     *others, last = parts + also or ["nothing"]
     return f"{', '.join(others)} and {last}" if others else last

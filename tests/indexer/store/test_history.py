@@ -25,7 +25,12 @@ def test_a_file_of_the_same_name_changes_a_tablet_and_says_so(ws, gabari):
     for folder, line in (("a", "1. a-na"), ("b", "1. i-na")):
         (gabari.folder / folder).mkdir()
         (gabari.folder / folder / "tablet1.atf").write_text(line)
-    ws.add(fragments=[gabari.folder / "a", same := save(gabari.folder / "s.jsonl", [{"id": "S", "signs": "ABZ1"}])])
+    ws.add(
+        fragments=[
+            gabari.folder / "a",
+            same := save(gabari.folder / "s.jsonl", [{"id": "S", "signs": "ABZ1"}]),
+        ]
+    )
     first = ws.fragment("tablet1")
     said = gabari("add", "--fragments", "b", same, DEMO / "fragments").stderr
     assert "Added 12 fragments; changed 1 fragment; 1 unchanged." in said and "Changed: tablet1\n" in said
@@ -114,5 +119,7 @@ def test_a_linked_tablet_is_one_more_witness(ws, tmp_path):
 
 @pytest.mark.parametrize("order", [("chapters", "fragments"), ("fragments", "chapters")])
 def test_a_score_that_is_stored_both_ways_gets_a_warning(ws, order):
-    first, second = (ws.add(signs=DEMO / "signs.json", **{kind: DEMO / "chapters/river.atf"}) for kind in order)
+    first, second = (
+        ws.add(signs=DEMO / "signs.json", **{kind: DEMO / "chapters/river.atf"}) for kind in order
+    )
     assert first.problems == [] and "gabari remove 'Demo/1/River A' " in str(second.problems[0])

@@ -174,3 +174,24 @@ def test_format_1_migrates_whole_or_not_at_all(tmp_path, monkeypatch):
     assert dump(tmp_path) == (2, before)
     ws.remove("Demo.2")
     assert ws.record.changed_since("fragment", version) == {"Demo.2"} and len(ws.history()) == 1
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_decisions_and_sheets_of_version_0_2_0_keep_their_identity(tmp_path, request, on_cluster):
+    """Ann's sheet was imported and then corrected, and Bo took back a decision."""
+    ws = opened_copy(FIXTURES / "format-1-reviewed.sqlite", tmp_path / "workspace")
+    if on_cluster:
+        Workspace(ws.folder, url := request.getfixturevalue("cluster")).index()
+        ws = Workspace(tmp_path / "colleague", url)
+    assert ws.import_decisions(FIXTURES / "queue-0.2.0.csv").already_known == 1
+    said = [(find.fragment, find.decision) for find in ws.finds(everything=True)]
+    assert said == [("Demo.1", "accept"), ("Demo.2", "reject")]
+    assert [hit.fragment for hit in ws.sweep("river", top=1)] == ["Demo.4"]
+    assert ws.undo("river", "Demo.2", reviewer="Ann").action == "reject"
+    assert [find.note for find in ws.finds()] == ["fills lines 4–6", "first lines"]
+    (fresh,) = (
+        opened_copy(FIXTURES / "format-1.sqlite", tmp_path / "other")
+        .import_decisions(FIXTURES / "queue-0.2.0.csv")
+        .decisions
+    )
+    assert (fresh.fragment, fresh.action, fresh.reviewer) == ("Demo.2", "accept", "Ann")
