@@ -37,5 +37,5 @@ def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem
         witnesses = (f"{chapter.id} {manuscript.siglum}" for manuscript in chapter.manuscripts)
         if twice := [fragment.id for fragment in record.fragments(witnesses)]:
             message = "this score is a chapter, and its witnesses are stored as fragments too"
-            hint = f"They will head its queue as if they were finds. To mend it: gabari remove {shlex.join(twice)}"
+            hint = f"They will head its queue as if they were finds. Run: gabari remove {shlex.join(twice)}"
             yield Remark("warning", chapter.id, None, message, hint)

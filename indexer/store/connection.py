@@ -133,6 +133,9 @@ class Connections:
             copy.execute("PRAGMA journal_mode = DELETE")
             if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
                 raise sqlite3.DatabaseError("it is damaged")
+            for (table,) in copy.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+                for row in copy.execute(f'SELECT * FROM "{table}"'):
+                    _intact(row)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -81,8 +81,8 @@ def test_waiting_for_a_writer_is_told_and_can_be_interrupted(gabari):
 
 INTERRUPTED = """
 import os, runpy, signal, sys
-module = sys.argv.pop(1)
-sys.addaudithook(lambda event, on: event == "import" and on[0] == module and os.kill(os.getpid(), signal.SIGINT))
+name, pid = sys.argv.pop(1), os.getpid()
+sys.addaudithook(lambda event, on: event == "import" and on[0] == name and os.kill(pid, signal.SIGINT))
 runpy.run_module("gabari", run_name="__main__")
 """
 
