@@ -105,6 +105,19 @@ TABLES = [
         ],
     ),
     Table(
+        "Earlier versions and backups",
+        DESKS,
+        [
+            Command("gabari restore $hit", before="gabari remove $hit", runs=2),
+            Command("gabari history"),
+            Command("gabari backup backup.sqlite", runs=2),
+            Call("workspace.restore(hit)", before="workspace.remove(hit)", runs=3),
+            Call("workspace.history()"),
+            Call('workspace.backup("backup.sqlite")', runs=3),
+            Call('workspace.review(hit, fragment, "join")', after="workspace.undo(hit, fragment)"),
+        ],
+    ),
+    Table(
         "With those pieces accepted",
         DESKS,
         [

@@ -30,6 +30,10 @@ class WorkspaceError(GabariError):
     """A workspace that is missing, damaged, busy or of a newer format."""
 
 
+class ReadOnly(WorkspaceError):
+    """A change to a workspace that may only be read."""
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """One fault in a batch that goes on without the faulty part.

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from indexer.core.errors import WorkspaceError
+from indexer.core.errors import ReadOnly, WorkspaceError
 
 WAIT_SECONDS = 600
 """For another writer."""
@@ -88,9 +88,9 @@ class Connections:
     def transaction(self, *, write: bool = True) -> Iterator[None]:
         """All or nothing, one writer at a time; a reader sees one state throughout. It can be nested."""
         if write and self.read_only:
-            raise WorkspaceError(
+            raise ReadOnly(
                 f"the workspace in {self.path.parent} is read-only",
-                "Nothing was changed. To work on a copy: gabari backup NEW-FOLDER/workspace.sqlite",
+                "Nothing was changed. For a copy to work on: mkdir mine; gabari backup mine/workspace.sqlite",
             )
         with self._explained():
             db = self._db

@@ -1,11 +1,13 @@
 """What earlier exports held, so that a weekly run lists only what is new."""
 
+import logging
 import secrets
 from collections.abc import Iterable
 
 import msgspec
 
 from indexer.backends.base import Backend
+from indexer.core.errors import ReadOnly
 from searcher.results import Flag, Hit
 from searcher.review.decisions import fingerprint, now
 
@@ -58,6 +60,10 @@ def unlogged(backend: Backend, exported: Iterable[tuple[Hit, str]]) -> list[Entr
 
 def record(backend: Backend, entries: list[Entry]) -> None:
     if entries:
-        backend.log.append(
-            TOPIC, {f"{now():%Y%m%dT%H%M%S.%f}-{secrets.token_hex(8)}": msgspec.json.encode(entries)}
-        )
+        id = f"{now():%Y%m%dT%H%M%S.%f}-{secrets.token_hex(8)}"
+        try:
+            backend.log.append(TOPIC, {id: msgspec.json.encode(entries)})
+        except ReadOnly:
+            logging.getLogger("gabari").info(
+                "The workspace is read-only, so --new will not know of this export."
+            )
