@@ -8,6 +8,7 @@ from typing import Self
 
 from gabari.api.arguments import EVERYTHING
 from gabari.defaults import WORKSPACE
+from gabari.indexing import indexed_change
 from indexer.arrays.ragged import Doubles
 from indexer.backends.base import Backend
 from indexer.backends.embedded import Embedded
@@ -15,7 +16,6 @@ from indexer.background import ngram_model
 from indexer.core.files import PathName
 from indexer.core.progress import Progress, silent
 from indexer.index.catalogue import Filter
-from indexer.index.shingles import USUAL_SIZES
 from indexer.store.database import Database
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
@@ -69,27 +69,10 @@ class Holdings:
 
     @contextmanager
     def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Database]:
-        """One transaction. The arrays are rebuilt within it, so that a killed command changes nothing.
-
-        The fragments' shingles take a third of that time and serve only overlap. So unless the change is a
-        `bulk` load, they wait for the first search that needs them.
-        """
+        """One change to the record, all or nothing, with its indexing. A `bulk` load prepares overlap too."""
         self._create()
-        embedded = self.embedded
-        with self.record.transaction():
-            before = {embedded.cache.version("fragment"), embedded.cache.version("chapter")}
-            embedded.cache.arrays.keep_only(before)
+        with indexed_change(self.embedded, progress, bulk=bulk):
             yield self.record
-            steps: list[Callable[[], object]] = [Corpus(embedded).inputs.collated, embedded.index.arrays]
-            steps += (partial(embedded.index.chapter_shingles, size) for size in USUAL_SIZES)
-            if bulk:
-                steps += (partial(embedded.index.fragment_shingles, size) for size in USUAL_SIZES)
-            for done, step in enumerate(steps):
-                progress("Indexing", done, len(steps))
-                step()
-            progress("Indexing", len(steps), len(steps))
-            after = {embedded.cache.version("fragment"), embedded.cache.version("chapter")}
-        embedded.cache.arrays.drop(before - after)
 
     def _update_arrays(self, progress: Progress, *, bulk: bool = False) -> None:
         """Once for a whole batch whose documents were saved one by one."""

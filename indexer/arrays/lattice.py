@@ -28,6 +28,7 @@ UNREADABLE = {documents.ILLEGIBLE, documents.UNKNOWN_READING, "x", ""}
 LEAST_RUN_WEIGHT = 0.04
 """A run of candidates is indexed if it is at least this likely, which bounds the runs at a position."""
 MOST_CANDIDATES = 8
+POSITIONS_AT_ONCE = 1 << 17
 
 
 class Lattice(NamedTuple):
@@ -50,7 +51,7 @@ class Lattice(NamedTuple):
     def text_start(self) -> Ints:
         return self.line_start[self.text_line]
 
-    def take(self, texts: Ints) -> "Lattice":
+    def take(self, texts: NDArray[Any]) -> "Lattice":
         """These texts alone, in this order."""
         first, after = self.text_line[texts], self.text_line[texts + 1]
         start, stop = self.line_start[first], self.line_start[after]
@@ -64,6 +65,14 @@ class Lattice(NamedTuple):
             offsets(self.choice_start[positions + 1] - self.choice_start[positions]),
             self.choice[choices],
             self.weight[choices],
+        )
+
+    def after(self, head: "Lattice") -> "Lattice":
+        """What has to be appended to each of `head`'s arrays for these texts to follow its own."""
+        return self._replace(
+            line_start=self.line_start[1:] + head.line_start[-1],
+            text_line=self.text_line[1:] + head.text_line[-1],
+            choice_start=self.choice_start[1:] + head.choice_start[-1],
         )
 
 
@@ -192,3 +201,13 @@ def runs(lattice: Lattice, longest: int, starting: slice = slice(None)) -> list[
         longer = Runs(extend(shorter.keys[run], lattice.choice[choice]), shorter.end[run] + 1, weight)
         found.append(longer.where(weight >= LEAST_RUN_WEIGHT))
     return found
+
+
+def held_runs(texts: Lattice, shortest: int, longest: int) -> tuple[Keys, Ints]:
+    """The keys of the likely runs, and the text of each. A part at a time, to spare memory."""
+    keys, holders, owner = array("Q"), array("i"), owners(texts.text_start())
+    for start in range(0, len(owner), POSITIONS_AT_ONCE):
+        for found in runs(texts, longest, slice(start, start + POSITIONS_AT_ONCE))[shortest - 1 :]:
+            keys.frombytes(found.keys.tobytes())
+            holders.frombytes(owner[found.end].tobytes())
+    return np.asarray(keys, np.uint64), np.asarray(holders, np.int32)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled, inner
-from indexer.arrays.ragged import Doubles, Ints, Keys, offsets
+from indexer.arrays.ragged import Doubles, Ints, Keys
 
 NO_RUN = np.uint64(0)
 EMPTY_RUN = np.uint64(0x9E3779B97F4A7C15)
@@ -69,11 +69,20 @@ def distinct(keys: Keys, *, at_least: int = 1, reusing: bool = False) -> Keys:
     return keys[: _squeeze(keys, at_least)].copy()
 
 
+@compiled
+def _starts(keys: Keys, buckets: int, start: Ints) -> None:
+    """Where the keys of each bucket start, if all values of a key's upper half are shared out among them."""
+    for key in keys:
+        start[np.int64(((key >> HALF) * np.uint64(buckets)) >> HALF) + 1] += 1
+    for bucket in range(1, len(start)):
+        start[bucket] += start[bucket - 1]
+
+
 def key_set(keys: Keys) -> KeySet:
     keys = distinct(keys)
-    size = len(keys) + 1
-    bucket = ((keys >> HALF) * np.uint64(size)) >> HALF
-    return KeySet(keys, offsets(np.bincount(bucket.astype(np.int64), minlength=size)))
+    directory = np.zeros(len(keys) + 2, np.int32)
+    _starts(keys, len(keys) + 1, directory)
+    return KeySet(keys, directory)
 
 
 @inner
@@ -109,6 +118,12 @@ class Postings(NamedTuple):
         found = places(self.terms, keys)
         return np.where(found >= 0, self.start[found + 1] - self.start[found], 0)
 
+    def sizes(self, count: int) -> Ints:
+        """How many terms each of `count` items holds."""
+        sizes = np.zeros(count, np.int32)
+        np.add.at(sizes, self.items, np.int32(1))
+        return sizes
+
     def add_to(self, totals: Doubles, keys: Keys, weights: Doubles) -> None:
         """Add each term's weight to the total of every item that holds it."""
         _add_to(self, totals, keys, weights)
@@ -121,12 +136,14 @@ def _pair(terms: KeySet, keys: Keys, items: Ints) -> None:
             keys[i] = np.uint64(place(terms, keys[i]) + 1) << HALF | np.uint64(items[i])
 
 
-def postings(keys: Keys, items: Ints) -> Postings:
-    terms, pairs = key_set(keys), keys.copy()
+def postings(keys: Keys, items: Ints, *, reusing: bool = False) -> Postings:
+    """The index of items that hold keys, pair by pair. With `reusing`, it overwrites `keys`."""
+    terms, pairs = key_set(keys), keys if reusing else keys.copy()
     _pair(terms, pairs, items)
-    pairs = distinct(pairs, reusing=True)
-    start = np.searchsorted(pairs, np.arange(1, len(terms.keys) + 2, dtype=np.uint64) << HALF)
-    return Postings(terms, start.astype(np.int32), pairs.astype(np.int32))
+    pairs.sort()
+    pairs, start = pairs[: _squeeze(pairs, 1)], np.zeros(len(terms.keys) + 2, np.int32)
+    _starts(pairs, 1 << 32, start)
+    return Postings(terms, start[1:], pairs.astype(np.int32))
 
 
 @compiled

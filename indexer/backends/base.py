@@ -4,7 +4,7 @@ All logic above these interfaces exists once, so every back end gives the same s
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -13,10 +13,13 @@ import numpy as np
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.packing import fingerprint_of, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys
-from indexer.background.ngram_model import Counts
-from indexer.background.weighted_fragments import WeightedFragments
+from indexer.background.counts import Counts, RunCounts
+from indexer.background.weighed_so_far import WeighedSoFar
+from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
 from indexer.index import shingles
-from indexer.index.catalogue import Catalogue
+from indexer.index.catalogue import Catalogue, merged
+from indexer.index.changes import Changes, Numbering, numbering
+from indexer.index.phrases import Clauses
 from indexer.index.shingles import OverlapQuery, ShingleIndex, Stream
 from indexer.store.array_cache import SHARED
 from indexer.store.array_files import Bundle
@@ -77,45 +80,112 @@ class EventLog(Protocol):
         """Add events by id; an id that is there stays as it is."""
 
 
+class Segment(ABC):
+    """Fragments that were indexed together. Its methods know them by their slots, not by their ordinals."""
+
+    @abstractmethod
+    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking: ...
+
+    @abstractmethod
+    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking: ...
+
+    @abstractmethod
+    def holding(self, clauses: Clauses) -> Ints: ...
+
+
 class Index(ABC):
-    """The corpus as searches read it. A fragment is known here by its ordinal: its place in the catalogue."""
+    """The corpus as searches read it. A fragment is known here by its ordinal: its rank among the ids.
+
+    Behind it lie a main segment and a small one for the changes since. No result shows the difference.
+    """
 
     def __init__(self, documents: Documents, cache: Cache) -> None:
         self._documents, self._cache = documents, cache
 
     @abstractmethod
-    def catalogue(self) -> Catalogue: ...
+    def background_version(self) -> str:
+        """A token that changes when the segments are merged, and the background is learnt anew."""
 
     @abstractmethod
-    def background(self) -> Counts: ...
+    def _main_catalogue(self) -> Catalogue: ...
+
+    @abstractmethod
+    def _learnt(self) -> RunCounts: ...
+
+    @abstractmethod
+    def _changes(self) -> Changes | None: ...
+
+    @abstractmethod
+    def _segments(self) -> Sequence[Segment]:
+        """The main segment, and the small one if there are changes."""
 
     @abstractmethod
     def texts(self, ordinals: Ints) -> Lattice:
         """These fragments' signs, in this order."""
 
     @abstractmethod
-    def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
-        """Arrays that hold these fragments, and which of their texts each one is."""
-
-    @abstractmethod
-    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
-        """The fragments with the greatest sum of whole-number weights over their damping, as a float32."""
-
-    @abstractmethod
-    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
-        """The fragments with the greatest overlap."""
-
-    @abstractmethod
     def chapter_overlaps(self, query: OverlapQuery) -> Doubles:
         """The query's overlap with each chapter."""
 
-    def background_version(self) -> str:
-        """A token that changes when the background is learnt anew, and so every score with it."""
-        return self._cache.version("fragment")
+    def numbering(self) -> Numbering:
+        return self._cache.remembered(
+            f"numbering {self.background_version()}",
+            ["fragment"],
+            lambda: numbering(len(self._main_catalogue().legible), self._changes()),
+        )
+
+    def catalogue(self) -> Catalogue:
+        def current() -> Catalogue:
+            main, changes = self._main_catalogue(), self._changes()
+            return merged(main, changes.added, self.numbering().slot) if changes else main
+
+        return self._cache.remembered("catalogue", ["fragment"], current)
+
+    def background(self) -> Counts:
+        changes = self._changes()
+        return Counts(self._learnt(), changes.counts) if changes else Counts(self._learnt())
 
     def changed_ids(self) -> set[str]:
-        """The fragments that were added, changed or removed since the background was learnt."""
-        return set()
+        """The fragments that were added, changed or removed since `background_version` began."""
+        if (changes := self._changes()) is None:
+            return set()
+        ids = unpacked(self._main_catalogue().ids, list[str])
+        return {*unpacked(changes.added.ids, list[str]), *(ids[slot] for slot in changes.gone.tolist())}
+
+    def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
+        """Arrays that hold these fragments, and which of their texts each one is."""
+        taught = ~self.catalogue().machine_read
+        weighed = self._cache.remembered("weighed", ["fragment"], lambda: WeighedSoFar(len(taught)))
+        return weighed.get(
+            ordinals, lambda new: weigh_fragments(self.texts(new), self.background(), taught[new])
+        )
+
+    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
+        """The fragments with the greatest sum of whole-number weights over their damping, as a float32."""
+        return self._top(lambda segment, own: segment.top_candidates(keys, weights, own, count), among, count)
+
+    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
+        """The fragments with the greatest overlap."""
+        return self._top(lambda segment, own: segment.top_overlap(query, own, count), among, count)
+
+    def holding(self, clauses: Clauses, among: Flags) -> Ints:
+        """In order, all fragments whose sign strings meet every clause, and perhaps a few more."""
+        found = np.concatenate([ordinal[segment.holding(clauses)] for segment, ordinal in self._numbered()])
+        return np.sort(found[(found >= 0) & among[found]]) if among.any() else found[:0]
+
+    def _numbered(self) -> Iterator[tuple[Segment, Ints]]:
+        """Each segment, with the ordinals of its slots."""
+        _, ordinal, in_main = self.numbering()
+        return zip(self._segments(), (ordinal[:in_main], ordinal[in_main:]), strict=False)
+
+    def _top(self, best: Callable[[Segment, Flags], Ranking], among: Flags, count: int) -> Ranking:
+        if self._changes() is None:
+            return best(self._segments()[0], among)
+        found = [(ordinal, best(one, np.append(among, False)[ordinal])) for one, ordinal in self._numbered()]
+        ordinals = np.concatenate([ordinal[ranking.ordinals] for ordinal, ranking in found])
+        scores = np.concatenate([ranking.scores for _, ranking in found])
+        order = np.lexsort((ordinals, -scores))[:count]
+        return Ranking(ordinals[order], scores[order])
 
     def fragment_ids(self) -> list[str]:
         """All fragments' ids, in the order of their ordinals."""

@@ -1,23 +1,30 @@
 """The default back end: the workspace's own database, and arrays beside it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys
-from indexer.backends.base import Backend, Index, Ranking, best_of, coefficient
-from indexer.background.ngram_model import Counts
+from indexer.backends.base import Backend, Index, Ranking, Segment, best_of, coefficient
+from indexer.background.counts import RunCounts
 from indexer.background.weighted_fragments import WeightedFragments
-from indexer.index import shingles
+from indexer.index import phrases, shingles
 from indexer.index.catalogue import Catalogue
-from indexer.index.fragment_index import FragmentIndex, index_fragments
-from indexer.index.shingles import OverlapQuery, ShingleIndex, Stream
+from indexer.index.changes import Changes
+from indexer.index.fragment_index import MainSegment, SmallSegment, Terms, main_segment, small_segment
+from indexer.index.phrases import Clauses
+from indexer.index.shingles import OverlapQuery, ShingleIndex
 from indexer.store.cache import Cache
 from indexer.store.database import Database
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import in_order
+
+MOST_CHANGES, MOST_CHANGED = 1000, 0.1
+"""The small segment holds at most so many fragments, and this share of the main one's."""
 
 
 class StoredDocuments:
@@ -39,52 +46,131 @@ class StoredDocuments:
         return self._record.fragments(ids)
 
 
+class ArraySegment(Segment):
+    def __init__(self, name: str, version: str, terms: Terms, cache: Cache, index: "ArrayIndex") -> None:
+        self._name, self._version, self._terms, self._cache, self._index = name, version, terms, cache, index
+
+    def shingles(self, size: int) -> ShingleIndex:
+        build = partial(shingles.index, self._terms.stream, size)
+        return self._cache.arrays.get(f"{self._name}-shingles-{size}", self._version, ShingleIndex, build)
+
+    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
+        sums = np.zeros(len(among))
+        self._terms.prefilter.add_to(sums, keys, weights)
+        return best_of((sums / self._terms.damping).astype(np.float32).astype(np.float64), among, count)
+
+    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
+        return best_of(self._index.overlaps(query, self._name, self.shingles), among, count)
+
+    def holding(self, clauses: Clauses) -> Ints:
+        prefilter, damping, supplement, _ = self._terms
+        return np.flatnonzero(phrases.holding([prefilter, supplement], clauses, len(damping))).astype(
+            np.int32
+        )
+
+
+class Main(NamedTuple):
+    """The main segment in use, its version, and the ids that have changed since."""
+
+    version: str
+    segment: MainSegment
+    changed: set[str]
+
+
 class ArrayIndex(Index):
     def __init__(self, record: Database, documents: StoredDocuments, cache: Cache) -> None:
         super().__init__(documents, cache)
         self._record = record
 
-    def arrays(self) -> FragmentIndex:
-        def build() -> FragmentIndex:
-            return index_fragments(self._record.fragments(in_order(self._record.ids("fragment"))))
+    def earlier_versions(self) -> dict[str, set[str]]:
+        """The stored main segments that belong to this record's history, and what has changed since each."""
+        stored = self._cache.arrays.stored("fragments")
+        changed = {version: self._record.changed_since("fragment", version) for _, version in stored}
+        return {version: ids for version, ids in changed.items() if ids is not None}
 
-        return self._cache.arrays.get("fragments", self._cache.version("fragment"), FragmentIndex, build)
+    def main(self) -> Main:
+        """The latest main segment. If too much has changed since, the segments are merged into a new one."""
+        arrays = self._cache.arrays
 
-    def fragment_shingles(self, size: int) -> ShingleIndex:
-        arrays, version = self._cache.arrays, self._cache.version("fragment")
+        def build() -> MainSegment:
+            return main_segment(self._record.fragments(in_order(self._record.ids("fragment"))))
 
-        def stream() -> Stream:
-            return shingles.stream(self._record.fragments(self.fragment_ids()))
+        def choose() -> Main:
+            for version, changed in sorted(self.earlier_versions().items(), key=lambda one: len(one[1])):
+                segment = arrays.find("fragments", version, MainSegment)
+                if segment and len(changed) <= min(
+                    MOST_CHANGES, MOST_CHANGED * len(segment.catalogue.legible)
+                ):
+                    return Main(version, segment, changed)
+            version = self._cache.version("fragment")
+            return Main(version, arrays.get("fragments", version, MainSegment, build), set())
 
-        def build() -> ShingleIndex:
-            return shingles.index(arrays.get("fragment-stream", version, Stream, stream), size)
+        return self._cache.remembered("main segment", ["fragment"], choose)
 
-        return arrays.get(f"fragment-shingles-{size}", version, ShingleIndex, build)
+    def small(self) -> SmallSegment | None:
+        main = self.main()
 
-    def catalogue(self) -> Catalogue:
-        return self.arrays().catalogue
+        def build() -> SmallSegment:
+            changed = in_order(main.changed)
+            return small_segment(main.segment, changed, self._record.fragments(changed))
 
-    def background(self) -> Counts:
-        return self.arrays().background
+        if not main.changed:
+            return None
+        return self._cache.arrays.get("changes", self._small_version(), SmallSegment, build)
+
+    def _small_version(self) -> str:
+        return f"{self.background_version()}.{self._cache.version('fragment')}"
+
+    def main_shingles(self, size: int) -> ShingleIndex:
+        return self._main_segment().shingles(size)
+
+    def background_version(self) -> str:
+        return self.main().version
+
+    def _main_catalogue(self) -> Catalogue:
+        return self.main().segment.catalogue
+
+    def _learnt(self) -> RunCounts:
+        return self.main().segment.background
+
+    def _changes(self) -> Changes | None:
+        return small.changes if (small := self.small()) else None
+
+    def _main_segment(self) -> ArraySegment:
+        version, segment, _ = self.main()
+        return ArraySegment("fragment", version, segment.terms, self._cache, self)
+
+    def _segments(self) -> Sequence[Segment]:
+        if (small := self.small()) is None:
+            return [self._main_segment()]
+        return [
+            self._main_segment(),
+            ArraySegment("changed", self._small_version(), small.terms, self._cache, self),
+        ]
 
     def texts(self, ordinals: Ints) -> Lattice:
-        return self.arrays().weighted.texts.take(ordinals)
+        slot, _, in_main = self.numbering()
+        slots, small = slot[ordinals], self.small()
+        old = slots < in_main
+        texts = self.main().segment.weighted.texts.take(slots[old])
+        if small is None or old.all():
+            return texts
+        new = small.texts.take(slots[~old] - in_main).after(texts)
+        both = Lattice(*map(np.concatenate, zip(texts, new, strict=True)))
+        return both.take(np.argsort(np.argsort(~old, kind="stable")))
 
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
-        return self.arrays().weighted, ordinals
-
-    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
-        prefilter, sums = self.arrays().prefilter, np.zeros(len(among))
-        prefilter.holders.add_to(sums, keys, weights)
-        return best_of((sums / prefilter.damping).astype(np.float32).astype(np.float64), among, count)
-
-    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
-        return best_of(self._overlaps(query, "fragments", self.fragment_shingles), among, count)
+        """The stored weights hold for as long as the background does, which machine readings leave alone."""
+        slot, _, in_main = self.numbering()
+        changes, slots = self._changes(), slot[ordinals]
+        if changes and (len(changes.counts.runs.keys) > 1 or slots.max(initial=0) >= in_main):
+            return super().weighted(ordinals)
+        return self.main().segment.weighted, slots
 
     def chapter_overlaps(self, query: OverlapQuery) -> Doubles:
-        return self._overlaps(query, "chapters", self.chapter_shingles)
+        return self.overlaps(query, "chapter", self.chapter_shingles)
 
-    def _overlaps(self, query: OverlapQuery, name: str, indexes: Callable[[int], ShingleIndex]) -> Doubles:
+    def overlaps(self, query: OverlapQuery, name: str, indexes: Callable[[int], ShingleIndex]) -> Doubles:
         """The query's overlap with each document of an index, which gives the shingles of each size."""
         by_size = {size: indexes(size) for size in query.factors}
         shared, totals = np.zeros((2, len(by_size[min(by_size)].sizes)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Flags, Floats, Ints
-from indexer.background import ngram_model
-from indexer.background.ngram_model import ORDER, Counts
+from indexer.background import counts as counting
+from indexer.background.counts import ORDER, Counts, size
 from indexer.background.openings import OPENING, openings
 
 PHRASE, DISCOUNT = 6, 0.9
@@ -25,8 +25,8 @@ def stock(texts: Lattice, counts: Counts, counted: Flags, uses: Ints) -> Floats:
     for on in range(1, PHRASE):
         np.maximum(most[:-on], phrase[on:], out=most[:-on])
     pairs = openings(texts)
-    listed = (ngram_model.uses(counts, pairs.keys) - counted[pairs.text]).astype(np.float32)
+    listed = (counts.rows(pairs.keys)[:, counting.USES] - counted[pairs.text]).astype(np.float32)
     for on in range(OPENING):
         np.maximum.at(most, pairs.start + on, listed)
-    usual = USES * max(1, ngram_model.size(counts) / CORPUS) ** 0.5
+    usual = USES * max(1, size(counts) / CORPUS) ** 0.5
     return np.where(most > 1, DISCOUNT * most**2 / (most**2 + usual**2), 0)

@@ -1,30 +1,19 @@
 """The background: how likely each sign is after the signs before it, in any text at all."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays.jit import compiled, in_parts, inner
 from indexer.arrays.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
-from indexer.arrays.postings import (
-    EMPTY_RUN,
-    NO_RUN,
-    KeySet,
-    distinct,
-    extended,
-    key_set,
-    place,
-    places,
-    runs_ending,
-)
-from indexer.arrays.ragged import Codes, Doubles, Flags, Floats, Ints, Keys, owners
-from indexer.background.openings import openings
+from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
+from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys
+from indexer.background.counts import FOLLOWED, ORDER, REPEATED, USES, Counts, size, uses, without
 from indexer.text.documents import Text
 
-ORDER = 4
-"""A sign and the three before it."""
+__all__ = ["Counts", "language_odds", "predict", "size", "uses", "without"]
+
 SIGNARY = 600
 """About how many signs there are, for a corpus that is too small to tell."""
 RAREST = 2.0**-16
@@ -34,77 +23,8 @@ ECHO_PSEUDOCOUNTS = (30.0, 12.0, 8.0, 2.0)
 """The same against the text's own earlier words, for each different way that it has gone on. So a text that
 keeps repeating itself ends up saying nothing new."""
 
-# The columns of a count: the run itself, all its continuations, and those that are not a first use.
-USES, FOLLOWED, REPEATED = 0, 1, 2
-# A text's own tally adds what it has said so far.
+# To the columns of a count, a text's own tally adds what it has said so far.
 SAID, SAID_FOLLOWED, SAID_WAYS = 3, 4, 5
-
-
-class Counts(NamedTuple):
-    """The first use of every run is discounted, so runs that occur once need not be kept."""
-
-    runs: KeySet
-    table: Ints
-    """A row a run, and a last row of zeros for any other."""
-
-
-def _uses(signs: Codes) -> Iterator[Keys]:
-    """For each length: the run that ends at each position."""
-    run = None
-    for _ in range(ORDER):
-        run = runs_ending(signs, run)
-        yield run
-
-
-def _add(counts: Counts, signs: Codes, listed: Keys, step: int) -> None:
-    contexts = places(counts.runs, np.array([EMPTY_RUN])).repeat(len(signs))
-    for keys in _uses(signs):
-        runs = places(counts.runs, keys)
-        _change(counts.table, keys, runs, contexts, step)
-        contexts = np.roll(runs, 1)
-    rows = places(counts.runs, listed)
-    np.add.at(counts.table[:, USES], rows[rows >= 0], step)
-
-
-def count(texts: Lattice, counted: Flags) -> Counts:
-    """The uses of these texts' runs, and how many of the texts have each pair of openings."""
-    signs, pairs = texts.legible()[counted[owners(texts.text_start())]], openings(texts).once_a_text()
-    listed = pairs.keys[counted[pairs.text]]
-    repeated = [distinct(keys, at_least=2) for keys in chain(_uses(signs), [listed])]
-    runs = key_set(np.concatenate([np.array([EMPTY_RUN]), *repeated]))
-    counts = Counts(runs, np.zeros((len(runs.keys) + 1, 3), np.int32))
-    _add(counts, signs, listed, 1)
-    return counts
-
-
-def without(counts: Counts, texts: Lattice) -> Counts:
-    """The counts as they would be had these texts not been counted."""
-    counts = Counts(counts.runs, counts.table.copy())
-    _add(counts, texts.legible(), openings(texts).once_a_text().keys, -1)
-    return counts
-
-
-@compiled
-def _change(table: Ints, keys: Keys, runs: Ints, contexts: Ints, step: int) -> None:
-    for i in range(len(runs)):
-        run, context = runs[i], contexts[i]
-        if context >= 0 and keys[i] != NO_RUN:
-            table[context, FOLLOWED] += step
-        if run >= 0:
-            if max(table[run, USES], table[run, USES] + step) > 1:
-                table[context, REPEATED] += step
-            table[run, USES] += step
-
-
-def size(counts: Counts) -> int:
-    """How many signs were counted."""
-    return int(counts.table[places(counts.runs, np.array([EMPTY_RUN]))[0], FOLLOWED])
-
-
-def uses(counts: Counts, keys: Keys) -> Ints:
-    """How often each run occurs; 0 for once."""
-    found: Ints = counts.table[places(counts.runs, keys), USES]
-    return found
 
 
 class Prediction(NamedTuple):
@@ -130,9 +50,11 @@ def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
     while tally.keys[slot] != key:
         if tally.keys[slot] == NO_RUN:
             tally.keys[slot] = key
-            row = place(counts.runs, key)
+            row, table = place(counts.changed.runs, key), counts.changed.table
+            if row < 0:
+                row, table = place(counts.learnt.runs, key), counts.learnt.table
             for column in range(SAID):
-                tally.table[slot, column] = counts.table[row, column]
+                tally.table[slot, column] = table[row, column]
             tally.table[slot, SAID] = tally.table[slot, SAID_FOLLOWED] = tally.table[slot, SAID_WAYS] = 0
         else:
             slot = slot + 1 & size - 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,20 @@ def catalogue_of(entries: Sequence[Entry], legible: Ints) -> Catalogue:
     return Catalogue(
         packed(ids), legible, np.array(machine_read, bool), period, genre, collection, joins, sizes
     )
+
+
+def merged(first: Catalogue, second: Catalogue, rows: Ints) -> Catalogue:
+    """These rows of both catalogues, the second's counted on from the first's."""
+
+    def chosen(one: Any, other: Any) -> Any:
+        if not isinstance(one, Labels):
+            return np.concatenate([one, other])[rows]
+        known = unpacked(one.names, list[str])
+        both = labels([*known, *other.values()])
+        return Labels(both.names, chosen(one.numbers, both.numbers[len(known) :]))
+
+    ids = unpacked(first.ids, list[str]) + unpacked(second.ids, list[str])
+    return Catalogue(packed([ids[row] for row in rows.tolist()]), *map(chosen, first[1:], second[1:]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,65 +1,86 @@
-"""All that is derived from the fragments for the evidence score, whatever the chapters are."""
+"""All that is derived from the fragments, whatever the chapters are, in two segments.
 
-from collections.abc import Iterable, Iterator
+The main segment has the fragments as they were when it was built. The small one has those that were added
+or changed since, and names those that are gone. A fragment's place in its segment is its slot.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, runs
+from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, held_runs
 from indexer.arrays.postings import Postings, postings
-from indexer.arrays.ragged import Floats, Ints, Keys, offsets, owners
-from indexer.background import ngram_model
-from indexer.background.ngram_model import Counts
+from indexer.arrays.ragged import Floats, Keys, offsets
+from indexer.background import counts
+from indexer.background.counts import Counts, RunCounts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.index import changes, phrases, shingles
 from indexer.index.catalogue import Catalogue, catalogue_of, entry
+from indexer.index.changes import Changes
+from indexer.index.shingles import Stream
 from indexer.text.documents import Fragment
 
-POSITIONS_AT_ONCE = 1 << 18
 
+class Terms(NamedTuple):
+    """What a segment's fragments are looked up by."""
 
-class Prefilter(NamedTuple):
-    holders: Postings
+    prefilter: Postings
     """The fragments that have a bigram or trigram within a line."""
     damping: Floats
     """What a fragment's sum of term weights is divided by: its terms, or the long ones would crowd out the
     chips; but somewhat fewer for a long one, which may copy only a passage."""
+    phrases: Postings
+    stream: Stream
 
 
-class FragmentIndex(NamedTuple):
+class MainSegment(NamedTuple):
     catalogue: Catalogue
-    background: Counts
+    background: RunCounts
+    once: Keys
     weighted: WeightedFragments
-    prefilter: Prefilter
+    terms: Terms
 
 
-def _terms(texts: Lattice, owner: Ints) -> tuple[Keys, Ints]:
-    """A part of the corpus at a time, to spare memory."""
-    parts = (slice(start, start + POSITIONS_AT_ONCE) for start in range(0, len(owner) + 1, POSITIONS_AT_ONCE))
-    found = [(terms.keys, owner[terms.end]) for part in parts for terms in runs(texts, 3, part)[1:]]
-    return np.concatenate([keys for keys, _ in found]), np.concatenate([ordinals for _, ordinals in found])
+class SmallSegment(NamedTuple):
+    changes: Changes
+    texts: Lattice
+    terms: Terms
 
 
-def _read(fragments: Iterable[Fragment]) -> tuple[Lattice, Catalogue]:
-    """One at a time: as Python's objects, a photo's reading takes many times the room of its arrays."""
-    entries = []
+def _read(fragments: Iterable[Fragment]) -> tuple[Catalogue, Lattice, Terms]:
+    """Index fragments one at a time: as Python's objects, a photo's reading takes many times the room."""
+    entries, uncertain, tokens = [], [], shingles.StreamWriter()
 
     def noted() -> Iterator[Fragment]:
         for fragment in fragments:
             entries.append(entry(fragment))
+            uncertain.append(phrases.uncertain_lines(fragment))
+            tokens.add(fragment)
             yield fragment
 
     texts = flatten(noted())
-    return texts, catalogue_of(entries, np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]))
+    catalogue = catalogue_of(entries, np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]))
+    holders = postings(*held_runs(texts, 2, 3), reusing=True)
+    sizes = holders.sizes(len(entries))
+    damping = ((sizes + 1) / (1 + sizes / 200) ** 0.25).astype(np.float32)
+    return catalogue, texts, Terms(holders, damping, phrases.supplement(texts, uncertain), tokens.stream())
 
 
-def index_fragments(fragments: Iterable[Fragment]) -> FragmentIndex:
-    texts, catalogue = _read(fragments)
-    owner, machine_read = owners(texts.text_start()), catalogue.machine_read
+def main_segment(fragments: Iterable[Fragment]) -> MainSegment:
+    """Index fragments, which come in the order of their ids, and learn the background from them."""
+    catalogue, texts, terms = _read(fragments)
     # A machine's misreadings would teach the background what no scribe wrote.
-    counts = ngram_model.count(texts, ~machine_read)
-    weighed = weigh_fragments(texts, counts, ~machine_read)
-    holders = postings(*_terms(texts, owner))
-    sizes = np.bincount(holders.items, minlength=len(machine_read))
-    damping = (sizes + 1) / (1 + sizes / 200) ** 0.25
-    prefilter = Prefilter(holders, damping.astype(np.float32))
-    return FragmentIndex(catalogue, counts, weighed, prefilter)
+    taught = ~catalogue.machine_read
+    learnt, once = counts.count(texts, taught)
+    return MainSegment(catalogue, learnt, once, weigh_fragments(texts, Counts(learnt), taught), terms)
+
+
+def small_segment(main: MainSegment, changed: Sequence[str], fragments: Iterable[Fragment]) -> SmallSegment:
+    """Index what has changed since `main`: the ids, and those fragments that still exist, both in order."""
+    catalogue, texts, terms = _read(fragments)
+    gone, place = changes.located(main.catalogue, changed, catalogue)
+    added = texts.take(np.flatnonzero(~catalogue.machine_read))
+    removed = main.weighted.texts.take(gone[~main.catalogue.machine_read[gone]])
+    recounted = counts.recounted(main.background, main.once, added, removed)
+    return SmallSegment(Changes(gone, catalogue, place, recounted), texts, terms)

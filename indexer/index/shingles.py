@@ -65,13 +65,26 @@ class Stream(NamedTuple):
             yield keys
 
 
-def stream(documents: Iterable[Document]) -> Stream:
-    codes, sizes = array("Q"), array("i")
-    for document in documents:
+class StreamWriter:
+    """Makes a stream, one document at a time."""
+
+    def __init__(self) -> None:
+        self._codes, self._sizes = array("Q"), array("i")
+
+    def add(self, document: Document) -> None:
         own = tokens(document)
-        codes.extend(map(_code, own))
-        sizes.append(len(own))
-    return Stream(np.asarray(codes, np.uint64), offsets(np.asarray(sizes, np.int32)))
+        self._codes.extend(map(_code, own))
+        self._sizes.append(len(own))
+
+    def stream(self) -> Stream:
+        return Stream(np.asarray(self._codes, np.uint64), offsets(np.asarray(self._sizes, np.int32)))
+
+
+def stream(documents: Iterable[Document]) -> Stream:
+    writer = StreamWriter()
+    for document in documents:
+        writer.add(document)
+    return writer.stream()
 
 
 def keys_of(document: Document, sizes: Iterable[int]) -> dict[int, Keys]:
@@ -107,10 +120,8 @@ class ShingleIndex(NamedTuple):
 
 def index(documents: Stream, size: int) -> ShingleIndex:
     *_, keys = documents.shingles(size)
-    holders = postings(keys, owners(documents.start))
-    return ShingleIndex(
-        holders, np.bincount(holders.items, minlength=len(documents.start) - 1).astype(np.int32)
-    )
+    holders = postings(keys, owners(documents.start), reusing=True)
+    return ShingleIndex(holders, holders.sizes(len(documents.start) - 1))
 
 
 @dataclass(frozen=True)

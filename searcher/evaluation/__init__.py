@@ -31,7 +31,8 @@ def unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
 
     Such a one would stand above its own plant, and teach the background the answer.
     """
-    index = backend.index.fragment_shingles(3)
+    fragments = list(backend.documents.fragments(backend.index.fragment_ids()))
+    index = shingles.index(shingles.stream(fragments), 3)
     known = np.zeros(len(index.sizes), bool)
     numbers = set()
     for chapter in chapters:
@@ -41,12 +42,7 @@ def unassigned(backend: Embedded, chapters: list[Chapter]) -> list[Fragment]:
             shared = np.zeros(len(known))
             index.holders.add_to(shared, keys, np.ones(len(keys)))
             known |= shared >= np.maximum(LEAST_TRIGRAMS, SAME_TABLET * np.minimum(index.sizes, len(keys)))
-    ids = (
-        id
-        for id, same in zip(backend.index.fragment_ids(), known, strict=True)
-        if not same and id not in numbers
-    )
-    return list(backend.documents.fragments(ids))
+    return [one for one, same in zip(fragments, known, strict=True) if not same and one.id not in numbers]
 
 
 def evaluate(backend: Embedded, tests: Collection[Test], seed: int, progress: Progress) -> Evaluation:

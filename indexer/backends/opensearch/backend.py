@@ -1,6 +1,7 @@
 """Searching a push. Of the fragments only candidates travel; all else is fetched once a version."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -14,16 +15,17 @@ from numpy.typing import NDArray
 from indexer.arrays.lattice import Lattice, flatten
 from indexer.arrays.packing import fingerprint_of, packed, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, offsets
-from indexer.backends.base import OVERLAP_DIGITS, Backend, Index, Ranking
+from indexer.backends.base import OVERLAP_DIGITS, Backend, Index, Ranking, Segment
 from indexer.backends.opensearch import errors, queries, schema
 from indexer.backends.opensearch.address import parse
 from indexer.backends.opensearch.client import Client, Json
 from indexer.backends.opensearch.errors import ClusterError
 from indexer.backends.opensearch.event_log import Logs
 from indexer.backends.opensearch.schema import Manifest
-from indexer.background.ngram_model import Counts
-from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.background.counts import RunCounts
 from indexer.index.catalogue import Catalogue
+from indexer.index.changes import Changes
+from indexer.index.phrases import Clauses
 from indexer.index.shingles import OverlapQuery
 from indexer.store import array_files
 from indexer.store.array_cache import SHARED
@@ -54,6 +56,14 @@ class View:
     index: str
     manifest: Manifest
     logs: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def main(self) -> str:
+        return schema.main_index(self.index, self.manifest)
+
+    def holder(self, kind: str) -> str:
+        """The index that has the chapters, or a file's parts."""
+        return self.main if kind in self.manifest.in_main else self.index
 
 
 class Cluster(Backend):
@@ -113,8 +123,8 @@ class Cluster(Backend):
             view.logs[topic] = self.logs.version(topic)
         return view.logs[topic]
 
-    def bodies(self, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
-        index, at_once = self.view().index, AT_ONCE.get(kind, PARTS_AT_ONCE)
+    def bodies(self, index: str, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
+        at_once = AT_ONCE.get(kind, PARTS_AT_ONCE)
         for start in range(0, len(ordinals), at_once):
             wanted = ordinals[start : start + at_once]
             hits = self.client.search(index, queries.bodies(kind, wanted))["hits"]
@@ -123,19 +133,20 @@ class Cluster(Backend):
             yield from map(schema.body, hits)
 
     def parts(self, kind: str) -> Iterator[bytes]:
-        return self.bodies(kind, range(self.view().manifest.counts[kind]))
+        view = self.view()
+        return self.bodies(view.holder(kind), kind, range(view.manifest.counts[kind]))
 
     def cached(self, name: str, topic: str, shape: type[Bundle], fetch: Callable[[], Bundle]) -> Bundle:
         with self.snapshot():
             return self.cache.arrays.get(name, self._version(topic), shape, fetch)
 
-    def bundle(self, name: str, shape: type[Bundle], topic: str = "fragment") -> Bundle:
+    def bundle(self, name: str, shape: type[Bundle]) -> Bundle:
         def fetch() -> Bundle:
             if bundle := array_files.decoded(bytearray().join(self.parts(name)), shape):
                 return bundle
             raise ClusterError(f"the push at {self.address} is damaged", errors.PUSH_AGAIN)
 
-        return self.cached(f"pushed-{name}", topic, shape, fetch)
+        return self.cached(f"pushed-{name}", name, shape, fetch)
 
 
 class TeamLog:
@@ -190,9 +201,12 @@ class PushedDocuments:
         known: dict[int, Fragment] = self._cluster.cache.remembered("fetched fragments", ["fragment"], dict)
         if len(known) > REMEMBERED_FRAGMENTS:
             known.clear()
-        missing = sorted(set(ordinals) - known.keys())
-        fetched = map(msgspec.json.Decoder(Fragment).decode, self._cluster.bodies("fragment", missing))
-        known.update(zip(missing, fetched, strict=True))
+        slot, _, in_main = self._cluster.index.numbering()
+        view, missing = self._cluster.view(), np.array(sorted(set(ordinals) - known.keys()), np.int32)
+        new = slot[missing] >= in_main
+        for index, own, first in ((view.main, missing[~new], 0), (view.index, missing[new], in_main)):
+            bodies = self._cluster.bodies(index, "fragment", (slot[own] - first).tolist())
+            known.update(zip(own.tolist(), map(msgspec.json.Decoder(Fragment).decode, bodies), strict=True))
         return [known[ordinal] for ordinal in ordinals]
 
     def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
@@ -210,16 +224,52 @@ class PushedDocuments:
             return {schema.without_photos(f): f for f in record.fragments(ids, machine_read=True)}
 
 
+class PushedSegment(Segment):
+    def __init__(self, client: Client, index: str) -> None:
+        self._client, self._index = client, index
+
+    def _ranking(self, search: Json | None, count: int) -> Ranking:
+        hits = self._client.hits(self._index, search, count) if search else ()
+        scores, slots = np.array([hit["sort"] for hit in hits]).reshape(-1, 2).T
+        return Ranking(slots[scores > 0].astype(np.int32), scores[scores > 0])
+
+    def top_overlap(self, query: OverlapQuery, among: Flags, count: int, kind: Kind = "fragment") -> Ranking:
+        slots, scores = self._ranking(queries.overlap(kind, query, among), count)
+        return Ranking(slots, np.round(scores, OVERLAP_DIGITS))
+
+    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
+        slots, scores = self._ranking(queries.candidates(keys, weights, among), count)
+        return Ranking(slots, scores.astype(np.float32).astype(np.float64))
+
+    def holding(self, clauses: Clauses) -> Ints:
+        hits = self._client.hits(self._index, queries.holding(clauses), sys.maxsize)
+        return np.array([hit["sort"][0] for hit in hits], np.int32)
+
+
 class PushedIndex(Index):
     def __init__(self, cluster: Cluster, documents: PushedDocuments) -> None:
         super().__init__(documents, cluster.cache)
         self._cluster, self._pushed = cluster, documents
 
-    def catalogue(self) -> Catalogue:
+    def background_version(self) -> str:
+        return self._cache.version("background")
+
+    def _main_catalogue(self) -> Catalogue:
         return self._cluster.bundle("catalogue", Catalogue)
 
-    def background(self) -> Counts:
-        return self._cluster.bundle("background", Counts)
+    def _learnt(self) -> RunCounts:
+        return self._cluster.bundle("background", RunCounts)
+
+    def _changes(self) -> Changes | None:
+        return self._cluster.bundle("changes", Changes) if self._has_changes() else None
+
+    def _has_changes(self) -> bool:
+        return "changes" in self._cluster.view().manifest.versions
+
+    def _segments(self) -> Sequence[Segment]:
+        view = self._cluster.view()
+        indices = [view.main, view.index] if self._has_changes() else [view.main]
+        return [PushedSegment(self._cluster.client, index) for index in indices]
 
     def shared(
         self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
@@ -229,7 +279,7 @@ class PushedIndex(Index):
             pushed = self._cluster.view().manifest.versions.get(file)
             if pushed is None:
                 return super().shared(name, version, shape, build)
-            theirs = self._cluster.bundle(file, shape, file)
+            theirs = self._cluster.bundle(file, shape)
             if pushed == fingerprint_of(version):
                 return theirs
             return super().shared(name, version, shape, lambda own: build(theirs))
@@ -237,29 +287,10 @@ class PushedIndex(Index):
     def texts(self, ordinals: Ints) -> Lattice:
         return flatten(self._pushed.by_ordinal(ordinals.tolist()))
 
-    def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
-        texts, counted = self.texts(ordinals), ~self.catalogue().machine_read[ordinals]
-        return weigh_fragments(texts, self.background(), counted), np.arange(len(ordinals), dtype=np.int32)
-
-    def _ranking(self, search: Json | None, count: int) -> Ranking:
-        hits = self._cluster.client.hits(self._cluster.view().index, search, count) if search else ()
-        scores, ordinals = np.array([hit["sort"] for hit in hits]).reshape(-1, 2).T
-        return Ranking(ordinals[scores > 0].astype(np.int32), scores[scores > 0])
-
-    def _overlap(self, kind: Kind, query: OverlapQuery, among: Flags, count: int) -> Ranking:
-        ordinals, scores = self._ranking(queries.overlap(kind, query, among), count)
-        return Ranking(ordinals, np.round(scores, OVERLAP_DIGITS))
-
-    def top_overlap(self, query: OverlapQuery, among: Flags, count: int) -> Ranking:
-        return self._overlap("fragment", query, among, count)
-
     def chapter_overlaps(self, query: OverlapQuery) -> Doubles:
         """The chapters are shingle documents too, and the same script scores them."""
         scores = np.zeros(len(self._pushed.chapter_ids()))
-        found = self._overlap("chapter", query, np.ones(len(scores), bool), len(scores))
+        chapters = PushedSegment(self._cluster.client, self._cluster.view().holder("chapter"))
+        found = chapters.top_overlap(query, np.ones(len(scores), bool), len(scores), "chapter")
         scores[found.ordinals] = found.scores
         return scores
-
-    def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:
-        ordinals, scores = self._ranking(queries.candidates(keys, weights, among), count)
-        return Ranking(ordinals, scores.astype(np.float32).astype(np.float64))

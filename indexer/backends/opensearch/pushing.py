@@ -1,27 +1,21 @@
-"""A push: build a new index, swap the alias over to it, and delete the old ones."""
+"""A push: build what is new, swap the alias over to it, and delete what is no longer needed."""
 
 import re
-import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
-from itertools import chain
 from typing import NamedTuple
 
 from indexer.backends.embedded import Embedded
-from indexer.backends.opensearch import bulk_documents, errors, schema
+from indexer.backends.opensearch import drafts, errors, schema
 from indexer.backends.opensearch.address import parse
-from indexer.backends.opensearch.client import Client, Json, operation
+from indexer.backends.opensearch.client import Client, Json
+from indexer.backends.opensearch.drafts import Drafts, Pushed
 from indexer.backends.opensearch.errors import ClusterError, ForeignPush, Gone
 from indexer.backends.opensearch.event_log import TOPICS, Logs
-from indexer.backends.opensearch.schema import Manifest
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
-from indexer.store.array_cache import SHARED
 
-SHARD_FRAGMENTS = 250_000
-MERGE_SECONDS = 3600
 QUIET_SECONDS, PATIENCE_SECONDS = 2, 60
 
 
@@ -64,7 +58,10 @@ def push(
     announce: Callable[[Share], None] = lambda share: None,
     progress: Progress = silent,
 ) -> Share:
-    """Share the workspace. Readers have the old corpus until the new one is whole."""
+    """Share the workspace. Readers have the old corpus until the new one is whole.
+
+    After a small change only that is sent, unless `replace` or `shards` asks for a new index.
+    """
     client = Client(parse(url))
     with embedded.snapshot():
         old = _replaceable(client, embedded.record.identity, replace)
@@ -74,29 +71,52 @@ def push(
         announce(share)
         if dry_run:
             return share
-        logs = Logs(client)
+        logs, made = Logs(client), Drafts(client, embedded, progress)
         logs.create()
-        index = f"{schema.alias(client.address)}.{secrets.token_hex(8)}"
         try:
-            _build(client, index, embedded, shards or 1 + share.fragments // SHARD_FRAGMENTS, progress)
+            main = drafts.reusable(client, embedded, old) if old and not (replace or shards) else None
+            new = old if old and main and made.is_in(old) else main or made.main(shards)
+            if not made.is_in(new):
+                new = made.changes(new)
             # A push that began before the swap cannot succeed after it, so its draft is rubbish too.
-            rubbish = [name for name in _own_indices(client) if name not in (index, old)]
-            _swap(client, old, index)
+            rubbish = set(_own_indices(client)) - _indices(new) - _indices(old) if new != old else set()
+            if new != old:
+                _swap(client, old and old.index, new.index, made.made)
         except Gone:
             raise _overtaken(client) from None
         except BaseException:
-            _discard(client, index)
+            _discard(client, made.made)
             raise
         for topic in TOPICS:
             logs.append(topic, embedded.record.log(topic))
-    if old and _falls_quiet(client, old):
-        rubbish.append(old)
+        gone = drafts.gone(embedded)
+    _clear_away(client, old, new, gone)
     for name in rubbish:
         _delete(client, name)
     return share
 
 
-def _replaceable(client: Client, workspace: str, replace: bool) -> str | None:
+def _indices(pushed: Pushed | None) -> set[str]:
+    return {pushed.index, schema.main_index(*pushed)} if pushed else set()
+
+
+def _clear_away(client: Client, old: Pushed | None, new: Pushed, gone: Json) -> None:
+    """Delete what only the old push needed. A removed text must not stay for others to read."""
+    main, unused = schema.main_index(*new), _indices(old) - _indices(new)
+    any_gone = client.count(main, gone) > 0
+    if old and (unused or any_gone) and (old == new or _falls_quiet(client, old.index)):
+        for name in unused:
+            _delete(client, name)
+        if any_gone:
+            client.ask("PUT", f"{main}/_settings", {"blocks.write": False})
+            client.ask(
+                "POST", f"{main}/_delete_by_query", {"query": gone}, refresh="true", conflicts="proceed"
+            )
+            client.ask("POST", f"{main}/_flush")
+            client.ask("PUT", f"{main}/_settings", {"blocks.write": True})
+
+
+def _replaceable(client: Client, workspace: str, replace: bool) -> Pushed | None:
     """The index that is being served, if any."""
     address = client.address
     for index, manifest in schema.manifests(client, schema.alias(address)).items():
@@ -109,66 +129,16 @@ def _replaceable(client: Client, workspace: str, replace: bool) -> str | None:
                 "`gabari index --replace` puts yours in its place for everybody; the decisions stay. "
                 "To keep both, add ?index=NAME to the URL.",
             )
-        return index
+        return Pushed(index, manifest)
     return None
 
 
-def _build(client: Client, index: str, embedded: Embedded, shards: int, progress: Progress) -> None:
-    shared = dict(embedded.cache.arrays.stored(f"{SHARED}*"))
-    model = bulk_documents.model(embedded, shared)
-    counts = {
-        "chapter": len(embedded.documents.chapter_ids()),
-        "fragment": len(embedded.index.fragment_ids()),
-    }
-    counts |= {name: len(parts) for name, parts in model.items()}
-    manifest = Manifest(
-        schema.FORMAT,
-        embedded.record.identity,
-        f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        {topic: embedded.cache.version(topic) for topic in ("chapter", "fragment", *schema.STATE)} | shared,
-        counts,
-    )
-    for id, source in schema.SCRIPTS.items():
-        client.ask("PUT", f"_scripts/{id}/score", {"script": {"lang": "painless", "source": source}})
-    client.create(index, schema.definition(manifest, shards) | {"aliases": {f"{index}.draft": {}}})
-    total = sum(counts.values())
-
-    def operations(documents: Iterator[Json]) -> Iterator[bytes]:
-        for done, document in enumerate(documents, 1):
-            yield operation("index", f"{document['kind']} {document['ordinal']}", document)
-            progress("Pushing", done, total)
-
-    documents = chain(*model.values(), bulk_documents.chapters(embedded), bulk_documents.fragments(embedded))
-    # Through an alias: if the draft is deleted, writing to it must not bring it back.
-    client.load(f"{index}.draft", operations(documents), require_alias="true")
-    progress("Merging and replicating", 0, None)
-    _seal(client, index, total)
-
-
-def _seal(client: Client, index: str, total: int) -> None:
-    # Each of a sweep's thousands of terms is looked up in every segment.
-    client.ask(
-        "POST", f"{index}/_forcemerge", max_num_segments=1, flush="true", request_timeout=MERGE_SECONDS
-    )
-    client.ask("POST", f"{index}/_refresh")
-    if client.count(index, {"match_all": {}}) != total:
-        raise ClusterError(f"the cluster at {client.address} lost part of the push", "Push again.")
-    # The replica is a copy of finished files, which costs far less than indexing twice.
-    client.ask("PUT", f"{index}/_settings", {"auto_expand_replicas": "0-1", "blocks.write": True})
-    health = f"_cluster/health/{index}?wait_for_status=green&timeout={client.address.timeout * 900}ms"
-    if client.ask("GET", health, ignore=408)["timed_out"]:
-        raise ClusterError(
-            f"the cluster at {client.address} has not placed the push's replica in time",
-            "Check its nodes' disks, or allow it longer with ?timeout=SECONDS in the URL.",
-        )
-
-
-def _swap(client: Client, old: str | None, new: str) -> None:
+def _swap(client: Client, old: str | None, new: str, made: list[str]) -> None:
     """It fails if another push came first: the old alias is gone, or there would be two write indices."""
     alias = schema.alias(client.address)
     actions = [
         *([{"remove": {"index": old, "alias": alias, "must_exist": True}}] if old else []),
-        {"remove": {"index": new, "alias": f"{new}.draft"}},
+        *({"remove": {"index": draft, "alias": f"{draft}.draft"}} for draft in made),
         {"add": {"index": new, "alias": alias, "is_write_index": True}},
     ]
     try:
@@ -185,10 +155,11 @@ def _overtaken(client: Client) -> ClusterError:
     return ClusterError(f"another push to {client.address} came first", "Run the command again.")
 
 
-def _discard(client: Client, index: str) -> None:
-    with suppress(ClusterError):  # the next push clears it away
-        if index not in schema.manifests(client, schema.alias(client.address)):
-            _delete(client, index)
+def _discard(client: Client, made: list[str]) -> None:
+    with suppress(ClusterError):  # the next push clears them away
+        if schema.manifests(client, schema.alias(client.address)).keys().isdisjoint(made):
+            for index in made:
+                _delete(client, index)
 
 
 def _delete(client: Client, index: str) -> None:

@@ -1,6 +1,7 @@
 """The searches. Terms have boolean similarity, so _score is the sum of the shared terms' boosts."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from indexer.arrays.ragged import Doubles, Flags, Keys
 from indexer.backends.base import OVERLAP_DIGITS
 from indexer.backends.opensearch import schema
 from indexer.backends.opensearch.client import Json
-from indexer.index import shingles
+from indexer.index import phrases, shingles
+from indexer.index.phrases import Clauses
 from indexer.index.shingles import OverlapQuery
 from indexer.text.documents import Kind
 
@@ -49,10 +51,18 @@ def candidates(keys: Keys, weights: Doubles, among: Flags) -> Json | None:
     return _scored("prefilter", terms, among, schema.PREFILTER, {})
 
 
+def holding(clauses: Clauses) -> Json:
+    keys, start = phrases.keys_of(clauses)
+    runs = (schema.written_out(keys[a:b]).split() for a, b in pairwise(start))
+    either = [[{"terms": {field: own}} for field in ("prefilter", "phrases")] for own in runs]
+    filters = [{"term": {"kind": "fragment"}}, *({"bool": {"should": terms}} for terms in either)]
+    return {"query": {"bool": {"filter": filters}}, "sort": ["ordinal"]}
+
+
+def numbered(kind: str, ordinals: Sequence[int]) -> Json:
+    return {"bool": {"filter": [{"term": {"kind": kind}}, {"terms": {"ordinal": list(ordinals)}}]}}
+
+
 def bodies(kind: str, ordinals: Sequence[int]) -> Json:
-    return {
-        "query": {"bool": {"filter": [{"term": {"kind": kind}}, {"terms": {"ordinal": list(ordinals)}}]}},
-        "sort": ["ordinal"],
-        "docvalue_fields": ["body"],
-        "size": len(ordinals),
-    }
+    query = numbered(kind, ordinals)
+    return {"query": query, "sort": ["ordinal"], "docvalue_fields": ["body"], "size": len(ordinals)}

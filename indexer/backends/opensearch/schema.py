@@ -15,7 +15,7 @@ from indexer.index.shingles import LONGEST
 from indexer.store.array_cache import LAYOUT
 from indexer.text.documents import Fragment
 
-FORMAT = f"1.{LAYOUT}"
+FORMAT = f"2.{LAYOUT}"
 """Raise the first part with any change here. The second is for the arrays, which travel as they are."""
 
 STATE = ("signs", "fetch status")
@@ -59,6 +59,7 @@ FIELDS = {
     **{f"count_{size}": {"type": "integer", "index": False} for size in SIZES},
     **{f"idf_{size}": {"type": "double", "index": False} for size in SIZES},
     "prefilter": _TERMS | {"analyzer": "whitespace"},
+    "phrases": _TERMS | {"analyzer": "whitespace"},
     "damping": {"type": "float", "index": False},
 }
 
@@ -71,7 +72,7 @@ def within_limits(tokens: str) -> str:
 
 
 def written_out(keys: Keys) -> str:
-    """The prefilter's keys as terms, with a space between them."""
+    """Keys as terms, with a space between them."""
     return keys.astype(">u8").tobytes().hex(" ", 8)
 
 
@@ -92,7 +93,11 @@ class Manifest(msgspec.Struct, frozen=True):
     pushed: str
     versions: dict[str, Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-z]{1,64}\Z")]]
     counts: dict[str, int]
-    """The documents of each kind."""
+    """The documents of each kind, as a reader sees them."""
+    main: Annotated[str, msgspec.Meta(pattern=r"\A([0-9a-f]{16})?\Z")] = ""
+    """For an index that has only changes: how the name of the index with the main segment ends."""
+    in_main: tuple[str, ...] = ()
+    """The kinds that are read from that index."""
 
 
 def definition(manifest: Manifest, shards: int) -> Json:
@@ -113,6 +118,11 @@ def definition(manifest: Manifest, shards: int) -> Json:
 
 def alias(address: Address) -> str:
     return f"{address.index}.corpus"
+
+
+def main_index(index: str, manifest: Manifest) -> str:
+    """The index that has a push's main segment. It is the push's own, unless that has only changes."""
+    return f"{index.rpartition('.')[0]}.{manifest.main}" if manifest.main else index
 
 
 def manifests(client: Client, names: str) -> dict[str, Manifest | None]:

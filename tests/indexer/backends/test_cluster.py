@@ -105,7 +105,7 @@ def test_a_top_beyond_ten_thousand_keeps_its_ties_in_order(tmp_path, cluster):
     queue = theirs.sweep("C1", score="overlap", top=10_030)
     assert len(queue) == 10_030
     assert queue == ours.sweep("C1", score="overlap", top=10_030)
-    keys = ours.embedded.index.arrays().prefilter.holders.terms.keys
+    keys = ours.embedded.index.main().segment.terms.prefilter.terms.keys
     assert_same_candidates(ours, theirs, keys, np.arange(len(keys)) + 1.0, 10_030)
 
 

@@ -71,10 +71,10 @@ def test_only_a_bulk_load_prepares_overlap_ahead(stocked):
     def prepared():
         return any((stocked.workspace / "derived").glob("fragment-shingles-3.*"))
 
+    assert not prepared()
     workspace.add(fragments=bulk(stocked.folder, "N", 1000))
     assert prepared()
     workspace.put([Fragment(id="Mine.1", signs=workspace.fragment("K.1").signs)])
-    assert not prepared()
     assert workspace.similar("K.1", score="overlap")[0].match == "Mine.1" and prepared()
 
 

@@ -1,0 +1,91 @@
+"""Derived arrays: damage is noticed, a read-only folder is no obstacle, and shared ones travel."""
+
+import errno
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from gabari import Fragment, Workspace
+from indexer.arrays.ragged import Ints
+from indexer.backends.opensearch import push
+from indexer.store import array_files
+
+
+class Numbers(NamedTuple):
+    values: Ints
+
+
+def queues(folder):
+    with Workspace(folder) as workspace:
+        return [workspace.sweep("C1", score=score, top=50) for score in ("evidence", "overlap")]
+
+
+@pytest.mark.parametrize("mapped_from", [0, array_files.MAPPED_FROM])
+@pytest.mark.parametrize("damage", ["second half", "one bit"])
+def test_damage_is_noticed_and_mended(stocked, monkeypatch, mapped_from, damage):
+    monkeypatch.setattr(array_files, "MAPPED_FROM", mapped_from)
+    Workspace(stocked.workspace).put([Fragment(id="A.1", signs="ABZ1 ABZ2")])
+    before = queues(stocked.workspace)
+    whole = {path: path.read_bytes() for path in (stocked.workspace / "derived").glob("*.arrays")}
+    for path, data in whole.items():
+        state, half = path.stat(), len(data) // 2
+        with path.open("r+b") as file:
+            file.seek(half)
+            file.write(bytes([data[half] ^ 1]) if damage == "one bit" else bytes(len(data) - half))
+        os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))
+    damaged = {path.read_bytes() for path in whole}
+    assert queues(stocked.workspace) == before
+    assert not any(
+        path.read_bytes() in damaged for path in (stocked.workspace / "derived").glob("fragments.*")
+    )
+
+
+def test_a_large_file_is_checked_again_only_when_touched_or_a_day_later(tmp_path, monkeypatch):
+    path, checks, crc32 = tmp_path / "numbers", [], array_files.zlib.crc32
+    array_files.save(path, Numbers(np.arange(1 << 20, dtype=np.int32)))
+    monkeypatch.setattr(array_files.zlib, "crc32", lambda *given: checks.append(1) or crc32(*given))
+
+    def checked():
+        checks.clear()
+        assert array_files.load(path, Numbers).values[-1] == (1 << 20) - 1
+        return bool(checks)
+
+    assert not checked()
+    os.utime(path, (1, 1))
+    assert checked() and not checked()
+    monkeypatch.setattr(array_files, "RECHECK_SECONDS", 0)
+    assert checked()
+
+
+@pytest.mark.parametrize("code", [errno.EACCES, errno.EROFS])
+def test_arrays_that_cannot_be_stored_stay_in_memory(stocked, monkeypatch, code):
+    def refuse(*_, **__):
+        raise OSError(code, os.strerror(code))
+
+    before = queues(stocked.workspace)
+    (stocked.workspace / "derived").rename(stocked.folder / "elsewhere")
+    monkeypatch.setattr(Path, "mkdir", refuse)
+    assert queues(stocked.workspace) == before and not (stocked.workspace / "derived").exists()
+
+
+def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, tmp_path):
+    def history(workspace, version):
+        def build(last):
+            return Numbers(np.array([*(last.values if last else ()), version], np.int32))
+
+        with workspace.reading() as corpus:
+            return corpus.backend.index.shared("numbers", version, Numbers, build).values.tolist()
+
+    ours, theirs = Workspace(stocked.workspace), Workspace(tmp_path / "colleague", cluster)
+    assert history(ours, 1) == [1]
+    ours.remove(*(f"BM.{n}" for n in range(1, 100)))
+    assert history(Workspace(stocked.workspace), 2) == history(ours, 2) == [1, 2]
+    push(ours.embedded, cluster)
+    assert history(theirs, 2) == [1, 2] and history(theirs, 9) == [1, 2, 9]
+    assert history(ours, 3) == [1, 2, 3]
+    push(ours.embedded, cluster)
+    assert history(theirs, 3) == [1, 2, 3]
+    assert len(list((stocked.workspace / "derived").glob("shared-*"))) == 1
