@@ -154,10 +154,10 @@ class Index(ABC):
 
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:
         """Arrays that hold these fragments, and which of their texts each one is."""
-        taught = ~self.catalogue().machine_read
-        weighed = self._cache.remembered("weighed", ["fragment"], lambda: WeighedSoFar(len(taught)))
+        counted = self.catalogue().counted
+        weighed = self._cache.remembered("weighed", ["fragment"], lambda: WeighedSoFar(len(counted)))
         return weighed.get(
-            ordinals, lambda new: weigh_fragments(self.texts(new), self.background(), taught[new])
+            ordinals, lambda new: weigh_fragments(self.texts(new), self.background(), counted[new])
         )
 
     def top_candidates(self, keys: Keys, weights: Doubles, among: Flags, count: int) -> Ranking:

@@ -39,6 +39,8 @@ class Catalogue(NamedTuple):
     """Packed, and in the order that breaks ties."""
     legible: Ints
     machine_read: Flags
+    counted: Flags
+    """Whether the background has learnt from a fragment."""
     period: Labels
     genre: Labels
     collection: Labels
@@ -69,9 +71,9 @@ def catalogue_of(entries: Sequence[Entry], legible: Ints) -> Catalogue:
     ids, machine_read, *labelled, size = zip(*entries, strict=True) if entries else [()] * len(Entry._fields)
     period, genre, collection, joins = map(labels, labelled)
     sizes = np.array(size, np.float32).reshape(-1, 3)
-    return Catalogue(
-        packed(ids), legible, np.array(machine_read, bool), period, genre, collection, joins, sizes
-    )
+    read = np.array(machine_read, bool)
+    # A machine's misreadings would teach the background what no scribe wrote.
+    return Catalogue(packed(ids), legible, read, ~read, period, genre, collection, joins, sizes)
 
 
 def merged(first: Catalogue, second: Catalogue, rows: Ints) -> Catalogue:

@@ -70,17 +70,16 @@ def _read(fragments: Iterable[Fragment]) -> tuple[Catalogue, Lattice, Terms]:
 def main_segment(fragments: Iterable[Fragment]) -> MainSegment:
     """Index fragments, which come in the order of their ids, and learn the background from them."""
     catalogue, texts, terms = _read(fragments)
-    # A machine's misreadings would teach the background what no scribe wrote.
-    taught = ~catalogue.machine_read
-    learnt, once = counts.count(texts, taught)
-    return MainSegment(catalogue, learnt, once, weigh_fragments(texts, Counts(learnt), taught), terms)
+    learnt, once = counts.count(texts, catalogue.counted)
+    weighted = weigh_fragments(texts, Counts(learnt), catalogue.counted)
+    return MainSegment(catalogue, learnt, once, weighted, terms)
 
 
 def small_segment(main: MainSegment, changed: Sequence[str], fragments: Iterable[Fragment]) -> SmallSegment:
     """Index what has changed since `main`: the ids, and those fragments that still exist, both in order."""
     catalogue, texts, terms = _read(fragments)
     gone, place = changes.located(main.catalogue, changed, catalogue)
-    added = texts.take(np.flatnonzero(~catalogue.machine_read))
-    removed = main.weighted.texts.take(gone[~main.catalogue.machine_read[gone]])
+    added = texts.take(np.flatnonzero(catalogue.counted))
+    removed = main.weighted.texts.take(gone[main.catalogue.counted[gone]])
     recounted = counts.recounted(main.background, main.once, added, removed)
     return SmallSegment(Changes(gone, catalogue, place, recounted), texts, terms)

@@ -65,6 +65,10 @@ class View:
         """The index that has the chapters, or a file's parts."""
         return self.main if kind in self.manifest.in_main else self.index
 
+    def signed(self, search: Json) -> Json:
+        """The search, marked with its push, so that the next push can tell when this one is out of use."""
+        return search | {"stats": [self.index]}
+
 
 class Cluster(Backend):
     def __init__(self, url: str, workspace: Path) -> None:
@@ -124,10 +128,10 @@ class Cluster(Backend):
         return view.logs[topic]
 
     def bodies(self, index: str, kind: str, ordinals: Sequence[int]) -> Iterator[bytes]:
-        at_once = AT_ONCE.get(kind, PARTS_AT_ONCE)
+        view, at_once = self.view(), AT_ONCE.get(kind, PARTS_AT_ONCE)
         for start in range(0, len(ordinals), at_once):
             wanted = ordinals[start : start + at_once]
-            hits = self.client.search(index, queries.bodies(kind, wanted))["hits"]
+            hits = self.client.search(index, view.signed(queries.bodies(kind, wanted)))["hits"]
             if len(hits) != len(wanted):
                 raise ClusterError(f"the push at {self.address} has lost documents", errors.PUSH_AGAIN)
             yield from map(schema.body, hits)
@@ -225,11 +229,14 @@ class PushedDocuments:
 
 
 class PushedSegment(Segment):
-    def __init__(self, client: Client, index: str) -> None:
-        self._client, self._index = client, index
+    def __init__(self, cluster: Cluster, index: str) -> None:
+        self._cluster, self._index = cluster, index
+
+    def _hits(self, search: Json, count: int) -> Iterator[Json]:
+        return self._cluster.client.hits(self._index, self._cluster.view().signed(search), count)
 
     def _ranking(self, search: Json | None, count: int) -> Ranking:
-        hits = self._client.hits(self._index, search, count) if search else ()
+        hits = self._hits(search, count) if search else ()
         scores, slots = np.array([hit["sort"] for hit in hits]).reshape(-1, 2).T
         return Ranking(slots[scores > 0].astype(np.int32), scores[scores > 0])
 
@@ -242,7 +249,7 @@ class PushedSegment(Segment):
         return Ranking(slots, scores.astype(np.float32).astype(np.float64))
 
     def holding(self, clauses: Clauses) -> Ints:
-        hits = self._client.hits(self._index, queries.holding(clauses), sys.maxsize)
+        hits = self._hits(queries.holding(clauses), sys.maxsize)
         return np.array([hit["sort"][0] for hit in hits], np.int32)
 
 
@@ -269,7 +276,7 @@ class PushedIndex(Index):
     def _segments(self) -> Sequence[Segment]:
         view = self._cluster.view()
         indices = [view.main, view.index] if self._has_changes() else [view.main]
-        return [PushedSegment(self._cluster.client, index) for index in indices]
+        return [PushedSegment(self._cluster, index) for index in indices]
 
     def shared(
         self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
@@ -290,7 +297,7 @@ class PushedIndex(Index):
     def chapter_overlaps(self, query: OverlapQuery) -> Doubles:
         """The chapters are shingle documents too, and the same script scores them."""
         scores = np.zeros(len(self._pushed.chapter_ids()))
-        chapters = PushedSegment(self._cluster.client, self._cluster.view().holder("chapter"))
+        chapters = PushedSegment(self._cluster, self._cluster.view().holder("chapter"))
         found = chapters.top_overlap(query, np.ones(len(scores), bool), len(scores), "chapter")
         scores[found.ordinals] = found.scores
         return scores

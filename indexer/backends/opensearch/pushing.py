@@ -104,7 +104,7 @@ def _clear_away(client: Client, old: Pushed | None, new: Pushed, gone: Json) -> 
     """Delete what only the old push needed. A removed text must not stay for others to read."""
     main, unused = schema.main_index(*new), _indices(old) - _indices(new)
     any_gone = client.count(main, gone) > 0
-    if old and (unused or any_gone) and (old == new or _falls_quiet(client, old.index)):
+    if old and (unused or any_gone) and (old == new or _falls_quiet(client, old)):
         for name in unused:
             _delete(client, name)
         if any_gone:
@@ -172,19 +172,20 @@ def _own_indices(client: Client) -> list[str]:
     return [name for name, ours in schema.manifests(client, f"{alias}.*").items() if ours and named(name)]
 
 
-def _searches(client: Client, index: str) -> int:
+def _searches(client: Client, pushed: Pushed) -> int:
     with suppress(Gone):
-        totals = client.ask("GET", f"{index}/_stats/search")["_all"]["total"]
-        return int(totals.get("search", {}).get("query_total", 0))
+        stats = client.ask("GET", f"{','.join(_indices(pushed))}/_stats/search", groups=pushed.index)
+        groups = stats["_all"]["total"].get("search", {}).get("groups", {})
+        return sum(group["query_total"] for group in groups.values())
     return 0
 
 
-def _falls_quiet(client: Client, index: str) -> bool:
+def _falls_quiet(client: Client, pushed: Pushed) -> bool:
     """Whoever is in the middle of a sweep may finish it. An index still in use is left to the next push."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
-        before = _searches(client, index)
+        before = _searches(client, pushed)
         time.sleep(QUIET_SECONDS)
-        if _searches(client, index) == before:
+        if _searches(client, pushed) == before:
             return True
     return False

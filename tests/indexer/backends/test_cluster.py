@@ -152,11 +152,12 @@ def test_a_new_push_has_new_idf_and_leaves_one_index(owner, cluster, library, tm
     assert new != old
 
 
-def test_a_sweep_in_progress_keeps_its_index(owner, cluster, tmp_path, monkeypatch):
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_sweep_in_progress_keeps_its_index(owner, cluster, tmp_path, monkeypatch, whole):
     monkeypatch.setattr(pushing, "QUIET_SECONDS", 1)
     theirs, expected = Workspace(tmp_path / "empty", cluster), owner.sweep("C1", score="overlap")
     owner.remove("K.1")
-    pusher = threading.Thread(target=push, args=(owner.embedded, cluster))
+    pusher = threading.Thread(target=push, args=(owner.embedded, cluster), kwargs={"replace": whole})
     with theirs.reading():
         pusher.start()
         while "K.1" in Workspace(tmp_path / "other", cluster).ids("fragment"):
@@ -164,7 +165,7 @@ def test_a_sweep_in_progress_keeps_its_index(owner, cluster, tmp_path, monkeypat
         for _ in range(5):
             assert [h.fragment for h in theirs.sweep("C1", score="overlap")] == [h.fragment for h in expected]
     pusher.join()
-    assert len(indices(cluster)) == 1
+    assert len(indices(cluster)) == 2
 
 
 def test_index_says_what_it_shares_and_spares_another_workspace(stocked, cluster, tmp_path):

@@ -112,6 +112,7 @@ def test_a_cluster_that_stays_busy_keeps_its_old_index(owner, relay, sweep):
 def test_a_killed_push_changes_nothing_and_the_next_clears_it_away(owner, stocked, relay, sweep):
     before, written = sweep(relay.url), threading.Event()
     owner.remove("K.1")
+    first = indices(relay.url)
 
     def kill(request):
         if "_bulk" in request.path:
@@ -123,10 +124,11 @@ def test_a_killed_push_changes_nothing_and_the_next_clears_it_away(owner, stocke
     relay.meddle = kill
     with stocked.start("index", "--opensearch", relay.url, "--quiet") as pusher:
         assert written.wait(60)
-    assert sweep(relay.url) == before and len(indices(relay.url)) == 2
+    assert sweep(relay.url) == before and len(left := indices(relay.url)) == 2
     relay.meddle = lambda request: None
     push(owner.embedded, relay.url)
-    assert sweep(relay.url) == owner.sweep("C1") != before and len(indices(relay.url)) == 1
+    assert sweep(relay.url) == owner.sweep("C1") != before and len(indices(relay.url)) == 2
+    assert set(indices(relay.url)) & set(left) == set(first)
 
 
 @pytest.mark.parametrize("step", ["_scripts", "_bulk", "_aliases"])
@@ -141,10 +143,11 @@ def test_of_two_pushes_at_once_one_wins(stocked, cluster, relay, sweep, step, fi
             relay.meddle = lambda request: None
             push(quick.embedded, cluster)
 
+    quick.remove("K.2")
     relay.meddle = overtake
     with pytest.raises(ClusterError, match=r"another push .* came first"):
         push(slow.embedded, relay.url)
-    assert sweep(cluster) == quick.sweep("C1") and len(indices(cluster)) == 1
+    assert sweep(cluster) == quick.sweep("C1") and len(indices(cluster)) == 2
 
 
 @pytest.mark.parametrize("step", ["_aliases", "create"])
@@ -158,7 +161,7 @@ def test_a_lost_answer_does_not_spoil_a_push(owner, relay, sweep, step):
     owner.remove("K.1")
     relay.meddle = lose
     push(owner.embedded, relay.url)
-    assert sweep(relay.url) == owner.sweep("C1") and len(indices(relay.url)) == 1
+    assert sweep(relay.url) == owner.sweep("C1") and len(indices(relay.url)) == 2
 
 
 def test_a_time_out(owner, relay, sweep):

@@ -57,7 +57,7 @@ def results(workspace):
 
 
 def main_files(workspace):
-    return {path.name: path.stat().st_mtime_ns for path in (workspace.folder / "derived").glob("fragment*")}
+    return {path.name: path.stat().st_mtime_ns for path in (workspace.folder / "derived").glob("fragments.*")}
 
 
 @pytest.mark.parametrize("seed", range(3))
