@@ -205,7 +205,7 @@ def test_a_photos_path_does_not_travel(stocked, relay, tmp_path):
 
 
 def test_decisions_are_shared_outlive_pushes_and_can_be_backed_up(owner, cluster, stocked, tmp_path):
-    one, other = (Workspace(tmp_path / name, cluster).backend for name in ("one", "other"))
+    one, other = (Workspace(tmp_path / name, cluster).backend.log for name in ("one", "other"))
     assert other.events("decisions") == []
     many = {f"{n:05}": b'{"n": %d}' % n for n in range(1, 1200)}
     one.append("decisions", many)
