@@ -10,7 +10,7 @@ from scribes import Library, save
 
 from gabari import Workspace
 
-pytest_plugins = ["opensearch"]
+pytest_plugins = ["browsers", "opensearch"]
 
 
 class Cli:

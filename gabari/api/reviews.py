@@ -8,6 +8,7 @@ from gabari.api.arguments import Chapters, as_chapters
 from gabari.api.holdings import Holdings
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
+from indexer.text.documents import Document
 from searcher.exchange import import_decisions
 from searcher.exchange.import_decisions import Imported
 from searcher.review import deciding, decisions, export_log
@@ -16,10 +17,20 @@ from searcher.review.finds import Find, finds
 from searcher.search.settings import Options, Settings
 
 if TYPE_CHECKING:
+    from searcher.exchange.contents import ExportContents
     from searcher.exchange.export import Exported
 
 
 class Reviews(Holdings):
+    def candidates(
+        self, *queries: str | Document, progress: Progress = silent, **options: Unpack[Options]
+    ) -> "ExportContents":
+        """What `export` would write: the hits of chapters, groups or fragments, each with its alignment."""
+        from searcher.exchange.contents import gather
+
+        with self.reading() as corpus:
+            return gather(corpus, queries, Settings.of(**options), progress)
+
     def export(
         self,
         chapters: Chapters,

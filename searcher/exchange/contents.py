@@ -1,42 +1,59 @@
-"""All that an export says, whichever file it becomes."""
+"""All that a queue shows an expert, in an exported file or in the workbench."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
 
+from indexer.core.progress import Progress
+from indexer.ebl.resume_state import waiting_chapters
 from indexer.ebl.site import TERMS
-from indexer.text.documents import Chapter
+from indexer.text.documents import Chapter, Document, Fragment
 from indexer.text.sign_table import SignTable
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.line_cache import Lines
 from searcher.corpus import Corpus
 from searcher.overlap import Overlap
 from searcher.profile.coverage import Coverage, coverage
-from searcher.results import Alignment, Hit
-from searcher.review import decisions, ebl_urls
-from searcher.review.decisions import Decision, fingerprint
+from searcher.results import Alignment, Hit, Match, Queue
+from searcher.review import decisions, ebl_urls, reviewed_search
+from searcher.review.decisions import Decision, Verdict
 from searcher.search.settings import Settings
 from searcher.search.sweeping import Swept
 
 AT_A_GLANCE = 10
-"""Lines. The others are folded away on the page, and left out of the spreadsheet."""
+"""Lines. The page folds the others away unless they add signs, and the spreadsheet leaves them out."""
+
+Pairs = Callable[[Corpus, Fragment, Settings], Queue[Match]]
+"""Lists the fragments that go with a fragment."""
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A hit with its alignment, and the decisions that stand on it."""
+
     found: Alignment
     earlier: list[Decision]
+    other: Fragment | None = None
+    """For a pair of fragments, the one that stands in for the chapter."""
 
     @property
     def hit(self) -> Hit:
         return self.found.hit
 
+    @property
+    def is_pair(self) -> bool:
+        return self.other is not None
+
+    @property
+    def verdicts(self) -> tuple[Verdict, ...]:
+        return decisions.verdicts(self.is_pair)
+
     @cached_property
     def text_version(self) -> str:
-        return fingerprint(self.found.fragment)
+        return decisions.text_version(self.found.fragment, self.other or self.found.chapter)
 
     @cached_property
     def own_lines(self) -> Lines:
@@ -69,32 +86,67 @@ class Candidate:
         return ebl_urls.fragment_page(self.hit.fragment)
 
     @property
+    def first_number(self) -> str:
+        return next((line.number for line in self.best_lines if line.number), "")
+
+    @property
     def chapter_link(self) -> str:
-        number = next((line.number for line in self.best_lines if line.number), "")
-        return ebl_urls.chapter_page(self.hit.chapter, number)
+        if self.is_pair:
+            return ebl_urls.fragment_page(self.hit.chapter)
+        return ebl_urls.chapter_page(self.hit.chapter, self.first_number)
 
 
 @dataclass(frozen=True)
 class Section:
-    """One chapter's queue."""
+    """The queue of a chapter or a group, or the pairs of a fragment, which has no coverage."""
 
-    chapter: Chapter
-    coverage: Coverage
+    query: Document
+    coverage: Coverage | None
     candidates: list[Candidate]
     hidden: Counter[str]
     seen: int
     best_unlisted: float | None
+    only_signs: bool = False
+    """Whether a quick fetch has left the chapter without its joins and line numbers."""
+    links: list[Candidate] = field(default_factory=list)
+    """For a group, the pairs that hold it together."""
+    chains: list[Candidate] = field(default_factory=list)
+    """The duplicates of strong hits, each beside the hit."""
+
+    @property
+    def is_group(self) -> bool:
+        return self.query.id.startswith("group:")
 
 
-def section(corpus: Corpus, swept: Swept) -> Section:
+def _swept(corpus: Corpus, swept: Swept) -> Section:
+    queue = swept.queue
     candidates = [
         Candidate(found, decisions.case(corpus.backend, found.hit.chapter, found.hit.fragment).standing())
-        for found in swept.alignments(swept.queue)
+        for found in swept.alignments(queue)
     ]
     covered = coverage(corpus.inputs.target(swept.chapter))
-    return Section(
-        swept.chapter, covered, candidates, swept.queue.hidden, swept.queue.seen, swept.queue.best_unlisted
-    )
+    only_signs = not swept.chapter.edition and swept.chapter.id in waiting_chapters(corpus.backend.documents)
+    left_out = queue.hidden, queue.seen, queue.best_unlisted
+    return Section(swept.chapter, covered, candidates, *left_out, only_signs)
+
+
+def _pairs(corpus: Corpus, matches: Iterable[Match], query: Fragment | None = None) -> list[Candidate]:
+    """Each match beside its query, which is a stored fragment unless it is given."""
+    pairs = []
+    for match in matches:
+        other = query or corpus.fragment(match.query)
+        found = reviewed_search.align(corpus, corpus.fragment(match.match), other)
+        hit = replace(
+            found.hit, rank=match.rank, score=match.score, confidence=match.confidence, flags=match.flags
+        )
+        standing = decisions.case(corpus.backend, match.query, match.match, pair=True).standing()
+        pairs.append(Candidate(replace(found, hit=hit), standing, other))
+    return pairs
+
+
+def _paired(corpus: Corpus, fragment: Fragment, queue: Queue[Match]) -> Section:
+    pairs = _pairs(corpus, queue, fragment)
+    return Section(fragment, None, pairs, queue.hidden, queue.seen, queue.best_unlisted)
 
 
 @dataclass(frozen=True)
@@ -116,7 +168,26 @@ class ExportContents:
         return self.titles.get(chapter) or chapter
 
 
-def about(corpus: Corpus, settings: Settings) -> dict[str, str]:
+def gather(
+    corpus: Corpus,
+    names: Sequence[str | Document],
+    settings: Settings,
+    progress: Progress,
+    pairs: Pairs = reviewed_search.similar,
+) -> ExportContents:
+    """A section for each chapter or group, and then for each fragment: by default, with its duplicates."""
+    named = (corpus.document(name, "chapter") if isinstance(name, str) else name for name in names)
+    queries = list({query.id: query for query in named}.values())
+    chapters = [query for query in queries if isinstance(query, Chapter)]
+    sections = [_swept(corpus, one) for one in reviewed_search.sweep(corpus, chapters, settings, progress)]
+    sections += (_paired(corpus, q, pairs(corpus, q, settings)) for q in queries if isinstance(q, Fragment))
+    titles = {chapter.id: chapter.name for chapter in chapters}
+    rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
+    titles |= {one.id: one.name for one in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))}
+    return ExportContents(sections, _about(corpus, settings), titles, corpus.signs())
+
+
+def _about(corpus: Corpus, settings: Settings) -> dict[str, str]:
     (fetched, missing), today = corpus.fetch_status(), date.today().isoformat()
     backend = corpus.backend
     chapters, fragments = len(backend.documents.chapter_ids()), len(backend.index.fragment_ids())

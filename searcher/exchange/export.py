@@ -8,13 +8,12 @@ from typing import NamedTuple
 from indexer.core.errors import InputError
 from indexer.core.outputs import check_output, output_file
 from indexer.core.progress import Progress
-from indexer.text.documents import Chapter
+from indexer.text.documents import Document
 from searcher.corpus import Corpus
 from searcher.exchange import contents, workbook
-from searcher.exchange.contents import ExportContents
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
-from searcher.review import decisions, export_log, reviewed_search
+from searcher.review import decisions, export_log
 from searcher.search.settings import Settings
 
 SUFFIXES = (".html", ".htm", ".xlsx", ".csv")
@@ -33,7 +32,7 @@ class Exported(NamedTuple):
 
 def export(
     corpus: Corpus,
-    chapters: Sequence[str | Chapter],
+    chapters: Sequence[str | Document],
     output: Path,
     settings: Settings,
     open_photo: OpenPhoto,
@@ -50,14 +49,8 @@ def export(
             "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
         )
     check_output(output)
-    every = reviewed_search.sweep(corpus, chapters, settings, progress)
-    sections = list({swept.chapter.id: contents.section(corpus, swept) for swept in every}.values())
-    titles = {section.chapter.id: section.chapter.name for section in sections}
-    rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
-    titles |= {
-        rival.id: rival.name for rival in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))
-    }
-    whole = ExportContents(sections, contents.about(corpus, settings), titles, corpus.signs())
+    whole = contents.gather(corpus, chapters, settings, progress)
+    sections = whole.sections
     # News is exported once only, so the file of an earlier run is never lost to a later one.
     if whole.candidates or not (settings.new and output.is_file()):
         with output_file(output, keep=settings.new) as draft:

@@ -1,30 +1,50 @@
 """The geometry of a chapter's picture. Across, all is in percent, so that it fits any screen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from searcher.exchange.contents import Candidate, Section
+from searcher.exchange.contents import Section
 from searcher.results import Hit
 
-MOST_LANES = 7
-LABEL_WIDTH = 0.75
+MOST_LANES, MOST_PIECE_LANES = 7, 20
+LABEL_WIDTH = 0.85
 """Percent a letter."""
 JOINED = 4
 """Lines this close are drawn as one bar."""
 
 
 class Bar(NamedTuple):
-    hit: Hit
-    left: float
-    width: float
-    lane: int
-    label: str
-    adds: bool
+    """A run of lines that a candidate, or a piece of a group, lands on."""
+
+    name: str
+    hit: Hit | None = None
+    adds: bool = False
+    label: str = ""
+    left: float = 0
+    width: float = 0
+    lane: int = 0
+
+    @property
+    def room(self) -> float:
+        return LABEL_WIDTH * len(self.label) + 1
+
+    @property
+    def label_inside(self) -> bool:
+        fits_beside = self.room < max(self.left, 100 - self.left - self.width)
+        return self.room < self.width and not (self.hit and fits_beside)
 
     @property
     def label_on_left(self) -> bool:
-        return self.left + self.width > 85 and self.left > 15
+        return not self.label_inside and self.left + self.width + self.room > 100
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """What it takes of its lane, with its label."""
+        left, right = self.left, self.left + self.width
+        if self.label_on_left:
+            return left - self.room, right + 1
+        return left - 1, right + (1 if self.label_inside else self.room)
 
 
 class Picture(NamedTuple):
@@ -36,11 +56,15 @@ class Picture(NamedTuple):
     ticks: list[tuple[float, str]]
     numbered: bool
     bars: list[Bar]
-    lanes: int
+    pieces: list[Bar]
+    """Only a group has them."""
 
 
-def picture(section: Section) -> Picture:
-    numbers, depth, preserved, _ = section.coverage
+def picture(section: Section) -> Picture | None:
+    """The chart above a queue. A fragment's duplicates have none."""
+    if section.coverage is None:
+        return None
+    numbers, depth, preserved, place = section.coverage
     size, deepest = max(1, len(depth)), max([1, *depth])
     step = next(base * 10**power for power in range(9) for base in (1, 2, 5) if size <= 12 * base * 10**power)
     numbered = any(numbers)
@@ -49,10 +73,10 @@ def picture(section: Section) -> Picture:
         for n in sorted({0, *range(step - 1, len(depth), step)})
         if depth and (numbers[n] or not numbered)
     ]
-    bars = _bars(section, size)
-    lanes = max((bar.lane + 1 for bar in bars), default=0)
+    bars = _in_lanes(_candidates(section, place, size), MOST_LANES)
+    pieces = _in_lanes(_pieces(place, size), MOST_PIECE_LANES) if section.is_group else []
     outlines = _outline(depth, deepest), _outline(preserved, deepest)
-    return Picture(len(depth), deepest, *outlines, ticks, numbered, bars, lanes)
+    return Picture(len(depth), deepest, *outlines, ticks, numbered, bars, pieces)
 
 
 def _outline(levels: Sequence[float], deepest: int) -> str:
@@ -60,47 +84,46 @@ def _outline(levels: Sequence[float], deepest: int) -> str:
     return f"M0 {deepest}{steps}V{deepest}z"
 
 
-def _runs(section: Section, candidate: Candidate) -> list[tuple[int, int]]:
-    """Where it lands, longest run first."""
-    place = section.coverage.place
+def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
+    """A bar for each of the longest runs among these lines. The longest has the label."""
     runs: list[tuple[int, int]] = []
-    for at in sorted(
-        {
-            place[key]
-            for line in candidate.found.lines
-            if (key := (line.siglum, line.manuscript_line)) in place
-        }
-    ):
+    for at in sorted(set(lines)):
         runs.append((runs.pop()[0] if runs and at < runs[-1][1] + JOINED else at, at + 1))
-    return sorted(runs, key=lambda run: run[0] - run[1])[:3]
+    return [
+        bar._replace(
+            left=round(100 * first / size, 2),
+            width=round(100 * (end - first) / size, 2),
+            label=bar.label[:24] * (n == 0),
+        )
+        for n, (first, end) in enumerate(sorted(runs, key=lambda run: run[0] - run[1])[:3])
+    ]
 
 
-def _bars(section: Section, size: int) -> list[Bar]:
-    """The best hits choose first, and get their names while there is room. The rest share the last lane."""
-    taken: list[list[tuple[float, float]]] = [[] for _ in range(MOST_LANES - 1)]
-    bars = []
+def _candidates(section: Section, place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
     for candidate in section.candidates:
-        hit = candidate.hit
-        for n, (first, end) in enumerate(_runs(section, candidate)):
-            label = hit.fragment[:24] if n == 0 and hit.confidence != "weak" else ""
-            bar = Bar(
-                hit,
-                round(100 * first / size, 2),
-                round(100 * (end - first) / size, 2),
-                0,
-                label,
-                candidate.adds > 0,
-            )
-            room = LABEL_WIDTH * len(label) + 1
-            span = (
-                (bar.left - room, bar.left + bar.width + 1)
-                if bar.label_on_left
-                else (bar.left - 1, bar.left + bar.width + room)
-            )
-            free = (k for k, lane in enumerate(taken) if all(b <= span[0] or span[1] <= a for a, b in lane))
-            if (lane := next(free, None)) is None:
-                bars.append(bar._replace(lane=len(taken), label=""))
-            else:
-                taken[lane].append(span)
-                bars.append(bar._replace(lane=lane))
-    return bars
+        hit, keys = candidate.hit, ((line.siglum, line.manuscript_line) for line in candidate.found.lines)
+        bar = Bar(hit.fragment, hit, candidate.adds > 0, hit.fragment * (hit.confidence != "weak"))
+        yield from _placed(bar, (place[key] for key in keys if key in place), size)
+
+
+def _pieces(place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
+    lines: dict[str, list[int]] = {}
+    for (siglum, _), at in place.items():
+        lines.setdefault(siglum, []).append(at)
+    for siglum in sorted(lines, key=lambda siglum: -len(lines[siglum])):
+        yield from (bar._replace(label=siglum[:24]) for bar in _placed(Bar(siglum), lines[siglum], size))
+
+
+def _in_lanes(bars: Iterable[Bar], most: int) -> list[Bar]:
+    """The first bars choose first, and keep their labels while they can. The rest share the last lane."""
+    taken: list[list[tuple[float, float]]] = [[] for _ in range(most - 1)]
+    laid = []
+    for bar in bars:
+        left, right = bar.span
+        free = (k for k, lane in enumerate(taken) if all(b <= left or right <= a for a, b in lane))
+        if (lane := next(free, None)) is None:
+            laid.append(bar._replace(lane=len(taken), label=""))
+        else:
+            taken[lane].append(bar.span)
+            laid.append(bar._replace(lane=lane))
+    return laid

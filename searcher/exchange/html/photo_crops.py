@@ -1,6 +1,7 @@
 """The part of a photo that a hit was read from."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -48,8 +49,13 @@ def clippings(fragment: Fragment, lines: Collection[int], open_photo: OpenPhoto)
         if _fetched(path):
             return [Clipping("The photo is eBL's, and may not be passed on: see the fragment's page there.")]
         labelled = {fragment.labels[n] if fragment.labels else str(n + 1): own for n, own in boxes.items()}
+        caption = f"{path.name}, {place}".removesuffix(", ")
         try:
-            clipped.append(_clip(open_photo(path), labelled, f"{path.name}, {place}".removesuffix(", ")))
+            if not any(digests := fragment.photo_digests[number : number + 1]):
+                caption += " (read without a checksum, so it may have been replaced since)"
+            elif hashlib.sha256(path.read_bytes()).hexdigest() not in digests:
+                return [Clipping(f"The photo {path.name} has changed since it was read.")]
+            clipped.append(_clip(open_photo(path), labelled, caption))
         except (OSError, GabariError):
             clipped.append(Clipping(f"The photo {path.name} is no longer where it was added from."))
     return clipped
@@ -64,6 +70,7 @@ def _clip(photo: "Image", lines: dict[str, list[tuple[int, int, int, int]]], cap
         return Clipping(f"The photo has changed since it was read ({caption}).")
     part, jpeg = photo.crop((left, top, right, bottom)), io.BytesIO()
     part.thumbnail(LARGEST)
+    part.info.clear()  # a JPEG's comment would be saved with it
     part.save(jpeg, "JPEG", quality=80)
     starts = {label: min(line) for label, line in lines.items()}
     labels = (

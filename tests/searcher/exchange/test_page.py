@@ -1,48 +1,23 @@
 """The exported page, in a real browser."""
 
 import base64
+import hashlib
 import io
-import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+from browsers import card, choose, decided, downloading, fits, in_both, shown
 from msgspec.structs import replace
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
-from queues import EPIC, HYMN, ODD, TEXT, epic, patch, strong, workspace
+from playwright.sync_api import expect
+from queues import EPIC, HYMN, ODD, TEXT, epic, patch, signs, strong, workspace
 
-from gabari import Workspace
+from gabari import Chapter, Fragment, Manuscript, Workspace
 from indexer.text.documents import EditionLine, Guess, SignBox
 
 DEMO = Path(__file__).parents[3] / "demo"
 RIVER = "Demo/1/River"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a file without a network. No script may fail, and nothing else may be loaded."""
-    contexts, faults = [], []
-
-    def opened(path, script="", **screen):
-        contexts.append(browser.new_context(offline=True, **screen))
-        page = contexts[-1].new_page()
-        page.add_init_script(script)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 @pytest.fixture
@@ -52,33 +27,30 @@ def ws(gabari):
 
 @pytest.fixture
 def queue(ws, tmp_path):
-    ws.export(EPIC, tmp_path / "queue.html")
+    ws.export(EPIC, tmp_path / "queue.html", top=20)
     return tmp_path / "queue.html"
 
 
-def card(page, fragment):
-    return page.locator(f'article[data-fragment="{fragment}"]').first
-
-
-def shown(page):
-    return [one.get_attribute("data-fragment") for one in page.locator("article:visible").all()]
-
-
 def saved(page, folder):
-    with page.expect_download() as download:
+    if not page.get_by_label("Your name").input_value():
+        page.get_by_label("Your name").fill("Ann")
+    with downloading(page, folder / "saved.csv"):
         page.get_by_role("button", name="Save decisions").click()
-    download.value.save_as(folder / download.value.suggested_filename)
-    return folder / download.value.suggested_filename
+    return folder / "saved.csv"
 
 
+@in_both
 def test_deciding_by_keyboard_reloading_saving_and_importing(ws, gabari, visit):
-    gabari("export", EPIC, "--output", "queue.html")
+    gabari("export", EPIC, "--top", 20, "--output", "queue.html")
     page, note = visit(gabari.folder / "queue.html"), '=šá, "a pur"'
     first, second, third, fourth = shown(page)[:4]
     assert first == "A.1"
     page.get_by_label("Your name").fill("Ann Ö.")
     page.keyboard.press("Enter")
-    page.keyboard.type(f"n{note}\n" + "a" + "j" + "k" + "p" + "z" + "r" + "u")
+    page.keyboard.type(f"an{note}")
+    page.keyboard.press("Escape")
+    page.keyboard.type("jjkpzrj")
+    page.keyboard.press("Shift+U")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("3 of")
     expect(card(page, first).get_by_label("Note")).to_have_value(note)
@@ -100,32 +72,104 @@ def test_a_later_file_withdraws_what_was_cleared_and_repeats_nothing(ws, queue, 
     for fragment in ("A.1", "K.4"):
         card(page, fragment).get_by_role("button", name="Accept").click()
     ws.import_decisions(saved(page, queue.parent))
-    ws.undo(EPIC, "K.4")
+    ws.undo(EPIC, "K.4", reviewer="Ann")
     card(page, "A.1").get_by_role("button", name="Accept").click()
     done = ws.import_decisions(saved(page, queue.parent))
     assert (done.already_known, ws.finds()) == (1, [])
 
 
-def test_filters_and_the_keys_under_them(queue, visit):
+@in_both
+def test_filters_last_and_a_decided_card_stays_until_the_reader_moves_on(queue, visit):
     page = visit(queue)
-    page.get_by_label("Kind of hit").select_option("strong")
+    choose(page, "Strong")
+    choose(page, "Undecided")
     best = shown(page)
     assert set(best) == {"A.1", "K.3", "K.4", ODD}
-    page.get_by_label("Decision", exact=True).select_option("undecided")
-    page.keyboard.type("rrrrr")
+    page.keyboard.type("rr")
+    assert (shown(page), decided(page)) == (best, {"A.1": "reject"})
+    page.keyboard.type("j")
+    page.reload()
+    assert shown(page) == best[1:]
+    page.keyboard.type("rjrjrjr")
     expect(page.locator("#nothing")).to_be_visible()
-    expect(page.locator("#progress")).to_contain_text("4 of")
+    assert decided(page).keys() == set(best)
     page.keyboard.type("z")
     assert shown(page) == best[-1:]
-    page.get_by_label("Decision", exact=True).select_option("")
-    page.keyboard.type("/k 4")
-    assert shown(page) == ["K.4"]
 
 
-def test_a_key_acts_on_the_card_that_was_scrolled_to(queue, visit):
-    page = visit(queue, viewport={"width": 1100, "height": 500})
-    card(page, ODD).evaluate("card => card.scrollIntoView()")
+@in_both
+def test_a_key_acts_only_on_the_card_that_is_seen_as_current(ws, tmp_path, visit):
+    ws.export([HYMN, EPIC], tmp_path / "all.html", top=20)
+    page = visit(tmp_path / "all.html", viewport={"width": 1100, "height": 500})
+    page.keyboard.type("an")
+    expect(page.locator("#toast")).to_contain_text("No card is in view")
+    page.keyboard.type("j")
+    page.locator("#filters summary").click()
+    page.keyboard.type("ar")
+    page.keyboard.press("Escape")
+    assert decided(page) == {}
+    page.locator("#queue-2").locator(f'[data-fragment="{ODD}"]').evaluate("card => card.scrollIntoView()")
     expect(page.locator("article.current")).to_have_attribute("data-fragment", ODD)
+    page.keyboard.type("p/k 04\na")
+    expect(page.locator("article.current h3")).to_be_in_viewport()
+    expect(page.locator("article.current")).to_have_attribute("data-chapter", EPIC)
+    assert decided(page) == {ODD: "parallel", "K.4": "accept"}
+
+
+@in_both
+def test_a_note_and_a_double_click_decide_nothing_else(queue, visit):
+    page, note = visit(queue), "A join?\nSee the upper part, says Jursa"
+    card(page, "K.4").get_by_role("button", name="Reject").dblclick()
+    page.keyboard.type(f"n{note}")
+    page.reload()
+    expect(card(page, "K.4").get_by_label("Note")).to_have_value(note)
+    assert decided(page) == {"K.4": "reject"}
+
+
+@in_both
+def test_undo_goes_on_after_a_reload_and_then_stops(queue, visit):
+    page = visit(queue)
+    first, second = shown(page)[:2]
+    page.keyboard.type("ajrp")
+    for left in ({first: "accept", second: "reject"}, {first: "accept"}, {}):
+        page.reload()
+        page.keyboard.type("z")
+        assert decided(page) == left
+    page.keyboard.type("a")
+    page.evaluate("sessionStorage.clear()")
+    page.reload()
+    page.keyboard.type("z")
+    assert decided(page) == {first: "accept"}
+
+
+@in_both
+def test_work_outlives_a_new_export_and_is_saved_only_with_a_name(ws, queue, visit):
+    page = visit(queue)
+    for fragment in ("A.1", "K.3", "K.4"):
+        card(page, fragment).get_by_role("button", name="Reject").click()
+    ws.review(EPIC, "K.3", "accept", reviewer="Bo")
+    ws.put([patch("K.4", TEXT[8:15])])
+    ws.export(EPIC, queue, top=20)
+    page.reload()
+    assert decided(page) == {"A.1": "reject"}
+    expect(card(page, "K.4")).to_contain_text("its signs have changed since")
+    expect(page.locator("#elsewhere")).to_contain_text("unsaved work on K.3")
+    with downloading(page, queue.with_suffix(".csv")):
+        page.keyboard.type("s")
+        expect(page.get_by_label("Your name")).to_be_focused()
+        page.keyboard.type("Ann\n")
+    made = ws.import_decisions(queue.with_suffix(".csv")).decisions
+    assert {(one.fragment, one.reviewer) for one in made} == {("A.1", "Ann"), ("K.3", "Ann"), ("K.4", "Ann")}
+    assert "reopened" in strong(ws.sweep(EPIC))["K.4"]
+
+
+def test_a_number_finds_itself_however_it_is_written(ws, tmp_path, visit):
+    ws.put(patch(id, TEXT[n : n + 6]) for n, id in enumerate(["K.1560", "K.156", "BM.54638"]))
+    ws.export(EPIC, tmp_path / "queue.html")
+    page = visit(tmp_path / "queue.html")
+    for typed, found in (("K.156", {"K.156"}), ("BM 054638", {"BM.54638"}), ("k15", {"K.156", "K.1560"})):
+        page.keyboard.type(f"/{typed}\n")
+        assert set(shown(page)) == found
 
 
 def test_without_storage_the_page_says_so_and_still_saves(ws, queue, visit):
@@ -172,38 +216,48 @@ def test_links_lead_to_ebl_and_the_page_says_where_it_came_from(queue, visit):
         expect(page.locator("#about")).to_contain_text(part)
 
 
+@in_both
 @pytest.mark.parametrize("score", ["evidence", "overlap"])
 def test_all_chapters_lead_with_the_best_new_hits(ws, tmp_path, visit, score):
     ws.export([EPIC, HYMN], tmp_path / "all.html", top=7, include_hidden=True, score=score)
     page = visit(tmp_path / "all.html")
     best = page.locator("#overview td:first-child").all_inner_texts()
     assert {"K.4", "Sm.7"} <= set(best) and not {"K.1", "K.2", "K.3", "Asb.c"} & set(best)
-    page.locator("#overview").get_by_role("link", name="Sm.7").click()
-    expect(page.locator("article.current")).to_have_attribute("data-chapter", HYMN)
-    expect(page.locator("article.current .agree").first).to_be_in_viewport()
+    page.locator("#overview").get_by_role("link", name=best[0]).click()
+    for fragment in best:
+        expect(page.locator("article.current")).to_have_attribute("data-fragment", fragment)
+        expect(page.locator("article.current h3")).to_be_in_viewport()
+        page.keyboard.type("j")
+    page.evaluate("history.back()")
+    expect(page.locator("#overview h1")).to_be_in_viewport()
 
 
 def test_names_notes_and_readings_stay_text(ws, tmp_path, visit):
     odd = '</script><img src=x onerror="alert(1)">&amp;'
     reading = "<script>{<b>}&lt;"
     fragment = patch(
-        odd, TEXT[:3], genre=odd, labels=(odd,) * 3, readings="\n".join([" ".join([reading] * 7)] * 3)
+        odd,
+        TEXT[:3],
+        genre=odd,
+        notes=odd,
+        labels=(odd,) * 3,
+        readings="\n".join([" ".join([reading] * 7)] * 3),
     )
     chapter = replace(epic(), name=odd, edition=(EditionLine("1", odd, odd),))
     ws.put([fragment, chapter])
     ws.review(EPIC, odd, "unsure", reviewer=odd, note=odd)
-    ws.export([EPIC, HYMN], tmp_path / "queue.html")
+    ws.export([EPIC, HYMN], tmp_path / "queue.html", top=20)
     page = visit(tmp_path / "queue.html")
     assert (page.locator("script").count(), page.locator("img, .signs b").count()) == (1, 0)
     own = page.locator("article", has_text="left as unsure")
-    assert own.text_content().count(odd) >= 8 and "<script><b>&lt;" in own.text_content()
+    assert own.text_content().count(odd) >= 9 and "<script><b>&lt;" in own.text_content()
     own.get_by_role("button", name="Reject").click()
     assert ws.import_decisions(saved(page, tmp_path)).decisions[0].fragment == odd
 
 
-def test_it_fits_a_tablet_and_prints_every_card(queue, visit):
-    page = visit(queue, viewport={"width": 768, "height": 1024}, has_touch=True, is_mobile=True)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+def test_it_fits_a_phone_and_prints_every_card(queue, visit):
+    page = visit(queue, viewport={"width": 400, "height": 800}, has_touch=True, is_mobile=True)
+    assert fits(page) and page.evaluate("innerWidth") == 400
     button = card(page, "K.4").get_by_role("button", name="Parallel")
     card(page, "K.4").get_by_label("Note").fill("see the commentary")
     button.tap()
@@ -218,12 +272,35 @@ def test_it_fits_a_tablet_and_prints_every_card(queue, visit):
     assert set(visibility) == {"visible"}
 
 
+def test_added_signs_are_never_folded_and_each_printed_page_names_its_card(ws, tmp_path, visit):
+    broken = Manuscript(siglum="A", signs=signs([*row[:7], "X", "X"] for row in TEXT))
+    ws.put([Chapter(id="Long", manuscripts=(broken,)), Fragment(id="Whole.1", signs=signs(TEXT))])
+    ws.export("Long", tmp_path / "queue.html", top=1)
+    page = visit(tmp_path / "queue.html")
+    assert page.locator("article .adds:visible").count() == page.locator("article .adds").count() >= len(TEXT)
+    page.pdf(path=tmp_path / "queue.pdf")
+    text = subprocess.run(["pdftotext", tmp_path / "queue.pdf", "-"], capture_output=True, text=True).stdout
+    sheets = [sheet for sheet in text.split("\f") if "ABZ" in sheet]
+    assert len(sheets) > 2 and all("Whole.1" in sheet for sheet in sheets)
+
+
+def test_a_fragments_duplicates_are_decided_as_pairs(ws, tmp_path, visit):
+    ws.put([patch("C.1", TEXT[42:50], 0, 9, collection="Kuyunjik", notes="duplicate of B.1", length=3.5)])
+    ws.export("B.1", tmp_path / "queue.html")
+    page = visit(tmp_path / "queue.html")
+    for said in ("Kuyunjik", "duplicate of B.1", "3.5 cm long"):
+        expect(card(page, "C.1").locator(".catalogue")).to_contain_text(said)
+    card(page, "C.1").get_by_role("button", name="Join").click()
+    assert not ws.import_decisions(saved(page, tmp_path)).problems
+    assert [one.action for one in ws.standing("C.1", "B.1")] == ["join"]
+
+
 def photographed(id, path):
     """Five lines that copy the chapter, on the red half of a photo whose other half is blue."""
     photo = Image.new("RGB", (800, 1600), "blue")
     photo.paste("red", (0, 800, 800, 1600))
     path.parent.mkdir(exist_ok=True)
-    photo.save(path)
+    photo.save(path, comment=b"bought at the back door")
     rows = [[f"ABZ{500 + n}"] * 9 for n in range(3)] + TEXT[10:15]
     tops = [100, 200, 300, 900, 1000, 1100, 1200, 1300]
     boxes = (
@@ -231,23 +308,29 @@ def photographed(id, path):
         for n, top in enumerate(tops)
         for x in range(7)
     )
-    return patch(id, rows, machine_read=True, photos=(str(path),), boxes=tuple(boxes))
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    return patch(
+        id, rows, machine_read=True, photos=(str(path),), photo_digests=(digest,), boxes=tuple(boxes)
+    )
 
 
 def test_a_users_photo_is_shown_but_not_one_of_ebls(ws, tmp_path, visit):
-    paths = {"P.1": tmp_path / "mine.png", "P.2": ws.folder / "photos/P.2.png", "P.3": tmp_path / "moved.png"}
+    paths = {"P.1": tmp_path / "mine.jpg", "P.2": ws.folder / "photos/P.2.png", "P.3": tmp_path / "moved.png"}
+    paths["P.4"] = tmp_path / "replaced.jpg"
     ws.put(photographed(id, path) for id, path in paths.items())
     paths["P.3"].unlink()
+    Image.new("RGB", (800, 1600), "green").save(paths["P.4"])
     ws.export(EPIC, tmp_path / "queue.html")
     ws.export(EPIC, tmp_path / "queue.csv")
     page = visit(tmp_path / "queue.html")
     (address,) = page.locator("img").evaluate_all("all => all.map(image => image.src)")
     part = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))
-    assert part.size == (670, 580) and part.getpixel((0, 0))[0] > 200
+    assert part.size == (670, 580) and part.getpixel((0, 0))[0] > 200 and "comment" not in part.info
     assert card(page, "P.1").locator(".photo span").all_text_contents() == ["4", "5", "6", "7", "8"]
     expect(card(page, "P.2")).to_contain_text("may not be passed on")
     expect(card(page, "P.3")).to_contain_text("moved.png is no longer")
+    expect(card(page, "P.4")).to_contain_text("replaced.jpg has changed since it was read")
     for id in paths:
         expect(card(page, id)).to_contain_text("machine-read")
         assert strong(ws.sweep(EPIC))[id] == ("machine-read",)
-    assert (tmp_path / "queue.csv").read_text().count("machine-read") == 3
+    assert (tmp_path / "queue.csv").read_text().count("machine-read") == 4

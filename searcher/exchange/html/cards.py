@@ -1,0 +1,186 @@
+"""What the templates need to draw a queue's cards, in an exported page and in the workbench alike."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from indexer.text.documents import EditionLine, Fragment
+from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.interlinear import in_phrases, interlinear
+from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset
+from searcher.exchange.contents import Candidate, ExportContents, Section
+from searcher.exchange.html import coverage_chart
+from searcher.exchange.html.photo_crops import Clipping, OpenPhoto, clippings
+from searcher.results import Flag, Hit, hidden_in_words
+from searcher.review import ebl_urls
+from searcher.review.catalogue_entry import catalogue_entry
+from searcher.review.decisions import Decision, person
+
+OVERVIEW = 30
+CONTEXT_LINES, WHOLE_FRAGMENT = 3, 20
+"""Running text has the lines near the match, or all of a fragment that has no more than so many."""
+
+FLAGS = {
+    Flag.KNOWN: "a known manuscript of this chapter",
+    Flag.JOINED: "joined to a known manuscript",
+    Flag.NOT_A_TABLET: "not a tablet",
+    Flag.UNCERTAIN: "eBL lists it as uncertain",
+    Flag.PARALLEL: "judged a parallel",
+    Flag.UNSURE: "left as unsure",
+    Flag.DISPUTED: "reviewers disagree",
+    Flag.REOPENED: "reopened: its signs changed after it was rejected",
+    Flag.SET_ASIDE: "accepted, but its text has changed and no longer bears that out",
+    Flag.TEXT_CHANGED: "its signs changed since it was last sent",
+    Flag.CONFIDENCE_ROSE: "more likely than when it was last sent",
+    Flag.MACHINE_READ: "machine-read from a photo: many signs may be wrong",
+}
+STILL_NEW = {Flag.MACHINE_READ, Flag.TEXT_CHANGED, Flag.CONFIDENCE_ROSE}
+CONFIDENCE = {
+    "strong": "Very likely this text.",
+    "possible": "Worth a look.",
+    "weak": "Little more than chance.",
+}
+
+
+class Row(NamedTuple):
+    """An aligned line, ready to print."""
+
+    own_label: str
+    line: AlignedLine
+    cells: Markup
+    edition: EditionLine | None
+    after_break: bool
+    folded: bool
+
+    @property
+    def their_label(self) -> str:
+        return f"{self.line.siglum} {self.line.manuscript_label}" if self.line.witness else "no manuscript"
+
+
+def counted(number: int, what: str) -> str:
+    return f"{number:,} {what}{'s' * (number != 1)}"
+
+
+def in_words(candidate: Candidate) -> str:
+    """What the score means."""
+    hit, other = candidate.hit, "the other fragment" if candidate.is_pair else "this chapter"
+    if hit.confidence is None:
+        return f"The share of its sign runs that {other} has too. Small scraps score high by chance."
+    if hit.score < 1:
+        return f"Nothing speaks for {other} more than for any other text."
+    if hit.score >= 40:
+        times = "over a trillion"
+    else:
+        rounded = round(2**hit.score, -int(hit.score * math.log10(2)))
+        scale, name = next(s for s in ((1e9, " billion"), (1e6, " million"), (1, "")) if rounded >= s[0])
+        times = f"about {rounded / scale:,.0f}{name}"
+    odds = f"Its signs are {times} times likelier in a copy of {other} than in another text."
+    return f"{CONFIDENCE[hit.confidence]} {odds}"
+
+
+def catalogue(fragment: Fragment) -> dict[str, str]:
+    """What the museum's catalogue and the editors say of a fragment, by heading."""
+    entries = {"period": fragment.period, "genre": fragment.genre} | catalogue_entry(fragment)
+    return {heading: text for heading, text in entries.items() if text}
+
+
+def is_new(hit: Hit) -> bool:
+    return STILL_NEW.issuperset(hit.flags)
+
+
+def anchor(hit: Hit) -> str:
+    """A card's id, which is the same in every export."""
+    return "hit-" + hashlib.sha256(f"{hit.chapter}\n{hit.fragment}".encode()).hexdigest()[:12]
+
+
+def label_width(rows: list[Row]) -> int:
+    """The room for a card's labels in letters, so that its lines begin under one another."""
+    names = (name for row in rows for name in (row.own_label, row.their_label))
+    return min(22, max(map(len, names), default=0))
+
+
+def left_out(section: Section) -> str:
+    hidden = f"hidden: {hidden_in_words(section.hidden)}" if section.hidden else ""
+    seen = f"{section.seen:,} sent before" if section.seen else ""
+    rest = "" if section.best_unlisted is None else f"the rest have at most {section.best_unlisted:.1f} bits"
+    return " · ".join(filter(None, [hidden, seen, rest]))
+
+
+class Cards:
+    """The cards of one page. Names link to eBL; `reviewer` is the reader, where the page knows her."""
+
+    fragment_page = staticmethod(ebl_urls.fragment_page)
+    chapter_page = staticmethod(ebl_urls.chapter_page)
+
+    def __init__(self, contents: ExportContents, open_photo: OpenPhoto, reviewer: str = "") -> None:
+        self.contents, self.title, self.reviewer = contents, contents.title, reviewer
+        self._open_photo = lru_cache(2)(open_photo)
+        several = len(contents.sections) > 1
+        self.best = {anchor(one.hit): one for one in (self._best_new() if several else ())}
+        self.place_among_best = {id: n for n, id in enumerate(self.best, 1)}
+
+    def _best_new(self) -> list[Candidate]:
+        """The overview's hits. A fragment stands there once, with its best chapter."""
+        best: dict[str, Candidate] = {}
+        for candidate in sorted(self.contents.candidates, key=lambda candidate: -candidate.hit.score):
+            best.setdefault(candidate.hit.fragment, candidate)
+        return [one for one in best.values() if is_new(one.hit) and one.hit.confidence != "weak"][:OVERVIEW]
+
+    def own(self, candidate: Candidate) -> Decision | None:
+        """The reader's standing decision."""
+        return next((one for one in candidate.earlier if person(one.reviewer) == person(self.reviewer)), None)
+
+    def rows(self, candidate: Candidate) -> Iterator[Row]:
+        """The aligned lines. Those beyond the most telling run are folded, unless they add signs."""
+        edition = {line.number: line for line in candidate.found.chapter.edition}
+        lines = candidate.found.lines
+        glance, before = range(len(lines))[candidate.glance], None
+        for n, line in enumerate(lines):
+            own = candidate.own_lines[line.line]
+            cells = "".join(
+                f'<span class="{mark}"><span>{typeset(ours)}</span><span>{typeset(theirs)}</span></span>'
+                for ours, theirs, mark in in_phrases(interlinear(line, own, self.contents.signs))
+            )
+            edited = None if before and before.number == line.number else edition.get(line.number)
+            apart = bool(before and line.line > before.line + 1)
+            yield Row(label(own), line, Markup(cells), edited, apart, n not in glance and not line.adds)
+            before = line
+
+    @staticmethod
+    def runs(rows: list[Row]) -> list[tuple[bool, list[Row]]]:
+        return [(folded, list(run)) for folded, run in groupby(rows, lambda row: row.folded)]
+
+    def context(self, candidate: Candidate) -> list[tuple[str, Markup, bool]]:
+        """The fragment as running text: each line's label, its text, and whether it is aligned."""
+        own, aligned = candidate.own_lines, {line.line for line in candidate.found.lines}
+        reach = len(own) if len(own) <= WHOLE_FRAGMENT else CONTEXT_LINES
+        near = sorted({near for n in aligned or {0} for near in own.around(n, reach)})
+        return [
+            (label(own[n]), typeset(running_text(own[n], self.contents.signs)), n in aligned) for n in near
+        ]
+
+    def photos(self, candidate: Candidate) -> list[Clipping]:
+        lines = {line.line for line in candidate.best_lines}
+        return clippings(candidate.found.fragment, lines, self._open_photo)
+
+
+@cache
+def environment() -> Environment:
+    """The templates in this folder, with the functions that they call."""
+    made = Environment(
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    functions = anchor, catalogue, counted, in_words, is_new, label_width, left_out, coverage_chart.picture
+    made.globals |= {function.__name__: function for function in functions}
+    made.globals |= {"flags": FLAGS, "borrowed": BORROWED_LEGEND}
+    return made

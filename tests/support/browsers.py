@@ -1,0 +1,98 @@
+"""Debian's browsers. `visit` opens a page in Chromium, and under `in_both` in Firefox too."""
+
+import shutil
+import time
+from contextlib import contextmanager
+from functools import cache
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+PARTIAL = (".part", ".crdownload")
+
+in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+
+
+@pytest.fixture(scope="module")
+def launch(tmp_path_factory):
+    @cache
+    def launched(name):
+        if not (program := shutil.which(name)):
+            pytest.skip(f"{name} is not installed")
+        channel = "moz-firefox" if name == "firefox" else None  # over WebDriver BiDi
+        folder = tmp_path_factory.mktemp("downloads")
+        made = getattr(playwright, name).launch(
+            executable_path=program, channel=channel, downloads_path=folder
+        )
+        made.downloads = folder
+        return made
+
+    with sync_playwright() as playwright:
+        yield launched
+
+
+@pytest.fixture
+def browser(request, launch):
+    return launch(getattr(request, "param", "chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file or an address. No script may fail, and nothing may be loaded from elsewhere."""
+    contexts, faults = [], []
+
+    def opened(where, script="", **screen):
+        url = where if isinstance(where, str) else where.as_uri()
+        home = (url.partition("?")[0], "data:", "blob:")
+        contexts.append(browser.new_context(**screen))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
+        if script:
+            page.add_init_script(script)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
+        page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
+        page.goto(url)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@contextmanager
+def downloading(page, path):
+    """Copies what the block downloads. Firefox does not report a file that a script made, so this looks."""
+    folder, end = page.context.browser.downloads, time.monotonic() + 30
+    before = set(folder.iterdir())
+    yield
+    while not (
+        new := [f for f in set(folder.iterdir()) - before if f.suffix not in PARTIAL and f.stat().st_size]
+    ):
+        assert time.monotonic() < end, "nothing was downloaded"
+        page.wait_for_timeout(50)
+    shutil.copy(new[0], path)
+
+
+def card(page, fragment):
+    return page.locator(f'article[data-fragment="{fragment}"]').first
+
+
+def shown(page):
+    return page.locator("article:visible").evaluate_all("all => all.map(one => one.dataset.fragment)")
+
+
+def decided(page):
+    pairs = "all => all.map(one => [one.dataset.fragment, one.dataset.decision])"
+    return dict(page.locator("article[data-decision]").evaluate_all(pairs))
+
+
+def choose(page, label):
+    page.locator("#filters summary").click()
+    page.get_by_label(label, exact=True).click()
+    page.locator("#filters:not([open])").wait_for()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
