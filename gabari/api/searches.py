@@ -57,16 +57,18 @@ class Searches(Holdings):
         document: str | Document,
         *,
         score: Score | ScoreName = "evidence",
-        top: int = TOP,
+        top: int | None = TOP,
+        min_bits: float | None = None,
         only: Filter = EVERYTHING,
         include_hidden: bool = False,
     ) -> Queue[Match]:
         """The fragments most like a fragment, or the chapters most like a chapter."""
+        settings = Settings.of(
+            score=score, top=top, min_bits=min_bits, only=only, include_hidden=include_hidden
+        )
         with self.reading() as corpus:
             query = corpus.document(document) if isinstance(document, str) else document
-            return reviewed_search.similar(
-                corpus, query, Settings.of(score=score, top=top, only=only, include_hidden=include_hidden)
-            )
+            return reviewed_search.similar(corpus, query, settings)
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""

@@ -1,7 +1,5 @@
 """Chapters and fragments as the evidence score reads them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from indexer.arrays.lattice import flatten
@@ -81,14 +79,6 @@ class ScoringInputs:
             return self.backend.index.weighted(ordinals)
         alone = weigh_fragments(flatten([fragment]), self.background_without(fragment), np.zeros(1, bool))
         return alone, np.zeros(1, np.int32)
-
-    def weighted_beside(
-        self, query: Fragment, fragments: Sequence[Fragment]
-    ) -> tuple[WeightedFragments, Ints]:
-        """Fragments to be compared with the query, against a background that has not learnt from it."""
-        counts = self.backend.index.background() if query.machine_read else self.background_without(query)
-        taught = np.array([not f.machine_read and bool(self.stored_as(f)) for f in fragments], bool)
-        return weigh_fragments(flatten(fragments), counts, taught), np.arange(len(fragments), dtype=np.int32)
 
     def uncertainty(self) -> float:
         return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.index.background()))

@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.lattice import LINE, Lattice
-from indexer.arrays.ragged import Doubles, Floats, Ints, members, offsets, owners
+from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, members, offsets, owners
+from indexer.background.colophons import colophon_lines
 from indexer.background.weighted_fragments import WeightedFragments
+from searcher.evidence.mismatches import less_mismatches
 from searcher.evidence.passage_hmm import Pairs, align
 from searcher.evidence.score import DIGITS
 from searcher.profile.build import tablet_profiles
@@ -30,6 +32,17 @@ class ScoredPairs(NamedTuple):
     other_line: Ints
     """Both count from 0 in their fragments."""
     line_bits: Floats
+    """Before the mismatches are taken off."""
+
+    def shares(self) -> Doubles:
+        """Each line's part of its pair's score."""
+        pair = owners(self.start)
+        total = np.bincount(pair, self.line_bits)[pair]
+        return self.line_bits * np.maximum(self.bits[pair], 0) / np.maximum(total, 1e-9)
+
+    def have_evidence(self) -> Flags:
+        """Whether some line of a pair is likelier as a copy than by chance."""
+        return np.bincount(owners(self.start), self.line_bits, len(self.bits)) > 0
 
     def take(self, chosen: NDArray[Any]) -> "ScoredPairs":
         """The pairs at these places, or with these flags."""
@@ -66,20 +79,19 @@ def score_pairs(
     copies: WeightedFragments, copy: Ints, exemplars: Lattice, exemplar: Ints, uncertainty: float
 ) -> ScoredPairs:
     """Align texts among `copies` with texts among `exemplars`. The result names them by these places."""
-    profiles, witnesses = tablet_profiles(exemplars, np.ones(len(exemplars.turns), bool))
+    profiles, witnesses = tablet_profiles(exemplars, ~colophon_lines(exemplars))
     pairs = Pairs(copies.text_segment[copy], copies.text_segment[copy + 1], exemplar)
     found = align(copies, profiles, pairs, uncertainty)
     entry = np.flatnonzero(found.row >= 0)
     pair = np.searchsorted(found.start, entry, "right") - 1
     line = copies.segment[entry - found.start[pair] + pairs.first[pair], LINE]
-    share, bits = found.share[entry], np.round(found.bits, DIGITS) + 0.0
-    share *= np.maximum(bits[pair], 0) / np.maximum(np.bincount(pair, share)[pair], 1e-9)
+    bits = less_mismatches(copies, witnesses, profiles.chapter_verse, pairs, found)
     return ScoredPairs(
         copy,
         exemplar,
-        bits,
+        np.round(bits, DIGITS) + 0.0,
         offsets(np.bincount(pair, minlength=len(copy))),
         line - copies.texts.text_line[copy[pair]],
         witnesses.lines[found.row[entry], LINE] - exemplars.text_line[exemplar[pair]],
-        share,
+        found.share[entry],
     )

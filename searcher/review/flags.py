@@ -119,8 +119,11 @@ def pair_flags(backend: Backend) -> dict[str, FlagsById]:
 
 def pair_marks(backend: Backend, id: str) -> Marked:
     """What is known of other fragments beside this one."""
+    joined = dict.fromkeys(backend.index.known_joins().get(id, ()), (Flag.JOINED,))
+    if not (known := pair_flags(backend).get(id, {}) | joined):
+        return not_tablets(backend)
     flags = not_tablets(backend).flags
-    return _marked(flags | {k: flags.get(k, ()) + own for k, own in pair_flags(backend).get(id, {}).items()})
+    return _marked(flags | {other: flags.get(other, ()) + own for other, own in known.items()})
 
 
 def _stored(backend: Backend, ids: Iterable[str]) -> dict[str, Fragment]:

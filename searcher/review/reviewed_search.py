@@ -1,5 +1,6 @@
 """Searches as an expert wants them: with the accepted pieces, and without old news."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -11,9 +12,9 @@ from searcher.overlap import Overlap
 from searcher.results import Alignment, Flag, Hit, Match, Queue, ranked
 from searcher.review import export_log, same_tablet
 from searcher.review.accepted import amended, grown, pieces
-from searcher.review.flags import Marked, marks, not_tablets, stored_marks
+from searcher.review.flags import Marked, marks, pair_marks, stored_marks
 from searcher.review.sifting import sifted
-from searcher.search import identifying, similarity, sweeping
+from searcher.search import duplicates, identifying, similarity, sweeping
 from searcher.search.settings import Score, Settings
 from searcher.search.sweeping import Swept
 
@@ -100,22 +101,43 @@ def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hi
 
 
 def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
-    found = identifying.align(corpus, fragment, beside(corpus, fragment, other))
-    if isinstance(other, Chapter):
+    """A fragment beside a chapter or another fragment, with the pair's flags."""
+    if isinstance(other, Fragment):
+        found = duplicates.align(corpus, fragment, other)
+        found.hit.flags = pair_marks(corpus.backend, other.id).flags.get(fragment.id, ()) + found.hit.flags
+        found.hit.flags += _same_tablet(found.hit, fragment, other)
+    else:
+        found = identifying.align(corpus, fragment, _beside(corpus, fragment, other))
         _flag(corpus, found.hit, fragment)
     return found
 
 
 def beside(corpus: Corpus, one: Document, other: Document) -> Document:
     """`other` as `one` is to be compared with it."""
-    return amended(corpus, other, without=one.id) if isinstance(other, Chapter) else other
+    return _beside(corpus, one, other) if isinstance(other, Chapter) else other
+
+
+def _beside(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
+    """The chapter with its accepted pieces. No such piece or group's member is set beside itself."""
+    whole = amended(corpus, chapter, without=one.id)
+    others = tuple(m for m in whole.manuscripts if not m.siglum == m.museum_number == one.id)
+    return replace(whole, manuscripts=others or whole.manuscripts)
+
+
+def _same_tablet(row: Hit | Match, one: Fragment, other: Fragment) -> tuple[Flag, ...]:
+    return (Flag.SAME_TABLET,) * (row.confidence == "strong" and same_tablet.one_tablet(one, other))
 
 
 def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
-    corpus.backend.check_private(query)
-    marked = Marked({}, {}) if isinstance(query, Chapter) else not_tablets(corpus.backend)
-    size = len(corpus.backend.index.fragment_ids())
-    top = (settings.top or size) + len(marked.hidden)
-    return sifted(
-        similarity.similar(corpus, query, settings.score, settings.only, top), marked, settings, size
-    )
+    """The fragments most like a fragment, or the chapters most like a chapter."""
+    backend = corpus.backend
+    backend.check_private(query)
+    marked = Marked({}, {}) if isinstance(query, Chapter) else pair_marks(backend, query.id)
+    size = len(backend.index.fragment_ids())
+    top = settings.top + len(marked.hidden) if settings.top else sys.maxsize
+    queue = sifted(similarity.similar(corpus, query, settings, top), marked, settings, size)
+    if isinstance(query, Fragment):
+        strong = [row for row in queue if row.confidence == "strong"]
+        for row, other in zip(strong, backend.documents.fragments(row.match for row in strong), strict=True):
+            row.flags += _same_tablet(row, query, other)
+    return queue

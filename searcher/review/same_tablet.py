@@ -8,7 +8,7 @@ from indexer.text.documents import ILLEGIBLE, Fragment, Text
 
 # Two editors of one tablet still differ in a sign here and there, and in what they make out at a break.
 SAME_SIGNS, SAME_ENDS = 0.88, 0.8
-FEWEST_TRIGRAMS, FEWEST_ENDS = 8, 6
+FEWEST_TRIGRAMS, FEWEST_ENDS, FEWEST_BREAKS = 8, 6, 4
 MANY_ENDS = 30
 """Fewer lines that show no break may well be the same on two tablets."""
 
@@ -49,7 +49,14 @@ class _Outline:
 def one_tablet(one: Fragment, other: Fragment) -> bool:
     """Whether two fragments seem to be records of one tablet, or of a tablet and a piece of it."""
     ours, theirs = _Outline(one), _Outline(other)
-    return ours.is_piece_of(theirs) or theirs.is_piece_of(ours)
+    breaks, fewer = (
+        len(ours.broken_ends & theirs.broken_ends),
+        min(len(ours.broken_ends), len(theirs.broken_ends)),
+    )
+    # Editors restore a piece from its duplicate, so only many of the same breaks tell a piece from a copy.
+    if breaks >= max(FEWEST_BREAKS, SAME_ENDS * fewer):
+        return ours.lies_in(theirs) or theirs.lies_in(ours)
+    return ours.is_piece_of(theirs) and theirs.is_piece_of(ours)
 
 
 def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:

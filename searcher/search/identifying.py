@@ -128,15 +128,10 @@ def _hits(corpus: Corpus, result: ScoredBatch, fragment: Fragment, chapters: lis
     return hits_of(corpus, result, pairs)
 
 
-def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
-    target = corpus.inputs.target(other)
-    chapter = target.chapter
-    weighed = (
-        corpus.inputs.weighted_beside(other, [fragment])
-        if isinstance(other, Fragment)
-        else corpus.inputs.weighted(fragment)
-    )
-    result = score_batch(corpus.inputs.batch(target, *weighed), 1)
+def align(corpus: Corpus, fragment: Fragment, chapter: Chapter) -> Alignment:
+    """A fragment beside a chapter's manuscripts, sign by sign."""
+    batch = corpus.inputs.batch(corpus.inputs.target(chapter), *corpus.inputs.weighted(fragment))
+    result = score_batch(batch, 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
     return Alignment(
         hit, fragment, chapter, Aligner(result.batch, result.matched, chapter).lines(0, fragment)

@@ -5,22 +5,22 @@ import numpy as np
 from indexer.arrays.lattice import flatten
 from indexer.arrays.ragged import Flags
 from indexer.background.weighted_fragments import weigh_fragments
-from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment, Manuscript, Text
 from searcher.alignment.line_ranges import ranges
 from searcher.corpus import Corpus
 from searcher.evidence.score import Evidence, confidence
 from searcher.overlap import Overlap
-from searcher.results import Flag, Match, Queue, WhyEmpty, ranked
+from searcher.results import Flag, Match, Queue, WhyEmpty
+from searcher.search.duplicates import best_hits, duplicates
 from searcher.search.identifying import bigrams, overlap_with_chapters
-from searcher.search.reverse import larger_tablets
 from searcher.search.scoring import nothing_found, score_batch
-from searcher.search.settings import Score
-from searcher.search.sweeping import candidates, evidence_hits, overlap_hits
+from searcher.search.settings import Score, Settings
+from searcher.search.sweeping import overlap_hits
 
 
-def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: int) -> Queue[Match]:
-    backend = corpus.backend
+def similar(corpus: Corpus, query: Document, settings: Settings, top: int) -> Queue[Match]:
+    """Up to `top` rows, which may be more than the settings list, since some will be hidden."""
+    backend, score, only = corpus.backend, settings.score, settings.only
     if isinstance(query, Chapter):
         ids = backend.documents.chapter_ids()
         among = only.chapters(ids) & np.array([id != query.id for id in ids], bool)
@@ -31,27 +31,21 @@ def similar(corpus: Corpus, query: Document, score: Score, only: Filter, top: in
         # A photo's reading is not the transliteration that is stored under the same number.
         for ordinal in corpus.inputs.stored_as(query):
             among[ordinal] &= query.machine_read != backend.index.catalogue().machine_read[ordinal]
-        queue = Queue(query.id, rows=_fragments(corpus, query, score, among, top))
+        queue = Queue(query.id, rows=_fragments(corpus, query, settings, among, top))
         note = nothing_found("fragment", among) if len(bigrams(query)) else WhyEmpty.TOO_DAMAGED
     if not queue:
         queue.why_empty = note
     return queue
 
 
-def _fragments(corpus: Corpus, query: Fragment, score: Score, among: Flags, top: int) -> list[Match]:
-    if isinstance(score, Overlap):
-        hits = overlap_hits(corpus, query, score, among, top)
-    else:
-        backend, target = corpus.backend, corpus.inputs.target(query)
-        ordinals, ids = candidates(corpus, target, score, among, top), backend.index.fragment_ids()
-        fragments = list(backend.documents.fragments(ids[ordinal] for ordinal in ordinals))
-        result = score_batch(
-            corpus.inputs.batch(target, *corpus.inputs.weighted_beside(query, fragments)), top
-        )
-        hits = evidence_hits(corpus, result, target.chapter, ordinals)
-        either_way = sorted(hits + larger_tablets(corpus, query, target, among), key=lambda hit: hit.score)
-        hits = ranked({hit.fragment: hit for hit in either_way}.values())[:top]
-    return [Match.of(hit, (Flag.QUERY_MACHINE_READ,) * query.machine_read) for hit in hits]
+def _fragments(corpus: Corpus, query: Fragment, settings: Settings, among: Flags, top: int) -> list[Match]:
+    if isinstance(settings.score, Overlap):
+        hits = overlap_hits(corpus, query, settings.score, among, top)
+        return [Match.of(hit, (Flag.QUERY_MACHINE_READ,) * query.machine_read) for hit in hits]
+    pairs = duplicates(corpus, query, among, len(among) if settings.score.exhaustive else settings.top or 0)
+    listed = np.count_nonzero(pairs.bits >= settings.least(len(among)))
+    # One more tells how good the best unlisted one is.
+    return [Match.of(hit) for hit in best_hits(corpus, query, pairs, min(top, int(listed) + 1))]
 
 
 def _chapters(corpus: Corpus, query: Chapter, score: Score, among: Flags, top: int) -> list[Match]:

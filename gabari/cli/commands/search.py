@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -107,9 +107,16 @@ def similar(
     ids: Annotated[list[str] | None, Argument(help="Fragments or chapters.")] = None,
     file: Files = None,
     text: Pasted = None,
-    top: Top = defaults.TOP,
+    all: Annotated[
+        bool, Option("--all", help="Every fragment's duplicates. It takes a minute, once.")
+    ] = False,
+    top: Annotated[
+        int | None,
+        Option(min=1, help="This many rows a query.  [default: 20; with --all, the strong and possible]"),
+    ] = None,
+    min_bits: MinBits = None,
     include_hidden: Annotated[
-        bool, Option("--include-hidden", help="Also records that are not tablets, flagged.")
+        bool, Option("--include-hidden", help="Also known joins, decided pairs and non-tablets, flagged.")
     ] = False,
     *,
     scoring: Scoring,
@@ -121,12 +128,20 @@ def similar(
     from gabari import Match
     from gabari.cli.queues import print_queues
 
-    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
-    queries, sound = _queries(workspace, ids, file, text)
-    queues = [
-        workspace.similar(query, score=score, top=top, only=only, include_hidden=include_hidden)
-        for query in queries
-    ]
+    workspace = where.opened()
+    options: dict[str, Any] = {"min_bits": min_bits, "include_hidden": include_hidden}
+    options |= {"score": scoring.chosen(), "only": narrowing.chosen()}
+    if not all:
+        queries, sound = _queries(workspace, ids, file, text)
+        top = top or (defaults.TOP if min_bits is None else None)
+        queues = [workspace.similar(query, top=top, **options) for query in queries]
+    elif ids or file or text is not None:
+        raise BadParameter("name fragments, or give --all.")
+    else:
+        with terminal.progress() as progress:
+            queues, sound = workspace.similar_all(top=top, progress=progress, **options), True
+        if not queues:
+            terminal.note("No fragment has a duplicate to list.")
     print_queues(workspace, queues, Match, "query", scoring, printing)
     raise typer.Exit(0 if sound else 1)
 
