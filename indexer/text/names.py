@@ -62,7 +62,7 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     """The place among `ids` of the one that `name` means: its id, its eBL URL, or part of its title."""
     page = EBL_PAGE.match(name.strip())
     wanted = unquote(page[1]).strip("/").replace("/chapters/", "/") if page else name
-    found = _spelled(wanted, ids) or _titled(wanted, ids, titles or {})
+    found = _spelled(wanted, ids) or titled(wanted, ids, titles or {})
     if not found and "+" in wanted:  # a joined tablet goes by its first piece
         found = next(filter(None, (_spelled(piece, ids) for piece in pieces(wanted))), [])
     # Oracc's X numbers are unique only within a project, which stands before them.
@@ -111,8 +111,8 @@ def _plain(title: str) -> str:
     return f" {loose(''.join(letter for letter in letters if not unicodedata.combining(letter)))} "
 
 
-def _titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:
-    """The closest kind of match wins, or `Tablet I` could never be told from `Tablet II`."""
+def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:
+    """The ids whose titles fit best: the closest kind of match wins, so `Tablet I` is not `Tablet II`."""
     wanted = _plain(name)
     if not titles or not wanted.strip():
         return []
