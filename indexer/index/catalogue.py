@@ -39,8 +39,6 @@ class Catalogue(NamedTuple):
     """Packed, and in the order that breaks ties."""
     legible: Ints
     machine_read: Flags
-    counted: Flags
-    """Whether the background has learnt from a fragment."""
     period: Labels
     genre: Labels
     collection: Labels
@@ -48,6 +46,11 @@ class Catalogue(NamedTuple):
     """The museum numbers of a fragment's known joins, one a line."""
     size: Floats
     """Rows of length, width and thickness in centimetres; NaN where unknown."""
+
+    @property
+    def counted(self) -> Flags:
+        """Those that the background learns from: misreadings would teach it what no scribe wrote."""
+        return ~self.machine_read
 
 
 class Entry(NamedTuple):
@@ -72,8 +75,7 @@ def catalogue_of(entries: Sequence[Entry], legible: Ints) -> Catalogue:
     period, genre, collection, joins = map(labels, labelled)
     sizes = np.array(size, np.float32).reshape(-1, 3)
     read = np.array(machine_read, bool)
-    # A machine's misreadings would teach the background what no scribe wrote.
-    return Catalogue(packed(ids), legible, read, ~read, period, genre, collection, joins, sizes)
+    return Catalogue(packed(ids), legible, read, period, genre, collection, joins, sizes)
 
 
 def merged(first: Catalogue, second: Catalogue, rows: Ints) -> Catalogue:

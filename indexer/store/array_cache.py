@@ -9,7 +9,7 @@ from typing import Any, cast
 from indexer.arrays.packing import fingerprint_of
 from indexer.store.array_files import Bundle, load, save
 
-LAYOUT = 8
+LAYOUT = 9
 """Raise it with any change to what a bundle holds or means, so that stored ones are built again."""
 
 SHARED = "shared-"
