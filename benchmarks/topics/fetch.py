@@ -26,6 +26,8 @@ def library(fragments: int, chapters: int, photos: int, run: Run) -> Input:
         fragment.update(atf=record["atf"], signs=record["signs"])
     files = sorted((run.data / "images" / "photos").iterdir())[:photos]
     held.photos = {f"Sm.{n}": file.read_bytes() for n, file in enumerate(files, 1)}
+    crops = sorted(file for file in (run.data / "images" / "crops").rglob("*") if file.is_file())
+    held.crops = {"AN": [("K.1", "NB", file.read_bytes()) for file in crops[: 100 * photos]]}
     held.untransliterated = set(held.photos)
     server = run.servers.enter_context(ebl_mock.Server(held))
     mock = ["--api", server.api, "--signs-url", server.sign_dump, "--pause", "0"]
@@ -44,8 +46,12 @@ TABLES = [
             Command("gabari fetch $mock", "the rest", once=True),
             Command("gabari fetch $mock", "with nothing changed", once=True),
             Command("gabari fetch $mock K.9 L/1/4/SB/I", once=True),
+            Command("gabari fetch $mock --crops annotated", "300 signs", once=True),
             Call("assert not workspace.fetch(quick=True, server=local)", setup=SETUP, once=True),
             Call("assert workspace.fetch_photos(photos, server=local)[0]", setup=SETUP, once=True),
+            Call(
+                'assert workspace.fetch_crops("crops", ["AN"], server=local)[0].signs', setup=SETUP, once=True
+            ),
         ],
     )
 ]
