@@ -84,9 +84,9 @@ class Fetching(Searches):
         )
 
     def _in_queues(self, progress: Progress) -> list[str]:
-        """The fragments that this workspace's own queues show, but for the weak hits; the best first."""
+        """The fragments that this workspace's own queues show, the best first."""
         self._update_arrays(progress)
         with type(self)(self.folder) as own:
             queues = own.sweep_many(own.ids("chapter"), progress=progress)
         hits = sorted((hit for queue in queues for hit in queue), key=lambda hit: -hit.score)
-        return [hit.fragment for hit in hits if hit.confidence != "weak"]
+        return [hit.fragment for hit in hits]

@@ -41,6 +41,8 @@ def print_queues(
         rows = [[one | {"shared": len(one["shingles"])} for one in own] for own in rows]
 
     def tables() -> list[Any]:
+        from rich.console import Group
+
         from gabari.cli.tables import catalogue_lines, queue_table
 
         titles = {} if query == "chapter" else workspace.titles()
@@ -55,7 +57,7 @@ def print_queues(
                         () if query == "fragment" else (one.get("fragment") or one["match"] for one in own)
                     )
                     drawn += ["", queue_table(queue, told, query, titles)]
-                    drawn += catalogue_lines(documents.fragments(listed))
+                    drawn.append(Group(*catalogue_lines(documents.fragments(listed))))
         return drawn[1:]
 
     printing.emit([one for own in rows for one in own], fields=names, tables=tables)

@@ -14,11 +14,12 @@ import msgspec
 
 from indexer.core.errors import InputError
 from indexer.core.files import read_text, replacing
-from indexer.ebl import file_names, photos, resume_state, sign_list
+from indexer.ebl import file_names, ids, photos, resume_state, sign_list
 from indexer.ebl.client import Absent
 from indexer.ebl.run import FetchRun
 from indexer.formats.batch import Origin
 from indexer.formats.ebl_abbreviations import STAGES
+from indexer.text.documents import ILLEGIBLE
 from indexer.text.sign_table import Sign
 
 COLUMNS = ("file", "sign", "abz", "tablet", "period", "provenience")
@@ -48,8 +49,7 @@ def fetch(visit: FetchRun, folder: Path, names: Iterable[str], limit: int) -> Cr
     signs = _named(visit, names) or _commonest(visit)[:limit]
     wanted = {f"crops of {sign.name}": sign for sign in signs if not _table(folder, sign).exists()}
     if wanted and visit.open_ids:
-        minutes = round(len(wanted) * visit.client.pause / 60)
-        visit.say(f"Signs to fetch: {len(wanted):,}, with {minutes} minutes of pauses. Ctrl-C loses nothing.")
+        visit.say(f"Signs to fetch: {len(wanted):,}, with a request each. Ctrl-C loses nothing.")
         folder.mkdir(exist_ok=True)
     fresh, failed = resume_state.load(visit.record).by_failure(wanted)
     visit.each(
@@ -76,8 +76,7 @@ def _named(visit: FetchRun, names: Iterable[str]) -> list[Sign]:
 def _commonest(visit: FetchRun) -> list[Sign]:
     """By eBL's fragments in the workspace; where those do not tell, by the number of readings."""
     table = visit.reader.table
-    texts = [f" {' '.join(one.signs.split())} " for one in visit.record.fragments(source="ebl")]
-    whole = "\n".join(texts)
+    whole = "\n".join(f" {' '.join(one.signs.split())} " for one in visit.record.fragments(source="ebl"))
     counts = Counter(whole.split())
 
     def renown(sign: Sign) -> tuple[int, int]:
@@ -88,8 +87,8 @@ def _commonest(visit: FetchRun) -> list[Sign]:
             count = whole.count(f" {' '.join(parts)} ") if sign.token.startswith("ABZ") else 0
         return count, len(sign.values)
 
-    # The server takes a slash for a part of the address.
-    return sorted((sign for sign in table.by_name.values() if "/" not in sign.name), key=renown, reverse=True)
+    signs = (sign for name, sign in table.by_name.items() if name != ILLEGIBLE and ids.has_route(name))
+    return sorted(signs, key=renown, reverse=True)
 
 
 def _table(folder: Path, sign: Sign) -> Path:

@@ -116,8 +116,8 @@ def _left_by_pages(visit: FetchRun, in_queues: Callable[[], Iterable[str]]) -> l
         "error",
         Origin(visit.client.url("fragments", "retrieve-all")),
         f"pages have failed, so {len(left) - len(shown):,} fragments have only their signs",
-        f"The {len(shown):,} others, which the queues show, are fetched singly. "
-        "`gabari fetch ID` gets any one, and the next run tries the pages again.",
+        f"Those that the queues show ({len(shown):,}) are fetched singly. "
+        "`gabari fetch ID` gets any other. The next run tries the pages again.",
     )
     return shown
 

@@ -41,7 +41,7 @@ def checked_as_named(document: AnyDocument) -> AnyDocument:
 
 
 def has_route(id: str) -> bool:
-    """Whether a fragment can be asked for singly. The server takes a slash for a part of the address."""
+    """Whether a fragment or a sign can be asked for singly. A slash would part the address."""
     return "/" not in id
 
 

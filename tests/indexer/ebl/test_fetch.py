@@ -107,7 +107,7 @@ def copy_of(library):
 
 def test_from_nothing_to_a_queue_with_true_line_numbers(tmp_path, library, server):
     library.fragments["Sm.1"] = copy_of(library)
-    library.fragments["Sm.1"]["notes"] = {"text": "[b]duplicate\nof K.123"}
+    library.fragments["Sm.1"] |= {"notes": {"text": "[b]duplicate\nof K.123"}, "description": "long " * 99}
     library.fragments["K.5"] = copy_of(library)
     gabari = cli(tmp_path, server)
     first = gabari("fetch", "--quick", "--pause", "0")
@@ -127,7 +127,8 @@ def test_from_nothing_to_a_queue_with_true_line_numbers(tmp_path, library, serve
         workspace.export([CHAPTER], tmp_path / "queue.csv")
     row = next(csv.DictReader((tmp_path / "queue.csv").read_text("utf-8-sig").splitlines(keepends=True)))
     assert (row["editors' remarks"], row["lines counted in"]) == ("[b]duplicate of K.123", "edition")
-    assert "Sm.1  [b]duplicate of K.123" in gabari("sweep", CHAPTER).stdout
+    (remark,) = (line for line in gabari("sweep", CHAPTER).stdout.splitlines() if "long" in line)
+    assert remark.startswith(" Sm.1  [b]duplicate of K.123 | long") and remark.endswith("…")
     shown = gabari("show", "Sm.1", CHAPTER).stdout
     assert "103" in shown and "NinNA3" in shown and "ABZ" not in shown and "duplicate of K.123" in shown
 
@@ -559,11 +560,12 @@ def test_crops_come_commonest_first_and_resume(tmp_path, record, library, server
 
 
 def test_two_commands_give_a_model_for_one_script(tmp_path, library, server):
+    library.untransliterated = {f"Demo.{n}" for n in range(1, 14)}
     picture, lines = wedges.photo(1, 3)
     crops = [picture.crop((x, y, x + w, y + h)) for x, y, w, h in lines[0][:2]]
     for name, crop in zip(("AN", "A"), crops, strict=True):
         library.crops[name] = [
-            (f"K.{n}", "NB" if n < 11 else "NA", jpeg(crop.rotate(n))) for n in range(1, 14)
+            (f"Demo.{n}", "NB" if n < 11 else "NA", jpeg(crop.rotate(n))) for n in range(1, 14)
         ]
     gabari = cli(tmp_path, server)
     told = gabari("fetch", "--crops", "crops", "an", "a", "--pause", "0").stderr
