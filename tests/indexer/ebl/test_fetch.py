@@ -571,7 +571,8 @@ def test_two_commands_give_a_model_for_one_script(tmp_path, library, server):
     told = gabari("fetch", "--crops", "crops", "an", "a", "--pause", "0").stderr
     assert "20 Neo-Babylonian, 6 Neo-Assyrian" in told and "consent of its museum" in told
     options = "--where period=Neo-Babylonian --epochs 1 --preset quick --min-instances 2 -o babylonian"
-    assert gabari.rows("model", "finetune", "crops", *options.split())[-1]["signs"] == 4
+    tested = gabari.rows("model", "finetune", "crops", *options.split())[-1]
+    assert (tested["part"], tested["signs"]) == ("test", 2)  # one of the two held-out tablets is Babylonian
     options = "--where period=Neo-Assyrian --model babylonian"
     assert gabari.rows("model", "evaluate", "crops", *options.split())[0]["signs"] == 6
 
