@@ -108,8 +108,7 @@ def label_width(rows: list[Row]) -> int:
 def left_out(section: Section) -> str:
     hidden = f"hidden: {hidden_in_words(section.hidden)}" if section.hidden else ""
     seen = f"{section.seen:,} sent before" if section.seen else ""
-    best = section.best_unlisted or 0
-    rest = f"the rest have at most {best:.1f} bits" if best > 0 else ""
+    rest = "" if section.best_unlisted is None else f"the rest have at most {section.best_unlisted:.1f} bits"
     return " · ".join(filter(None, [hidden, seen, rest]))
 
 
