@@ -65,7 +65,8 @@ class _Said(NamedTuple):
             in_time = not event.direct and (not self.exported or event.time > self.exported)
         return (
             in_time
-            and (event.action, event.note) == (own.action, own.note)
+            and event.action == own.action
+            and own.note.split() in ([], event.note.split())
             and (event.text == own.text or not self.has_text)
             and (person(event.reviewer) == person(own.reviewer) or not (self.signed or event.direct))
         )

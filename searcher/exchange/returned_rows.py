@@ -1,6 +1,7 @@
 """The rows of a file that an expert returns: the page's decisions, or the spreadsheet, however rearranged."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -49,6 +50,7 @@ def plain(heading: str) -> str:
 
 
 def _column(heading: str) -> Column:
+    heading = unicodedata.normalize("NFKC", heading)
     if (words := plain(heading)) in _FIELD_OF:
         return Column(_FIELD_OF[words])
     for found in filter(None, (form.fullmatch(heading) for form in _QUALIFIED)):

@@ -217,7 +217,11 @@ def test_no_copy_of_a_sheet_brings_back_what_was_corrected(ws, tmp_path, then):
     ws.import_decisions(back, reviewer="Ann")
     ws.undo(EPIC, "A.1", reviewer="Ann") if then == "undo" else ws.review(EPIC, "A.1", then, reviewer="Ann")
     corrected = decided(ws)
-    for name, resave in RESAVINGS.items():
+    lossy = {
+        "no notes": lambda rows: as_csv([row[:3] for row in rows]),
+        "notes on one line": lambda rows: as_csv([[cell.replace("\n", " ") for cell in row] for row in rows]),
+    }
+    for name, resave in (RESAVINGS | lossy).items():
         back.write_bytes(resave(rows).encode())
         for reviewer in ("ann", None):
             done = ws.import_decisions(back, reviewer=reviewer)
