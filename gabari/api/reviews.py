@@ -39,7 +39,10 @@ class Reviews(Holdings):
         progress: Progress = silent,
         **options: Unpack[Options],
     ) -> "Exported":
-        """Write the chapters' queues as a page (.html), a workbook (.xlsx) or a table (.csv)."""
+        """Write queues as a page (.html), a workbook (.xlsx) or a table (.csv).
+
+        A group stands for a chapter, and a fragment's queue is its duplicates.
+        """
         from classifier.images import open_photo
         from searcher.exchange.export import export
 

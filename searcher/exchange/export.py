@@ -8,12 +8,13 @@ from typing import NamedTuple
 from indexer.core.errors import InputError
 from indexer.core.outputs import check_output, output_file
 from indexer.core.progress import Progress
-from indexer.text.documents import Document
+from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.exchange import contents, workbook
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
-from searcher.review import decisions, export_log
+from searcher.results import Match, Queue
+from searcher.review import decisions, export_log, reviewed_search
 from searcher.search.settings import Settings
 
 SUFFIXES = (".html", ".htm", ".xlsx", ".csv")
@@ -37,8 +38,17 @@ def export(
     settings: Settings,
     open_photo: OpenPhoto,
     progress: Progress,
+    pairs: contents.Pairs = reviewed_search.similar,
 ) -> tuple[Exported, list[export_log.Entry]]:
-    """Also gives the entries for the log of exports, which must not learn of a file that was not written."""
+    """Write the queues of chapters and groups, and the `pairs` of fragments, as one file.
+
+    Also gives the entries for the log of exports, which must not learn of a file that was not written.
+    """
+
+    def listed(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Match]:
+        queue = pairs(corpus, fragment, settings)
+        return export_log.only_new(corpus.backend, queue) if settings.new else queue
+
     suffix = output.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(
@@ -49,7 +59,7 @@ def export(
             "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
         )
     check_output(output)
-    whole = contents.gather(corpus, chapters, settings, progress)
+    whole = contents.gather(corpus, chapters, settings, progress, listed)
     sections = whole.sections
     # News is exported once only, so the file of an earlier run is never lost to a later one.
     if whole.candidates or not (settings.new and output.is_file()):
@@ -61,6 +71,6 @@ def export(
             else:
                 page.write(whole, draft, open_photo)
     seen = sum(section.seen for section in sections)
-    entries = export_log.unlogged(corpus.backend, ((one.hit, one.text_version) for one in whole.candidates))
+    entries = export_log.unlogged(corpus.backend, (one.found for one in whole.candidates))
     best = max((one.best_unlisted for one in sections if one.best_unlisted is not None), default=None)
     return Exported(len(whole.candidates), len(sections), whole.hidden, seen, best), entries

@@ -11,7 +11,7 @@ from searcher.alignment.interlinear import label, running_text
 from searcher.exchange.contents import Candidate, ExportContents
 from searcher.results import hidden_in_words
 from searcher.review.catalogue_entry import catalogue_entry
-from searcher.review.decisions import VERDICTS
+from searcher.review.decisions import verdicts
 
 WIDTHS = {
     "chapter": 14,
@@ -65,6 +65,10 @@ GUIDE = {
     "lines counted in": "Whether the chapter lines are the edition's numbers, or the manuscript's own.",
     "editors' remarks": "From the catalogue, like the columns after it. They may say that the hit is known.",
 }
+PAIR_GUIDE = {
+    "Two fragments": 'Where the column "chapter" names a fragment, accept says that the two are duplicates.',
+    "join": "The two fragments are pieces of one tablet.",
+}
 
 
 def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
@@ -110,8 +114,12 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
     return {name: v[:LONGEST_CELL] if isinstance(v := cells.get(name, ""), str) else v for name in WIDTHS}
 
 
+def _listed(dossier: ExportContents) -> Iterator[Candidate]:
+    return (one for part in dossier.sections for one in (*part.candidates, *part.links, *part.chains))
+
+
 def _rows(dossier: ExportContents, version: str) -> Iterator[dict[str, Any]]:
-    return (_row(dossier, candidate, version) for candidate in dossier.candidates)
+    return (_row(dossier, candidate, version) for candidate in _listed(dossier))
 
 
 def write_csv(dossier: ExportContents, path: Path, version: str) -> None:
@@ -126,14 +134,14 @@ def write_csv(dossier: ExportContents, path: Path, version: str) -> None:
 def write_workbook(dossier: ExportContents, path: Path, version: str) -> None:
     from xlsxwriter import Workbook
 
-    written = io.BytesIO()
+    written, any_pair = io.BytesIO(), any(candidate.is_pair for candidate in _listed(dossier))
     with Workbook(written, {"in_memory": True}) as book:
-        _queue_sheet(book, list(_rows(dossier, version)))
-        _about_sheet(book, dossier)
+        _queue_sheet(book, list(_rows(dossier, version)), any_pair)
+        _about_sheet(book, dossier, GUIDE | PAIR_GUIDE if any_pair else GUIDE)
     path.write_bytes(written.getvalue())
 
 
-def _queue_sheet(book: Any, rows: list[dict[str, Any]]) -> None:
+def _queue_sheet(book: Any, rows: list[dict[str, Any]], any_pair: bool) -> None:
     def style(**own: Any) -> Any:
         return book.add_format(
             {"valign": "top", "text_wrap": True, "bottom": 1, "bottom_color": "#D9D2C3"} | own
@@ -162,7 +170,7 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]]) -> None:
             else:
                 sheet.write_blank(y, x, None, blank if name in TO_FILL_IN else text)
     decision = list(WIDTHS).index("decision")
-    choices = {"validate": "list", "source": list(VERDICTS), "show_error": False}
+    choices = {"validate": "list", "source": list(verdicts(any_pair)), "show_error": False}
     sheet.data_validation(1, decision, max(1, len(rows)), decision, choices)
     sheet.freeze_panes(1, decision + 1)
     sheet.autofilter(0, 0, len(rows), len(WIDTHS) - 1)
@@ -175,11 +183,11 @@ def _height(text: str, width: int) -> int:
     return sum(len(line) // width + 1 for line in text.split("\n"))
 
 
-def _about_sheet(book: Any, dossier: ExportContents) -> None:
+def _about_sheet(book: Any, dossier: ExportContents, guide: dict[str, str]) -> None:
     sheet = book.add_worksheet("About")
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
     hidden = hidden_in_words(dossier.hidden)
-    for y, (name, value) in enumerate((GUIDE | {"Hidden": hidden or "nothing"} | dossier.about).items()):
+    for y, (name, value) in enumerate((guide | {"Hidden": hidden or "nothing"} | dossier.about).items()):
         sheet.write_string(y, 0, name)
         sheet.write_string(y, 1, value)

@@ -8,7 +8,7 @@ import msgspec
 
 from indexer.backends.base import Backend
 from indexer.core.errors import ReadOnly
-from searcher.results import Flag, Hit
+from searcher.results import Alignment, Flag, Hit, Queue, Row
 from searcher.review.decisions import fingerprint, now
 
 TOPIC = "exports"
@@ -32,28 +32,31 @@ def _held(backend: Backend) -> dict[tuple[str, str], dict[str, int]]:
     return backend.cache.remembered("exported", [TOPIC], replay)
 
 
-def only_new(backend: Backend, hits: list[Hit]) -> list[Hit]:
-    """Those that an export has held already are flagged with what is new about them."""
+def only_new(backend: Backend, queue: Queue[Row]) -> Queue[Row]:
+    """Take out the rows that an export has held, and flag those that have changed since."""
     held = _held(backend)
-    again = [hit.fragment for hit in hits if (hit.chapter, hit.fragment) in held]
-    texts = {fragment.id: fingerprint(fragment) for fragment in backend.documents.fragments(again)}
+    pairs = [(row.chapter, row.fragment) if isinstance(row, Hit) else (row.query, row.match) for row in queue]
+    again = backend.documents.fragments([pair[1] for pair in pairs if pair in held])
+    texts = {fragment.id: fingerprint(fragment) for fragment in again}
     new = []
-    for hit in hits:
-        if hit.fragment in texts:
-            level = held[hit.chapter, hit.fragment].get(texts[hit.fragment])
-            if level is not None and LEVELS[hit.confidence] <= level:
+    for pair, row in zip(pairs, queue, strict=True):
+        if pair[1] in texts:
+            level = held[pair].get(texts[pair[1]])
+            if level is not None and LEVELS[row.confidence] <= level:
                 continue
-            hit.flags += (Flag.TEXT_CHANGED if level is None else Flag.CONFIDENCE_ROSE,)
-        new.append(hit)
-    return new
+            row.flags += (Flag.TEXT_CHANGED if level is None else Flag.CONFIDENCE_ROSE,)
+        new.append(row)
+        row.rank = len(new)
+    queue.seen, queue[:] = len(queue) - len(new), new
+    return queue
 
 
-def unlogged(backend: Backend, exported: Iterable[tuple[Hit, str]]) -> list[Entry]:
-    """Of these hits, each with its fingerprint, the ones that the log has still to learn."""
-    held = _held(backend)
+def unlogged(backend: Backend, exported: Iterable[Alignment]) -> list[Entry]:
+    """The entries for those of these hits that the log has still to learn."""
+    held, versions = _held(backend), ((found.hit, fingerprint(found.fragment)) for found in exported)
     return [
         (hit.chapter, hit.fragment, text, LEVELS[hit.confidence])
-        for hit, text in exported
+        for hit, text in versions
         if LEVELS[hit.confidence] > held.get((hit.chapter, hit.fragment), {}).get(text, -1)
     ]
 

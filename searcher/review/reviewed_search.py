@@ -49,8 +49,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
         for hit in strong:
             hit.flags += flags[hit.fragment]
     if settings.new:
-        new = export_log.only_new(backend, queue)
-        queue.seen, queue[:] = len(queue) - len(new), ranked(new)
+        export_log.only_new(backend, queue)
 
     def alignments(hits: list[Hit]) -> list[Alignment]:
         others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))

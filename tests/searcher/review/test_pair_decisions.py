@@ -1,5 +1,6 @@
 """Decisions on two fragments, and what becomes of a decision when its text changes."""
 
+import openpyxl
 import pytest
 from msgspec.structs import replace
 from queues import EPIC, TEXT, lines, patch, signs, strong, workspace
@@ -62,6 +63,22 @@ def test_pairs_are_listed_and_reach_another_workspace_by_file(ws, gabari, tmp_pa
     other = workspace(tmp_path / "other")
     assert other.import_decisions(tmp_path / "d.csv").problems == []
     assert other.finds(everything=True) == ws.finds(everything=True)
+
+
+def test_a_fragments_duplicates_go_to_an_expert_and_come_back(ws, tmp_path):
+    before = [row.match for row in ws.similar("K.4", top=None)]
+    assert ws.export("K.4", tmp_path / "pairs.xlsx", new=True).hits == len(before) > 1
+    book = openpyxl.load_workbook(tmp_path / "pairs.xlsx")
+    (choices,) = book["Queue"].data_validations.dataValidation
+    assert choices.formula1 == '"accept,parallel,join,reject,unsure"'
+    for row in book["Queue"].iter_rows(min_row=2):
+        row[2].value = "Join" if row[1].value == "K.1" else None
+    book.save(tmp_path / "back.xlsx")
+    assert ws.import_decisions(tmp_path / "back.xlsx").problems == [] and flags(ws) == ("joined",)
+    assert [row.match for row in ws.similar("K.4", top=None)] == [id for id in before if id != "K.1"]
+    ws.put([patch("K.9", TEXT[8:13], 1, 8)])
+    done = ws.export("K.4", tmp_path / "pairs.csv", new=True)
+    assert (done.hits, done.seen) == (1, len(before) - 1)
 
 
 def test_a_team_shares_decisions_on_pairs(ws, cluster, tmp_path):
