@@ -66,6 +66,7 @@ def test_pairs_are_listed_and_reach_another_workspace_by_file(ws, gabari, tmp_pa
 
 
 def test_a_fragments_duplicates_go_to_an_expert_and_come_back(ws, tmp_path):
+    ws.put([patch("K.8", TEXT[9:14], 1, 7)])
     before = [row.match for row in ws.similar("K.4", top=None)]
     assert ws.export("K.4", tmp_path / "pairs.xlsx", new=True).hits == len(before) > 1
     book = openpyxl.load_workbook(tmp_path / "pairs.xlsx")
