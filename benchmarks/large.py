@@ -8,10 +8,13 @@ import sys
 from pathlib import Path
 from random import Random
 
-from indexer.text.documents import Fragment, Guess, SignBox
+import msgspec
+
+from indexer.text.documents import Guess
 
 FRAGMENTS, CHAPTERS = 220_000, 900
-CHANGED, VARIANT = 0.15, 0.1
+READINGS_A_FILE = 5000
+CHANGED, VARIANT, MISREAD = 0.15, 0.1, 0.3
 
 Lines = list[list[str]]
 
@@ -52,18 +55,11 @@ class Scribe:
         shape = lines_of(model)
         return {"id": id, "signs": self.broken_like(shape, [self.line(len(line)) for line in shape])}
 
-    def reading(self, id: str, model: dict) -> Fragment:
-        """As if from a photo: a box and five candidates for each sign."""
-        boxes = []
-        for n, line in enumerate(lines_of(model)):
-            for sign in line:
-                p = self.random.uniform(0.3, 0.99)
-                others = [
-                    Guess(self.random.choice(self.signs), round((1 - p) / 2**k, 3)) for k in (1, 2, 3, 4)
-                ]
-                boxes.append(SignBox((0, 0, 1, 1), n, (Guess(sign, round(p, 3)), *others)))
-        lattice = tuple(box.signs for box in boxes)
-        return Fragment(id=id, signs=model["signs"], lattice=lattice, boxes=tuple(boxes), machine_read=True)
+    def guesses(self) -> tuple[float, str]:
+        """The probability of a position's best sign, and four further candidates as JSON."""
+        p = self.random.uniform(0.3, 0.99)
+        others = [Guess(self.random.choice(self.signs), round((1 - p) / 2**k, 3)) for k in (1, 2, 3, 4)]
+        return round(p, 3), msgspec.json.encode(others).decode()[1:]
 
     def chapter(self, id: str, model: dict) -> dict:
         shapes = [lines_of(manuscript) for manuscript in model["manuscripts"]]
@@ -89,6 +85,23 @@ def generate(real: Path, folder: Path) -> None:
             for n in range(count):
                 model = models[n % len(models)]
                 file.write(json.dumps(model if n < len(models) else make(f"New-{name[0]}.{n}", model)) + "\n")
+
+
+def readings(real: Path, folder: Path, count: int) -> None:
+    """Files of machine readings: the real fragments, partly misread, with five candidates for each sign."""
+    fragments = records(real / "fragments.jsonl")
+    scribe = Scribe(fragments)
+    guesses = [scribe.guesses() for _ in range(100_000)]
+    folder.mkdir(parents=True, exist_ok=True)
+    for first in range(0, count, READINGS_A_FILE):
+        with (folder / f"{first}.jsonl").open("w", encoding="utf-8") as file:
+            for n in range(first, min(count, first + READINGS_A_FILE)):
+                lines = [scribe.changed(line, MISREAD) for line in lines_of(fragments[n % len(fragments)])]
+                signs = [sign for line in lines for sign in line]
+                drawn = zip(signs, scribe.random.choices(guesses, k=len(signs)), strict=True)
+                lattice = ",".join(f'[{{"sign":"{sign}","p":{p}}},{others}' for sign, (p, others) in drawn)
+                head = {"id": f"Photo.{n}", "signs": "\n".join(map(" ".join, lines)), "machine_read": True}
+                file.write(f'{json.dumps(head)[:-1]}, "lattice": [{lattice}]}}\n')
 
 
 if __name__ == "__main__":

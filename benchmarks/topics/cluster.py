@@ -21,7 +21,7 @@ from benchmarks.harness import Run
 from deploy import node
 from gabari import Workspace
 
-PUSH = Command("gabari index", once=True, baseline=["build"], targets=[slower(4), GROWTH])
+PUSH = Command("gabari index --replace", once=True, baseline=["build"], targets=[slower(4), GROWTH])
 
 
 def _node(run: Run) -> str:
@@ -91,5 +91,10 @@ TABLES = [
                 after="gabari review $median $median_hit undo",
             ),
         ],
+    ),
+    Table(
+        "A small change, with its push",
+        {column: OWNERS[column] for column in COLLEAGUES},
+        [Command("gabari remove $hit", after="gabari restore $hit", once=True)],
     ),
 ]

@@ -1,27 +1,43 @@
 """Filling a workspace, changing it, and asking what it holds."""
 
-from benchmarks import corpora, large
-from benchmarks.cases import DEMO, TENFOLD, Call, Command, Input, Table, seconds
-from benchmarks.corpora import ADD, CORPORA, FILES, WORKSPACE
-from benchmarks.harness import Run
-from gabari import Workspace
+from functools import partial
 
-SIGNS = "ABZ579 ABZ70 ABZ342"
+from benchmarks import corpora, large
+from benchmarks.cases import DEMO, SHARED, TENFOLD, Call, Command, Input, Table, Target, megabytes, seconds
+from benchmarks.corpora import ADD, CORPORA, FILES
+from benchmarks.harness import Run
+
 ADD_ALL = 'workspace.add(chapters="chapters", fragments="fragments", signs="signs.json")'
-ADD_ONE = f"""echo '{{"id": "Mine.1", "signs": "{SIGNS}"}}' > one.jsonl"""
-PUT_ONE = f'one = Fragment(id="Mine.1", signs="{SIGNS}")'
-READINGS = 10_000
+COPY_HIT = """import msgspec
+one = msgspec.structs.replace(workspace.fragment(hit), id="Mine.1")
+Path("one.jsonl").write_bytes(msgspec.json.encode(one))"""
+SWEEP = Command("gabari sweep $median", runs=3)
+READINGS = 100_000
+WITH_READINGS = f"Real and {READINGS:,} more"
 
 
 def with_readings(run: Run) -> Input:
-    """Their arrays are left for the first case to build."""
+    """The first case adds them."""
     copy = corpora.copy(run, run.get(corpora.shared), "readings")
-    real = large.records(run.data / "ebl" / "fragments.jsonl")
-    scribe = large.Scribe(real)
-    with Workspace(copy.folder / WORKSPACE) as workspace:
-        workspace.record.put(scribe.reading(f"Photo.{n}", real[2 * n]) for n in range(READINGS))
+    large.readings(run.data / "ebl", copy.folder / "readings", READINGS)
     return copy
 
+
+def changing(column: str, run: Run) -> Input:
+    """A copy, with a duplicate of a hit in one.jsonl."""
+    copy = corpora.copy(run, run.get(CORPORA[column]), "changing")
+    run.time(Call("pass", setup=COPY_HIT, once=True), copy)
+    return copy
+
+
+def times_a_sweep(column: str) -> Target:
+    def ratio(row) -> float:
+        return row.timing(column).median / row.timing(column, SWEEP).median
+
+    return Target(f"times the sweep alone ({column})", ratio, 3)
+
+
+CHEAP = [times_a_sweep(SHARED), times_a_sweep(TENFOLD)]
 
 TABLES = [
     Table(
@@ -41,11 +57,6 @@ TABLES = [
             Command("gabari --help", runs=5, targets=[seconds(0.3, DEMO)]),
             Command("gabari status"),
             Command("gabari status --chapters"),
-            Command("gabari add --fragments one.jsonl", setup=ADD_ONE, once=True),
-            Command("gabari sweep $median --score overlap", "the first after that", once=True),
-            Command("gabari remove Mine.1", once=True),
-            Call("workspace.put([one])", setup=PUT_ONE, once=True, skip=[TENFOLD]),
-            Call('workspace.remove("Mine.1")', once=True, skip=[TENFOLD]),
             Call("workspace.status()"),
             Call('workspace.ids("fragment")'),
             Call("workspace.titles()"),
@@ -57,11 +68,40 @@ TABLES = [
         ],
     ),
     Table(
-        "With machine readings",
-        {f"Real and {READINGS:,} more": with_readings},
+        "A small change",
+        {column: partial(changing, column) for column in CORPORA},
         [
-            Command("gabari add --fragments one.jsonl", setup=ADD_ONE, once=True),
-            Command("gabari sweep $median"),
+            SWEEP,
+            Call("workspace.sweep(median)"),
+            Command(
+                "gabari add --fragments one.jsonl && gabari sweep $median",
+                after="gabari remove Mine.1",
+                runs=3,
+                targets=CHEAP,
+            ),
+            Command(
+                "gabari remove $hit && gabari sweep $median",
+                after="gabari restore $hit",
+                runs=3,
+                targets=CHEAP,
+            ),
+            Call("workspace.put([one])", setup=COPY_HIT, after='workspace.remove("Mine.1")'),
+            Call('workspace.remove("Mine.1")', setup=COPY_HIT, before="workspace.put([one])"),
+            Call(
+                "workspace.sweep(median)",
+                "the first after a change",
+                setup=COPY_HIT,
+                before="workspace.put([one])",
+                after='workspace.remove("Mine.1")',
+            ),
+        ],
+    ),
+    Table(
+        "With machine readings",
+        {WITH_READINGS: with_readings},
+        [
+            Command("gabari add --fragments readings", once=True, targets=[megabytes(4096, WITH_READINGS)]),
+            SWEEP,
         ],
     ),
 ]

@@ -84,11 +84,15 @@ def code(sign: str) -> int:
     return max(zlib.crc32(RENAMED.get(sign, sign).encode()), FIRST_SIGN)
 
 
+_NEWLINE = "\0"
+"""A token that no text has."""
+
+
 class _Kinds(dict[str, int]):
     """Numbers the sets of candidates: one for each distinct token, and for each position of a lattice."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__({_NEWLINE: LINE_END})
         self.sizes, self.choice, self.weight = array("i", [0] * FIRST_SIGN), array("I"), array("f")
 
     def __missing__(self, token: str) -> int:
@@ -105,6 +109,8 @@ class _Kinds(dict[str, int]):
 
 
 def _positions(text: Text, kinds: _Kinds, gap_width: int) -> list[int]:
+    if not text.states and not text.lattice:
+        return [*map(kinds.__getitem__, text.signs.replace("\n", f" {_NEWLINE} ").split()), LINE_END]
     positions: list[int] = []
     guessed = iter(kinds.add(text.lattice))
     states = text.states.split("\n")

@@ -163,7 +163,7 @@ class ArrayIndex(Index):
         """The stored weights hold for as long as the background does, which machine readings leave alone."""
         slot, _, in_main = self.numbering()
         changes, slots = self._changes(), slot[ordinals]
-        if changes and (len(changes.counts.runs.keys) > 1 or slots.max(initial=0) >= in_main):
+        if changes and (len(changes.counts.runs.keys) or slots.max(initial=0) >= in_main):
             return super().weighted(ordinals)
         return self.main().segment.weighted, slots
 

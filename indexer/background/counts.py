@@ -121,7 +121,8 @@ def recounted(learnt: RunCounts, once: Keys, added: Lattice, removed: Lattice) -
     _add(changed, new, 1)
     _add(changed, old, -1)
     table[(table[:, USES] < 2) & (keys != EMPTY_RUN)] = 0
-    return changed
+    differs = (table != Counts(learnt).rows(keys)).any(axis=1)
+    return RunCounts(key_set(keys[differs]), changed.table[np.append(differs, True)])
 
 
 def without(counts: Counts, texts: Lattice) -> Counts:

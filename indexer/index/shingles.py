@@ -24,13 +24,8 @@ def tokens(document: Document) -> list[str]:
     """A line break is a token and a wholly illegible line is skipped. An X ends each manuscript."""
     found: list[str] = []
     for lines in _texts(document):
-        start = len(found)
-        for line in lines:
-            signs = line.split()
-            if signs.count(ILLEGIBLE) < len(signs):
-                found.append(LINE_BREAK)
-                found += signs
-        del found[start : start + 1]
+        legible = [line for line in lines if line.replace(ILLEGIBLE, "").strip() or 2 * ILLEGIBLE in line]
+        found += f" {LINE_BREAK} ".join(legible).split()
         found.append(ILLEGIBLE)
     return found
 

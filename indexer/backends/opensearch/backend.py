@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -80,12 +81,15 @@ class Cluster(Backend):
         self.logs = Logs(self.client)
         self.documents = documents = PushedDocuments(self, workspace)
         self.index, self.log = PushedIndex(self, documents), TeamLog(self)
-        self._held: View | None = None
+        self._thread = threading.local()
         self._last_index = ""
 
+    def _held(self) -> View | None:
+        return getattr(self._thread, "view", None)
+
     def view(self) -> View:
-        if self._held:
-            return self._held
+        if held := self._held():
+            return held
         found = schema.manifests(self.client, schema.alias(self.address))
         if not found:
             raise errors.nothing_pushed(self.address)
@@ -104,12 +108,12 @@ class Cluster(Backend):
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Requests name the index behind the alias, and a pushed index never changes."""
-        outer, self._held = self._held, self.view()
+        """Hold this thread to one push: its requests name the indices behind the alias."""
+        outer, self._thread.view = self._held(), self.view()
         try:
             yield
         finally:
-            self._held = outer
+            self._thread.view = outer
 
     def check_private(self, query: Document) -> None:
         texts = query.manuscripts if isinstance(query, Chapter) else [query]

@@ -3,6 +3,7 @@
 import json
 import threading
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import msgspec
@@ -232,3 +233,11 @@ def test_others_indices_are_never_touched(stocked, cluster):
     push(embedded, cluster)
     push(embedded, cluster)
     assert len(set(indices(cluster)) - set(theirs)) == 1 and set(theirs) < set(indices(cluster))
+
+
+def test_each_thread_holds_its_own_push(owner, cluster, tmp_path):
+    theirs = Workspace(tmp_path / "empty", cluster)
+    with theirs.reading(), ThreadPoolExecutor(1) as other:
+        owner.put([Fragment(id="A.1", signs="ABZ1 ABZ2")])
+        push(owner.embedded, cluster)
+        assert (other.submit(theirs.status).result().fragments, theirs.status().fragments) == (305, 304)
