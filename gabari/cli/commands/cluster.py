@@ -19,7 +19,9 @@ app = typer.Typer()
 @app.command(short_help="Push the workspace to a team's OpenSearch cluster.")
 @grouped
 def index(
-    replace: Annotated[bool, Option("--replace", help="Even if it holds another workspace's push.")] = False,
+    replace: Annotated[
+        bool, Option("--replace", help="Send all, even over another workspace's push.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would be shared.")] = False,
     shards: Annotated[int | None, Option(min=1, help="[default: one for every 250,000 fragments]")] = None,
     pull_decisions: Annotated[
