@@ -30,8 +30,7 @@ def read(
     A `placer` puts tablets under the composites of their project where no link does.
     """
     intake = Intake(kind, signs, name, placer)
-    for file, data in sources.contents(paths, intake.batch):
-        intake.take(data, file, _stem(file))
+    sources.read_each(paths, intake.batch, lambda data, file: intake.take(data, file, _stem(file)))
     return intake.finished()
 
 

@@ -71,9 +71,11 @@ class Batch:
 
     def refuse(self, file: str, error: InputError) -> None:
         """Report a whole file. The error may name the file and a line already."""
-        located = re.fullmatch(rf"{re.escape(file)}:([0-9]+): (.*)", error.message)
+        located = re.fullmatch(rf"{re.escape(file)}(?::([0-9]+))?: (.*)", error.message)
         origin, message = (
-            (Origin(file, int(located[1])), located[2]) if located else (Origin(file), error.message)
+            (Origin(file, int(located[1] or 0) or None), located[2])
+            if located
+            else (Origin(file), error.message)
         )
         self.problems.append(Problem("error", *origin, message, error.hint))
 

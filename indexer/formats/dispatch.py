@@ -1,7 +1,9 @@
 """One run over any number of files: each goes to its reader, and what they find becomes documents."""
 
 import codecs
+import io
 import re
+import zipfile
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -9,7 +11,17 @@ from msgspec.structs import replace
 
 from indexer.core.errors import InputError
 from indexer.core.files import decode
-from indexer.formats import group_witnesses, json_records, oracc_json, sign_strings
+from indexer.formats import (
+    catalogues,
+    group_witnesses,
+    json_records,
+    oracc_json,
+    refusals,
+    sign_strings,
+    spreadsheets,
+    tables,
+    word,
+)
 from indexer.formats.atf import reader
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import Catalogue
@@ -23,8 +35,21 @@ _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
 _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"')
 _ORACC = re.compile(rb'\A\s*\{\s*(?:"type":\s*"cdl"|("type":\s*"catalogue"|"members":))')
-_WEB_PAGE = re.compile(rb"(?i)\A\s*<(?:!doctype|html|\?xml)")
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
+
+Found = tuple[Document | Tablet, Origin]
+
+
+def _holds(data: bytes, member: str) -> bool:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return member in archive.NameToInfo
+    except (zipfile.BadZipFile, ValueError, OSError, NotImplementedError):
+        return member.encode() in data  # its own reader says best what is wrong with it
+
+
+def _is_workbook(head: bytes, file: str) -> bool:
+    return head.startswith((b"PK", b"\xd0\xcf")) and file.lower().endswith(spreadsheets.WORKBOOKS)
 
 
 class Intake:
@@ -56,22 +81,32 @@ class Intake:
             )
         return reader.Reader(self.signs, self.batch)
 
-    def take(self, data: bytes, file: str, default_id: str) -> None:
+    def take(self, data: bytes, file: str, default_id: str) -> bool:
+        """Read a file. Returns whether it held any text."""
+        has_text = False
         try:
             for found, origin in self._found(data.removeprefix(codecs.BOM_UTF8), file, default_id):
+                has_text |= not isinstance(found, Tablet) or bool(found.lines)
                 if isinstance(found, Tablet):
                     self._tablet(found)
                 else:
                     self._document(found, origin)
         except InputError as error:
             self.batch.refuse(file, error)
+        return has_text
 
-    def _found(self, data: bytes, file: str, id: str) -> Iterator[tuple[Document | Tablet, Origin]]:
+    def _found(self, data: bytes, file: str, id: str) -> Iterator[Found]:
         """What a file holds is told from its content, whatever it is called."""
         head, whole = data[:_HEAD], Origin(file)
+        is_zip = head.startswith(b"PK\x03\x04")
         if _EMPTY.fullmatch(data):
-            self.batch.report("note", whole, "this is empty and is skipped")
-        elif head.startswith(b"PK\x03\x04") or file.lower().endswith(".zip"):
+            return self.batch.report("note", whole, "this is empty and is skipped")
+        if (is_zip and _holds(data, "xl/workbook.xml")) or _is_workbook(head, file):
+            return (yield from self._workbook(data, file, id))
+        refusals.check(head)
+        if is_zip and _holds(data, "word/document.xml"):
+            yield from self._text(word.text(data), file, id)
+        elif is_zip or file.lower().endswith(".zip"):
             for tablet in oracc_json.project(data, file, self._atf.oracc, self.batch):
                 yield tablet, tablet.origin
         elif oracc := _ORACC.match(head):
@@ -79,27 +114,62 @@ class Intake:
                 self._catalogue = oracc_json.catalogue(data, whole, self.batch)
             else:
                 yield oracc_json.tablet(data, whole, self._catalogue, self._atf.oracc, self.batch), whole
-        elif _WEB_PAGE.match(head):
-            raise InputError("this is a web page or XML", "Save the transliteration itself, as plain text.")
-        elif b"\0" in head:
-            raise InputError("this is not UTF-8 text", 'If it is text, save it with the encoding "UTF-8".')
         elif _JSON.search(head) or file.lower().endswith((".json", ".jsonl", ".ndjson")):
             for document, text, origin in json_records.documents(data, file, self.batch):
                 try:
                     yield self._with_atf(document, text, origin), origin
                 except InputError as error:
                     self.batch.report("error", origin, error.message, error.hint)
-        elif sign_strings.is_one(head):
-            check_extent(len(data), data.count(b"\n"))
-            yield Fragment(id=id, signs=sign_strings.signs(decode(data, file))), whole
         else:
-            for tablet in self._atf.tablets(decode(data, file), file, id):
+            yield from self._text(decode(data, file), file, id)
+
+    def _text(self, text: str, file: str, id: str) -> Iterator[Found]:
+        if table := tables.in_text(text, file):
+            yield from self._table(table, file, id)
+        elif sign_strings.is_one(text[:_HEAD]):
+            check_extent(len(text), text.count("\n"))
+            yield Fragment(id=id, signs=sign_strings.signs(text)), Origin(file)
+        else:
+            for tablet in self._atf.tablets(text, file, id):
                 yield tablet, tablet.origin
+
+    def _workbook(self, data: bytes, file: str, id: str) -> Iterator[Found]:
+        spreadsheets.check_size(len(data), file)
+        sheets = {
+            name: rows for name, rows in spreadsheets.workbook(data, file).items() if any(map(any, rows))
+        }
+        found = {name: table for name, rows in sheets.items() if (table := tables.in_rows(rows))}
+        if not found:
+            raise tables.no_text()
+        for name, table in found.items():
+            yield from self._table(table, *((f"{file}[{name}]", name) if len(found) > 1 else (file, id)))
+        if unread := [name for name in sheets if name not in found]:
+            self.batch.remark(file, f"no transliteration was found in the sheets {', '.join(unread)}")
+
+    def _table(self, table: tables.Table, file: str, default_id: str) -> Iterator[Found]:
+        found = list(tables.tablets(table, default_id))
+        if not found:
+            self.batch.skip(default_id, Origin(file))
+        elif not table.header and table.columns["text"] < table.width - 1:
+            self.batch.remark(
+                file, f"what stands to the right of column {table.columns['text'] + 1} is not read"
+            )
+        for id, (lines, catalogue) in found:
+            origin, text = Origin(file, lines[0][0]), "\n".join(line for _, line in lines)
+            try:
+                check_extent(len(text), len(lines))
+                if sign_strings.is_one(text[:_HEAD]):
+                    yield Fragment(id=id, signs=sign_strings.signs(text)), origin
+                else:
+                    catalogues.describe(tablet := self._atf.tablet(id, lines, file), catalogue)
+                    yield tablet, origin
+            except InputError as error:
+                self.batch.report("error", origin, error.message, error.hint)
 
     def _with_atf(self, document: Document, text: str, origin: Origin) -> Document:
         for part in document.manuscripts if isinstance(document, Chapter) else (document,):
-            if "ABZ" not in part.signs and (word := _ATF_WORD.search(part.signs[:_HEAD])):
-                message = f'"signs" holds "{word[0]}", which looks like ATF and will match nothing'
+            if "ABZ" not in part.signs and (atf := _ATF_WORD.search(part.signs[:_HEAD])):
+                message = f'"signs" holds "{atf[0]}", which looks like ATF and will match nothing'
                 self.batch.report(
                     "warning", origin, message, 'Give a fragment\'s ATF as "atf", or in a file.'
                 )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
@@ -27,8 +28,9 @@ MAX_MEMBERS = 100_000
 
 _AGAIN = "Download the project's JSON zip from Oracc again."
 _BRACKETS = re.compile(r"[\[\]⸢⸣]")
-_NOT_CUNEIFORM = re.compile(r"-949$|grc|^arc")
-"""The languages of normalised, Greek and Aramaic words."""
+_TOUCHES = "\0"
+"""Stands for a hyphen, unless a determinative follows."""
+_JOINERS = f"-.+/{_TOUCHES}"
 _MARKED = {"missing": "[{}]", "damaged": "⸢{}⸣"}
 
 
@@ -57,7 +59,7 @@ class Grapheme(Struct, frozen=True, gc=False):
     def text(self) -> str:
         """The sign as ATF; nothing for what only groups others."""
         if self.x:
-            return "..." if self.x == "ellipsis" else ""
+            return "…" if self.x == "ellipsis" else ""
         if self.n is not None:
             return self.form
         pair = self.qualified or (self.group if self.gg == "correction" else ())
@@ -93,6 +95,7 @@ class Node(Struct, gc=False):
     project: str = ""
 
 
+_label = lru_cache(maxsize=1 << 10)(plain)
 _NODE = msgspec.json.Decoder(Node)
 
 
@@ -134,7 +137,7 @@ def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Bat
     if not texts:
         raise InputError(
             "this zip has no corpusjson folder, so it is not an Oracc export",
-            "Unpack a zip of ATF files and name its folder. Save a Word or Excel file as plain text.",
+            "Unpack a zip of other texts, and name its folder.",
         )
 
     def content(path: PurePosixPath) -> bytes:
@@ -163,9 +166,9 @@ def tablet(data: bytes, origin: Origin, catalogue: Catalogue, reader: LineReader
     catalogue.describe(found)
     has_graphemes = any(word.f and word.f.gdl for line in lines for word in line.words)
     for label, place, in_colophon, words in lines:
-        row = reader.read(" ".join(_words(words, has_graphemes)))
+        row = reader.read(_atf(words, has_graphemes))
         found.lines.append(TextLine(row, label, place, in_colophon))
-        for message, hint in dict.fromkeys(row.faults):
+        for message, hint in dict.fromkeys(row.faults) if row.faults else ():
             batch.report("warning", origin, f"line {f'{place} {label}'.strip()}: {message}", hint)
     if found.is_composite:
         texts = (" ".join(word.frag for word in line.words if word.frag) for line in lines)
@@ -180,81 +183,95 @@ class _Line(NamedTuple):
     words: list[Node]
 
 
-def _walk(root: Node) -> Iterator[Node]:
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        yield node.choices[0] if node.choices else node
-        waiting += node.cdl[::-1]
+def _walk(parent: Node, nodes: list[Node]) -> list[Node]:
+    for node in parent.cdl:
+        nodes.append(node.choices[0] if node.choices else node)
+        if node.cdl:
+            _walk(node, nodes)
+    return nodes
 
 
 def _lines(root: Node) -> Iterator[_Line]:
     """A text's lines. The words of each fill in afterwards."""
-    place = Place()
+    place, name = Place(), ""
     words: list[Node] = []
-    for node in _walk(root):
-        if node.type == "line-start":
-            words = []
-            yield _Line(plain(node.n or node.label), str(place), place.in_colophon, words)
-        elif node.type == "punct" or node.node == "l":
+    for node in _walk(root, []):
+        if node.node == "l" or node.type == "punct":
             # A spelling that stands for two words has a node for each.
             if not (words and node.ref and node.ref == words[-1].ref):
                 words.append(node)
+        elif node.type == "line-start":
+            words = []
+            yield _Line(_label(node.n or node.label), name, place.in_colophon, words)
         elif node.type == "discourse":
             place.in_colophon = node.subtype == "colophon"
         elif node.type == "column":
             place.column = plain(node.label.rpartition(" ")[2] or node.n)
+            name = str(place)
         elif node.type in SIDES or node.type == "surface":
             place.move(f"@{node.subtype or node.type}")
+            name = str(place)
 
 
-def _words(nodes: list[Node], has_graphemes: bool) -> Iterator[str]:
-    """Each word as ATF. Where the text has graphemes, a word without any is not in cuneiform."""
-    depth = 0
+def _atf(nodes: list[Node], has_graphemes: bool) -> str:
+    """A line's words. Where the text has graphemes, a word without any is not in cuneiform."""
+    words, depth = [], 0
     for node in nodes:
-        atf, depth = _word(node.frag, node.f, depth, has_graphemes)
-        yield atf
+        form, display = node.f, node.frag
+        is_supplied = depth or "<" in display
+        if form is None:
+            words.append(display)
+        elif _is_foreign(form.lang) or (has_graphemes and not form.gdl):
+            words.append("...")
+        elif not form.gdl:
+            words.append(display)
+        else:
+            graphemes = _Supplied(display, depth).removed(form.gdl) if is_supplied else form.gdl
+            words.append("".join(map(_written, graphemes)).rstrip(_JOINERS))
+        if is_supplied:
+            depth = max(depth + display.count("<") - display.count(">"), 0)
+    return plain(" ".join(words).replace(f"{_TOUCHES}{{", "{").replace(_TOUCHES, "-"))
 
 
-@lru_cache(maxsize=1 << 15)
-def _word(display: str, form: Form | None, depth: int, has_graphemes: bool) -> tuple[str, int]:
-    """A word as ATF, and how many angle brackets are open after it."""
-    if form and (_NOT_CUNEIFORM.search(form.lang) or (has_graphemes and not form.gdl)):
-        atf = "..."
-    elif form and form.gdl:
-        atf = _Word(_BRACKETS.sub("", display), depth).written(form.gdl).rstrip("-.+")
-    else:
-        atf = display
-    return plain(atf), max(depth + display.count("<") - display.count(">"), 0)
+@lru_cache(maxsize=256)
+def _is_foreign(language: str) -> bool:
+    """Whether words in it are normalised, Greek or Aramaic."""
+    return language.endswith(("-949", "grc")) or language.startswith("arc")
 
 
-class _Word:
+@lru_cache(maxsize=1 << 14)
+def _written(grapheme: Grapheme) -> str:
+    """A grapheme as ATF, with what joins it to the next."""
+    joiner = grapheme.delim if grapheme.delim in ("-", ".", "+", "/") else "" if grapheme.det else _TOUCHES
+    if text := "" if grapheme.det else grapheme.text:
+        return _MARKED.get(grapheme.damage, "{}").format(text) + joiner
+    inner = "".join(map(_written, grapheme.group or grapheme.seq))
+    if grapheme.det:
+        return f"{{{'+' * (grapheme.det == 'phonetic')}{inner.rstrip(_JOINERS)}}}{joiner}"
+    if grapheme.gg == "alternation":
+        inner = "/".join(_written(one).rstrip(_JOINERS) for one in grapheme.group)
+    return inner.rstrip(_JOINERS) + joiner if inner else ""
+
+
+class _Supplied:
     """Signs that the editor supplied are among the graphemes. Only the display form's `<…>` tells which."""
 
     def __init__(self, display: str, depth: int) -> None:
-        self.display = display
+        self.display = _BRACKETS.sub("", display)
         self.depth = depth
         self.at = 0
 
-    def written(self, graphemes: tuple[Grapheme, ...]) -> str:
-        parts = []
-        for grapheme, following in zip(graphemes, [*graphemes[1:], None], strict=False):
-            if grapheme.det:
-                parts.append(f"{{{'+' * (grapheme.det == 'phonetic')}{self.written(grapheme.seq)}}}")
-            elif text := grapheme.text:
-                marked = _MARKED.get(grapheme.damage, "{}").format(text)
-                parts.append("" if self._is_supplied(text) else marked)
-            else:
-                parts.append(self.written(grapheme.group or grapheme.seq))
-            if following and grapheme.delim in ("-", ".", "+"):
-                parts.append(grapheme.delim)
-            elif following and not grapheme.det and not following.det:
-                parts.append("-")
-        return "".join(parts)
+    def removed(self, graphemes: tuple[Grapheme, ...]) -> tuple[Grapheme, ...]:
+        kept = []
+        for one in graphemes:
+            if one.det or not one.text:
+                kept.append(replace(one, seq=self.removed(one.seq), group=self.removed(one.group)))
+            elif not self._is_next(one.text):
+                kept.append(one)
+        return tuple(one for one in kept if one.seq or not one.det)
 
-    def _is_supplied(self, text: str) -> bool:
-        if not self.depth and "<" not in self.display:
-            return False
+    def _is_next(self, text: str) -> bool:
+        """Move past this sign in the display form. Returns whether it stands in angle brackets."""
         sign = re.split(r"[!(]", text)[0]
         start = self.display.find(sign, self.at)
         if start >= 0:

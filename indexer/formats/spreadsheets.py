@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ Rows = list[list[str]]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_SHEET_BYTES = 128 << 20
+MAX_UNPACKED_SHEET_BYTES = 512 << 20
 MAX_SHEET_CELLS = 10_000_000
 
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
@@ -44,10 +46,10 @@ def _as_typed(cell: object) -> str:
 
 def tables(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Iterator[tuple[str, Rows]]:
     """Each sheet that has a header, with all its rows and a name for messages. Cells are text."""
-    if path.stat().st_size > MAX_SHEET_BYTES:
-        raise InputError(f"{path}: larger than {MAX_SHEET_BYTES >> 20} MiB", "Split it into smaller files.")
+    check_size(path.stat().st_size, str(path))
     if path.suffix.lower() in WORKBOOKS:
-        sheets = {name: rows for name, rows in _workbook(path).items() if any(map(is_header, rows))}
+        every = workbook(path.read_bytes(), str(path))
+        sheets = {name: rows for name, rows in every.items() if any(map(is_header, rows))}
         for name, rows in sheets.items():
             yield f"{path}[{name}]" if len(sheets) > 1 else str(path), rows
         return
@@ -55,11 +57,16 @@ def tables(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Iterator[t
     for delimiter in ",;\t|":
         lines = io.StringIO(text, newline="")
         if any(is_header([cell.strip(' "\r\n') for cell in line.split(delimiter)]) for line in lines):
-            yield str(path), _delimited(text, delimiter, path)
+            yield str(path), delimited(text, delimiter, str(path))
             return
 
 
-def _delimited(text: str, delimiter: str, path: Path) -> Rows:
+def check_size(size: int, file: str) -> None:
+    if size > MAX_SHEET_BYTES:
+        raise InputError(f"{file}: larger than {MAX_SHEET_BYTES >> 20} MiB", "Split it into smaller files.")
+
+
+def delimited(text: str, delimiter: str, file: str) -> Rows:
     rows: Rows = []
     lines = io.StringIO(text, newline="")
     try:
@@ -68,31 +75,42 @@ def _delimited(text: str, delimiter: str, path: Path) -> Rows:
             rows.append(list(map(_as_typed, row)))
     except csv.Error as error:
         raise InputError(
-            f"{path}:{len(rows) + 1}: this row cannot be read ({error})",
+            f"{file}:{len(rows) + 1}: this row cannot be read ({error})",
             "Check its quotation marks, or save the file again from the spreadsheet.",
         ) from None
     return rows
 
 
-def _workbook(path: Path) -> dict[str, Rows]:
+def workbook(data: bytes, file: str) -> dict[str, Rows]:
+    """Each sheet's rows. The limit on cells holds for all together, and is checked as each is opened."""
     from python_calamine import CalamineError, CalamineWorkbook
 
+    sheets, cells = {}, 0
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = {
-                name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-            }
-            for name, sheet in sheets.items():
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_SHEET_BYTES:
+                    limit = f"{file}: this unpacks past the limit of {MAX_UNPACKED_SHEET_BYTES >> 20} MiB"
+                    raise InputError(limit, "Split it into smaller files.")
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            for name in book.sheet_names:
+                sheet = sheets[name] = book.get_sheet_by_name(name, load_merged_cells=False)
                 rows, columns = (last + 1 for last in sheet.end or (0, 0))
-                if rows * columns > MAX_SHEET_CELLS:
+                if (cells := cells + rows * columns) > MAX_SHEET_CELLS:
                     raise InputError(
-                        f'{path}: the sheet "{name}" has {rows:,} rows of {columns:,} cells',
-                        f"The limit is {MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table.",
+                        f'{file}: the sheet "{name}" has {rows:,} rows of {columns:,} cells',
+                        f"The limit is {MAX_SHEET_CELLS:,} cells in all sheets together. "
+                        "Delete any stray cell far from the table.",
                     )
-            cells = {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
-    except CalamineError as error:
+            return {
+                name: list(map(_row, one.to_python(skip_empty_area=False))) for name, one in sheets.items()
+            }
+    except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path}: this is no workbook that can be read ({error})",
+            f"{file}: this is no workbook that can be read ({error})",
             "Open it in a spreadsheet and save it again, without a password.",
         ) from None
-    return {name: [list(map(_as_typed, row)) for row in rows] for name, rows in cells.items()}
+
+
+def _row(cells: Sequence[object]) -> list[str]:
+    return ["" if cell == "" else _as_typed(cell) for cell in cells]

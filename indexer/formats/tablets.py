@@ -42,6 +42,7 @@ class Tablet:
     genre: str = ""
     collection: str = ""
     publication: str = ""
+    cdli_number: str = ""
     pieces: list[str] = field(default_factory=list)
     """Their museum numbers."""
     other_numbers: list[str] = field(default_factory=list)
@@ -81,7 +82,9 @@ class Tablet:
         return lines or {"": []}
 
     def fragments(self) -> list[Fragment]:
-        catalogue = {key: getattr(self, key) for key in ("period", "genre", "collection", "publication")}
+        catalogue = {
+            key: getattr(self, key) for key in ("period", "genre", "collection", "publication", "cdli_number")
+        }
         return [
             Fragment(id=f"{self.id} {siglum}".strip(), **catalogue, **fields(lines))
             for siglum, lines in self.witnesses().items()

@@ -46,6 +46,8 @@ class Sign(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     lists: tuple[ListNumber, ...] = ()
     values: tuple[Value, ...] = ()
+    unicode: tuple[int | str | None, ...] | None = None
+    """Code points. The dump has a few that are not numbers."""
     dump_name: str = msgspec.field(default="", name="_id")
 
     @property
@@ -61,7 +63,12 @@ def escaped(name: str) -> str:
 class SignTable:
     def __init__(self, signs: Iterable[Sign]) -> None:
         self.signs = [
-            Sign(sign.name or sign.dump_name, tuple(n for n in sign.lists if n.name in LISTS), sign.values)
+            Sign(
+                sign.name or sign.dump_name,
+                tuple(n for n in sign.lists if n.name in LISTS),
+                sign.values,
+                sign.unicode or None,
+            )
             for sign in signs
         ]
         # Where signs share a name or a reading, eBL takes the first.
@@ -85,12 +92,22 @@ class SignTable:
         return cls.from_json(data) if data else None
 
     def to_json(self) -> bytes:
-        """Names, ABZ and MZL numbers and readings. The rest of eBL's records is not ours to copy."""
+        """Names, numbers, readings and code points. The rest of eBL's records is not ours to copy."""
         return msgspec.json.encode(self.signs)
 
     @cached_property
     def by_reading(self) -> dict[str, Sign]:
         return {value.reading: sign for sign in reversed(self.signs) for value in sign.values}
+
+    @cached_property
+    def by_character(self) -> dict[str, Sign]:
+        """By Unicode's cuneiform. A table that gabari 0.2.0 stored has none."""
+        single = {sign.unicode: sign for sign in reversed(self.signs)}
+        return {chr(point): single[point,] for point in range(0x12000, 0x12550) if (point,) in single}
+
+    @cached_property
+    def _token_by_name(self) -> dict[str, str]:
+        return {name: sign.token for name, sign in self.by_name.items()}
 
     @cached_property
     def _by_token(self) -> dict[str, Sign]:
@@ -135,7 +152,7 @@ class SignTable:
 
     def whole(self, name: str) -> str:
         """The token for a sign's name; an unlisted name is its own token."""
-        return self.by_name[name].token if name in self.by_name else escaped(name)
+        return self._token_by_name.get(name) or escaped(name)
 
     def split(self, name: str, _within: frozenset[str] = frozenset()) -> list[str]:
         """The tokens for a sign's name. eBL writes signs that stand side by side (`|IGI.DIB|`) one by one."""

@@ -13,6 +13,7 @@ IGI 449 igi ši | KI 461 ki | DIŠ 480 diš m 1 60 | DIB 537 dib | MIN 570 min 2
 P₂ 377n1 : | DI 457 di ṭi | HI 396 hi | ʾA 397 ʾa ʾ | NU₁₁ - nu11 | |IGI.DIB| 455 u3 | |U.U| 471 20
 |U.U.U| 472 eš 30 | |DIŠ.DIŠ.DIŠ| 593 3 | |KA×IM| 30 bun2 | |I.A| 142a ia | ODD 207a/207b odd
 """
+CHARACTERS = {"A": "𒀀", "NA": "𒈾", "MA": "𒈠", "|I.A|": "𒅀"}
 
 
 def _record(entry):
@@ -23,6 +24,7 @@ def _record(entry):
         "lists": [{"name": "ABZ", "number": number}] * (number != "-")
         + [{"name": "MZL", "number": "10"}] * (name == "AN"),
         "values": [{"value": value, "subIndex": int(index or 1)} for value, index in values],
+        "unicode": [ord(CHARACTERS[name])] if name in CHARACTERS else [],
         "mesZl": "not ours to keep",
     }
 

@@ -1,41 +1,65 @@
 """How a text line begins: with ATF's label, a looser line number, or a witness's siglum in a score."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
-_SIDE = r"(?:obv(?:erse)?|rev(?:erse)?|[or]|[lrtb]\.e)\.?"
-_COLUMN = r"(?:col\.? )?[ivx]+'*"
-_PLACE = rf"(?P<place>(?:(?i:{_SIDE}) )?(?:{_COLUMN} )?)"
+from indexer.formats.atf.places import PLACE
 
-LABELLED = re.compile(
-    _PLACE + r"(?P<label>(?=[^ ]{0,40}?[0-9])[^ \[\]{}]{1,40}|[A-Za-z]'*)\.(?: |$)(?P<text>.*)"
-)
-"""`3'. a-na`, perhaps after a side and a column."""
+
+class Entry(NamedTuple):
+    """A line of a document, with what stood before its text taken off."""
+
+    line: int
+    """In the file."""
+    text: str
+    label: str | None = None
+    """None for a line that is no text line, or not known to be one yet."""
+    siglum: str = ""
+    place: str = ""
+    """That of a witness's line, if it gives one."""
+    number: str = ""
+    """That of the chapter's line, if it is given as `§12`."""
+
+
+CONTROL = ("#", "@", "$", "&", ">>", "<< ", "||", "//", "==", "={", "=:", "=.")
+"""What ATF's other lines begin with."""
+
+_LABEL = r"(?P<label>(?=[^ ]{0,40}?[0-9])[^ \[\]{}]{1,40}|[A-Za-z]'*)\.(?: |$)(?P<text>.*)"
+LABELLED = re.compile(_LABEL)
+"""`3'. a-na`"""
+PLACED = re.compile(PLACE + _LABEL)
+"""The same, perhaps after a side and a column."""
 NUMBERED = re.compile(
-    rf"\(?{_PLACE}(?P<label>(?P<number>[0-9]{{1,9}})'*(?:\.?[a-z]'*(?= ))?)"
-    r"(?:(?P<mark>[.):]+) ?| |$)(?P<text>.*)"
+    rf"\(?{PLACE}(?ai:lines? |ll?\. ?|z\. ?)?"
+    r"(?P<label>(?P<first>[0-9]{1,9})(?P<primes>'*)(?:\.?[a-z]'*(?=[ .):]))?"
+    r"(?:-(?P<last>[0-9]{1,9})'*[a-z]?)?)"
+    r"(?:(?P<mark>[):]\.?|\.\)?(?!\.))(?P<space> |$)?| |$)(?P<text>.*)"
 )
-"""`3 a-na`, `(3) a-na`, `o 3' a-na`: as books and web pages have it."""
+"""`3 a-na`, `(3) a-na`, `Vs. 1-2 a-na`, `r.3' a-na`: as books and web pages have it."""
 WITNESS = re.compile(r"(?P<siglum>[^\s_:\[]{1,40})(?P<where>(?:_[^\s:]{1,60})?):(?: |$)(?P<text>.*)")
-"""`A_obv_i_2': a-na`"""
+"""`A_obv_i_2': a-na`, and `A: a-na`."""
+SIGLUM = re.compile(r"(?P<siglum>[A-ZŠṢṬḪa-z][\w.+'*]{0,39}) (?P<rest>.*)")
 
 
-def is_labelled(text: str) -> bool:
-    return bool(LABELLED.match(text)) or is_placed_witness(text)
+def is_surely_numbered(line: re.Match[str]) -> bool:
+    """Whether the number of a NUMBERED line cannot be a sign."""
+    return bool(line["side"] or line["primes"] or line["space"] is not None)
 
 
-def is_placed_witness(text: str) -> bool:
-    """Whether this can only be a line of a score. `A: a-na` could be anything."""
-    witness = WITNESS.match(text) if ":" in text[:102] else None
-    return bool(witness and witness["where"])
+def ebl_witness(text: str) -> tuple[str, re.Match[str]] | None:
+    """The siglum and the PLACED rest of a line in one of eBL's chapters: `NinNA1 o i 3'. a-na`."""
+    head = SIGLUM.match(text) if text[0].isupper() and not PLACED.match(text) else None
+    rest = head and not NUMBERED.match(text) and PLACED.match(head["rest"])
+    return (head["siglum"], rest) if head and rest and not rest["label"].isalpha() else None
 
 
-def are_numbered(texts: Sequence[str]) -> bool:
-    """Whether the numbers that lead these lines count them. Those of an account are on the clay."""
-    found = [match for text in texts if (match := NUMBERED.match(text))]
-    like_labels = [
-        bool(line["mark"] or "'" in line["label"]) or int(line["number"]) == int(above["number"]) + 1
-        for above, line in pairwise(found)
-    ]
-    return 2 * len(found) > len(texts) and any(like_labels) and 2 * sum(like_labels) >= len(like_labels)
+def starts_a_line(text: str) -> bool:
+    """Whether an indented line is one of its own, and not the rest of the line above."""
+    witness = WITNESS.match(text)
+    is_witness = witness and (witness["where"] or len(witness["siglum"]) < 3 or text[0].isupper())
+    return bool(
+        text.startswith(("@", "#", "$", ">>", "==", "//"))
+        or PLACED.match(text)
+        or is_witness
+        or ebl_witness(text)
+    )

@@ -4,26 +4,29 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
-from indexer.formats.atf.graphemes import FRACTIONS, Graphemes
+from indexer.formats.atf import determinatives
+from indexer.formats.atf.graphemes import CUNEIFORM, FRACTIONS, Fault, Graphemes
 from indexer.formats.checks import MAX_LINE_CHARACTERS, too_long
-from indexer.text.documents import CONTINUED, DAMAGED, GAP, ILLEGIBLE, MAX_LINE_SIGNS, PRESERVED, RESTORED
+from indexer.text.documents import CONTINUED, DAMAGED, GAP, MAX_LINE_SIGNS, PRESERVED, RESTORED
 from indexer.text.sign_table import SignTable
 
 _NO_SIGNS = re.compile(r"%(?:\w+/)?(?:n|arc|\w*grc)")
 """Shifts to normalised Akkadian, Aramaic and Greek."""
 
-_LETTERS = r'[^-.+:;/{}\[\]()<>⸢⸣°\\#?!*@~|_$%&="•→]++'
+_LETTERS = rf'[^-.+:;/{{}}\[\]()<>⸢⸣°\\#?!*@~|_$%&="•→{CUNEIFORM}]++'
 _CUT = r"(?:\[\(|[\[\]⸢⸣)]){1,4}"
 _NAME = rf"{_LETTERS}(?:{_CUT}{_LETTERS})*+"
 _MODIFIERS = r"(?:[\[\]]?[@~][^\W_]++)*+"
 _COMPOUND = r"\|[^|]++\|"
 _FLAGS = r"[#?!*]*+"
 _PART = re.compile(
-    rf"""(?P<sign>(?P<name>[0-9]/[0-9](?={_FLAGS}\()|{_COMPOUND}|{_NAME}){_MODIFIERS}{_FLAGS}
-        (?:\((?P<qualifier>{_COMPOUND}|\$?{_NAME}(?:\({_NAME}\))?{_MODIFIERS}){_FLAGS}\){_FLAGS})?)
+    rf"""(?P<sign>(?P<name>[0-9]/[0-9](?={_FLAGS}\()|{_COMPOUND}|{_NAME}|[{CUNEIFORM}]){_MODIFIERS}{_FLAGS}
+        (?:\((?P<qualifier>{_COMPOUND}|\$?{_NAME}(?:\({_NAME}\))?{_MODIFIERS}){_FLAGS}\){_FLAGS})?
+        {_MODIFIERS}{_FLAGS})
     |(?P<gap>\.{{3,}})
-    |(?P<divider>(?P<mark>:[:.'"]?|//?|(?<![^\[⸢])\*(?:\((?P<punctuation>{_NAME})\))?){_FLAGS})
+    |(?P<divider>(?P<mark>:[a-z]:|:[:.'"]?|//?|(?<![^\[⸢])\*(?:\((?P<punctuation>{_NAME})\))?){_MODIFIERS}{_FLAGS})
     |(?P<shift>%[\w/]++)
     |(?P<layout>^!(?:qt|bs|cm|zz)$|&[0-9]*+)
     |(?P<opening>\{{[{{(+]?)
@@ -33,16 +36,30 @@ _PART = re.compile(
 )
 _REMARK = re.compile(r"\(\$[^$]*+\$\)|\(#[^#]*+#\)|\^[0-9]++\^|(?<=%[a-z]{3})-x-\w++")
 """Inline comments, footnote marks, and the dialect in a shift."""
+_ASIDE = re.compile(
+    r"\((?i:sic|coll\.|ras\.|rasur|"
+    r"(?:over |sup\. )?(?:erasure|ras\.)|erased|blank|blank space|vacat|ruling)[!?]?\)"
+    r"|!? ?\((?i:text|tablet|copy|tafel|t\.|wr\.):? ?(?<=[: .])([^() ]{1,20})\)"
+)
+"""A book's remarks, and the sign that the tablet has instead: `šu (text: MA)`."""
+_ERASURE = re.compile(r"(°[^°\\]*+\\[^°]*+°|(?<![^\s.\[{-])°[^°]*+°?)|°")
+"""Any other ° is a flag, for a sign that is no longer visible."""
+_HALF_BRACKETS = re.compile(r"(?<![^\s.\[{-])/([^/\\°\s][^/\\°]*+)\\")
+"""ETCSL's."""
+_DUAL = re.compile(r"(?<![^\s_\[⸢{}-])(?![aeiu][#?\]]*+-)([\w\[\]#?.]{1,20}[-.]\[?)ii(?![^\W_])")
+"""CDLI's `szu-ii`. After a vowel it is the syllable, as in `a-ii-isz`."""
+_MODIFIER = re.compile(r"\\[a-z0-9]+")
+"""Oracc's `ta\\d`, for a sign's other form."""
+_LOOSE_DOT = re.compile(
+    r"(?<![^\W\d_])([stST])\.(?=[\[⸢]?[aeiuáéíúàèìùAEIUÁÉÍÚÀÈÌÙ])|(?<=[aeiuáéíúàèìù])([st])\.(?=-|$)"
+)
+"""A PDF gives the dot of ṣ and ṭ after the letter."""
+_UNUSUAL = re.compile(r"[$^%°\\]|ii|\((?![dux]\w*\))")
 _MARKS = re.compile(r"[\[\]⸢⸣#?!*$]")
 _UNSHOWN = re.compile(r"\[\(|[\[\]⸢⸣#]")
 _BREAK = re.compile(r"[\[\]⸢⸣]")
 _BRACKET = re.compile(r"[\[\]]")
 _SEPARATOR = re.compile(r"[-.{} ]+")
-
-
-class Fault(NamedTuple):
-    message: str
-    hint: str
 
 
 class Row(NamedTuple):
@@ -80,8 +97,8 @@ class LineReader:
             raise too_long("the line", MAX_LINE_CHARACTERS, "characters")
         if len(text) > MAX_LINE_SIGNS and len(_SEPARATOR.split(text, MAX_LINE_SIGNS)) > MAX_LINE_SIGNS:
             raise too_long("the line", MAX_LINE_SIGNS)
-        if "$" in text or "^" in text or "(#" in text or "%" in text:
-            text = _REMARK.sub(" ", text)
+        if _UNUSUAL.search(text):
+            text = _usual(text)
         # Some leave out the bracket at a broken left edge: `x x] a-na`.
         bracket = _BRACKET.search(text)
         context = Context(restored=True) if bracket and bracket[0] == "]" else _NOTHING_OPEN
@@ -103,9 +120,11 @@ class LineReader:
     def _read_piece(self, typed: str, context: Context) -> tuple[str, str, str, tuple[Fault, ...], Context]:
         """What stands between spaces and hyphens: its row, with a space after each sign, and what is open."""
         piece = _Piece(self.graphemes, *context)
-        for part in _PART.finditer(typed):
+        if "." in typed:
+            typed = _LOOSE_DOT.sub(lambda loose: normalize("NFC", f"{loose[0][0]}\u0323"), typed)
+        for part in _PART.finditer(determinatives.apart(typed) if "{" in typed else typed):
             piece.take(part)
-        after = Context(piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent)
+        after = piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent
         signs, readings, states, faults = piece.row()
         space = " " if signs else ""
         return (
@@ -113,8 +132,17 @@ class LineReader:
             readings + space,
             states,
             faults,
-            _NOTHING_OPEN if after == _NOTHING_OPEN else after,
+            _NOTHING_OPEN if after == _NOTHING_OPEN else Context(*after),
         )
+
+
+def _usual(text: str) -> str:
+    """A line without remarks, and without the notations that reach across its words."""
+    text = _ASIDE.sub(lambda aside: f"!({aside[1]})" if aside[1] else "", _REMARK.sub(" ", text))
+    if "°" in text or "\\" in text:
+        text = _HALF_BRACKETS.sub(r"⸢\1⸣", _ERASURE.sub(r"\1", text))
+        text = text if "°" in text else _MODIFIER.sub("", text)
+    return _DUAL.sub(r"\1II", text) if "ii" in text else text
 
 
 def _unclosed(text: str, context: Context) -> list[Fault]:
@@ -164,6 +192,7 @@ class _Piece:
     opening: str = ""
     """The braces that stand before the next sign."""
     after_slash: bool = False
+    faults: list[Fault] = field(default_factory=list)
 
     def take(self, part: re.Match[str]) -> None:
         kind, text = part.lastgroup, part[0]
@@ -207,9 +236,20 @@ class _Piece:
                 self.positions[-1].typed += f"/{text}"
             elif name == qualifier == "x":
                 self.positions += [_Position([(name, "")], name, state) for _ in range(2)]
+            elif parted := self.graphemes.parted(name):
+                self._parts(*parted, qualifier, state)
             else:
+                name = determinatives.MEANT.get(name, name) if self.opening == "{" else name
                 self.positions.append(_Position([(name, qualifier)], self.opening + text, state))
         self.opening, self.after_slash = "", False
+
+    def _parts(self, parts: determinatives.Parts, fault: Fault | None, qualifier: str, state: str) -> None:
+        self.faults += filter(None, [fault])
+        for name, is_raised in parts:
+            sign = (determinatives.MEANT.get(name, name), "") if is_raised else (name, qualifier)
+            typed = f"{{{name}}}" if is_raised else f"{name}({qualifier})" if qualifier else name
+            self.positions.append(_Position([sign], self.opening + typed, state))
+            self.opening = ""
 
     def _divider(self, part: re.Match[str]) -> None:
         """Inside a word a colon joins signs and a slash parts alternatives; alone they are signs."""
@@ -222,7 +262,7 @@ class _Piece:
         elif mark.startswith("*"):
             self._sign(part[0], "1", part["punctuation"] or "")
         else:
-            self._sign(part[0], ":" if mark == ":'" else mark, "")
+            self._sign(part[0], ":" if mark == ":'" or len(mark) == 3 else mark, "")
 
     def _mark(self, mark: str) -> None:
         if mark in "[]":
@@ -245,25 +285,23 @@ class _Piece:
         signs: list[str] = []
         readings: list[str] = []
         states: list[str] = []
-        faults: list[Fault] = []
         for position in self.positions:
             if not position.alternatives:
                 states.append(GAP)
-            elif tokens := self._tokens(position.alternatives, faults):
+            elif tokens := self._tokens(position.alternatives):
                 signs += tokens
                 readings += [position.typed, *[CONTINUED] * (len(tokens) - 1)]
                 states.append(position.state * len(tokens))
-        return Row(" ".join(signs), " ".join(readings), "".join(states), tuple(faults))
+        return Row(" ".join(signs), " ".join(readings), "".join(states), tuple(self.faults))
 
-    def _tokens(self, alternatives: list[tuple[str, str]], faults: list[Fault]) -> list[str]:
+    def _tokens(self, alternatives: list[tuple[str, str]]) -> list[str]:
         if self.graphemes.oracc and alternatives[1:]:  # eBL reads 1/2 as "1 or 2"
             fraction = FRACTIONS.get("/".join(name for name, _ in alternatives))
             alternatives = [(fraction, "")] if fraction else alternatives
         found = []
         for name, qualifier in alternatives:
-            tokens = self.graphemes.tokens(name, qualifier, len(alternatives) == 1)
-            if tokens is None:
-                typed = f"{name}({qualifier})" if qualifier else name
-                faults.append(Fault(f'unknown reading "{typed[:40]}"', self.graphemes.hint(name)))
-            found += [ILLEGIBLE] if tokens is None else tokens
+            tokens, fault = self.graphemes.read(name, qualifier, len(alternatives) == 1)
+            if fault:
+                self.faults.append(fault)
+            found += tokens
         return ["/".join(found)] if len(alternatives) > 1 and found else found

@@ -1,5 +1,6 @@
-"""Where on a tablet a line stands, from ATF's `@` lines."""
+"""Where on a tablet a line stands, from ATF's `@` lines and from the headings of books."""
 
+import difflib
 import re
 from dataclasses import dataclass
 
@@ -16,14 +17,33 @@ SYNONYMS = {"obv": "obverse", "rev": "reverse", "upper": "top", "lower": "bottom
 NAMED_SIDES = ("surface", "face", "seal")
 OBJECTS = ("tablet", "envelope", "prism", "bulla", "object", "fragment")
 DIVISIONS = ("m", "div", "end", "body", "catchline", "h1", "h2", "h3")
+_NO_PLACES = "composite score include referto translation label note date signature signatures summary"
+_NO_PLACES += " witnesses sealings docket variant variants version law linecount"
+_WORDS = (*SIDES, "column", "colophon", *SYNONYMS, *NAMED_SIDES, *OBJECTS, *DIVISIONS, *_NO_PLACES.split())
 
-_HEADING = re.compile(r"@ ?([a-z0-9]*)([?!*]*)(.*)")
-_COLUMN = re.compile(r"([1-9][0-9]?)(?![0-9])(.*)")
-_TYPED_SIDE = re.compile(
-    r"(?i:(obv(?:erse)?|rev(?:erse)?|(?:upper|lower|top|bottom|left|right) edge))\.?:?"
-    r"(?: (?:col\.? )?([ivx]+'*))?"
+_IN_BOOKS = {
+    "bottom": "b.e, lo.e, lower edge, bottom edge, u.rd, unt.rd, unterer rand",
+    "top": "t.e, u.e, up.e, upper edge, top edge, o.rd, ob.rd, oberer rand",
+    "left": "l.e, le.e, left edge, l.rd, lk.rd, linker rand, s.",
+    "right": "r.e, ri.e, right edge, r.rd, re.rd, rechter rand",
+    "edge": "edge, rand, rd, tranche, tr., e.",
+    "obverse": "obverse, obv, vorderseite, vs, face, recto, o",
+    "reverse": "reverse, revers, rev, rückseite, rs, verso, r",
+}
+"""In English, German and French. A full stop that is listed tells the name from a sign."""
+_SIDE_OF = {re.sub("[. ]", "", name): side for side, names in _IN_BOOKS.items() for name in names.split(", ")}
+_SIDE = "|".join(name.replace(".", r"\. ?") for name in ", ".join(_IN_BOOKS.values()).split(", "))
+_ROMAN = r"(?:[ivx]{1,5}|[IVX]{1,5})"
+_COL = r"(?ai:(?:column|col|kol|sp)\.? ?)"
+PLACE = (
+    rf"(?:(?P<side>(?ai:{_SIDE}))\.?(?P<flags>[?!*']*)(?:,? |(?<=[. ])|(?![^\W\d])))?"
+    rf"(?:(?P<column>{_COL}?{_ROMAN}[?!*']*|{_COL}[0-9]{{1,2}}'*)(?:[.,:]? |[.:]|$))?"
 )
-_TYPED_COLUMN = re.compile(r"(?i)col(?:\.|umn)? (?:[ivx]+|[0-9]+)'*:?")
+"""A pattern for `o ii`, `Rs. III`, `r.` or nothing, as they stand before a line's number."""
+
+_HEADING = re.compile(r"@ ?([^\W_]*)([?!*]*)(.*)")
+_COLUMN = re.compile(r"([1-9][0-9]?)(?![0-9])(.*)")
+_TYPED = re.compile(PLACE)
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _TENS = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc")
 
@@ -57,11 +77,38 @@ class Place:
             self.in_colophon = word != "end" and "colophon" in word + rest
 
 
+def corrected(heading: str) -> str | None:
+    """An `@` line itself if ATF knows it, else the one that it may be a slip for, or None."""
+    match = _HEADING.match(heading.lower())
+    assert match
+    if match[1] in _WORDS or not match[1]:
+        return heading
+    word = match[1].rstrip("0123456789")[:40]
+    near = _SIDE_OF.get(word) or next(iter(difflib.get_close_matches(word, _WORDS, 1, 0.7)), None)
+    return near and f"@{near}{match[2]} {match[1][len(word) :]}{match[3].strip()}".strip()
+
+
+def headings_of(place: re.Match[str]) -> list[str]:
+    """The `@` lines for a match of PLACE."""
+    side = place["side"] and f"@{_SIDE_OF[re.sub('[. ]', '', place['side']).lower()]}{place['flags']}"
+    column = place["column"] and f"@column {re.sub(_COL, '', place['column'])}"
+    return list(filter(None, (side, column)))
+
+
 def headings(text: str) -> list[str]:
     """The `@` lines that a line such as `Rev. ii` or `lower edge` stands for; none for any other."""
-    if side := _TYPED_SIDE.fullmatch(text):
-        return [f"@{side[1]}", f"@column {side[2] or ''}"]
-    return [f"@{text}"] if _TYPED_COLUMN.fullmatch(text) else []
+    typed = _TYPED.fullmatch(text.strip("():")) if len(text) < 40 else None
+    if not typed or re.fullmatch(r"o|[xX]+|[iI]|ii", text.strip("():?!*'")):  # these are signs
+        return []
+    return headings_of(typed)
+
+
+def named(place: re.Match[str]) -> str:
+    """A match of PLACE as it is stored: `r iii` for `Rs. III`."""
+    found = Place()
+    for heading in headings_of(place):
+        found.move(heading)
+    return str(found)
 
 
 def _roman(number: int) -> str:

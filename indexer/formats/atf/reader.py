@@ -1,13 +1,14 @@
 """An ATF file of any of the three dialects: its documents, each with its catalogue block."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 from indexer.core.errors import InputError
 from indexer.formats import catalogues
-from indexer.formats.atf.document import HEADER, DocumentReader
+from indexer.formats.atf.document import EBL, HEADER, DocumentReader
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.typography import plain, unix_lines
 from indexer.formats.batch import Batch, Origin
@@ -15,9 +16,22 @@ from indexer.formats.checks import check_extent
 from indexer.formats.tablets import Tablet, annotated, fields
 from indexer.text.sign_table import SignTable
 
-_SECTION = re.compile(r"\n(?=[ \t\ufeff]*+(?:&\s?\w|Primary publication:|[PQX][0-9]{6}\s=))")
+_STATE = (
+    "blank|broken|rulings?|lines?|missing|traces|illegible|effaced|uninscribed|obverse|reverse|column|space"
+)
+_SLIP = rf"(?: [a-z][^=0-9\n]*$|(?i:(?:[a-z0-9]+ | )*(?:{_STATE})\b)[^=\n]*$)"
+"""What follows an `&` that was meant as `$` or `@`."""
+_SECTION = re.compile(
+    rf"(?m)\n(?=[ \t\ufeff]*+(?:&(?!{_SLIP})\s?\w|Primary publication:|[PQX][0-9]{{6}}\s=))"
+)
 _CATALOGUED = re.compile(r" *&? ?[PQ][0-9]{6}")
 _PROJECT = re.compile(r"#project: ?(\S+)")
+
+
+@lru_cache(maxsize=1)
+def _line_readers(table: SignTable) -> tuple[LineReader, LineReader]:
+    """For eBL's dialect and Oracc's. They are kept for the syllables that they remember."""
+    return LineReader(table, oracc=False), LineReader(table, oracc=True)
 
 
 class Reader:
@@ -26,7 +40,7 @@ class Reader:
     def __init__(self, table: SignTable, batch: Batch) -> None:
         self.table = table
         self.batch = batch
-        self.ebl, self.oracc = LineReader(table, oracc=False), LineReader(table, oracc=True)
+        self.ebl, self.oracc = _line_readers(table)
 
     def tablets(self, text: str, file: str, default_id: str) -> Iterator[Tablet]:
         """The documents of a file. What stands before any `&` line is called `default_id`."""
@@ -46,8 +60,12 @@ class Reader:
                     continue
                 if named := _PROJECT.search(section):
                     project = named[1]  # until the file names another
+                elif project == EBL:
+                    project = ""
                 tablet, is_last = Tablet(default_id, origin), end == len(text)
-                reader = DocumentReader(tablet, self._dialect(section), self.batch, project)
+                reader = DocumentReader(
+                    tablet, self.ebl if project == EBL else self._dialect(section), self.batch, project
+                )
                 reader.read(section, is_preamble=not is_last)
                 if tablet.lines or HEADER.match(section) or is_last:
                     yield catalogue.describe(tablet) if catalogue else tablet
@@ -56,10 +74,17 @@ class Reader:
             catalogue = None
         yield from catalogue.without_text() if catalogue else ()
 
+    def tablet(self, id: str, lines: Sequence[tuple[int, str]], file: str) -> Tablet:
+        """The document in these rows of a table."""
+        tablet = Tablet(id, Origin(file, lines[0][0]))
+        rows = ((n, line.strip()) for n, text in lines for line in plain(unix_lines(text)).split("\n"))
+        DocumentReader(tablet, self.ebl, self.batch).read_lines(rows, is_atf=False)
+        return tablet
+
     def fields(self, text: str, signs: str, origin: Origin) -> dict[str, Any]:
         """The fields of a `Text` from the ATF inside a record, and the signs stored with it if any are."""
         tablet, inside = Tablet("the text", Origin("", 1)), Batch()
-        DocumentReader(tablet, self.ebl, inside).read(plain(text))
+        DocumentReader(tablet, self.ebl, inside).read(plain(text), is_atf=bool(signs))
         if signs:
             return annotated(signs, tablet.lines, self.table)
         for problem in inside.problems:

@@ -35,7 +35,7 @@ def names(signs):
         ("x x] a", "X X A", "rrp"),
         ("[x (x) ...]-mu … x(x) xx", "X X MU X X X X", "rr.p.pppp"),
         ("u₃ 30 3 14 2 ia", "IGI DIB U U U DIŠ DIŠ DIŠ 14 MIN I A", "p" * 12),
-        ("ŠU!(MA) aₓ(ṬU) a!(|I.A|) 3(U) KA@v", "MA ṬU I A U KA", "pppppp"),
+        ("ŠU!(MA) aₓ(ṬI) a!(|I.A|) 3(U) KA@v", "MA ṬI I A U KA", "pppppp"),
         ("m]a?/b]a? u₃/x 2/3", "MA/BA |IGI.DIB|/X MIN/|DIŠ.DIŠ.DIŠ|", "dpp"),
         ("MIN<(a na)> a-<<ba>>-ma <[...]>", "MIN A MA", "ppp"),
         ("°ka\\ma°-šu °a na\\° ba", "MA ŠU BA", "ppp"),
@@ -130,7 +130,7 @@ def test_how_a_file_was_saved_changes_nothing(changed):
         ("Obv.\n1. a-na\nRev. ii\n1. 2 MA", ("1", "1"), ("o", "r ii")),
         ("o i 3. a-na\nr 1. 2 MA", ("3", "1"), ("o i", "r")),
         ("o 1\ta-na\no 2\t2 MA", ("1", "2"), ("o", "o")),
-        ("(obv. i 7') a-na\n(rev. 1') 2 MA", ("7'", "1'"), ("obv. i", "rev.")),
+        ("(obv. i 7') a-na\n(rev. 1') 2 MA", ("7'", "1'"), ("o i", "r")),
         ("@obv\nCol. 2\n1 a-na\nlower edge\n2 2 MA", ("1", "2"), ("o ii", "b.e.")),
         ("abz579 ABZ70\r\nABZ570  ABZ342\n", (), ()),
     ],
@@ -152,11 +152,6 @@ def test_a_remark_does_not_turn_line_numbers_into_signs():
 )
 def test_numbers_that_do_not_count_the_lines_are_signs(text, signs):
     assert names(fragments(text)[0].signs) == signs
-
-
-def test_a_determinative_that_lost_its_braces_is_pointed_out():
-    (problem,) = parse("1. dUTU", "tablet", None, signs=TABLE).problems
-    assert "{d}UTU" in problem.hint
 
 
 def test_every_fault_is_reported_in_one_run_and_the_rest_loads():
@@ -183,12 +178,6 @@ def test_prose_is_not_taken_for_a_tablet():
         "These are the notes of our seminar.\nPlease read them before Monday.", "notes", None, signs=TABLE
     )
     assert batch.documents == [] and batch.fails()
-
-
-@pytest.mark.parametrize("separator", [",", "\t", ";"])
-def test_a_table_of_sign_strings_is_not_taken_for_one_tablet(separator):
-    batch = parse(f"K.1{separator}ABZ1 ABZ5 ABZ13\nK.2{separator}ABZ5 ABZ1", "table", None, signs=TABLE)
-    assert batch.documents == [] and "table" in batch.problems[0].message
 
 
 def test_sign_numbers_can_stand_in_atf():
@@ -295,6 +284,36 @@ NOTATION = [
         "\n1. ",
         "\n",
     ],
+    *[
+        "(1)",
+        "(2)",
+        "Vs. ",
+        "r.",
+        "ii",
+        "II",
+        "dUTU",
+        "ᵈ",
+        "¹",
+        "²",
+        "ˇ",
+        "´",
+        "<sup>",
+        "</sup>",
+        "𒀀",
+        "§1 ",
+        "5 ",
+    ],
+    *[
+        "\nA: ",
+        "\nB o 1. ",
+        "\nMs. A\n",
+        " / ",
+        "\nK.1\t",
+        "id,text\n",
+        "#project: eblo\n",
+        "(sic)",
+        "& blank",
+    ],
     *"[]()<>{}⸢⸣°\\/|#?!*-.+:;_$%&=@~'\", \n\r\t\0\u0301\u2028",
 ]
 
@@ -334,7 +353,7 @@ def test_real_fragments_convert_to_ebls_own_strings(data, table):
         for fragment, row in zip(batch.documents, rows, strict=True)
         for ours, theirs in zip(fragment.signs.split("\n"), row["signs"].split("\n"), strict=True)
     ]
-    assert sum(same) / len(same) >= 0.995
+    assert sum(same) / len(same) >= 0.997
     assert batch.problems == []
 
 

@@ -175,14 +175,16 @@ def test_files_and_folders(tmp_path):
         write(tmp_path, name, "1. a-na")
     (tmp_path / "a/latin.atf").write_bytes("1. a\n2. šá".encode("cp1252"))
     (tmp_path / "a/wide.atf").write_bytes("1. a".encode("utf-16"))
+    write(tmp_path, "a/notes.csv", "who,when\nAnna,Monday")
     (tmp_path / "empty").mkdir()
     names = ["a", "a/K.1.atf", "K.77", "empty", "missing.atf"]
     batch = read([tmp_path / name for name in names], "fragment", signs=TABLE)
     assert [fragment.id for fragment in batch.documents] == ["BM.12.A", "K.1", "K.77"]
     assert [str(problem).removeprefix(f"{tmp_path}/").split("\n")[0] for problem in batch.problems] == [
-        "empty: this folder has nothing to read",
         "a/latin.atf:2: this is not UTF-8 text",
         "a/wide.atf: this is not UTF-8 text",
+        "a: not read: notes.csv, photo.jpg",
+        "empty: this folder has nothing to read",
         "missing.atf: No such file or directory",
     ]
 

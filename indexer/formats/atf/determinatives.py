@@ -1,0 +1,58 @@
+"""Determinatives that were raised in print, and stand in the line once it is copied: `dUTU`, `NIBRUki`."""
+
+import re
+from collections.abc import Callable
+
+from indexer.text.normalise import LIST_NUMBER, in_unicode
+
+_BEFORE = "d|lu₂|giš|ĝiš|geš|ĝeš|gi|uru|iri|kur|mul|mul₂|munus|mi₂|sal|na₄|u₂|šim|tug₂|dug|id₂|i₇|iti|itu"
+_BEFORE += "|kuš|uzu|urudu|anše|udu|gu₄|e₂|im|sig₂|siki|gada|še|zi₃|ninda|kaš|f|m"
+_LEADING = re.compile(f"([mfpI1])?({_BEFORE})?")
+_AFTER = ("ki", "meš", "mušen", "ku₆", "sar", "kam", "II")
+_IN_BRACES = re.compile(r"\{([mfI1])\.?(d|lú|lu[2₂])\}")
+"""A person's name that starts with a god's has two."""
+
+MEANT = {"I": "m", "p": "m", "ii": "min"}
+"""What these letters stand for in braces."""
+
+Parts = list[tuple[str, bool]]
+"""Signs as typed, and whether each was raised."""
+
+
+def apart(text: str) -> str:
+    return _IN_BRACES.sub(r"{\1}{\2}", text)
+
+
+def is_mixed(typed: str) -> bool:
+    """Whether its case changes otherwise than after a first capital."""
+    return not (typed.isupper() or typed[1:] == typed[1:].lower() or LIST_NUMBER.match(typed))
+
+
+def parted(typed: str, is_known: Callable[[str], bool]) -> Parts | None:
+    """A sign between its determinatives, if it can be cut so that all parts are known."""
+    for start in range(min(len(typed), 8) if len(typed) < 24 else 0):
+        head = _LEADING.fullmatch(in_unicode(typed[:start]))
+        for stop in range(len(typed), start, -1) if head else ():
+            sign, tail = typed[start:stop], typed[stop:]
+            if (start or tail) and _ends(sign, tail, is_known) and is_known(sign):
+                cut = len(head[1] or "") if head else 0
+                parts = (typed[:cut], True), (typed[cut:start], True), (sign, False), (tail, True)
+                return [part for part in parts if part[0]]
+    return None
+
+
+def _ends(sign: str, tail: str, is_known: Callable[[str], bool]) -> bool:
+    """Whether the tail is a determinative, or the phonetic complement of a word sign."""
+    if not tail or in_unicode(tail) in _AFTER:
+        return True
+    return len(sign) > 1 and sign.isupper() and tail.islower() and tail != "x" and is_known(tail)
+
+
+def is_plain(parts: Parts) -> bool:
+    """Whether the case of the letters shows the cuts. `dutu` may as well be a slip for another reading."""
+    sign = next(text for text, is_raised in parts if not is_raised)
+    return not sign[0].islower() or parts[0][0] in ("I", "1")
+
+
+def written(parts: Parts) -> str:
+    return "".join(f"{{{text}}}" if is_raised else text for text, is_raised in parts)

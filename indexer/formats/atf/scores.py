@@ -1,0 +1,98 @@
+"""The witnesses' lines of a score, as Oracc, eBL and books set them."""
+
+import re
+from collections.abc import Sequence
+
+from indexer.formats.atf import labels, places
+from indexer.formats.atf.labels import Entry
+
+_LETTER = re.compile(r"[A-Za-z]{1,2}[0-9₀-₉]{1,2}|[A-Za-z]|([A-Z])\1|[A-ZŠ][a-zš]+[A-Z]\w*")
+"""Sigla as books and eBL choose them: `A`, `b₂`, `AA`, `NinNA1`."""
+_COLON = re.compile(r"(?P<siglum>\S{1,40}?)(?: (?P<where>[^:]{1,30}))? ?:(?: |$)(?P<text>.*)")
+_MANUSCRIPT = re.compile(r"(?:Ms|MS|Manuscript|Witness|Exemplar|Ex)\.? (\S{1,40}?):?(?: [(=].*)?")
+_SECTION = re.compile(r"§ ?([0-9]{1,9}[a-z]?'*)\.?(?: |$)(.*)")
+
+
+def with_sigla(entries: Sequence[Entry], *, is_score: bool) -> list[Entry]:
+    """The entries, with those of witnesses taken apart. `is_score` is whether the text says `@score`."""
+    entries = _under_headings(entries)
+    texts = {n: one for n, one in enumerate(entries) if not one.text.startswith(labels.CONTROL)}
+    found = {n: line for n, one in texts.items() if (line := _certain(one, is_score))}
+    numbered = {
+        n for n, one in texts.items() if labels.NUMBERED.match(one.text) or labels.PLACED.match(one.text)
+    }
+    others = {n: one for n, one in texts.items() if n not in found and n not in numbered}
+    # `A: a-na` or `A a-na` is a witness's line only among its like.
+    colons = {n: line for n, one in others.items() if (line := _with_colon(one))}
+    sigla = {line.siglum for line in (found | colons).values()}
+    if found or (len(colons) > 1 and (numbered or len(sigla) > 1)):
+        found |= colons
+    bare = {n: line for n, one in others.items() if n not in found and (line := _bare(one))}
+    if found:
+        found |= {n: line for n, line in bare.items() if line.siglum in sigla}
+    elif numbered and len({line.siglum for line in bare.values()}) > 1 and 5 * len(bare) >= 4 * len(others):
+        found = bare
+    return [found.get(n, one) for n, one in enumerate(entries)]
+
+
+def _under_headings(entries: Sequence[Entry]) -> list[Entry]:
+    """Manuscripts that follow one another, each under `Ms. A`, with `§12` for the lines of the chapter."""
+    heads = [_MANUSCRIPT.fullmatch(one.text) for one in entries]
+    are_several, siglum, number, found = sum(map(bool, heads)) > 1, "", "", []
+    for one, head in zip(entries, heads, strict=True):
+        if head:
+            siglum, number = head[1] * are_several, ""
+            found.append(Entry(one.line, "@tablet"))
+        elif section := _SECTION.match(one.text):
+            number, text = section.groups()
+            text = text if siglum or labels.NUMBERED.match(text) else f"{number}. {text}"
+            found += [Entry(one.line, text, siglum=siglum, number=number)] * bool(
+                section[2] or not any(heads)
+            )
+        else:
+            found.append(one._replace(siglum=siglum, number=number) if siglum else one)
+    return found
+
+
+def _certain(entry: Entry, is_score: bool) -> Entry | None:
+    if (oracc := labels.WITNESS.match(entry.text)) and (oracc["where"] or is_score):
+        *where, label = oracc["where"].split("_")
+        place = " ".join({"obv": "o", "rev": "r"}.get(part, part) for part in where if part)
+        return Entry(entry.line, oracc["text"], label, oracc["siglum"], place)
+    if ebl := labels.ebl_witness(entry.text):
+        return _placed(entry, *ebl)
+    return None
+
+
+def _with_colon(entry: Entry) -> Entry | None:
+    """`A: a-na`, `A o 3: a-na` and `A: o 3 a-na`."""
+    line = _COLON.match(entry.text[:1_000_000]) if ":" in entry.text[:75] else None
+    if not line or not (line["siglum"][0].isupper() or _LETTER.fullmatch(line["siglum"])):
+        return None
+    if not line["where"]:
+        return _rest(entry, line["siglum"], line["text"]) if entry.text[len(line["siglum"])] == ":" else None
+    where = labels.NUMBERED.fullmatch(line["where"])
+    return (
+        _placed(entry, line["siglum"], where)._replace(text=line["text"])
+        if where and not where["text"]
+        else None
+    )
+
+
+def _bare(entry: Entry) -> Entry | None:
+    siglum, _, rest = entry.text.partition(" ")
+    if siglum in "xX" or not _LETTER.fullmatch(siglum):
+        return None
+    # eBL gives a manuscript's place even where only a ruling or a note follows.
+    return _rest(entry, siglum, "" if places.headings(f"{rest}.") else rest)
+
+
+def _rest(entry: Entry, siglum: str, text: str) -> Entry:
+    where = labels.NUMBERED.match(text)
+    if where and labels.is_surely_numbered(where):
+        return _placed(entry, siglum, where)
+    return Entry(entry.line, text, "", siglum)
+
+
+def _placed(entry: Entry, siglum: str, line: re.Match[str]) -> Entry:
+    return Entry(entry.line, line["text"], line["label"], siglum, places.named(line))
