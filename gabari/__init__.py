@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from indexer.index.catalogue import Filter
     from indexer.text.documents import Chapter, Fragment, Manuscript
     from searcher.edition.concordance import Concordance, Occurrence
+    from searcher.edition.score_edition import ScoreEdition
     from searcher.evidence.score import Evidence
     from searcher.overlap import Overlap
-    from searcher.results import Alignment, Hit, Match, Queue
+    from searcher.results import Alignment, Hit, Match, Queue, Queues
     from searcher.review.decisions import Decision
     from searcher.review.finds import Find
 else:
@@ -26,8 +27,9 @@ else:
         "indexer.index.catalogue": ["Filter"],
         "indexer.text.documents": ["Chapter", "Fragment", "Manuscript"],
         "searcher.edition.concordance": ["Concordance", "Occurrence"],
+        "searcher.edition.score_edition": ["ScoreEdition"],
         "searcher.evidence.score": ["Evidence"],
-        "searcher.results": ["Alignment", "Hit", "Match", "Queue"],
+        "searcher.results": ["Alignment", "Hit", "Match", "Queue", "Queues"],
         "searcher.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
         "searcher.review.finds": ["Find"],
@@ -57,6 +59,8 @@ __all__ = [
     "Occurrence",
     "Overlap",
     "Queue",
+    "Queues",
+    "ScoreEdition",
     "UnknownName",
     "Workspace",
     "WorkspaceError",

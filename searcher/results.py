@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import loose
+from indexer.text.sign_table import SignTable
+from searcher import display
 from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_ranges import Passage
+from searcher.alignment.notation import label
 from searcher.evidence.score import Confidence
 
 
@@ -141,6 +145,33 @@ class Queue(list[Row], Generic[Row]):
         ]
         return [str(note) for note in notes if note]
 
+    def table(self) -> list[dict[str, Any]]:
+        """The rows as plain values, as `pandas.DataFrame` takes them."""
+        rows = (asdict(row) | {"flags": ", ".join(row.flags)} for row in self)
+        return [{name: row[name] for name in row if name not in ("shingles", "passages")} for row in rows]
+
+    def __repr__(self) -> str:
+        return f"<Queue of {f'{self.query} {self.title}'.strip()}: {len(self):,} rows>"
+
+    def _repr_html_(self) -> str:
+        return display.table(f"{self.query} {self.title}", self.table(), self.notes)
+
+
+class Queues(list[Queue[Hit]]):
+    """A queue for each of several chapters."""
+
+    def table(self) -> list[dict[str, Any]]:
+        """All their rows as one table, with each chapter's name."""
+        return [
+            {"chapter": queue.query, "name": queue.title} | row for queue in self for row in queue.table()
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Queues of {len(self):,} chapters: {sum(map(len, self)):,} rows>"
+
+    def _repr_html_(self) -> str:
+        return display.table(repr(self).strip("<>"), self.table(), [])
+
 
 def ranked(hits: Iterable[Hit]) -> list[Hit]:
     """Hits of several batches as one queue, with ties in the order of their ids."""
@@ -152,10 +183,31 @@ def ranked(hits: Iterable[Hit]) -> list[Hit]:
     return merged
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Alignment:
     hit: Hit
     fragment: Fragment
     chapter: Chapter
     lines: list[AlignedLine] = field(default_factory=list)
     """Only the fragment's lines that lie in a copied passage."""
+    signs: SignTable | None = field(default=None, compare=False)
+    """For showing it."""
+
+    @property
+    def added(self) -> tuple[int, int]:
+        """How many lines that no manuscript has anything of, and how many signs in all, the fragment adds."""
+        return sum(line.is_new for line in self.lines), sum(line.adds for line in self.lines)
+
+    def __repr__(self) -> str:
+        hit = self.hit
+        return (
+            f"<Alignment of {hit.fragment} with {hit.chapter}: {hit.score:.1f} bits, {len(self.lines)} lines>"
+        )
+
+    def _repr_html_(self) -> str:
+        own = list(self.fragment.lines())
+        lines = [
+            (label(own[line.line]), line, in_phrases(interlinear(line, own[line.line], self.signs)))
+            for line in self.lines
+        ]
+        return display.in_notebook(display.fragment("alignment", title=repr(self).strip("<>"), lines=lines))

@@ -65,6 +65,12 @@ COMMANDS = [
     SWEEP,
     Command('gabari find "$phrase" --variants', runs=3),
     Command("gabari find ABZ13 --format jsonl", "the commonest sign", once=True, skip=[TENFOLD]),
+    Command("gabari collate $median", runs=3),
+    Command("gabari collate $median --with $hit", skip=[TENFOLD]),
+    *(
+        Command(f"gabari collate $largest{output}", skip=[TENFOLD], targets=[seconds(2)])
+        for output in ("", *(f" --output score.{ending}" for ending in ("html", "docx", "tex", "atf")))
+    ),
 ]
 CALLS = [
     Call(
@@ -73,6 +79,8 @@ CALLS = [
         targets=[seconds(0.005), times_faster(REGEX, "the regular expression", 20)],
     ),
     REGEX,
+    Call("workspace.collate(median)"),
+    Call("workspace.collate(largest)", skip=[TENFOLD]),
 ]
 COLUMNS = {DEMO: demo, SHARED: shared, TENFOLD: tenfold}
 TABLES = [Table("Command", COLUMNS, COMMANDS), Table("Warm call", COLUMNS, CALLS)]

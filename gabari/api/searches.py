@@ -1,6 +1,7 @@
 """Searching, aligning and evaluating."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from gabari.api.arguments import EVERYTHING, Chapters, as_chapters
@@ -10,7 +11,7 @@ from indexer.core.progress import Progress, silent
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.overlap import Overlap
-from searcher.results import Alignment, Hit, Match, Queue
+from searcher.results import Alignment, Hit, Match, Queue, Queues
 from searcher.review import reviewed_search
 from searcher.search.settings import Options, Score, ScoreName, Settings
 
@@ -28,14 +29,12 @@ class Searches(Holdings):
 
     def sweep_many(
         self, chapters: Chapters, *, progress: Progress = silent, **options: Unpack[Options]
-    ) -> list[Queue[Hit]]:
+    ) -> Queues:
         """A queue for each chapter, on all cores."""
         settings = Settings.of(**options)
         with self.reading() as corpus:
-            return [
-                swept.queue
-                for swept in reviewed_search.sweep(corpus, as_chapters(chapters), settings, progress)
-            ]
+            every = reviewed_search.sweep(corpus, as_chapters(chapters), settings, progress)
+            return Queues(swept.queue for swept in every)
 
     def identify(
         self,
@@ -73,11 +72,12 @@ class Searches(Holdings):
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""
         with self.reading() as corpus:
-            return reviewed_search.align(
+            found = reviewed_search.align(
                 corpus,
                 corpus.fragment(fragment) if isinstance(fragment, str) else fragment,
                 corpus.document(chapter, "chapter") if isinstance(chapter, str) else chapter,
             )
+            return replace(found, signs=corpus.signs())
 
     def overlap(self, document: Document, query: Document, score: Overlap) -> float:
         """The paper's score of any two documents."""

@@ -1,14 +1,20 @@
 """Concordances and score editions for the terminal."""
 
+import os
+import shutil
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 from rich.text import Text as Styled
 
+from gabari.cli import terminal
 from gabari.cli.terminal import printable
 from searcher.alignment.notation import ELIDED
 from searcher.edition.concordance import Concordance
+from searcher.edition.score_edition import ScoreEdition
+from searcher.edition.text import as_text
 
+COLOURS = {"heading": "1", "faint": "2", "variant": "31", "new": "1;36"}
 LEAD = 28
 """Letters of context before a match, so that the matches stand under one another."""
 
@@ -26,3 +32,15 @@ def concordance(found: Concordance) -> Iterator[RenderableType]:
             rows.append(f"   ({printable(row.remarks)})", "dim")
     if found:
         yield rows
+
+
+def print_edition(edition: ScoreEdition) -> None:
+    """Without rich, which would take seconds over a large chapter's signs."""
+    with terminal.opened(None) as file:
+        coloured = file.isatty() and not os.environ.get("NO_COLOR")
+
+        def paint(text: str, mark: str) -> str:
+            return f"\x1b[{COLOURS[mark]}m{printable(text)}\x1b[0m" if coloured and mark else printable(text)
+
+        width = max(60, shutil.get_terminal_size().columns) if file.isatty() else 160
+        file.writelines(f"{line}\n" for line in as_text(edition, width, paint))

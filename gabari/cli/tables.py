@@ -13,6 +13,7 @@ from gabari.cli import terminal
 from gabari.cli.terminal import counted, printable
 from indexer.text.documents import Chapter, Document, Fragment, Line, Text
 from indexer.text.sign_table import SignTable
+from indexer.text.usual_names import usual_name
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
@@ -183,11 +184,18 @@ def alignment_rows(found: Alignment) -> list[terminal.Row]:
     ] or [head]
 
 
-def shared_shingles(row: terminal.Row) -> Iterator[RenderableType]:
+def shared_shingles(row: terminal.Row, table: SignTable | None) -> Iterator[RenderableType]:
     pair = f"{row['fragment']} against {row['chapter']}"
     yield printable(f"{pair}: overlap {row['score']:.6f}, {counted(row['shared'], 'shared shingle')}")
     if row["shingles"]:
-        yield terminal.table([{"shingle": shingle} for shingle in row["shingles"]])
+        yield shingles(row["shingles"], table)
+
+
+def shingles(listed: Sequence[str], table: SignTable | None) -> RenderableType:
+    def named(shingle: str) -> str:
+        return " ".join(usual_name(token, table) for token in shingle.split()) if table else ""
+
+    return terminal.table([{"shingle": shingle, "signs": named(shingle)} for shingle in listed])
 
 
 def finds(listed: Sequence[Find]) -> Iterator[RenderableType]:
@@ -195,11 +203,18 @@ def finds(listed: Sequence[Find]) -> Iterator[RenderableType]:
     for (chapter, fragment), group in groupby(listed, attrgetter("chapter", "fragment")):
         first, *others = group
         lines = f"  {first.fragment_lines} ≈ {first.chapter_lines} ({first.siglum})" if first.siglum else ""
-        about = [", ".join(first.flags), first.link]
+        worth = [
+            "" if first.score is None else f"{first.score:.1f} bits",
+            f"adds {counted(first.signs_added, 'sign')}" * bool(first.signs_added),
+            f"with {counted(first.lines_added, 'new line')}" * bool(first.lines_added),
+        ]
+        about = [", ".join(filter(None, [*worth, *first.flags])), first.link]
         for find in (first, *others):
             signed = f"{find.decision} ({find.reviewer}, {find.time[:10]})"
             about.append(f"{signed}: {find.note}" if find.note else signed)
             if find.earlier:
                 about.append(f"  before that: {find.earlier}")
         text = lines + "".join(f"\n  {line}" for line in about if line)
-        yield Styled.assemble((printable(f"{fragment} and {chapter}"), "bold"), printable(text))
+        yield Styled.assemble(
+            (printable(f"{fragment} and {chapter} {first.chapter_name}".strip()), "bold"), printable(text)
+        )

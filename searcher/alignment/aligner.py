@@ -58,6 +58,11 @@ class AlignedLine:
         return sum(cell.mark == "adds" for cell in self.cells)
 
     @property
+    def is_new(self) -> bool:
+        """Whether all that can be read of it is added."""
+        return 0 < self.adds == sum(bool(legible(cell.fragment)) for cell in self.cells)
+
+    @property
     def agrees(self) -> bool:
         """Whether it is evidence: one sign in common is not, unless the score counts it."""
         return sum(cell.mark == "agree" for cell in self.cells) > (self.bits <= 0)

@@ -39,6 +39,8 @@ _OPENING = {closing: opening for opening, closing in map(tuple, _BRACKETS.values
 _CLOSED = re.compile(f"([]⸣”])([{JOINERS}]*)$")
 _FIRST_BRACE = re.compile(r"[\[⸢“]?\{(?!\{)([^}.]*)")
 _LAST_BRACE = re.compile(r"\{([^{}.]*)[^{}]*\}[]⸣”]?$")
+_SHIFT = re.compile(r"(?<!\S)%\w+ ")
+_CAPITALISED = re.compile(r"(?<![\w{])([A-ZŠṢṬḪĀĒĪŪ][a-zšṣṭḫāēīūâêîûʾ]+)(?!\w)")
 _STYLED = re.compile(r"\{\+?(?P<raised>[^{}]+)(?:\}|$)|(?P<last>^[^{}\s]+)\}|@\w+|(?P<word>[^\W\d_]+)")
 
 
@@ -125,7 +127,7 @@ def is_one_word(word: str, following: str) -> bool:
         return bool(word) and not word.endswith(GAP[1:])
     if "}" in word[-2:] and (brace := _LAST_BRACE.search(word)):
         return _leads(brace)
-    return len(word) > 1 and word[-1] in "-." and not word.endswith("...")
+    return word[-1:] in "-." and bool(word.strip(JOINERS)) and not word.endswith("...")
 
 
 def with_further_sign(word: str, following: str) -> str:
@@ -172,10 +174,40 @@ def styled(text: str) -> Iterator[tuple[str, Style]]:
         yield text[end:], "upright"
 
 
+def styled_reconstruction(text: str) -> Iterator[tuple[str, Style]]:
+    """An edition's line, without ATF's shifts. A normalised name is in italics despite its capital."""
+    for n, part in enumerate(_CAPITALISED.split(_SHIFT.sub("", text))):
+        yield from [(part, "italic")] if n % 2 else styled(part)
+
+
 _TAGS = {"upright": Markup("{}"), "italic": Markup("<i>{}</i>"), "raised": Markup("<sup>{}</sup>")}
 
 
 @lru_cache(1 << 14)
 def typeset(text: str) -> Markup:
     """The styled text as HTML."""
-    return Markup("").join(_TAGS[style].format(part) for part, style in styled(text))
+    return _tagged(styled(text))
+
+
+def typeset_reconstruction(text: str) -> Markup:
+    return _tagged(styled_reconstruction(text))
+
+
+def _tagged(parts: Iterable[tuple[str, Style]]) -> Markup:
+    return Markup("").join(_TAGS[style].format(part) for part, style in parts)
+
+
+def in_print(line: Line) -> Line:
+    """The line with readings that were typed in ASCII, such as `sza2`, in Unicode."""
+    if not any(position.reading for position in line.positions):
+        return line
+    return line._replace(positions=[Position(p[0], _in_unicode(p[1]), p[2], p[3]) for p in line.positions])
+
+
+@lru_cache(1 << 14)
+def _in_unicode(reading: str) -> str:
+    return (
+        re.sub(r"[A-Za-z][A-Za-z,']*[0-9]*", lambda word: in_unicode(word[0]), reading)
+        if reading.isascii()
+        else reading
+    )

@@ -6,14 +6,18 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 
-from indexer.arrays.lattice import flatten
+from indexer.arrays.lattice import code
+from indexer.arrays.postings import Postings
 from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
+from indexer.index import phrases
 from indexer.index.catalogue import Filter
-from indexer.text.documents import RESTORED, Chapter, Fragment, Line, Manuscript, Text
+from indexer.text.documents import RESTORED, Chapter, Fragment, Line, Manuscript
 from indexer.text.names import has_prefix
 from indexer.text.sign_table import SignTable
+from searcher import display
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import ELIDED, label, spaced, words
 from searcher.corpus import Corpus
@@ -75,6 +79,16 @@ class Concordance(list[Occurrence]):
         )
         return f"{' // '.join(self.pattern.splitlines())}: {count if self.total else 'no match'}"
 
+    def html(self, top: int | None = None) -> Markup:
+        """To embed in a page that has `searcher.display.style()`."""
+        return display.fragment("concordance", summary=self.summary, rows=self[:top])
+
+    def __repr__(self) -> str:
+        return f"<Concordance of {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        return display.in_notebook(self.html(display.NOTEBOOK_ROWS), len(self))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Wanted:
@@ -126,8 +140,7 @@ def _exchanged(corpus: Corpus) -> dict[str, set[str]]:
     """The signs that scribes exchange, either way round, as the collation of all chapters has learnt them."""
     spelling = corpus.inputs.collated().spelling
     tokens = {token for source in _manuscripts(corpus) for token in source.text.signs.split()}
-    known = sorted({sign for token in tokens for sign in phrase.signs_of(token)})
-    named = dict(zip(flatten([Text(signs=" ".join(known))]).sign.tolist(), known, strict=False))
+    named = {code(sign): sign for token in tokens for sign in phrase.signs_of(token)}
     often = spelling.variant_p >= EXCHANGED
     signs = np.repeat(spelling.signs, np.diff(spelling.variant_start)[:-1])[often]
     exchanged: dict[str, set[str]] = {}
@@ -148,6 +161,17 @@ def _manuscripts(corpus: Corpus) -> list[_Source]:
     return corpus.backend.cache.remembered("manuscripts", ["chapter"], every)
 
 
+def _manuscripts_holding(corpus: Corpus, clauses: list[phrase.Clause]) -> list[_Source]:
+    cache, every = corpus.backend.cache, _manuscripts(corpus)
+    index = cache.arrays.get(
+        "chapter-phrases",
+        cache.version("chapter"),
+        Postings,
+        lambda: phrases.index(one.text for one in every),
+    )
+    return [every[n] for n in np.flatnonzero(phrases.holding([index], clauses, len(every))).tolist()]
+
+
 def _homes(corpus: Corpus) -> dict[str, str]:
     """The chapter of each fragment that is a known manuscript, joins one, or has been accepted."""
     backend = corpus.backend
@@ -162,21 +186,20 @@ def _homes(corpus: Corpus) -> dict[str, str]:
 def _sources(corpus: Corpus, clauses: list[phrase.Clause], wanted: Wanted) -> Iterator[_Source]:
     """The texts that pass the filters and may match."""
     backend, only = corpus.backend, wanted.only
-    sources = []
-    # A manuscript has no period or genre, and of the fragments' filters can only pass that of numbers.
-    if not only.period and not only.genre:
-        sources = [
-            source
-            for source in _manuscripts(corpus)
-            if _is_led_by(only.prefixes, getattr(source.text, "museum_number", ""))
-        ]
-    yield from (source for source in sources if _is_led_by(only.chapter_prefixes, source.chapter))
+    # A manuscript has no catalogue entry: of the fragments' filters, it can pass only that of numbers.
+    if not (only.period or only.genre or only.collection):
+        for source in _manuscripts_holding(corpus, clauses):
+            number = getattr(source.text, "museum_number", "")
+            if _is_led_by(only.prefixes, number) and _is_led_by(only.chapter_prefixes, source.chapter):
+                yield source
     ids, catalogue = backend.index.fragment_ids(), backend.index.catalogue()
     among = only.fragments(catalogue, ids)
     if not wanted.machine_read:
         among = among & ~catalogue.machine_read
     homes = backend.cache.remembered("homes", TOPICS, lambda: _homes(corpus))
-    for fragment in backend.documents.fragments(ids[n] for n in np.flatnonzero(among).tolist()):
+    for fragment in backend.documents.fragments(
+        ids[n] for n in backend.index.holding(clauses, among).tolist()
+    ):
         if _is_led_by(only.chapter_prefixes, home := homes.get(fragment.id, "")):
             yield _Source(fragment.id, fragment, home)
 

@@ -13,6 +13,7 @@ from indexer.arrays.lattice import START, STOP
 from indexer.arrays.ragged import Codes, Floats, Ints, offsets
 
 LONGEST_LINE = 40
+"""For searches, a longer line is cut into parts."""
 WIDEST_ROW = 3 * LONGEST_LINE
 ROWS_TRIED = 4
 
@@ -50,13 +51,13 @@ def _pair(draft: _Draft, column: int, sign: int) -> float:
 
 
 @inner
-def _fit(draft: _Draft, row: int, signs: Codes) -> int:
+def _fit(draft: _Draft, row: int, signs: Codes, together: bool) -> int:
     """Align the line with the row. Returns the row's width if they belong together, else -1."""
     width, column, length = 0, draft.first_column[row], len(signs)
     while column >= 0:
         draft.columns[width] = column
         width, column = width + 1, draft.next_column[column]
-    if width + length > WIDEST_ROW:
+    if width + length > len(draft.columns):
         return -1
     for i in range(length + 1):
         for j in range(width + 1):
@@ -84,7 +85,7 @@ def _fit(draft: _Draft, row: int, signs: Codes) -> int:
             )
         i, j = i - (move != COLUMN_ONLY), j - (move != SIGN_ONLY)
     overlaid = 3 * overlap >= 2 * min(length, width) or agreeing >= max(2, 2 * differing)
-    return width if overlaid and differing <= agreeing + 1 else -1
+    return width if together or (overlaid and differing <= agreeing + 1) else -1
 
 
 @inner
@@ -114,6 +115,7 @@ def _collate(
     line_row: Ints,
     widths: Ints,
     rank: Ints,
+    together: bool,
 ) -> int:
     rows = first_row = 0
     for n, line in enumerate(order):
@@ -122,7 +124,7 @@ def _collate(
         own = signs[lines[line, START] : lines[line, STOP]]
         row, width = first_row, -1
         while row < min(rows, first_row + ROWS_TRIED):
-            width = _fit(draft, row, own)
+            width = _fit(draft, row, own, together)
             if width >= 0:
                 break
             row += 1
@@ -139,24 +141,29 @@ def _collate(
     return rows
 
 
-def collate(signs: Codes, lines: Ints, verse: Ints) -> Collation:
-    """`signs` has 0 for all that is illegible. Rows come in the order of their verses."""
+def collate(signs: Codes, lines: Ints, verse: Ints, *, together: bool = False) -> Collation:
+    """Set the lines in columns. `signs` has 0 for all that is illegible.
+
+    Rows come in the order of their verses. With `together`, a verse's lines share a row however they differ.
+    """
     legible = offsets(signs != 0)
     fullest_first = np.lexsort((legible[lines[:, START]] - legible[lines[:, STOP]], verse)).astype(np.int32)
 
     def unset(size: int) -> Ints:
         return np.full(size, -1, np.int32)
 
-    grid = LONGEST_LINE + 1, WIDEST_ROW + 1
+    longest = int((lines[:, STOP] - lines[:, START]).max(initial=LONGEST_LINE))
+    widest = 5 * longest if together else WIDEST_ROW
+    grid = longest + 1, widest + 1
     draft = _Draft(
         unset(len(lines)),
         unset(len(signs)),
         np.zeros((len(signs), 2), np.uint32),
         unset(len(signs)),
-        unset(WIDEST_ROW),
+        unset(widest),
         np.zeros(grid, np.float32),
         np.zeros(grid, np.int8),
     )
     line_row, widths, rank = unset(len(lines)), np.zeros(len(lines), np.int32), unset(len(signs) + 1)
-    rows = _collate(signs, lines, verse, fullest_first, draft, line_row, widths, rank)
+    rows = _collate(signs, lines, verse, fullest_first, draft, line_row, widths, rank, together)
     return Collation(line_row, offsets(widths[:rows]), rank[draft.position_column])

@@ -1,11 +1,11 @@
 """A chapter's lines in order, and how many manuscripts attest each: the picture at the top of a queue."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from indexer.text.names import in_order
 from searcher.profile.build import QueryProfile
+from searcher.profile.line_order import line_order
 from searcher.profile.view import CollationView
 
 Key = str | int
@@ -43,7 +43,7 @@ def coverage(target: QueryProfile) -> Coverage:
         if share:
             having.setdefault(key, {}).setdefault(index, share)
     edition = [line.number for line in chapter.edition] or in_order(set(number_of.values()))
-    order = _merged(edition, sorted(([*own.values()] for own in keys), key=len, reverse=True))
+    order = line_order(edition, [[[*own.values()]] for own in keys])
     at = {key: n for n, key in enumerate(order)}
     return Coverage(
         [key if isinstance(key, str) else "" for key in order],
@@ -55,22 +55,3 @@ def coverage(target: QueryProfile) -> Coverage:
             for line, key in own.items()
         },
     )
-
-
-def _merged(edition: Sequence[Key], manuscripts: Sequence[Sequence[Key]]) -> list[Key]:
-    """A line that has no place yet follows the one above it, or at the top precedes the one below."""
-    order = list(dict.fromkeys(edition))
-    for keys in manuscripts:
-        placed = set(order)
-        above = next((key for key in keys if key in placed), None)
-        before: dict[Key | None, list[Key]] = {above: []}
-        after: dict[Key | None, list[Key]] = {}
-        run = before[above]
-        for key in dict.fromkeys(keys):
-            if key in placed:
-                run = after.setdefault(key, [])
-            else:
-                run.append(key)
-        order = [new for key in order for new in (*before.get(key, ()), key, *after.get(key, ()))]
-        order += before.get(None, [])
-    return order

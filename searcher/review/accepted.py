@@ -24,6 +24,8 @@ class Piece(NamedTuple):
     manuscript: Manuscript
     hit: Hit
     """The alignment that placed it."""
+    added: tuple[int, int]
+    """The lines and signs that it added then."""
 
 
 class _Encoded(NamedTuple):
@@ -101,7 +103,7 @@ def _placed(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Pi
     while waiting:
         found = align_stored(corpus, _with(chapter, list(placed.values())), waiting)
         for alignment in [one for one in found if one.hit.score >= POSSIBLE] or found:
-            placed[alignment.fragment.id] = Piece(_manuscript(alignment), alignment.hit)
+            placed[alignment.fragment.id] = Piece(_manuscript(alignment), alignment.hit, alignment.added)
         waiting -= placed.keys()
     return placed
 

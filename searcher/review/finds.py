@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from indexer.text import names
-from indexer.text.documents import Chapter, as_manuscript
+from indexer.text.documents import Chapter
 from searcher.corpus import Corpus
 from searcher.results import Flag, Hit
-from searcher.review import decisions, ebl_urls
+from searcher.review import decisions, ebl_urls, reviewed_search
 from searcher.review.accepted import amended, current, pieces
 from searcher.review.decisions import Case
 from searcher.review.flags import FlagsById, marks, pair_flags
@@ -36,6 +36,15 @@ class Find:
     link: str
     text_version: str
     """Which signs the reviewer saw."""
+    chapter_name: str
+    score: float | None
+    """In bits; for an accepted piece, against the manuscripts and the pieces that were placed before it."""
+    lines_added: int
+    signs_added: int
+
+
+Scored = dict[str, tuple[Hit, tuple[int, int]]]
+"""By fragment: its hit, and the lines and signs that it adds."""
 
 
 def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
@@ -63,7 +72,7 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
     ids = names.in_order(cases)
     hits, flags = (_on_fragment if pair else _on_chapter)(corpus, first, ids)
     for id in ids:
-        hit = hits.get(id) or Hit(first, id, 0, 0, flags=(Flag.NOT_STORED,))
+        hit, (lines, signs) = hits.get(id) or (Hit(first, id, 0, 0, flags=(Flag.NOT_STORED,)), (0, 0))
         said = (*SAID_BY_THE_DECISION, Flag.JOINED) if pair else SAID_BY_THE_DECISION
         for *earlier, last in filter(None, cases[id].values()):
             yield Find(
@@ -80,25 +89,34 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
                 earlier="; ".join(map(str, earlier)),
                 link=ebl_urls.fragment_page(id),
                 text_version=last.text,
+                chapter_name="" if pair else corpus.titles().get(first, ""),
+                score=round(hit.score, 4) if id in hits else None,
+                lines_added=lines,
+                signs_added=signs,
             )
 
 
-def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[dict[str, Hit], FlagsById]:
+def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, FlagsById]:
     if (chapter := current(corpus, id)) is None:
         return {}, {}
-    hits = {id: piece.hit for id, piece in pieces(corpus, id).items()}
+    hits = {id: (piece.hit, piece.added) for id, piece in pieces(corpus, id).items()}
     hits |= _hits(corpus, amended(corpus, chapter), [id for id in ids if id not in hits])
     return hits, marks(corpus.backend, chapter).flags
 
 
-def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[dict[str, Hit], FlagsById]:
+def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, FlagsById]:
     if id not in (flags := pair_flags(corpus.backend)):
         return {}, {}
-    return _hits(corpus, Chapter(id=id, manuscripts=(as_manuscript(corpus.fragment(id)),)), ids), flags[id]
+    first = corpus.fragment(id)
+    stored = corpus.backend.documents.fragments(ids)
+    found = [reviewed_search.align(corpus, fragment, first) for fragment in list(stored)]
+    return {one.fragment.id: (one.hit, one.added) for one in found}, flags[id]
 
 
-def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> dict[str, Hit]:
+def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> Scored:
     stored = [id for id in ids if id in corpus.backend.index.fragment_ordinals()]
     return (
-        {found.hit.fragment: found.hit for found in align_stored(corpus, chapter, stored)} if stored else {}
+        {found.hit.fragment: (found.hit, found.added) for found in align_stored(corpus, chapter, stored)}
+        if stored
+        else {}
     )

@@ -1,5 +1,44 @@
 """`gabari collate`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from gabari.cli import terminal
+from gabari.cli.options.common import Where, grouped
+from gabari.cli.terminal import counted
 
 app = typer.Typer()
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def collate(
+    chapter: Annotated[str, Argument(help="A chapter, or a group such as group:K.123.")],
+    lines: Annotated[str | None, Option(metavar="20-45", help="Only these lines of the text.")] = None,
+    trying: Annotated[
+        list[str] | None,
+        Option("--with", metavar="FRAGMENT", help="Try a piece that is not accepted yet; repeatable."),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Write to a .html, .docx, .tex, .atf or .txt file.")
+    ] = None,
+    *,
+    where: Where,
+) -> None:
+    """Print a chapter's score edition: each line, with every witness below it, sign under sign."""
+    from gabari.cli import editions
+
+    output = None if str(output) == "-" else output
+    edition = where.opened().collate(chapter, lines=lines, trying=trying or (), output=output)
+    if output is None:
+        editions.print_edition(edition)
+    else:
+        text = sum(line.part == "text" for line in edition.lines)
+        terminal.note(f"Wrote {counted(text, 'line')} of {edition.title} to {output}.")
+    if edition.signs is None:
+        terminal.note(
+            "For sign names instead of numbers, run `gabari fetch --quick` or `gabari add --signs FILE`."
+        )

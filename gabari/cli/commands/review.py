@@ -25,6 +25,18 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
+class FindsPrinting(Printing):
+    """The finds can also go into a Word table or a workbook."""
+
+    def __post_init__(self) -> None:
+        if not self.for_a_paper:
+            super().__post_init__()
+
+    @property
+    def for_a_paper(self) -> bool:
+        return self.named_format is None and self._ending in ("docx", "xlsx")
+
+
 @app.command(no_args_is_help=True)
 @grouped
 def export(
@@ -82,7 +94,7 @@ def review(
     listing: Annotated[bool, Option("--list", help="List the finds: pieces, parallels and joins.")] = False,
     all: Annotated[bool, Option("--all", help="With --list: also what is rejected or unsure.")] = False,
     *,
-    printing: Printing,
+    printing: FindsPrinting,
     where: Where,
 ) -> None:
     """Record, undo, import or list the experts' decisions.
@@ -145,13 +157,18 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
     return not done.failed
 
 
-def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: Printing) -> None:
+def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: FindsPrinting) -> None:
     from gabari import Find
     from gabari.cli import tables
+    from searcher.edition.table_of_finds import write_finds
 
     finds = workspace.finds(chapter, everything=everything)
-    rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]
-    printing.emit(rows, fields=names, tables=lambda: tables.finds(finds))
+    if printing.output and printing.for_a_paper:
+        write_finds(finds, printing.output)
+        terminal.note(f"Wrote {terminal.counted(len(finds), 'decision')} to {printing.output}.")
+    else:
+        rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]
+        printing.emit(rows, fields=names, tables=lambda: tables.finds(finds))
     if not finds:
         terminal.note(
             "There are no decisions." if everything else "There are no finds; --all lists the rest."

@@ -70,7 +70,9 @@ def _document(
     from gabari.cli import tables
 
     if overlap:
-        printing.emit([{"shingle": shingle} for shingle in overlap.spelled(document)])
+        listed = overlap.spelled(document)
+        rows = [{"shingle": shingle} for shingle in listed]
+        printing.emit(rows, tables=lambda: [tables.shingles(listed, workspace.signs())] if listed else [])
     else:
         signs = _signs(workspace, printing)
         printing.emit([msgspec.to_builtins(document)], tables=lambda: tables.document(document, signs))
@@ -84,12 +86,15 @@ def _pair(
     printing: Printing,
 ) -> None:
     from gabari.cli import tables
+    from searcher.review.reviewed_search import beside
 
     if overlap:
+        with workspace.reading() as corpus:
+            other = beside(corpus, fragment, other)
         score, (shingles,) = workspace.overlap(fragment, other, overlap), overlap.shared(other, [fragment])
         row = {"chapter": other.id, "fragment": fragment.id, "score": score, "confidence": None}
         row |= {"shingles": shingles, "shared": len(shingles)}
-        printing.emit([row], tables=lambda: tables.shared_shingles(row))
+        printing.emit([row], tables=lambda: tables.shared_shingles(row, workspace.signs()))
     else:
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
         printing.emit(tables.alignment_rows(found), tables=lambda: tables.alignment(found, signs))

@@ -64,7 +64,7 @@ class Reader:
                     project = ""
                 tablet, is_last = Tablet(default_id, origin), end == len(text)
                 reader = DocumentReader(
-                    tablet, self.ebl if project == EBL else self._dialect(section), self.batch, project
+                    tablet, self.ebl if project == EBL else self.dialect(section), self.batch, project
                 )
                 reader.read(section, is_preamble=not is_last)
                 if tablet.lines or HEADER.match(section) or is_last:
@@ -93,7 +93,7 @@ class Reader:
             )
         return fields(tablet.lines)
 
-    def _dialect(self, section: str) -> LineReader:
+    def dialect(self, section: str) -> LineReader:
         is_oracc = _CATALOGUED.match(section) or "#atf:" in section or "#project:" in section
         return self.oracc if is_oracc else self.ebl
 

@@ -1,0 +1,79 @@
+"""The finds as the table that goes into a paper, in Word or in a workbook."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import asdict, fields
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+
+from indexer.core.errors import InputError
+from indexer.core.outputs import output_file
+from searcher.review.finds import Find
+
+ENDINGS = (".docx", ".xlsx")
+IN_PRINT = {
+    "Fragment": 2.8,
+    "Lines": 2.6,
+    "Text": 4.8,
+    "Lines there": 3.4,
+    "Bits": 1.4,
+    "Lines added": 1.5,
+    "Signs added": 1.5,
+    "Decision": 3.4,
+    "Note": 4.3,
+}
+"""Each column's centimetres."""
+WIDEST_COLUMN = 45
+
+
+def write_finds(finds: Sequence[Find], path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"{path}: the finds cannot be written as that", "End the name in .docx or .xlsx.")
+    with output_file(path) as draft:
+        (_write_word if path.suffix.lower() == ".docx" else _write_workbook)(finds, draft)
+
+
+def _write_word(finds: Sequence[Find], path: Path) -> None:
+    """A row a pair, with all its reviewers."""
+    from searcher.edition.word import write_table
+
+    def row(own: Sequence[Find]) -> list[str]:
+        first = own[0]
+        return [
+            first.fragment,
+            first.fragment_lines,
+            f"{first.chapter_name} ({first.chapter})" if first.chapter_name else first.chapter,
+            first.chapter_lines + f" ({first.siglum})" * (first.siglum not in ("", first.chapter)),
+            "" if first.score is None else f"{first.score:.1f}",
+            str(first.lines_added),
+            str(first.signs_added),
+            "; ".join(f"{find.decision} ({find.reviewer})" for find in own),
+            "; ".join([*(find.note for find in own if find.note), *first.flags]),
+        ]
+
+    rows = (row(list(own)) for _, own in groupby(finds, attrgetter("chapter", "fragment")))
+    write_table("Finds", IN_PRINT, rows, path)
+
+
+def _write_workbook(finds: Sequence[Find], path: Path) -> None:
+    """The rows of the other formats, so that `review --import` reads it too."""
+    from xlsxwriter import Workbook
+
+    rows = [asdict(find) | {"flags": ", ".join(find.flags)} for find in finds]
+    names, written = [field.name for field in fields(Find)], io.BytesIO()
+    with Workbook(written, {"in_memory": True}) as book:
+        sheet, head = book.add_worksheet("Finds"), book.add_format({"bold": True, "bottom": 1})
+        text, bits = book.add_format({"num_format": "@"}), book.add_format({"num_format": "0.0"})
+        for x, name in enumerate(names):
+            column = [row[name] for row in rows]
+            sheet.set_column(x, x, min(WIDEST_COLUMN, max(len(str(cell)) for cell in [name, *column]) + 3))
+            sheet.write_string(0, x, name.replace("_", " "), head)
+            for y, cell in enumerate(column, 1):
+                if isinstance(cell, str):
+                    sheet.write_string(y, x, cell, text)
+                elif cell is not None:
+                    sheet.write_number(y, x, cell, bits if isinstance(cell, float) else None)
+        sheet.freeze_panes(1, 2)
+        sheet.autofilter(0, 0, len(rows), len(names) - 1)
+    path.write_bytes(written.getvalue())
