@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 DEMO := --workspace build/demo
 
-.PHONY: demo setup setup-dev lint test bench train
+.PHONY: release demo setup setup-dev lint test bench train
 
 demo: setup
 	@rm -rf build/demo
@@ -55,5 +55,11 @@ train: setup-dev
 	$(BIN)/gabari model train $(TRAINING) --test-share 0 --teacher build/teacher \
 		--epochs 85 --batch 384 --rate 0.003 --output build/model
 	$(BIN)/gabari model train $(TRAINING) --detector --output build/model
+	$(MAKE) release MODEL=build/model
+
+# The 8-bit graphs, the calibration and the head for orientation, in three minutes of a CPU.
+release: setup-dev
+	$(BIN)/python -m classifier.training.release $(or $(MODEL),classifier/weights) build/weights \
+		$(IMAGES)/crops.csv $(IMAGES)/boxes.csv
 
 -include cluster.mk

@@ -1,12 +1,15 @@
 """From photo to text on the test photos: detection, sign errors, retrieval and false alarms.
 
-GABARI_DATA=... python benchmarks/photos.py [--model DIR] [--tablet NAME ...]
+GABARI_DATA=... python benchmarks/photos.py [--model DIR] [--tablet NAME ...] [--turn N ...] [--against DIR]
 """
 
 import argparse
 import csv
 import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -14,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from classifier.data.datasets import read_dataset
@@ -21,10 +25,12 @@ from classifier.detector.detect import Found
 from classifier.detector.metrics import average_precision, matches
 from classifier.images import open_photo
 from classifier.reading.reader import Reader
+from classifier.reading.remarks import is_doubted
 from classifier.training.weak_labels import read_transliterations, visible_lines
 from gabari.workspace import Workspace
 from indexer.arrays.lattice import flatten
 from indexer.background import ngram_model
+from indexer.text.documents import SignBox
 
 DATA = Path(os.environ["GABARI_DATA"])
 IMAGES = DATA / "images"
@@ -78,27 +84,94 @@ class Trial(NamedTuple):
     labels: np.ndarray
     readings: dict
     """By the source of the boxes, and "with" or "without" the language model."""
+    answers: list
+    """For each drawn box: its first answer's probability, and whether that is right."""
 
 
 def trial(row, instances, reader, plain):
     photo = open_photo(IMAGES / "photos" / row["photo"])
-    found, probabilities = reader.signs(photo)
-    readings = {("found", "with"): reader.compose(photo, "photo", found, probabilities)}
     own = [one for one in instances if one.image.name == row["photo"]]
-    drawn = np.array([one.box for one in own], np.float32)
-    exact = (
-        Found(drawn, np.ones(len(own), np.float32)),
-        reader.classifier.probabilities(photo, drawn.tolist()),
+    signs = {
+        "found": reader.find(photo),
+        "drawn": reader.classify(photo, [SignBox(tuple(map(round, one.box)), 0, ()) for one in own]),
+    }
+    readings = {
+        (source, language): one.compose(photo, "photo", signs[source])
+        for source in signs
+        for language, one in (("with", reader), ("without", plain))
+    }
+    boxes, scores, named, p = (
+        np.array([value(sign) for sign in signs["found"]])
+        for value in (lambda s: s.box, lambda s: s.score, lambda s: s.signs[0].sign, lambda s: s.signs[0].p)
     )
-    readings["found", "without"] = plain.compose(photo, "photo", found, probabilities)
-    readings["drawn", "with"] = reader.compose(photo, "photo", *exact)
-    readings["drawn", "without"] = plain.compose(photo, "photo", *exact)
-    named, labels = (
-        np.array(reader.classifier.signs)[probabilities.argmax(1)],
-        np.array([i.sign for i in own]),
-    )
-    p = probabilities.max(1)
-    return Trial(row["photo"], row["fragment"], found, named, p, drawn, labels, readings)
+    drawn, labels = np.array([one.box for one in own], np.float32), np.array([one.sign for one in own])
+    answers = [
+        (sign.signs[0].p, sign.signs[0].sign == one.sign)
+        for sign, one in zip(signs["drawn"], own, strict=True)
+    ]
+    found = Found(boxes.reshape(-1, 4), scores)
+    return Trial(row["photo"], row["fragment"], found, named, p, drawn, labels, readings, answers)
+
+
+def calibration(trials):
+    p, right = np.array([answer for t in trials for answer in t.answers]).T
+    error = abs(np.bincount((p * 10).astype(int), p - right)).sum() / len(p)
+    print(f"Top-1 {right.mean():.1%}, mean p {p.mean():.1%}, calibration error {error:.1%} (target 3%)")
+    print("Doubted readings:", [t.name for t in trials if is_doubted(t.readings["found", "with"])])
+
+
+def uprightness(trials):
+    sides = {
+        (t.name, reading.places[box.line].split(" col.")[0], box.turn)
+        for t in trials
+        for reading in [t.readings["found", "with"]]
+        for box in reading.boxes
+    }
+    turned = sorted(side for side in sides if side[2])
+    print(f"Sides that were turned: {len(turned)} of {len(sides)} (target 3%) {turned}")
+
+
+def rank(workspace, reading, fragment):
+    queue = workspace.similar(reading, top=100) if reading.boxes else []
+    return next((match.rank for match in queue if match.match == fragment), 101)
+
+
+def turned_retrieval(listed, turn, reader, workspace):
+    ranks = {}
+    for row in listed:
+        photo = open_photo(IMAGES / "photos" / row["photo"]).rotate(
+            -turn, Image.Resampling.BILINEAR, expand=True
+        )
+        ranks[row["fragment"]] = rank(workspace, reader.read(photo, "photo"), row["fragment"])
+    print_ranks(f"turned by {turn} degrees", ranks)
+
+
+def print_ranks(what, ranks):
+    top, first = (sum(rank <= n for rank in ranks.values()) for n in (10, 1))
+    print(f"Own text, {what}: top 10 {top} of {len(ranks)}, first {first}")
+    print("  not first:", {name: rank for name, rank in ranks.items() if rank > 1}, flush=True)
+
+
+def speed(listed, other):
+    """Whole commands, in turn with another checkout's."""
+    photos = [
+        IMAGES / "photos" / row["photo"]
+        for row in sorted(listed, key=lambda row: int(row["width"]) * int(row["height"]))
+    ]
+    for what, some, runs in (
+        ("A folder", photos[1::2], 1),
+        ("The median photo", [photos[len(photos) // 2]], 3),
+    ):
+        seconds = {checkout: [] for checkout in (Path(__file__).parent.parent, other)}
+        for checkout in [*seconds] * runs:
+            start = np.array([time.perf_counter(), sum(os.times()[2:4])])
+            command = [sys.executable, "-m", "gabari", "read", "--no-language", "--format", "jsonl", *some]
+            subprocess.run(
+                command, cwd=checkout, env=os.environ | {"PYTHONPATH": "."}, check=True, capture_output=True
+            )
+            seconds[checkout].append((time.perf_counter(), sum(os.times()[2:4])) - start)
+        ours, theirs = (np.median(times, 0).round(2) for times in seconds.values())
+        print(f"{what}, wall and CPU seconds: {ours} against {theirs}, ratio {(theirs / ours).round(2)}")
 
 
 def detection(trials):
@@ -132,14 +205,9 @@ def errors(trials, texts):
 
 
 def retrieval(trials, workspace):
-    for source, target in (("found", 12), ("drawn", 16)):
-        ranks = {}
-        for t in trials:
-            queue = workspace.similar(t.readings[source, "with"], top=100)
-            ranks[t.fragment] = next((match.rank for match in queue if match.match == t.fragment), 101)
-        top, first = (sum(rank <= n for rank in ranks.values()) for n in (10, 1))
-        print(f"Own text, {source} boxes: top 10 {top} of {len(ranks)} (target {target}), first {first}")
-        print("  not first:", {name: rank for name, rank in ranks.items() if rank > 1})
+    for source in ("found", "drawn"):
+        ranks = {t.fragment: rank(workspace, t.readings[source, "with"], t.fragment) for t in trials}
+        print_ranks(f"{source} boxes", ranks)
 
 
 def alarms(trials, workspace, stored):
@@ -157,9 +225,11 @@ def alarms(trials, workspace, stored):
     print(f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; highest {highest:.1f} bits")
 
 
-def main(folder, model, tablets):
+def main(folder, model, tablets, turns, against):
     listed = rows(IMAGES / "photos.csv")
     listed = [row for row in listed if (row["object"] in tablets if tablets else row["split"] == "test")]
+    if against:
+        return speed(listed, against)
     workspace = Workspace(folder)
     workspace.add(chapters=DATA / "ebl/chapters.jsonl", fragments=DATA / "ebl/fragments.jsonl")
     stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
@@ -168,11 +238,17 @@ def main(folder, model, tablets):
     with workspace.reading() as corpus:
         counts = ngram_model.without(corpus.backend.index.background(), flatten(own))
     reader, plain = Reader(model, partial(ngram_model.language_odds, counts)), Reader(model)
+    for turn in turns:
+        turned_retrieval([row for row in listed if row["fragment"] in stored], turn, reader, workspace)
+    if turns:
+        return None
     texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
     texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)
 
     instances = read_dataset([IMAGES / "boxes.csv"]).instances
     trials = [trial(row, instances, reader, plain) for row in listed]
+    calibration(trials)
+    uprightness(trials)
     detection(trials)
     errors(trials, texts)
     retrieval([t for t in trials if t.fragment in stored], workspace)
@@ -186,6 +262,10 @@ if __name__ == "__main__":
     parser.add_argument(
         "--tablet", nargs="+", default=[], help="validation tablets, in place of the test photos"
     )
+    parser.add_argument(
+        "--turn", nargs="+", type=int, default=[], help="only search with the photos turned so"
+    )
+    parser.add_argument("--against", type=Path, help="only time `gabari read` beside this checkout's")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        main(folder, arguments.model, arguments.tablet)
+        main(folder, arguments.model, arguments.tablet, arguments.turn, arguments.against)

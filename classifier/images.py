@@ -1,5 +1,6 @@
 """Opening a photo as a viewer shows it, and boxes on it."""
 
+import hashlib
 import math
 import warnings
 from collections.abc import Iterable, Iterator
@@ -7,13 +8,16 @@ from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 import numpy as np
+import pillow_heif
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from indexer.core.errors import InputError, Problem
 
 MAX_PIXELS = 150_000_000
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp")
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "HEIF")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".heic", ".heif")
+
+pillow_heif.register_heif_opener()
 
 
 class Box(NamedTuple):
@@ -60,16 +64,28 @@ def visible_files(folder: Path) -> list[Path]:
 def images_in(paths: Iterable[Path], problems: list[Problem]) -> Iterator[Path]:
     """The files, and the images in the folders."""
     for path in paths:
-        images = [f for f in visible_files(path) if f.suffix.lower() in SUFFIXES] if path.is_dir() else [path]
+        files = visible_files(path) if path.is_dir() else [path]
+        images = [file for file in files if file.suffix.lower() in SUFFIXES or file == path]
+        hint = f"Images end in {', '.join(SUFFIXES)}."
         if not images:
-            hint = f"Images end in {', '.join(SUFFIXES)}."
             problems.append(Problem("error", str(path), None, "no images in this folder", hint))
+        elif others := [file.name for file in sorted({*files} - {*images})]:
+            more = f" and {len(others) - 3:,} more" if others[3:] else ""
+            problems.append(
+                Problem("note", str(path), None, f"not read: {', '.join(others[:3])}{more}", hint)
+            )
         yield from images
 
 
 def as_problem(error: InputError, image: Path) -> Problem:
     """One image's fault, for a batch that goes on without it."""
     return Problem("error", str(image), None, error.message.removeprefix(f"{image}: "), error.hint)
+
+
+def digest_of(photo: Path) -> str:
+    """The SHA-256 that a reading keeps of its photo, to tell if the file has been replaced."""
+    with photo.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def open_photo(source: Path | BinaryIO, mode: Literal["L", "RGB"] = "L", *, name: str = "") -> Image.Image:
@@ -97,7 +113,7 @@ def open_photo(source: Path | BinaryIO, mode: Literal["L", "RGB"] = "L", *, name
         raise too_large from None
     except UnidentifiedImageError:
         raise InputError(f"{name}: not a readable image", "Save it as JPEG, PNG or TIFF.") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise InputError(
             f"{name}: the image is truncated or damaged ({error})", "Copy or download it again."
         ) from None

@@ -1,53 +1,103 @@
-"""A model on disk: NAME.safetensors, and NAME.json with its settings and the weights' checksum."""
+"""A model on disk: NAME.safetensors, perhaps its graph NAME.onnx, and NAME.json with the rest."""
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import safetensors.torch
-from torch import Tensor, nn
+import msgspec
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
 
+from classifier.runtime import Run, by_graph
 from indexer.core.errors import InputError
 from indexer.core.files import replacing
 
+if TYPE_CHECKING:
+    from torch import nn
+
 SHIPPED = Path(__file__).parent / "weights"
+CHECKSUMS = {"safetensors": "sha256", "onnx": "graph_sha256"}
 
-Network = TypeVar("Network", bound=nn.Module)
-
-
-def save_model(folder: Path, name: str, weights: Mapping[str, Tensor], settings: Mapping[str, Any]) -> None:
-    """Weights are stored in half precision."""
-    folder.mkdir(parents=True, exist_ok=True)
-    halved = {key: value.half() if value.is_floating_point() else value for key, value in weights.items()}
-    data = safetensors.torch.save({key: value.cpu().contiguous() for key, value in halved.items()})
-    described = {**settings, "sha256": hashlib.sha256(data).hexdigest()}
-    with replacing(folder / f"{name}.json") as text, replacing(folder / f"{name}.safetensors") as binary:
-        binary.write_bytes(data)
-        text.write_text(json.dumps(described, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+Network = TypeVar("Network", bound="nn.Module")
+Settings = TypeVar("Settings")
+Arrays = Mapping[str, NDArray[Any]]
 
 
-def load_model(
-    folder: Path | None, name: str, build: Callable[[dict[str, Any]], Network]
-) -> tuple[Network, dict[str, Any]]:
-    """The network that `build` makes from the settings, with its weights, and the settings."""
-    described, binary = ((folder or SHIPPED) / f"{name}.{suffix}" for suffix in ("json", "safetensors"))
-    hint = (
-        "Give a folder that `gabari model train` wrote, or leave out --model for gabari's own."
-        if folder
-        else "Install gabari again, or train a model with `gabari model train` and give it as --model."
-    )
-    for path in (described, binary):
+def arrays_of(network: "nn.Module") -> Arrays:
+    return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """The files of one model. Without a folder, they are gabari's own."""
+
+    folder: Path | None
+    name: str
+
+    def path(self, suffix: str) -> Path:
+        return (self.folder or SHIPPED) / f"{self.name}.{suffix}"
+
+    def save(self, weights: Arrays, settings: object, graph: bytes | None = None) -> None:
+        """Weights are stored in half precision."""
+        halved = {
+            k: np.array(v, np.float16 if v.dtype.kind == "f" else None, order="C") for k, v in weights.items()
+        }
+        files = {"safetensors": safetensors.numpy.save(halved)} | ({"onnx": graph} if graph else {})
+        sums = {CHECKSUMS[suffix]: hashlib.sha256(data).hexdigest() for suffix, data in files.items()}
+        described = json.dumps(msgspec.to_builtins(settings) | sums, ensure_ascii=False, indent=1)
+        self.path("json").parent.mkdir(parents=True, exist_ok=True)
+        for suffix, data in (*files.items(), ("json", f"{described}\n".encode())):
+            with replacing(self.path(suffix)) as draft:
+                draft.write_bytes(data)
+
+    def settings(self, kind: type[Settings]) -> Settings:
+        with self._understood():
+            return msgspec.json.decode(self._read("json"), type=kind)
+
+    def weights(self) -> Arrays:
+        with self._understood():
+            return safetensors.numpy.load(self._checked("safetensors"))
+
+    def into(self, network: Network) -> Network:
+        """The network, with these weights."""
+        import torch
+
+        with self._understood():
+            network.load_state_dict({name: torch.tensor(value) for name, value in self.weights().items()})
+        return network.eval()
+
+    def graph(self) -> Run | None:
+        return by_graph(self._checked("onnx")) if CHECKSUMS["onnx"] in self.settings(dict) else None
+
+    def _checked(self, suffix: str) -> bytes:
+        data = self._read(suffix)
+        if self.settings(dict)[CHECKSUMS[suffix]] != hashlib.sha256(data).hexdigest():
+            raise self._error(f"{self.path(suffix)}: the model file is damaged, its checksum is wrong")
+        return data
+
+    def _read(self, suffix: str) -> bytes:
+        path = self.path(suffix)
         if not path.is_file():
-            raise InputError(f"{path.parent}: no {name} here, {path.name} is missing", hint)
-    data = binary.read_bytes()
-    try:
-        settings = json.loads(described.read_bytes())
-        if settings["sha256"] != hashlib.sha256(data).hexdigest():
-            raise InputError(f"{binary}: the model file is damaged, its checksum is wrong", hint)
-        network = build(settings)
-        network.load_state_dict(safetensors.torch.load(data))
-    except (ValueError, LookupError, TypeError, RuntimeError, safetensors.SafetensorError):
-        raise InputError(f"{described}: damaged, or not the settings of this {name}", hint) from None
-    return network.eval(), settings
+            raise self._error(f"{path.parent}: no {self.name} here, {path.name} is missing")
+        return path.read_bytes()
+
+    @contextmanager
+    def _understood(self) -> Iterator[None]:
+        try:
+            yield
+        except (msgspec.DecodeError, ValueError, LookupError, RuntimeError, safetensors.SafetensorError):
+            raise self._error(
+                f"{self.path('json')}: damaged, or not the settings of this {self.name}"
+            ) from None
+
+    def _error(self, message: str) -> InputError:
+        if self.folder:
+            hint = "Give a folder that `gabari model train` wrote, or leave out --model for gabari's own."
+        else:
+            hint = "Install gabari again, or train a model with `gabari model train` and give it as --model."
+        return InputError(message, hint)

@@ -1,4 +1,4 @@
-"""Photos in the Python API. Torch is loaded only once a photo is read."""
+"""Photos in the Python API. The models are loaded only once a photo is read."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,14 +29,16 @@ def read_photos(
     boxes: PathName | None = None,
     model: PathName | None = None,
     language: "Language | None" = None,
+    turn: int | None = None,
     progress: Progress = silent,
 ) -> Readings:
     """Read photos, or folders of them, into a fragment for each tablet that shows signs.
 
     `boxes` is a file of boxes that a person drew. `model` is a folder that `gabari model train` wrote.
+    `turn` says how the writing lies, in degrees clockwise; by default that is found out.
     """
     from classifier.reading.batch import read_tablets
     from classifier.reading.reader import Reader
 
-    reader = Reader(Path(model) if model else None, language)
-    return Readings(*read_tablets(reader, as_paths(paths), Path(boxes) if boxes else None, progress))
+    reader = Reader(model, language)
+    return Readings(*read_tablets(reader, as_paths(paths), Path(boxes) if boxes else None, progress, turn))

@@ -63,13 +63,17 @@ TABLES = [
             Command("gabari read $photo", targets=[megabytes(2048, LARGEST)]),
             Command("gabari identify --file $photo", skip=[LARGEST]),
             Command("gabari add --photos $photo", once=True),
-            Call("gabari.read_photos(photo)", "with loading torch", once=True),
+            Call("gabari.read_photos(photo)", "with loading the models", once=True),
             Call(
                 "gabari.read_photos(sample)",
                 "warm",
                 runs=SAMPLE,
                 skip=[LARGEST],
                 targets=[seconds(4, MEDIAN)],
+            ),
+            Call(
+                "workspace.correcting(reading).with_boxes(reading.boxes[1:]).atf()",
+                setup="(reading,), _ = workspace.read(photo)",
             ),
             Call("workspace.add_photos(photo)", setup='workspace = Workspace("new")', once=True),
         ],

@@ -15,6 +15,9 @@ from indexer.formats.spreadsheets import tables
 SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 IMAGE_COLUMNS = ("photo", "file", "image", "tablet_cdli")
 LABEL_COLUMNS = ("sign", "label", "mzl_label")
+NO_SIGNS = ("blank", "surfaceatline", "rulingdollarline", "columnatline", "struct")
+MACHINES = ("predicted", "ocr")
+"""eBL's kinds of boxes that hold no sign, and that no person drew. Its exports write them as labels."""
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
 
@@ -29,6 +32,15 @@ class Annotation:
     columns: Mapping[str, str] = field(default_factory=dict)
     in_percent: bool = False
 
+    @property
+    def kind(self) -> str:
+        return self.columns.get("type", self.label).lower().replace("_", "")
+
+    @property
+    def turn(self) -> int:
+        """The degrees clockwise by which the sign lies turned."""
+        return int(self.columns.get("turn") or 0) % 360
+
     def in_pixels(self, size: tuple[int, int]) -> Box:
         """The box on an image of this size."""
         assert self.box
@@ -40,7 +52,12 @@ class Annotation:
 def read_annotations(path: Path) -> tuple[list[Annotation], list[Problem]]:
     text = read_text(path)
     found = list((_json if path.suffix.lower() == ".json" else _table)(path, text))
-    return [a for a in found if isinstance(a, Annotation)], [p for p in found if isinstance(p, Problem)]
+    marks = [one for one in found if isinstance(one, Annotation) and one.kind not in NO_SIGNS]
+    problems = [one for one in found if isinstance(one, Problem)]
+    if count := sum(mark.kind in MACHINES for mark in marks):
+        message = f"{count} of its boxes are left out, as a machine drew them (Predicted, OCR)"
+        problems.append(Problem("note", str(path), None, message))
+    return [mark for mark in marks if mark.kind not in MACHINES], problems
 
 
 def _table(path: Path, text: str) -> Iterator[Annotation | Problem]:
@@ -55,11 +72,16 @@ def _table(path: Path, text: str) -> Iterator[Annotation | Problem]:
     for line, cells in enumerate(rows, 1):
         names = _names(cells)
         header = header or _header(path, line, names)
-        if header and any(cells) and names != header and "blank" not in names[4:5]:
+        if header and any(cells) and names != header and not _holds_no_sign(names):
             try:
                 yield _row(header, cells, line, photo_of(path))
             except InputError as error:
                 yield Problem("error", str(path), line, error.message, error.hint)
+
+
+def _holds_no_sign(names: Sequence[str]) -> bool:
+    """Such a box of a gt file may have no size."""
+    return "".join(names[4:5]).replace("_", "") in NO_SIGNS
 
 
 def photo_of(path: Path) -> str:
@@ -108,6 +130,8 @@ def _row(header: list[str], cells: list[str], line: int, stem: str) -> Annotatio
     label = next((row.pop(name) for name in LABEL_COLUMNS if name in row), "")
     if "mzl_label" in header and label.isdigit():
         label = f"MZL{label}"
+    if not re.fullmatch(r"(-?\d{1,3})?", row.get("turn", "")):
+        raise InputError(f'"{row["turn"]}" is no turn', "Write whole degrees clockwise, such as 90.")
     box = None
     if "bbox" in row:  # Heidelberg's two corners
         left, top, right, bottom = Box.parse(row.pop("bbox"))
@@ -149,10 +173,12 @@ def _coco(data: dict[str, Any]) -> Iterator[Annotation]:
 def _ebl(record: dict[str, Any], stem: str) -> Iterator[Annotation]:
     for mark in record["annotations"]:
         data, geometry = mark["data"], mark["geometry"]
-        if data.get("type") not in ("Blank", "SurfaceAtLine", "RulingDollarLine", "ColumnAtLine", "Struct"):
-            box = Box(*(float(geometry[key]) for key in ("x", "y", "width", "height")))
-            label = "" if data.get("type") == "UnclearSign" else data.get("signName") or data.get("value", "")
-            yield Annotation(str(record.get("fragmentNumber", stem)), box, str(label), in_percent=True)
+        box = Box(*(float(geometry[key]) for key in ("x", "y", "width", "height")))
+        label = "" if data.get("type") == "UnclearSign" else data.get("signName") or data.get("value", "")
+        columns = {"type": str(data["type"])} if "type" in data else {}
+        yield Annotation(
+            str(record.get("fragmentNumber", stem)), box, str(label), None, columns, in_percent=True
+        )
 
 
 def _w3c(record: dict[str, Any], image: str) -> Iterator[Annotation]:

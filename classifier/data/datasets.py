@@ -16,7 +16,7 @@ from classifier.data.instances import Instance
 from classifier.images import as_problem, open_photo, visible_files
 from classifier.reading.tablet_sides import VIEW
 from indexer.core.errors import InputError, Problem
-from indexer.core.files import replacing
+from indexer.core.outputs import output_file
 from indexer.formats.atf.graphemes import Graphemes
 from indexer.text.sign_table import SignTable
 
@@ -96,6 +96,10 @@ def _tokens(
     return tokens
 
 
+def token_of(table: SignTable, label: str) -> str | None:
+    return _token(Graphemes(table, oracc=True), label)
+
+
 def _token(graphemes: Graphemes, label: str) -> str | None:
     """A label may be typed as in a transliteration: `šeš#`, `3(disz)`."""
     typed = label.strip("#?!*[]⸢⸣{}")
@@ -142,7 +146,7 @@ def write_dataset(path: Path, instances: Sequence[Instance]) -> None:
     """A table that `read_dataset` reads back."""
     names = ["file", *"xywh", "abz", "tablet"]
     others = sorted({name for one in instances for name in one.columns} - {*names, "object"})
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with output_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(names + others)
         for one in instances:

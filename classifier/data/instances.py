@@ -27,6 +27,11 @@ class Instance:
         return self.get("split").lower()
 
     @property
+    def turn(self) -> int:
+        """The degrees clockwise by which the sign lies turned on its photo."""
+        return int(self.get("turn") or 0) % 360 if self.box else 0
+
+    @property
     def mark(self) -> tuple[str, Box | None, str]:
         """What a model learns from, wherever the image's folder is."""
         return self.image.name, self.box, self.sign

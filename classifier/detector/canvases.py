@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from classifier.data.instances import Instance
 from classifier.images import MAX_PIXELS, open_photo
+from classifier.upright import Upright
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress
 
@@ -31,17 +32,30 @@ class Sheet(NamedTuple):
     """Whether there is no sign without a box. That is never so for a photo."""
 
 
+def sheets_of(instances: Sequence[Instance], most_crops: int, progress: Progress) -> list[Sheet]:
+    """The photos with their boxes, and then collages of some of the ready crops."""
+    rng = random.Random(0)
+    crops = [one for one in instances if not one.box]
+    # A collage keeps to one hand as far as it can.
+    crops = sorted(rng.sample(crops, min(most_crops, len(crops))), key=lambda one: one.tablet)
+    return [
+        *photo_sheets(instances, progress),
+        *collages([(open_photo(c.image), c.sign) for c in crops], rng),
+    ]
+
+
 def photo_sheets(instances: Sequence[Instance], progress: Progress) -> list[Sheet]:
     photos = defaultdict(list)
     for one in instances:
         if one.box:
-            photos[one.image].append((one.box, one.sign))
+            photos[one.image, one.turn].append((one.box, one.sign))
     sheets = []
-    for done, (path, marks) in enumerate(photos.items(), 1):
+    for done, ((path, turn), marks) in enumerate(photos.items(), 1):
         photo = open_photo(path)
         for box, _ in marks:
             box.check(photo.size, str(path))
-        boxes = np.array([box for box, _ in marks], np.float32)
+        view = Upright(photo, turn)
+        photo, boxes = view.picture, view.boxes(np.array([box for box, _ in marks], np.float32))
         zoom = SIGN_HEIGHT / float(np.median(boxes[:, 3]))
         if photo.width * photo.height * zoom**2 > MAX_PIXELS:
             raise InputError(f"{path}: its boxes are too small for signs", "Give X,Y,W,H in pixels.")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.detector.detect import Floats, Found, overlaps
+from classifier.detector.detect import Found, overlaps
+from classifier.runtime import Floats
 
 
 def matches(found: Found, drawn: Floats) -> NDArray[np.bool_]:

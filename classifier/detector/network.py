@@ -6,10 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-STRIDE = 8
-"""Pixels from one cell of the output to the next."""
+from classifier.detector.cells import BLOCKS, STRIDE
+
 WIDTH = 128
-BLOCKS = {"resnet18": (2, 2, 2), "resnet34": (3, 4, 6)}
 
 
 class Cells(NamedTuple):
@@ -24,6 +23,8 @@ class Cells(NamedTuple):
     scale: Tensor
     """Logarithm of that writing's height."""
     features: Tensor
+    trunk: Tensor
+    """The last stage's own features, on a grid half as fine."""
 
 
 def _block(inputs: int, outputs: int, size: int) -> nn.Sequential:
@@ -98,10 +99,24 @@ class Network(nn.Module):
         conv1, bn1, layer1, layer2, layer3 = self.trunk.values()
         x = relief(pictures).contiguous(memory_format=torch.channels_last)
         fine = layer2(layer1(functional.max_pool2d(bn1(conv1(x)), 3, 2, 1).relu_()))
-        coarse = functional.interpolate(self.coarse(layer3(fine)), scale_factor=2, mode="bilinear")
+        trunk = layer3(fine)
+        coarse = functional.interpolate(self.coarse(trunk), scale_factor=2, mode="bilinear")
         features = self.head(self.fine(fine) + coarse)
         out = self.out(features).float().permute(0, 2, 3, 1)
-        return Cells(out[..., 0], out[..., 1:5], out[..., 5], out[..., 6], features.permute(0, 2, 3, 1))
+        features, trunk = features.permute(0, 2, 3, 1), trunk.permute(0, 2, 3, 1)
+        return Cells(out[..., 0], out[..., 1:5], out[..., 5], out[..., 6], features, trunk)
+
+
+class Voter(nn.Module):
+    """A finished network: pictures' bytes in, the fields of `cells.Votes` out."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, ...]:
+        cells = self.network(pixels / 255)
+        return cells.quality.sigmoid(), corners(cells.box), cells.writing.sigmoid(), cells.scale, cells.trunk
 
 
 def corners(box: Tensor) -> Tensor:

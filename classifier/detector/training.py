@@ -2,28 +2,28 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 import torch
 from torch import nn
 
 from classifier.data.instances import Instance, held_out_tablets, on_tablets, select
-from classifier.detector.canvases import Sheet, clutter, collages, photo_sheets
+from classifier.detector.canvases import Sheet, clutter, photo_sheets, sheets_of
+from classifier.detector.cells import BLOCKS
 from classifier.detector.detect import NAME, Detector
 from classifier.detector.loss import loss
 from classifier.detector.metrics import average_precision, matches
-from classifier.detector.network import BLOCKS, WIDTH, Network
+from classifier.detector.network import WIDTH, Network
 from classifier.detector.windows import Windows
-from classifier.images import open_photo
 from classifier.signs.networks import choose_device, imagenet_weights
-from classifier.storage import save_model
+from classifier.storage import Stored, arrays_of
 from classifier.training.checkpoints import Checkpoint
+from classifier.training.descent import Schedule, descend, half_precision
 from indexer.arrays.packing import fingerprint_of
-from indexer.core.errors import GabariError, InputError
+from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
 
 CLUTTER = 0.04
@@ -78,13 +78,12 @@ def train_detector(
     if not finished:
         network = _fit(_windows(taught, recipe, chosen_device, progress), recipe, checkpoint, progress)
         settings = {**msgspec.to_builtins(recipe), "fingerprint": fingerprint, "tablets": sorted(tablets)}
-        save_model(output, NAME, network.state_dict(), settings)
+        Stored(output, NAME).save(arrays_of(network), settings)
         checkpoint.path.unlink(missing_ok=True)
 
     figures: dict[str, Any] = {"boxes": sum(bool(one.box) for one in taught)}
     if sheets := photo_sheets([one for one in checked if one.get("labelled_by") != "model"], progress):
-        detector = Detector.load(output)
-        detector.network.to(chosen_device)
+        detector = Detector.load(output, chosen_device.type)
         photos = [(detector.find(sheet.picture), sheet.boxes) for sheet in sheets]
         drawn = sum(len(sheet.boxes) for sheet in sheets)
         figures["validation boxes"] = drawn
@@ -98,11 +97,8 @@ def _windows(
 ) -> Windows:
     torch.manual_seed(recipe.seed)
     rng = random.Random(recipe.seed)
-    photos = photo_sheets(instances, progress)
-    crops = [one for one in instances if not one.box]
-    # A collage keeps to one hand as far as it can.
-    crops = sorted(rng.sample(crops, len(crops)), key=lambda one: one.tablet)
-    made = list(collages([(open_photo(one.image), one.sign) for one in crops], rng))
+    sheets = sheets_of(instances, len(instances), progress)
+    photos, made = ([sheet for sheet in sheets if sheet.complete == kind] for kind in (False, True))
     junk = [clutter(rng) for _ in photos]
 
     def shares(sheets: list[Sheet], total: float) -> list[float]:
@@ -122,26 +118,19 @@ def _fit(windows: Windows, recipe: Recipe, checkpoint: Checkpoint, progress: Pro
         network.start_from(imagenet_weights(f"{recipe.architecture}.a1_in1k"))
     both = nn.ModuleList([network, namer])
     both.to(windows.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    on_cuda = windows.device.type == "cuda"
-    optimiser = torch.optim.AdamW(both.parameters(), weight_decay=recipe.weight_decay, fused=on_cuda)
+    optimiser = torch.optim.AdamW(both.parameters(), weight_decay=recipe.weight_decay, fused=True)
     side = 16 * round(6.5 * recipe.sign_height / 16)
-    steps = math.ceil(windows.drawn / recipe.batch)
-    for epoch in range(checkpoint.resume(both, optimiser), recipe.epochs):
-        torch.manual_seed(int(np.random.SeedSequence([recipe.seed, epoch]).generate_state(1)[0]))
-        for step in range(epoch * steps, (epoch + 1) * steps):
-            done = step / (steps * recipe.epochs)
-            warmth = min(1, 0.01 + 20 * done)
-            optimiser.param_groups[0]["lr"] = recipe.rate * warmth * (1 + math.cos(math.pi * done)) / 2
+    schedule = Schedule(
+        recipe.epochs, math.ceil(windows.drawn / recipe.batch), recipe.rate, 0, 0.05, recipe.seed, 5
+    )
+
+    def losses() -> Iterator[torch.Tensor]:
+        for _ in range(schedule.batches):
             batch = windows.batch(recipe.batch, side, recipe.sign_height)
-            with torch.autocast(windows.device.type, torch.bfloat16, enabled=on_cuda):
+            with half_precision(windows.device):
                 cells = network(batch.pictures)
                 names = namer(cells.features)
-            optimiser.zero_grad()
-            loss(cells, names, batch).backward()
-            nn.utils.clip_grad_norm_(both.parameters(), 5)
-            optimiser.step()
-            progress("Training the detector", step + 1, steps * recipe.epochs)
-        if not network.out.weight.isfinite().all():
-            raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
-        checkpoint.save(both, optimiser, epoch + 1)
+            yield loss(cells, names, batch)
+
+    descend(both, optimiser, losses, schedule, checkpoint, progress)
     return network

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from classifier.detector.canvases import SIGN_HEIGHT, Sheet
-from classifier.detector.network import STRIDE
+from classifier.detector.cells import STRIDE
 
 EMPTY, UNBOXED = -1, -2
 """Owners of a place that lies in no box: there is no sign, or there may be one."""

@@ -1,17 +1,24 @@
-"""Reading files of photos, one after another, whatever is wrong with some of them."""
+"""Reading files of photos, whatever is wrong with some of them."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from classifier.data.annotations import Annotation, photo_of, read_annotations
-from classifier.images import Box, as_problem, images_in, open_photo
+from classifier.images import Box, as_problem, digest_of, images_in, open_photo
 from classifier.reading import tablet_sides
 from classifier.reading.reader import Reader
+from classifier.reading.remarks import remarks
 from indexer.core.errors import InputError, Problem
 from indexer.core.progress import Progress, silent
 from indexer.text.documents import Fragment
 
 TASK = "Reading photos"
+AT_ONCE = 3
 
 
 def photos_in(paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
@@ -34,26 +41,37 @@ def read_each(
     problems: list[Problem],
     boxes: Path | None = None,
     progress: Progress = silent,
+    turn: int | None = None,
 ) -> Iterator[tuple[Path, Fragment]]:
     """Each readable photo with its reading, whose id is the file's name. What goes wrong joins `problems`."""
     marks, faults = read_annotations(boxes) if boxes else ([], [])
     problems += faults
-    for done, path in enumerate(photos):
-        progress(TASK, done, len(photos))
+
+    def read(path: Path) -> tuple[Fragment | None, list[Problem]]:
+        own: list[Problem] = []
         try:
-            photo = open_photo(path)
+            photo, digest = open_photo(path), digest_of(path)
             drawn = None
             if boxes:
-                own = _marks_of(path, marks, boxes, alone=len(photos) == 1)
-                drawn = list(dict.fromkeys(_checked(own, photo.size, path, boxes, problems)))
-            reading = reader.read(photo, path.stem, drawn)
+                marked = _marks_of(path, marks, boxes, alone=len(photos) == 1)
+                drawn = dict(_checked(marked, photo.size, path, boxes, own))
+            reading = reader.read(photo, path.stem, drawn, turn=turn, reverse=tablet_sides.is_reverse(path))
         except InputError as error:
-            problems.append(as_problem(error, path))
-        else:
-            if not reading.boxes and not boxes:
-                hint = "If there are some, turn the photo so that its lines run from left to right."
-                problems.append(Problem("warning", str(path), None, "no signs found", hint))
-            yield path, reading
+            return None, [*own, as_problem(error, path)]
+        own += remarks(reading, path, drawn=bool(boxes))
+        return replace(reading, photo_digests=(digest,)), own
+
+    # While the networks work on one photo, another is decoded or set in lines.
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        started = (pool.submit(read, path) for path in photos)
+        waiting = deque(islice(started, AT_ONCE - 1))
+        for done, path in enumerate(photos):
+            progress(TASK, done, len(photos))
+            waiting.extend(islice(started, 1))
+            reading, own = waiting.popleft().result()
+            problems += own
+            if reading:
+                yield path, reading
     progress(TASK, len(photos), len(photos))
 
 
@@ -72,23 +90,23 @@ def _marks_of(photo: Path, marks: Sequence[Annotation], file: Path, *, alone: bo
 
 def _checked(
     marks: Iterable[Annotation], size: tuple[int, int], photo: Path, file: Path, problems: list[Problem]
-) -> Iterator[Box]:
+) -> Iterator[tuple[Box, int]]:
     for mark in marks:
         box = mark.in_pixels(size)
         try:
             box.check(size, photo.name)
-            yield box
+            yield box, mark.turn
         except InputError as error:
             problems.append(Problem("error", str(file), mark.line, error.message, error.hint))
 
 
 def read_tablets(
-    reader: Reader, paths: Iterable[Path], boxes: Path | None, progress: Progress
+    reader: Reader, paths: Iterable[Path], boxes: Path | None, progress: Progress, turn: int | None = None
 ) -> tuple[list[Fragment], list[Problem]]:
     """A fragment for each tablet that shows signs."""
     problems: list[Problem] = []
     tablets: dict[str, list[Fragment]] = {}
-    for photo, reading in read_each(reader, photos_in(paths, problems), problems, boxes, progress):
+    for photo, reading in read_each(reader, photos_in(paths, problems), problems, boxes, progress, turn):
         if reading.boxes:
             tablets.setdefault(tablet_sides.tablet_of(photo), []).append(tablet_sides.as_view(reading, photo))
     return list(map(tablet_sides.join, tablets.values())), problems

@@ -38,9 +38,15 @@ def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progr
         if reading.boxes:
             view = tablet_sides.as_view(reading, photo)
             with record.transaction():
-                record.put([tablet_sides.join([*record.fragments([view.id], machine_read=True), view])])
+                before = list(record.fragments([view.id], machine_read=True))
+                whole = tablet_sides.join([*before, view])
+                record.put([whole])
                 record.set(_key(photo), stamps[photo])
             added[view.id] = None
+            if any(set(old.photo_digests) - {"", *whole.photo_digests} for old in before):
+                message = f"{view.id} was read from another photo before, and that reading is replaced"
+                hint = f"`gabari history {view.id}` lists it, and `gabari restore {view.id}` brings it back."
+                problems.append(Problem("warning", str(photo), None, message, hint))
     for human in record.fragments(added, machine_read=False):
         message = "it has a transliteration, which searches go on using"
         hint = "To search by the photo, run `gabari identify --file PHOTO`, or add it under another name."

@@ -1,14 +1,14 @@
-"""From boxes in no order to sides, columns and lines. Lengths are in sign heights unless they say pixels."""
+"""From one side's boxes to its columns and lines. Lengths are in sign heights unless they say pixels."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy import ndimage
 from scipy.spatial import KDTree
 
-Floats = NDArray[np.float32]
+from classifier.runtime import Floats
+
 Line = list[int]
 """Indices of boxes, from left to right."""
 
@@ -23,16 +23,10 @@ COLUMN_LINES, COLUMN_SIGNS = 8, 3
 """A corridor parts two columns if it runs through so many lines that have so many signs on either hand."""
 
 
-def arrange(photo: Image.Image, boxes: Floats) -> list[list[list[Line]]]:
-    """The photo's sides in reading order, each a list of columns, each a list of lines."""
-    if not len(boxes):
-        return []
-    sides = []
-    for side in _sides(photo, boxes):
-        scaled = boxes[side] / np.median(boxes[side, 3])
-        columns = _columns(scaled, _lines(scaled))
-        sides.append([[side[line].tolist() for line in column] for column in columns])
-    return sides
+def columns_of(boxes: Floats) -> list[list[Line]]:
+    """The columns of one side's upright boxes, from left to right, each a list of lines."""
+    scaled = boxes / np.median(boxes[:, 3])
+    return list(_columns(scaled, _lines(scaled)))
 
 
 def missed_signs(photo: Image.Image, before: Floats, after: Floats) -> int:
@@ -51,29 +45,6 @@ def missed_signs(photo: Image.Image, before: Floats, after: Floats) -> int:
     if roughness(start, (before[1] + after[1]) / 2, gap) < SMOOTH * written:
         return 0
     return max(1, round(float(gap / height) / 1.2))
-
-
-def _sides(photo: Image.Image, boxes: Floats) -> list[NDArray[np.intp]]:
-    """The boxes of each island of clay on the photo's plain ground."""
-    shrink = max(1, int(np.median(boxes[:, 3]) / 12), max(photo.size) // 1500)
-    grey = np.asarray(photo.reduce(shrink), np.int16)
-    ground = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
-    islands, count = ndimage.label(ndimage.binary_opening(abs(grey - ground) > 5, iterations=1))
-    if 25 < ground < 225 or count < 2:
-        return [np.arange(len(boxes))]
-    centres = boxes[:, :2] + boxes[:, 2:] / 2
-    rows, columns = np.nonzero(islands[::3, ::3])
-    nearest = KDTree(np.c_[columns, rows] * 3 * shrink).query(centres)[1]
-    island = islands[rows[nearest] * 3, columns[nearest] * 3]
-    sides = [np.flatnonzero(island == number) for number in np.unique(island)]
-    # A composite unrolls the tablet downwards: obverse, edge, reverse. The flanks only repeat line ends.
-    spine = ndimage.find_objects(islands)[np.bincount(island).argmax() - 1][1]
-
-    def place(side: NDArray[np.intp]) -> tuple[bool, float]:
-        x, y = centres[side].mean(0) / shrink
-        return not spine.start <= x < spine.stop, y
-
-    return sorted(sides, key=place)
 
 
 def _slopes(centres: NDArray[np.floating], pairs: NDArray[np.intp]) -> Floats:

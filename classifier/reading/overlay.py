@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
-from statistics import median
+from statistics import mode
 
-from PIL import Image, ImageDraw, ImageFont
+import numpy as np
+from PIL import ExifTags, Image, ImageDraw, ImageFont
 
 from classifier.images import SUFFIXES, open_photo
+from classifier.upright import Upright
 from indexer.core.errors import InputError
-from indexer.core.files import replacing
+from indexer.core.outputs import check_output, output_file
 from indexer.text.documents import Fragment
 
 COLOURS = ("#56e0ff", "#ffe14d", "#ff9de2")
@@ -18,6 +20,7 @@ SIGN_HEIGHT = 80
 """The photo is scaled so that its signs are so high, which leaves room for a legible name in each box."""
 MAX_SIDE = 7000
 DOUBTFUL = 0.5
+MAKER = "gabari read --overlay"
 
 
 def overlay_paths(target: Path, photos: Sequence[Path]) -> dict[Path, Path]:
@@ -27,34 +30,51 @@ def overlay_paths(target: Path, photos: Sequence[Path]) -> dict[Path, Path]:
         return {photo: target / f"{photo.stem}.overlay.jpg" for photo in photos}
     if len(photos) > 1:
         raise InputError(f"{target} cannot hold {len(photos)} overlays", "Give --overlay a folder.")
-    if target.exists() and any(map(target.samefile, photos)):
-        raise InputError(f"{target} is the photo itself", "Give the overlay another name.")
+    # `--overlay *.jpg` hands the option a photo.
+    if target.is_file() and not _is_overlay(target):
+        hint = "Give --overlay a new name or a folder, as in `gabari read *.jpg --overlay drawn`."
+        raise InputError(f"{target} is a photo, which the overlay would replace", hint)
+    check_output(target, photos)
     return dict.fromkeys(photos, target)
 
 
+def _is_overlay(path: Path) -> bool:
+    try:
+        with Image.open(path) as picture:
+            return picture.getexif().get(ExifTags.Base.Software) == MAKER
+    except OSError:
+        return False
+
+
 def write_overlay(path: Path, photo: Path, reading: Fragment, names: Mapping[str, str]) -> None:
-    with replacing(path) as draft:
-        picture = overlay(open_photo(photo, "RGB"), reading, names)
-        picture.save(draft, Image.registered_extensions()[path.suffix.lower()], compress_level=1)
+    picture, exif = overlay(open_photo(photo, "RGB"), reading, names), Image.Exif()
+    exif[ExifTags.Base.Software] = MAKER
+    with output_file(path, inputs=[photo]) as draft:
+        picture.save(
+            draft, Image.registered_extensions()[path.suffix.lower()], compress_level=1, exif=exif.tobytes()
+        )
 
 
 def overlay(photo: Image.Image, reading: Fragment, names: Mapping[str, str]) -> Image.Image:
-    """Each line in a colour, with its number and its signs' names; `?` marks a doubtful one."""
+    """The photo upright, each line in a colour with its number and its signs' names; `?` marks a doubt."""
     if not reading.boxes:
         return photo
-    height = median(box.box[3] for box in reading.boxes)
-    zoom = min(SIGN_HEIGHT / height, MAX_SIDE / max(photo.size))
-    picture = photo.resize((round(photo.width * zoom), round(photo.height * zoom)))
+    view = Upright(photo, mode(box.turn for box in reading.boxes))
+    upright = view.boxes(np.array([box.box for box in reading.boxes], np.float32))
+    height = float(np.median(upright[:, 3]))
+    zoom = min(SIGN_HEIGHT / height, MAX_SIDE / max(view.picture.size))
+    picture = view.picture.resize((round(view.picture.width * zoom), round(view.picture.height * zoom)))
     # Pillow's own font lacks Š and the subscripts.
     dejavu = files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"
     font = ImageFont.truetype(str(dejavu), max(10, height * zoom / 5.5))
     draw = ImageDraw.Draw(picture, "RGBA")
     texts = []
-    for line, boxes in groupby(reading.boxes, lambda box: box.line):
+    for line, boxes in groupby(
+        zip(reading.boxes, (upright * zoom).tolist(), strict=True), lambda pair: pair[0].line
+    ):
         colour = COLOURS[line % len(COLOURS)]
         middles: list[tuple[float, float]] = []
-        for box in boxes:
-            x, y, w, h = (value * zoom for value in box.box)
+        for box, (x, y, w, h) in boxes:
             draw.rectangle((x, y, x + w, y + h), outline=f"{colour}b0", width=2)
             if not middles:
                 texts.append(((max(x - 4, 2 * font.size), y + h / 2), reading.labels[line], colour, "rm"))

@@ -1,7 +1,8 @@
 """The photos of one tablet (`K.123_obv`, `K.123_rev`) as one fragment."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -23,6 +24,10 @@ def view_of(photo: Path) -> str:
     return unquote(photo.stem.strip()).removeprefix(tablet_of(photo))[1:].lower()
 
 
+def is_reverse(photo: Path) -> bool:
+    return view_of(photo) in ("rev", "reverse", "back")
+
+
 def as_view(reading: Fragment, photo: Path) -> Fragment:
     """One photo's reading under its tablet's id, with the view's name in its places."""
     places = tuple(f"{view_of(photo)} {place}".lstrip() for place in reading.places)
@@ -33,19 +38,26 @@ def join(fragments: Iterable[Fragment]) -> Fragment:
     """Readings of one tablet in the order of its sides. A later photo of a view replaces an earlier."""
     by_view = {view_of(Path(view.photos[0])): view for fragment in fragments for view in _views(fragment)}
     order = sorted(by_view, key=lambda view: (ORDER.index(view) if view in ORDER else len(ORDER), view))
-    whole, *others = map(by_view.__getitem__, order)
-    for view in others:
-        moved = (replace(b, line=b.line + len(whole.places), photo=len(whole.photos)) for b in view.boxes)
-        whole = replace(
-            whole,
-            signs=f"{whole.signs}\n{view.signs}",
-            lattice=whole.lattice + view.lattice,
-            labels=whole.labels + view.labels,
-            places=whole.places + view.places,
-            photos=whole.photos + view.photos,
-            boxes=(*whole.boxes, *moved),
-        )
-    return whole
+    return in_a_row(by_view[order[0]], [by_view[view] for view in order])
+
+
+def in_a_row(tablet: Fragment, views: Sequence[Fragment]) -> Fragment:
+    """The tablet with these readings, each of one photo, in place of its own."""
+    firsts = accumulate((len(view.places) for view in views), initial=0)
+    return replace(
+        tablet,
+        signs="\n".join(view.signs for view in views if view.signs),
+        boxes=tuple(
+            replace(box, line=first + box.line, photo=number)
+            for number, (view, first) in enumerate(zip(views, firsts, strict=False))
+            for box in view.boxes
+        ),
+        machine_read=True,
+        **{
+            field: tuple(value for view in views for value in getattr(view, field))
+            for field in ("lattice", "labels", "places", "photos", "photo_digests")
+        },
+    )
 
 
 def _views(fragment: Fragment) -> Iterator[Fragment]:
@@ -61,5 +73,6 @@ def _views(fragment: Fragment) -> Iterator[Fragment]:
                 labels=fragment.labels[first:end],
                 places=fragment.places[first:end],
                 photos=(photo,),
+                photo_digests=fragment.photo_digests[number : number + 1] or ("",),
                 boxes=tuple(replace(box, line=box.line - first, photo=0) for box in boxes),
             )

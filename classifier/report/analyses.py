@@ -13,6 +13,7 @@ from classifier.data.instances import Instance, check_column, select
 from classifier.images import Box, open_photo
 from classifier.report.evaluation import Predictions
 from indexer.core.errors import InputError
+from indexer.text.usual_names import usual_name
 
 Row = dict[str, Any]
 Models = Mapping[str, Sequence[Predictions]]
@@ -22,6 +23,7 @@ FREQUENCIES = {"0": 0, "1–4": 1, "5–9": 5, "10–19": 10, "20–49": 20, "50
 ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 POSITIONS = [f"{row} {column}" for row in ROWS for column in COLUMNS]
 COMMON = 20
+JUDGED = 5
 
 
 def table(models: Models, by: str = "") -> list[Row]:
@@ -88,16 +90,20 @@ def _groups(run: Predictions, by: str) -> Groups:
 
 
 def _titles(run: Predictions) -> list[str]:
-    return [s.token if s.name == s.token else f"{s.name} ({s.token})" for s in run.settings.signs]
+    return [s.token if s.usual_name == s.token else f"{s.usual_name} ({s.token})" for s in run.settings.signs]
 
 
 def titles(run: Predictions) -> list[str]:
     """Each instance's right sign, as a reader wants to see it."""
     known = _titles(run)
-    return [known[at] if at >= 0 else one.sign for at, one in zip(run.truth, run.instances, strict=True)]
+    others = {one.sign: usual_name(one.sign, run.table) for one in run.instances}
+    others = {token: name if name == token else f"{name} ({token})" for token, name in others.items()}
+    return [
+        known[at] if at >= 0 else others[one.sign] for at, one in zip(run.truth, run.instances, strict=True)
+    ]
 
 
-def _confusions(runs: Sequence[Predictions], count: int = 20) -> list[Row]:
+def _confusions(runs: Sequence[Predictions], count: int | None = 20) -> list[Row]:
     totals: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     for run in runs:
@@ -109,6 +115,15 @@ def _confusions(runs: Sequence[Predictions], count: int = 20) -> list[Row]:
         {"sign": sign, "taken_for": other, "times": times, "share": _percent(times / totals[sign])}
         for (sign, other), times in pairs.most_common(count)
     ]
+
+
+def worst_classes(models: Models, count: int = 15) -> list[Row]:
+    """Of the first model's classes with enough signs to judge by, those with the lowest top-1."""
+    name, runs = next(iter(models.items()))
+    mistaken = {row["sign"]: row["taken_for"] for row in reversed(_confusions(runs, None))}
+    rows = [row for row in table({name: runs}, "class") if row["signs"] >= JUDGED and row["top1"] < 100]
+    rows.sort(key=lambda row: row["top1"])
+    return [row | {"taken_for": mistaken[row["class"]]} for row in rows[:count] if row["class"] in mistaken]
 
 
 def kept_elsewhere(runs: Sequence[Predictions]) -> float | None:

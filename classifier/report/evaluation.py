@@ -1,21 +1,31 @@
 """A model's answers on labelled signs, and how good they are."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from classifier.data.datasets import read_dataset
 from classifier.data.instances import Instance, select
-from classifier.signs.crops import cut_all
+from classifier.signs.crops import by_image, opened
 from classifier.signs.model import HELD_OUT, NAME, Classifier, Settings
 from indexer.core.errors import InputError, Problem
 from indexer.core.progress import Progress, silent
+from indexer.text.sign_table import SignTable
+
+REASONS = (
+    "outside the selection",
+    "not marked as test",
+    "on tablets that the model has learnt from",
+    "without a label",
+    "on an image that could not be read, or outside it",
+)
+"""Why signs are not tested on, in the order in which they are left out."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,10 @@ class Predictions:
     probabilities: NDArray[np.float32]
     features: NDArray[np.float32]
     problems: list[Problem]
+    table: SignTable | None = None
+    """It names the signs that the model lacks."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """How many of the dataset's signs, for each reason."""
 
     @cached_property
     def truth(self) -> NDArray[np.int64]:
@@ -47,16 +61,19 @@ class Predictions:
 def predict(
     classifier: Classifier, instances: Sequence[Instance], progress: Progress = silent
 ) -> Predictions:
-    labelled = [one for one in instances if one.sign]
-    kept, crops, problems = cut_all(labelled, classifier.settings.recipe.frame, progress=progress)
-    features = torch.empty(len(kept), classifier.network.head.in_features)
-    scores = torch.empty(len(kept), len(classifier.signs))
-    done = 0
-    for some_features, some_scores in classifier.batches(crops):
-        place = slice(done, done := done + len(some_scores))
-        features[place], scores[place] = some_features, some_scores
-        progress("Classifying", done, len(kept))
-    return Predictions(classifier.settings, kept, scores.softmax(1).numpy(), features.numpy(), problems)
+    labelled = by_image([one for one in instances if one.sign])
+    settings = classifier.settings
+    kept: list[Instance] = []
+    problems: list[Problem] = []
+    parts = []
+    for group in opened(labelled, settings.recipe.frame.mode, problems):
+        scores = classifier.scores([(image, box) for _, image, box in group])
+        parts.append((settings.probabilities(scores), scores.features))
+        kept += [shown.instance for shown in group]
+        progress("Classifying", len(kept), len(labelled))
+    nothing = np.empty((0, len(settings.signs)), np.float32)
+    probabilities, features = map(np.concatenate, zip(*parts, strict=True)) if parts else (nothing, nothing)
+    return Predictions(settings, kept, probabilities, features, problems)
 
 
 def runs_in(folder: Path | None) -> Sequence[Path | None]:
@@ -76,6 +93,7 @@ def evaluate(
     instances: Sequence[Instance] | None = None,
     *,
     where: Sequence[str] = (),
+    table: SignTable | None = None,
     device: str = "auto",
     progress: Progress = silent,
 ) -> Evaluation:
@@ -85,11 +103,20 @@ def evaluate(
         name = str(model or "gabari's model")
         for folder in runs_in(model):
             classifier = Classifier.load(folder, device)
-            if instances is None:
-                chosen = select(_held_out(folder, found.problems), where)
-            else:
-                chosen = _unseen(select(instances, where), classifier.settings, name, found.problems)
-            run = predict(classifier, chosen, progress)
+            given = _held_out(folder, found.problems) if instances is None else instances
+            selected = select(given, where)
+            marked = [one for one in selected if one.split == "test" or instances is None] or selected
+            learnt = set(() if instances is None else classifier.settings.tablets)
+            fresh = [one for one in marked if one.tablet not in learnt]
+            if len(fresh) < len(marked):
+                message = (
+                    f"{len(marked) - len(fresh)} signs are left out, as it has learnt from their tablets"
+                )
+                found.problems.append(Problem("note", name, None, message))
+            run = predict(classifier, fresh, progress)
+            stages = given, selected, marked, fresh, [one for one in fresh if one.sign], run.instances
+            lost = {why: len(a) - len(b) for why, (a, b) in zip(REASONS, pairwise(stages), strict=True)}
+            run = replace(run, table=table, left_out={why: count for why, count in lost.items() if count})
             if not run.instances:
                 hint = (
                     "Give labelled signs from other tablets, or no dataset to use the model's held-out ones."
@@ -106,16 +133,3 @@ def _held_out(folder: Path | None, problems: list[Problem]) -> list[Instance]:
     dataset = read_dataset([folder / HELD_OUT])
     problems += dataset.problems
     return dataset.instances
-
-
-def _unseen(
-    instances: list[Instance], settings: Settings, name: str, problems: list[Problem]
-) -> list[Instance]:
-    """The rows marked as test, or else all, without the tablets that the model has learnt from."""
-    learnt = set(settings.tablets)
-    marked = [one for one in instances if one.split == "test"] or instances
-    fresh = [one for one in marked if one.tablet not in learnt]
-    if len(fresh) < len(marked):
-        message = f"{len(marked) - len(fresh)} signs are left out, as it has learnt from their tablets"
-        problems.append(Problem("note", name, None, message))
-    return fresh

@@ -4,6 +4,8 @@ import base64
 import io
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from classifier.report import analyses
 from classifier.report.analyses import Models
 from classifier.report.evaluation import Predictions
 from classifier.signs.crops import Frame, cut_all
-from indexer.core.files import replacing
+from indexer.core.outputs import output_file
 
 COLUMNS = ("provenience", "period", "visualisation", "visualization", "set")
 MAX_POINTS = 3000
@@ -24,8 +26,10 @@ CELLS = 26
 COLOURED = 20
 
 
-def write_report(path: Path, models: Models, columns: Sequence[str] = ()) -> None:
-    """`columns` are tabled besides the usual ones that the data has."""
+def write_report(
+    path: Path, models: Models, data: Sequence[Path], where: Sequence[str], columns: Sequence[str]
+) -> None:
+    """`data` and `where` gave the test signs. `columns` are tabled besides the usual ones."""
     first = next(iter(models.values()))[0]
     usual = [column for column in COLUMNS if any(one.get(column) for one in first.instances)]
     by_column = {c: analyses.table(models, c) for c in dict.fromkeys([*usual, *map(str.lower, columns)])}
@@ -34,6 +38,12 @@ def write_report(path: Path, models: Models, columns: Sequence[str] = ()) -> Non
     )
     page = pages.get_template("report.html").render(
         models=models,
+        data=data,
+        where=where,
+        date=date.today(),
+        version=version("gabari"),
+        worst=analyses.worst_classes(models),
+        judged=analyses.JUDGED,
         table=lambda by: analyses.table(models, by),
         by_column=by_column,
         kept={name: analyses.kept_elsewhere(runs) for name, runs in models.items()},
@@ -41,7 +51,7 @@ def write_report(path: Path, models: Models, columns: Sequence[str] = ()) -> Non
         places=analyses.POSITIONS,
         map=_map(first) if len(first.instances) > 3 else None,
     )
-    with replacing(path) as draft:
+    with output_file(path, inputs=data) as draft:
         draft.write_text(page, encoding="utf-8")
 
 
@@ -60,14 +70,16 @@ def _map(run: Predictions) -> dict[str, Any]:
     commonest = [title for title, _ in Counter(titles).most_common(COLOURED)]
     hues = {title: round(137.5 * index) % 360 for index, title in enumerate(commonest)}
     cells, firsts = np.unique((places * CELLS).astype(int), axis=0, return_index=True)
-    _, crops, _ = cut_all([run.instances[index] for index in chosen[firsts]], Frame(48, 48, square=True))
+    shown = [run.instances[index] for index in chosen[firsts]]
+    kept, pixels, _ = cut_all(shown, Frame(48, 48, square=True))
+    crops = dict(zip(map(id, kept), pixels, strict=True))
     return {
         "cells": CELLS,
         "points": [(x, y, title, hues.get(title)) for (x, y), title in zip(places, titles, strict=True)],
         "labels": [(*np.median(places[titles == title], 0), title.split(" (")[0]) for title in commonest],
         "thumbnails": [
-            (x, y, titles[index], _jpeg(Image.fromarray(crop[0].numpy())))
-            for (x, y), index, crop in zip(cells, firsts, crops, strict=True)
+            (x, y, titles[index], _jpeg(Image.fromarray(crops[id(one)][0])))
+            for (x, y), index, one in zip(cells, firsts, shown, strict=True)
         ],
     }
 

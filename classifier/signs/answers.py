@@ -24,6 +24,8 @@ class Answer(NamedTuple):
     file: Path
     box: Box
     signs: list[Candidate]
+    no_sign: float = 0
+    """The chance that the box holds no single sign: ground, bare clay, or several lines."""
 
 
 class Answers(NamedTuple):
@@ -66,10 +68,12 @@ def classify(
                 inside.append(box)
             except InputError as error:
                 found.problems.append(as_problem(error, file))
-        signs = classifier.settings.signs
-        for box, row in zip(inside, classifier.probabilities(image, inside), strict=True):
-            best = (-row).argsort(kind="stable")[:top]
-            candidates = [Candidate(signs[at].token, float(row[at]), signs[at].name) for at in best]
-            found.answers.append(Answer(file, box, candidates))
+        if inside:
+            settings, scores = classifier.settings, classifier.scores([(image, box) for box in inside])
+            rows = zip(inside, settings.probabilities(scores), settings.no_sign_chances(scores), strict=True)
+            for box, row, no_sign in rows:
+                best = [(settings.signs[at], float(row[at])) for at in (-row).argsort(kind="stable")[:top]]
+                candidates = [Candidate(sign.token, p, sign.usual_name) for sign, p in best]
+                found.answers.append(Answer(file, box, candidates, float(no_sign)))
         progress("Classifying", done, len(files))
     return found

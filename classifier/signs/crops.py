@@ -1,23 +1,24 @@
 """From a box on a photo to the pixels that a network sees."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
-import torch
 from PIL import Image, ImageStat
-from torch import Tensor
 
 from classifier.data.instances import Instance
 from classifier.images import Box, as_problem, open_photo
+from classifier.runtime import Bytes
+from classifier.upright import Upright
 from indexer.core.errors import InputError, Problem
 from indexer.core.progress import Progress, silent
 
 MARGIN = 0.06
 """Of a box's height: wedge tails often run over a tight box."""
+CROPS_AT_ONCE = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,9 @@ class Frame:
             return Box(x + (w - side) / 2, y + (h - side) / 2, side, side)
         return _clipped(Box(x - MARGIN * h, y - MARGIN * h, w + 2 * MARGIN * h, h + 2 * MARGIN * h), size)
 
-    def cut(self, image: Image.Image, box: Box | None, slack: float = 1) -> Tensor:
+    def cut(self, image: Image.Image, box: Box, slack: float = 1) -> Bytes:
         """Channels × height × width bytes. `slack` takes in more of the surroundings, for augmentation."""
-        x, y, w, h = self.window(box or Box(0, 0, *image.size), image.size)
+        x, y, w, h = self.window(box, image.size)
         wanted = Box(x - w * (slack - 1) / 2, y - h * (slack - 1) / 2, w * slack, h * slack)
         there = _clipped(wanted, image.size)
         channels, height, width = self.shape(slack)
@@ -59,7 +60,15 @@ class Frame:
             ground = Image.new(self.mode, (width, height), tuple(map(int, ImageStat.Stat(patch).mean)))
             ground.paste(patch, (round((there.x - wanted.x) * across), round((there.y - wanted.y) * down)))
             patch = ground
-        return torch.from_numpy(np.array(patch)).view(height, width, channels).permute(2, 0, 1)
+        return np.asarray(patch).reshape(height, width, channels).transpose(2, 0, 1)
+
+
+class Shown(NamedTuple):
+    """An instance with its image opened and set upright, and its box on that."""
+
+    instance: Instance
+    image: Image.Image
+    box: Box
 
 
 def _clipped(box: Box, size: tuple[int, int]) -> Box:
@@ -67,40 +76,56 @@ def _clipped(box: Box, size: tuple[int, int]) -> Box:
     return Box(x, y, min(box.x + box.w, size[0]) - x, min(box.y + box.h, size[1]) - y)
 
 
-def standardised(pixels: Tensor) -> Tensor:
-    """Each crop with mean 0 and deviation 1, so that neither exposure nor the clay's colour matters."""
-    deviation, mean = torch.std_mean(pixels.float(), dim=(1, 2, 3), keepdim=True)
-    return ((pixels - mean) / (deviation + 1e-4)).contiguous(memory_format=torch.channels_last)
+def opened(
+    instances: Sequence[Instance], mode: Literal["L", "RGB"], problems: list[Problem]
+) -> Iterator[list[Shown]]:
+    """The instances in order, a photo or some crops at a time. Faults join `problems`."""
+
+    def attempt(path: Path) -> Image.Image | InputError:
+        try:
+            return open_photo(path, mode)
+        except InputError as error:
+            return error
+
+    for _, numbered in groupby(
+        enumerate(instances), lambda at: at[1].image if at[1].box else at[0] // CROPS_AT_ONCE
+    ):
+        group = [one for _, one in numbered]
+        images = {path: attempt(path) for path in {one.image for one in group}}
+        views: dict[tuple[Path, int], Upright] = {}
+        sound = []
+        for one in group:
+            try:
+                if isinstance(image := images[one.image], InputError):
+                    raise image
+                box = one.box or Box(0, 0, *image.size)
+                box.check(image.size, str(one.image))
+            except InputError as error:
+                if (problem := as_problem(error, one.image)) not in problems[-1:]:
+                    problems.append(problem)
+                continue
+            view = views.setdefault((one.image, one.turn), Upright(image, one.turn))
+            upright = Box(*view.boxes(np.array([box], np.float32))[0].tolist()) if one.turn else box
+            sound.append(Shown(one, view.picture, upright))
+        if sound:
+            yield sound
+
+
+def by_image(instances: Sequence[Instance]) -> list[Instance]:
+    """With each image's instances together, so that it is opened once."""
+    firsts: dict[Path, int] = {}
+    return sorted(instances, key=lambda one: firsts.setdefault(one.image, len(firsts)))
 
 
 def cut_all(
     instances: Sequence[Instance], frame: Frame, slack: float = 1, progress: Progress = silent
-) -> tuple[list[Instance], Tensor, list[Problem]]:
-    """The instances that can be cut, in their order, their crops, and what is wrong with the others."""
-    by_image = defaultdict(list)
-    for index, instance in enumerate(instances):
-        by_image[instance.image].append(index)
-    pixels = torch.empty(len(instances), *frame.shape(slack), dtype=torch.uint8)
-    faults: dict[int, InputError] = {}
-
-    def cut_one_image(indices: list[int]) -> None:
-        path = instances[indices[0]].image
-        try:
-            image = open_photo(path, frame.mode)
-        except InputError as error:
-            faults.update(dict.fromkeys(indices, error))
-            return
-        for index in indices:
-            try:
-                if box := instances[index].box:
-                    box.check(image.size, str(path))
-                pixels[index].numpy()[:] = frame.cut(image, box, slack).numpy()
-            except InputError as error:
-                faults[index] = error
-
-    with ThreadPoolExecutor(2) as pool:
-        for done, _ in enumerate(pool.map(cut_one_image, by_image.values()), 1):
-            progress("Cutting signs out", done, len(by_image))
-    kept = [index for index in range(len(instances)) if index not in faults]
-    problems = dict.fromkeys(as_problem(faults[i], instances[i].image) for i in sorted(faults))
-    return [instances[index] for index in kept], pixels[kept] if faults else pixels, list(problems)
+) -> tuple[list[Instance], Bytes, list[Problem]]:
+    """The instances that can be cut, image by image, their crops, and what is wrong with the others."""
+    pixels = np.empty((len(instances), *frame.shape(slack)), np.uint8)
+    kept: list[Instance] = []
+    problems: list[Problem] = []
+    for group in opened(by_image(instances), frame.mode, problems):
+        pixels[len(kept) : len(kept) + len(group)] = [frame.cut(image, box, slack) for _, image, box in group]
+        kept += [shown.instance for shown in group]
+        progress("Cutting signs out", len(kept), len(instances))
+    return kept, pixels[: len(kept)], problems

@@ -1,25 +1,23 @@
 """A trained classifier: boxes in, calibrated probabilities out."""
 
-import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import msgspec
 import numpy as np
-import torch
-from numpy.typing import NDArray
 from PIL import Image
-from torch import Tensor
 
 from classifier.images import Box
-from classifier.signs.crops import standardised
-from classifier.signs.efficientnet import Layers
-from classifier.signs.networks import Network, choose_device
+from classifier.runtime import Floats, Run, by_torch, in_parallel
 from classifier.signs.recipes import Recipe
-from classifier.storage import load_model, save_model
+from classifier.storage import Stored
+from indexer.text.usual_names import SHARED_NUMBERS, usual
+
+if TYPE_CHECKING:
+    from classifier.signs.networks import Network
 
 NAME = "classifier"
 HELD_OUT = "held-out.csv"
@@ -35,6 +33,17 @@ class Sign(msgspec.Struct, frozen=True, array_like=True):
     spelling: tuple[str, ...] = ()
     """Its tokens in the corpus, which splits compound signs. Empty if no sign table was at hand."""
 
+    @property
+    def usual_name(self) -> str:
+        return SHARED_NUMBERS.get(self.token) or usual(self.name)
+
+
+class Scores(NamedTuple):
+    """What the network makes of boxes, a row for each."""
+
+    features: Floats
+    signs: Floats
+
 
 class Settings(msgspec.Struct, frozen=True):
     recipe: Recipe
@@ -43,57 +52,74 @@ class Settings(msgspec.Struct, frozen=True):
     """Those that the model has learnt from, and so must not be tested on."""
     where: tuple[str, ...] = ()
     """The selection that its last stage was trained on."""
-    temperature: Annotated[float, msgspec.Meta(gt=0)] = 1
     fingerprint: str = ""
+    temperature: Annotated[float, msgspec.Meta(gt=0)] = 1
+    no_sign: tuple[float, ...] = ()
+    """The features' weights, and then the bias, for the logit that a box holds no single sign."""
+
+    def no_sign_chances(self, scores: Scores) -> Floats:
+        if not self.no_sign:
+            return np.zeros(len(scores.signs), np.float32)
+        logits = scores.features @ np.array(self.no_sign[:-1], np.float32) + self.no_sign[-1]
+        return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)
+
+    def probabilities(self, scores: Scores) -> Floats:
+        """What a row lacks to 1 is the chance of no sign."""
+        return softmax(scores.signs / self.temperature) * (1 - self.no_sign_chances(scores))[:, None]
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(odds / odds.sum(-1, keepdims=True), np.float32)
 
 
 @dataclass
 class Classifier:
-    network: Network
     settings: Settings
-    device: torch.device = torch.device("cpu")  # noqa: RUF009
+    run: Run
+    folder: Path | None = None
 
     @classmethod
     def load(cls, folder: Path | None = None, device: str = "cpu") -> "Classifier":
-        """The model in `folder`, or the one that comes with gabari."""
+        """The model in `folder`, or the one that comes with gabari. One without a graph needs torch."""
+        stored = Stored(folder, NAME)
+        settings = stored.settings(Settings)
+        if graph := stored.graph():
+            return cls(settings, graph, folder)
+        from classifier.signs.networks import Scorer, choose_device
 
-        def build(described: dict[str, Any]) -> Network:
-            settings = msgspec.convert(described, Settings)
-            return settings.recipe.network(len(settings.signs))
+        return cls(settings, by_torch(Scorer(_network(stored, settings)), choose_device(device)), folder)
 
-        network, described = load_model(folder, NAME, build)
-        return cls(network, msgspec.convert(described, Settings), choose_device(device))
-
-    def save(self, folder: Path) -> None:
-        save_model(folder, NAME, self.network.state_dict(), msgspec.to_builtins(self.settings))
+    def network(self) -> "Network":
+        """The stored weights, to go on training from."""
+        return _network(Stored(self.folder, NAME), self.settings)
 
     @cached_property
     def signs(self) -> list[str]:
         """Whole signs' tokens, in the order of the probabilities."""
         return [sign.token for sign in self.settings.signs]
 
-    @cached_property
-    def _fast(self) -> Network:
-        network = copy.deepcopy(self.network).eval()
-        for module in list(network.modules()):
-            if isinstance(module, Layers):
-                module.fuse()
-        return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
-
-    def probabilities(self, image: Image.Image, boxes: Sequence[Sequence[float]]) -> NDArray[np.float32]:
+    def probabilities(self, image: Image.Image, boxes: Sequence[Sequence[float]]) -> Floats:
         """A row for each box (x, y, w, h), a column for each of `signs`."""
-        rows = [np.empty((0, len(self.signs)), np.float32)]
+        if not boxes:
+            return np.empty((0, len(self.signs)), np.float32)
         for box in boxes:
             Box(*box).check(image.size, "the photo")
-        for start in range(0, len(boxes), BATCH):
-            crops = [self.settings.recipe.frame.cut(image, Box(*box)) for box in boxes[start : start + BATCH]]
-            rows += [scores.softmax(1).numpy() for _, scores in self.batches(torch.stack(crops))]
-        return np.concatenate(rows)
+        return self.settings.probabilities(self.scores([(image, Box(*box)) for box in boxes]))
 
-    def batches(self, crops: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
-        """The features and the calibrated scores of crops, a batch at a time."""
-        for batch in crops.split(BATCH if self.device.type == "cpu" else 256) if len(crops) else ():
-            with torch.no_grad():
-                features = self._fast.body(standardised(batch.to(self.device)))
-                scores = self._fast.head(features) / self.settings.temperature
-            yield features.cpu(), scores.cpu()
+    def scores(self, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
+        """For one or more signs, each a box on an image."""
+        frame = self.settings.recipe.frame
+
+        def batch(start: int) -> Sequence[Floats]:
+            return self.run(np.stack([frame.cut(*sign) for sign in signs[start : start + BATCH]]))
+
+        return Scores(
+            *map(np.concatenate, zip(*in_parallel(batch, range(0, len(signs), BATCH)), strict=True))
+        )
+
+
+def _network(stored: Stored, settings: Settings) -> "Network":
+    from classifier.signs.networks import Network
+
+    return stored.into(Network(settings.recipe, len(settings.signs)))

@@ -1,27 +1,22 @@
 """The networks, the ImageNet weights that they start from, and the device that they run on."""
 
+import copy
+
 import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from classifier.signs.efficientnet import FEATURES, EfficientNet
+from classifier.signs.efficientnet import FEATURES, EfficientNet, Layers
+from classifier.signs.recipes import ARCHITECTURES, Recipe
 from indexer.core.errors import GabariError, InputError
-
-ARCHITECTURES = {
-    "efficientnet": "tf_efficientnetv2_b0.in1k",
-    "efficientnet-short": "tf_efficientnetv2_b0.in1k",
-    "convnext": "convnext_tiny.fb_in22k",
-    "resnet18": "resnet18.a1_in1k",
-    "resnet50": "resnet50.a1_in1k",
-    "resnext50": "resnext50_32x4d.a1h_in1k",
-}
 
 
 class Network(nn.Module):
     """A body that turns a crop into features, and a head that scores the signs."""
 
-    def __init__(self, architecture: str, channels: int, classes: int, drop_path: float = 0) -> None:
+    def __init__(self, recipe: Recipe, classes: int) -> None:
         super().__init__()
+        architecture, channels, drop_path = recipe.architecture, len(recipe.frame.mode), recipe.drop_path
         self.source = ARCHITECTURES[architecture]
         self.body: nn.Module
         if architecture.startswith("efficientnet"):
@@ -47,6 +42,27 @@ class Network(nn.Module):
             for name, ours in self.body.state_dict().items():
                 # Only the first layer differs in shape: grey is the three colours at once.
                 ours.copy_(weights[name] if weights[name].shape == ours.shape else weights[name].sum(1, True))
+
+
+class Scorer(nn.Module):
+    """A finished copy of a network: crops' bytes in, their features and the signs' scores out."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(network).eval()
+        for module in list(self.network.modules()):
+            if isinstance(module, Layers):
+                module.fuse()
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        features = self.network.body(standardised(pixels))
+        return features, self.network.head(features)
+
+
+def standardised(pixels: Tensor) -> Tensor:
+    """Each crop with mean 0 and deviation 1, so that neither exposure nor the clay's colour matters."""
+    deviation, mean = torch.std_mean(pixels.float(), dim=(1, 2, 3), keepdim=True)
+    return ((pixels - mean) / (deviation + 1e-4)).contiguous(memory_format=torch.channels_last)
 
 
 def imagenet_weights(source: str) -> dict[str, Tensor]:

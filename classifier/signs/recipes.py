@@ -7,9 +7,18 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from classifier.signs.crops import Frame
-from classifier.signs.networks import ARCHITECTURES, Network
-from classifier.training.augmentation import SLACK
 from indexer.core.errors import InputError
+
+ARCHITECTURES = {
+    "efficientnet": "tf_efficientnetv2_b0.in1k",
+    "efficientnet-short": "tf_efficientnetv2_b0.in1k",
+    "convnext": "convnext_tiny.fb_in22k",
+    "resnet18": "resnet18.a1_in1k",
+    "resnet50": "resnet50.a1_in1k",
+    "resnext50": "resnext50_32x4d.a1h_in1k",
+}
+SLACK = 1.4
+"""How much more than its window a crop must hold for the augmentation to move about in."""
 
 
 class Recipe(Struct, frozen=True):
@@ -40,16 +49,17 @@ class Recipe(Struct, frozen=True):
     def slack(self) -> float:
         return SLACK if self.augmentation in ("clay", "light") else 1
 
-    def network(self, classes: int) -> Network:
-        return Network(self.architecture, len(self.frame.mode), classes, self.drop_path)
+    def __post_init__(self) -> None:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"no network {self.architecture}")
 
     def changed(self, size: str | None = None, **changes: Any) -> "Recipe":
         """With the changes that are not None. `size` is the frame's, as HEIGHTxWIDTH or one number."""
-        recipe = replace(self, **{name: value for name, value in changes.items() if value is not None})
-        if recipe.architecture not in ARCHITECTURES:
+        if changes.get("architecture") not in (None, *ARCHITECTURES):
             raise InputError(
-                f'no network "{recipe.architecture}"', f"Choose one of: {', '.join(ARCHITECTURES)}."
+                f'no network "{changes["architecture"]}"', f"Choose one of: {', '.join(ARCHITECTURES)}."
             )
+        recipe = replace(self, **{name: value for name, value in changes.items() if value is not None})
         if size is None:
             return recipe
         sides = [int(side) for side in re.findall(r"\d+", size)]

@@ -6,10 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from classifier.signs.crops import standardised
-
-SLACK = 1.4
-"""How much more than its window a crop must hold for `clay` to move about in."""
+from classifier.signs.networks import standardised
+from classifier.signs.recipes import SLACK
 
 
 def clay(crops: Tensor, size: tuple[int, int], worn: bool = True) -> Tensor:

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from msgspec.structs import replace
-from torch.nn import functional as F
 
 from classifier.data.datasets import write_dataset
 from classifier.data.instances import Instance, select
 from classifier.data.splits import Split, split
-from classifier.report.evaluation import Evaluation, Predictions, predict, runs_in
+from classifier.report.evaluation import Evaluation, predict, runs_in
+from classifier.runtime import by_torch
 from classifier.signs.crops import cut_all
 from classifier.signs.model import HELD_OUT, NAME, Classifier, Settings, Sign
-from classifier.signs.networks import Network, choose_device
+from classifier.signs.networks import Network, Scorer, choose_device
 from classifier.signs.recipes import Recipe
+from classifier.storage import Stored, arrays_of
+from classifier.training.calibration import FEWEST, calibrated, sample_sheets
 from classifier.training.checkpoints import Checkpoint
 from classifier.training.loop import TrainingSet, fit
 from indexer.arrays.packing import fingerprint_of
@@ -129,7 +131,7 @@ def _train_one(
     fingerprint = fingerprint_of(recipe, marks, [model.settings.fingerprint for model in elders])
     checkpoint = Checkpoint(output, "checkpoint", fingerprint)
     finished = (output / f"{NAME}.json").exists()
-    checkpoint.claim(Classifier.load(output).settings.fingerprint if finished else None)
+    checkpoint.claim(Stored(output, NAME).settings(Settings).fingerprint if finished else None)
     if finished:
         return parts
 
@@ -140,22 +142,24 @@ def _train_one(
     if len(taught) < 2:
         raise InputError("no signs could be cut out to train on", str(faults[0]))
     lessons = TrainingSet(
-        crops,
+        torch.from_numpy(crops),
         torch.tensor([classes.get(one.sign, -1) for one in taught]),
         torch.tensor([float(recipe.box_weight if one.box and one.sign else 1) for one in taught]),
     )
     network = fit(
-        network, lessons, recipe, teacher.network if teacher else None, device, checkpoint, progress
+        network, lessons, recipe, teacher.network() if teacher else None, device, checkpoint, progress
     )
 
     met = taught if base else taught + parts.validation
     signs = teacher.settings.signs if teacher else _signs(list(classes), met, base, course.table)
     tablets = tuple(sorted(learnt | {one.tablet for one in taught}))
     settings = Settings(recipe, signs, tablets, tuple(course.where), fingerprint=fingerprint)
-    raw = predict(Classifier(network, settings, device), parts.validation, progress)
+    classifier = Classifier(settings, by_torch(Scorer(network), device))
+    if len(parts.validation) >= FEWEST:
+        settings = calibrated(classifier, sample_sheets(taught), parts.validation, progress)
     if test := [one for one in whole.test if one.sign]:
         write_dataset(output / HELD_OUT, test)
-    Classifier(network, replace(settings, temperature=_temperature(raw))).save(output)
+    Stored(output, NAME).save(arrays_of(network), settings)
     checkpoint.path.unlink(missing_ok=True)
     return parts
 
@@ -187,22 +191,13 @@ def _new_sign(token: str, table: "SignTable | None") -> Sign:
 
 def _starting_point(recipe: Recipe, classes: int, base: Classifier | None) -> Network:
     torch.manual_seed(recipe.seed)
-    network = recipe.network(classes)
+    network = Network(recipe, classes)
     if base:
-        network.body.load_state_dict(base.network.body.state_dict())
+        old = base.network()
+        network.body.load_state_dict(old.body.state_dict())
         with torch.no_grad():  # new signs come after the ones that the base knows
-            for ours, theirs in zip(network.head.parameters(), base.network.head.parameters(), strict=True):
+            for ours, theirs in zip(network.head.parameters(), old.head.parameters(), strict=True):
                 ours[: len(theirs)] = theirs
     elif recipe.pretrained:
         network.start_from_imagenet()
     return network
-
-
-def _temperature(raw: Predictions) -> float:
-    """The divisor of the scores that makes the validation signs likeliest, if there are enough to tell."""
-    known = raw.truth >= 0
-    if known.sum() < 30:
-        return 1
-    scores, truth = torch.from_numpy(raw.probabilities[known]).log(), torch.from_numpy(raw.truth[known])
-    candidates = [round(2 ** (step / 20), 3) for step in range(-20, 41)]
-    return min(candidates, key=lambda value: float(F.cross_entropy(scores.clamp(min=-80) / value, truth)))

@@ -12,8 +12,8 @@ from classifier.data.datasets import Dataset, read_dataset
 from classifier.data.instances import Instance, held_out_tablets
 from classifier.detector.detect import overlaps
 from classifier.images import Box, as_problem, open_photo
-from classifier.reading.layout import arrange
 from classifier.reading.reader import Reader
+from classifier.reading.sides import arrange
 from classifier.training.label_alignment import confirmed
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress
@@ -103,7 +103,7 @@ def _new_boxes(reader: Reader, drawn: Sequence[Instance], text: Lines) -> Iterat
         probabilities = np.concatenate([reader.classifier.probabilities(photo, new.tolist()), certain])
         spellings = [reader.spellings[sign] for sign in signs]
         for side in arrange(photo, np.concatenate([new, old])):
-            for line in (line for column in side for line in column):
+            for line in (line for column in side.columns for line in column):
                 agreed = confirmed(probabilities[line], spellings, text)
                 labels |= {line[box]: sign for box, sign in agreed.items()}
     for n, box in enumerate(new.astype(int).tolist()):

@@ -34,6 +34,7 @@ from indexer.core.errors import GabariError
 VISION_MODULES = {
     "huggingface_hub",
     "matplotlib",
+    "onnxruntime",
     "safetensors",
     "sklearn",
     "timm",

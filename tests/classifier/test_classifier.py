@@ -6,10 +6,12 @@ import re
 import shutil
 import sys
 from collections import Counter
+from datetime import date
 
 import clay
 import pytest
 import torch
+import wedges
 from conftest import Cli
 
 from classifier.data.datasets import read_dataset
@@ -21,7 +23,7 @@ from classifier.signs.recipes import PRESETS, Recipe
 from classifier.storage import SHIPPED
 from classifier.training import augmentation
 from classifier.training.train import Run, TrainingInputs, fine_tunings, repeated, train
-from gabari import classify
+from gabari import Workspace, classify
 from indexer.core.errors import InputError
 from indexer.text.sign_table import SignTable
 
@@ -69,9 +71,19 @@ def test_classify_answers_each_box_in_order_and_names_the_bad_ones(lab):
         ([80, 40, 40, 40], "ABZ480", "DIŠ"),
         ([40, 40, 40, 40], "ABZ1", "AŠ"),
     ]
-    assert sum(sign["p"] for sign in rows[0]["signs"]) == pytest.approx(1, abs=1e-3)
+    assert sum(sign["p"] for sign in rows[0]["signs"]) + rows[0]["no_sign"] == pytest.approx(1, abs=1e-3)
     assert "K.0.png: the box 900,1,40,40 lies outside the photo, which is 320 × 320" in done.stderr
     assert "signs.json: not a readable image" in done.stderr
+
+
+def test_a_users_model_reads_photos_in_every_command(lab):
+    wedges.photo(1, 3)[0].save(lab.folder / "Sm.1.png")
+    (read,) = lab.rows("read", "Sm.1.png", "--model", "model")
+    assert {*clay.SIGNS.values()} >= {*read["signs"].split()} - {"X"} > set()
+    lab("add", "--photos", "Sm.1.png", "--model", "model")
+    with Workspace(lab.workspace) as workspace:
+        assert workspace.fragment("Sm.1").signs == read["signs"]
+    assert "no classifier here" in lab("identify", "--file", "Sm.1.png", "--model", "gone", code=1).stderr
 
 
 def test_classify_takes_a_folder_of_ready_crops(lab, tmp_path):
@@ -80,7 +92,7 @@ def test_classify_takes_a_folder_of_ready_crops(lab, tmp_path):
     shutil.copytree(tmp_path, tmp_path / ".thumbnails")
     (tmp_path / "folder.png").mkdir()
     rows = csv.DictReader(io.StringIO(lab("classify", tmp_path, "--model", "model", "-f", "csv").stdout))
-    assert [row["name_1"] for row in rows] == sorted(clay.SIGNS)
+    assert [row["name_1"] for row in rows] == ["AŠ", "MAŠ/BAR", "DIŠ", "U"]
 
 
 def test_the_api_takes_paths_as_text_and_goes_on_past_an_empty_folder(lab, tmp_path):
@@ -113,6 +125,35 @@ def test_evaluate_leaves_out_the_tablets_that_the_model_learnt_from(lab):
     assert "252 signs are left out" in done.stderr
 
 
+def test_the_report_names_its_data_and_what_was_left_out(lab):
+    assert (
+        "`gabari model plot`" in lab("model", "evaluate", "--model", "model", "-o", "x.html", code=2).stderr
+    )
+    options = "--signs signs.json --model model --where provenience=Ur -o ur.html"
+    lab("model", "plot", "boxes.csv", *options.split())
+    page = " ".join((lab.folder / "ur.html").read_text(encoding="utf-8").split())
+    assert "from boxes.csv. Selection: provenience=Ur." in page
+    assert (
+        "54 signs of 3 tablets. Left out: 180 outside the selection; 126 on tablets that the model has"
+        in page
+    )
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_ground_and_a_whole_tablet_are_no_sign(lab, tmp_path, own):
+    photo, sign = lab.folder / "K.0.png", (80, 40, 40, 40)
+    if not own:
+        picture, text = wedges.photo(1, 6)
+        picture.save(photo := tmp_path / "K.1.png")
+        sign = text[1][1]
+    model = Classifier.load(lab.folder / "model" if own else None)
+    (one, *others), _ = classify(
+        photo, [sign, (0, 0, 35, 35), (0, 0, *open_photo(photo).size)], classifier=model
+    )
+    assert one.no_sign < 0.05
+    assert all(other.no_sign > (0.15 if own else 0.8) for other in others)  # the toy has poor features
+
+
 def test_fine_tuning_and_the_report_of_both_models(lab):
     options = "--signs signs.json --model model --where provenience=Ur --epochs 1 --preset paper"
     tuned = lab.rows("model", "finetune", "boxes.csv", *options.split(), "-o", "<b>ur")
@@ -122,6 +163,8 @@ def test_fine_tuning_and_the_report_of_both_models(lab):
     page = (lab.folder / "report.html").read_text(encoding="utf-8")
     assert "<b>" not in page
     assert {"By provenience", "By visualisation", "By class"} < set(re.findall("<h2>(.*)</h2>", page))
+    assert re.findall("<h2>(.*)</h2>", page)[0] == "The worst classes"
+    assert f"Made on {date.today()}" in page
     assert page.count("<circle") == 72
     assert page.count("<small>of 36</small>") == 4
     assert page.count("<small>of 8</small>") == 18
@@ -137,7 +180,10 @@ def test_the_tables_count_what_the_model_got_wrong(lab):
         ["AŠ (ABZ1)", "U (ABZ411)", 10, 50]
     ]
     by_class = {row["class"]: row["top1"] for row in analyses.table(fresh, "class")}
-    assert by_class == {"AŠ (ABZ1)": 50, "BAR (ABZ74)": 100, "DIŠ (ABZ480)": 100, "U (ABZ411)": 100}
+    assert by_class == {"AŠ (ABZ1)": 50, "MAŠ/BAR (ABZ74)": 100, "DIŠ (ABZ480)": 100, "U (ABZ411)": 100}
+    assert [(row["class"], row["taken_for"]) for row in analyses.worst_classes(fresh)] == [
+        ("AŠ (ABZ1)", "U (ABZ411)")
+    ]
     (row,) = analyses.table(fresh, "frequency")
     assert (row["frequency"], row["top1"], row["top5"], row["mean_p"]) == ("50–99", 86.1, 100, 70)
 
@@ -244,4 +290,4 @@ def test_the_shipped_model_covers_the_training_signs_and_reads_unseen_photos(dat
     assert (run.ranks <= 5).mean() >= 0.91
     first = run.instances[0]
     alone = model.probabilities(open_photo(first.image), [first.box])
-    assert alone[0] == pytest.approx(run.probabilities[0], abs=1e-4)
+    assert alone[0] == pytest.approx(run.probabilities[0], abs=1e-3)

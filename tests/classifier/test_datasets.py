@@ -36,6 +36,7 @@ ONE_SIGN = {
             "annotations": [
                 {"geometry": PERCENT, "data": {"type": "HasSign", "signName": "DIŠ", "value": "ana"}},
                 {"geometry": PERCENT, "data": {"type": "Blank", "value": ""}},
+                {"geometry": PERCENT, "data": {"type": "SURFACE_AT_LINE", "value": "obverse"}},
             ],
         }
     ),
@@ -203,3 +204,18 @@ def test_the_real_data(data):
     assert [table.token(mark.label) for mark in front] == ["ABZ331", "ABZ536", "ABZ207"]
     assert len(read_annotations(images / "formats" / "HS1174_back.png.json")[0]) == 4
     assert read_annotations(images / "formats" / "ebl-coco.json")[0][0].box == (86, 48, 111, 79)
+
+
+def test_only_peoples_boxes_of_signs_are_taken_from_ebls_files(read):
+    kinds = ["DIŠ", "SURFACE_AT_LINE", "STRUCT", "Predicted", "OCR"]
+    marks = [
+        {"geometry": PERCENT, "data": {"type": kind, "signName": "DIŠ"}} for kind in ["HasSign", *kinds[1:]]
+    ]
+    files = {
+        "gt_K.1.txt": "\n".join(f"10,20,30,40,{kind}" for kind in kinds) + "\n5,5,0,0,STRUCT",
+        "K.1.json": json.dumps({"annotations": marks}),
+    }
+    for name, text in files.items():
+        (one,), (note,) = read(name, text)
+        assert (one.sign, note.severity) == ("ABZ480", "note")
+        assert note.message.startswith("2 of its boxes are left out")

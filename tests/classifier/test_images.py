@@ -92,7 +92,7 @@ def test_boxes_as_people_type_them():
 
 def test_the_square_frame_extends_the_shorter_side():
     crop = Frame(20, 20, square=True).cut(Image.fromarray(GREYS), Box(10, 10, 20, 6))
-    assert (crop[0].numpy() == GREYS[3:23, 10:30]).all()
+    assert (crop[0] == GREYS[3:23, 10:30]).all()
 
 
 def test_any_box_is_refused_or_cut_to_size():

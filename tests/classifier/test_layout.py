@@ -7,8 +7,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 from classifier.reading.beam_search import Candidate, best_reading, positions
-from classifier.reading.layout import arrange, missed_signs
+from classifier.reading.layout import missed_signs
+from classifier.reading.sides import arrange
 from classifier.training.label_alignment import confirmed
+from classifier.upright import Upright
 from indexer.text.documents import Guess
 
 CLAY = Image.new("L", (3000, 3000), 140)
@@ -29,11 +31,30 @@ def written(rng, lines, *, left=100, top=700, width=900, slope=0.0, bend=0.0, lo
     return text
 
 
-def arranged(photo, *texts):
+def arranged(photo, *texts, turn=0, **options):
     boxes = [box for text in texts for line in text for box in line]
     random.Random(0).shuffle(boxes)
-    sides = arrange(photo, np.array(boxes, np.float32))
-    return [[[[boxes[n] for n in line] for line in column] for column in side] for side in sides]
+    photo = photo.rotate(-turn, expand=True, fillcolor=photo.getpixel((0, 0)))
+    sides = arrange(
+        photo,
+        Upright(photo, turn).on_photo(np.array(boxes, np.float32)),
+        np.full(len(boxes), turn),
+        **options,
+    )
+    return [
+        [
+            [[boxes[n] for n in line + side.ends.get(line[-1], [])] for line in column]
+            for column in side.columns
+        ]
+        for side in sides
+    ]
+
+
+def clay(ground, *sides):
+    photo = Image.new("L", (2400, 2400), ground)
+    for corners in sides:
+        ImageDraw.Draw(photo).rectangle(corners, 140)
+    return photo
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -51,14 +72,56 @@ def test_columns_are_read_one_after_the_other():
     assert arranged(CLAY, first, second) == [[first, second]]
 
 
-@pytest.mark.parametrize("ground", [0, 255])
-def test_sides_come_from_the_top_down_and_the_flanks_last(ground):
-    rng, photo = random.Random(2), Image.new("L", (1500, 1500), ground)
-    for corners in [(400, 50, 1400, 600), (400, 650, 1400, 1300), (60, 50, 360, 600)]:
-        ImageDraw.Draw(photo).rectangle(corners, 140)
+@pytest.mark.parametrize(("ground", "turn"), [(0, 0), (255, 0), (110, 0), (0, 90), (0, 180), (255, 270)])
+def test_sides_come_from_the_top_down_and_a_left_flank_last(ground, turn):
+    rng, photo = (
+        random.Random(2),
+        clay(ground, (400, 50, 1400, 600), (400, 650, 1400, 1300), (60, 50, 360, 600)),
+    )
     obverse, reverse = written(rng, 5, left=420, top=100), written(rng, 8, left=420, top=700)
     flank = written(rng, 3, left=70, top=100, width=280)
-    assert arranged(photo, flank, reverse, obverse) == [[obverse], [reverse], [flank]]
+    assert arranged(photo, flank, reverse, obverse, turn=turn) == [[obverse], [reverse], [flank]]
+
+
+def test_a_right_flank_ends_the_lines_beside_it():
+    rng, photo = random.Random(2), clay(0, (400, 50, 1350, 600), (1400, 50, 1700, 600))
+    face, flank = written(rng, 5, left=420, top=100), written(rng, 2, left=1410, top=164, width=280)
+    lines = [face[0], face[1] + flank[0], face[2] + flank[1], *face[3:]]
+    assert arranged(photo, face, flank) == [[lines]]
+
+
+def test_the_columns_of_a_reverse_run_from_right_to_left():
+    rng, photo = (
+        random.Random(1),
+        clay(0, (50, 50, 2000, 1000), (50, 1050, 2000, 1200), (50, 1250, 2000, 2200)),
+    )
+    i, ii, iii, iv = (
+        written(rng, 14, left=left, top=top)
+        for left, top in [(100, 90), (1040, 110), (1040, 1300), (100, 1320)]
+    )
+    assert arranged(photo, i, ii, iii, iv) == [[i, ii], [iii, iv]]
+    assert arranged(photo, iii, iv) == arranged(CLAY, iii, iv, reverse=True) == [[iii, iv]]
+
+
+def test_gaps_part_the_sides_on_a_mottled_ground():
+    rng = random.Random(3)
+    photo = Image.fromarray(np.random.default_rng(0).integers(0, 255, (60, 60), np.uint8)).resize(
+        (2400, 2400)
+    )
+    obverse, reverse = written(rng, 4, top=100), written(rng, 5, top=100, left=1400)
+    assert arranged(photo, reverse, obverse) == [[obverse], [reverse]]
+
+
+@pytest.mark.parametrize("turn", [0, 17, 45, 90, 150, 180, 241, 270, 330])
+def test_a_box_is_found_again_on_the_upright_picture(turn):
+    photo = Image.new("L", (500, 300))
+    ImageDraw.Draw(photo).rectangle((395, 55, 404, 64), 255)
+    view, box = Upright(photo, turn), np.array([[360, 20, 80, 80]], np.float32)
+    ((x, y, w, h),) = view.boxes(box)
+    assert np.argwhere(np.asarray(view.picture) > 127).mean(0) == pytest.approx(
+        (y + h / 2, x + w / 2), abs=1.6
+    )
+    assert view.on_photo(view.boxes(box)) == pytest.approx(box, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +129,7 @@ def test_sides_come_from_the_top_down_and_the_flanks_last(ground):
 )
 def test_odd_boxes_are_each_placed_once(boxes):
     sides = arrange(CLAY, np.array(boxes, np.float32).reshape(-1, 4))
-    placed = [n for side in sides for column in side for line in column for n in line]
+    placed = [n for side in sides for column in side.columns for line in column for n in line]
     assert sorted(placed) == list(range(len(boxes)))
 
 

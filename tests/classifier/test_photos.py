@@ -1,14 +1,17 @@
 """Reading photos with the shipped models, and searching with the readings."""
 
 import csv
+import hashlib
 import json
 import random
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import wedges
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from classifier.detector.detect import overlaps
 from gabari.photos import read_photos
@@ -49,6 +52,62 @@ def test_sides_and_lines_are_found_at_any_scale_and_slant(tmp_path, zoom, degree
         assert sum(guess.p for guess in guesses) <= 1.005
 
 
+@pytest.mark.parametrize(
+    ("turn", "words"),
+    [(90, "turned 90° clockwise"), (180, "upside down"), (270, "90° anticlockwise"), (205, "anticlockwise")],
+)
+def test_a_turned_photo_is_read_upright_with_its_boxes_where_they_lie(tmp_path, turn, words):
+    picture, text = wedges.photo(1, 5, 3)
+    picture.rotate(-turn, Image.Resampling.BICUBIC, expand=True).save(tmp_path / "K.1.png")
+    (reading,), (note,) = read_photos(tmp_path / "K.1.png")
+    assert (note.severity, words in note.message) == ("note", True)
+    assert reading.places == ("side 1",) * 5 + ("side 2",) * 3
+    assert all(abs(box.turn - turn) <= 7 for box in reading.boxes)
+    x, y, w, h = text[0][0]
+    mark = Image.new("L", picture.size)
+    mark.paste(255, (x, y, x + w, y + h))
+    left, top, right, bottom = mark.rotate(-turn, expand=True).getbbox()
+    assert (
+        overlaps(np.array([reading.boxes[0].box]), np.array([(left, top, right - left, bottom - top)])) > 0.5
+    )
+
+
+def test_each_side_has_its_own_turn_and_a_turn_can_be_given(tmp_path):
+    picture = Image.new("RGB", (1100, 720))
+    picture.paste(wedges.side(1, 8)[0], (440, 60))
+    picture.paste(wedges.side(2, 3)[0].rotate(-90, expand=True), (100, 60))  # as a left edge is written
+    picture.save(tmp_path / "K.1.png")
+    (reading,), (note,) = read_photos(tmp_path / "K.1.png")
+    assert {(reading.places[box.line], box.turn) for box in reading.boxes} == {("side 1", 0), ("side 2", 90)}
+    assert note.message.startswith("the writing on side 2 lies turned 90° clockwise")
+    assert {box.turn for box in read_photos(tmp_path / "K.1.png", turn=0).fragments[0].boxes} == {0}
+
+
+@pytest.mark.parametrize("outlined", [True, False])
+def test_a_hand_copy_is_read_in_its_lines(tmp_path, outlined):
+    wedges.hand_copy(1, 5, outlined).save(tmp_path / "K.1.png")
+    (reading,), _ = read_photos(tmp_path / "K.1.png")
+    assert reading.places == ("side 1",) * 5
+
+
+def test_a_phones_photo_is_read_without_torch_and_without_telemetry(tmp_path):
+    saved(tmp_path / "K.1.heic")
+    program = """if True:
+        import gabari, os, sys
+        class Watch:
+            def find_spec(self, name, *_):
+                if name in ("onnxruntime", "torch"):
+                    print(name, os.environ["ORT_DISABLE_TELEMETRY"])
+        os.environ["ORT_DISABLE_TELEMETRY"] = "0"
+        sys.meta_path.insert(0, Watch())
+        print(len(gabari.read_photos(sys.argv[1]).fragments[0].places))
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", program, tmp_path], capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split("\n") == ["onnxruntime 1", "4", ""]
+
+
 def test_a_large_tablet_is_read_across_the_seams_of_its_tiles(tmp_path):
     clay, text = wedges.side(3, lines=3, width=45)
     clay.save(tmp_path / "K.1.png")
@@ -79,10 +138,15 @@ def test_read_goes_on_past_bad_files_and_draws_overlays(gabari, tmp_path):
     assert not gabari.workspace.exists()
 
 
-def test_an_overlay_never_replaces_its_photo(gabari, tmp_path):
+def test_an_overlay_never_replaces_a_photo(gabari, tmp_path):
     saved(tmp_path / "K.1.png")
     before = (tmp_path / "K.1.png").read_bytes()
-    assert "is the photo itself" in gabari("read", "K.1.png", "--overlay", "./K.1.png", code=1).stderr
+    shutil.copy(tmp_path / "K.1.png", tmp_path / "K.2.png")
+    for photo in ("./K.1.png", "K.2.png"):  # the second is what a shell makes of --overlay *.png
+        assert "K.1.png is a photo" in gabari("read", "--overlay", "K.1.png", photo, code=1).stderr
+    for _ in range(2):
+        gabari("read", "K.1.png", "--overlay", "drawn.jpg")
+    assert [path.name for path in tmp_path.glob("*.jpg")] == ["drawn.jpg"]
     assert (tmp_path / "K.1.png").read_bytes() == before
 
 
@@ -120,11 +184,13 @@ def test_pictures_without_signs_add_nothing(tmp_path):
     pictures += [Image.new("L", size, 128) for size in [(1, 1), (4000, 3), (640, 480)]]
     for n, picture in enumerate(pictures):
         picture.save(tmp_path / f"{n}.png")
-    workspace = Workspace(tmp_path / "workspace")
+    (tmp_path / "K.1.nef").touch()
+    workspace = Workspace(tmp_path / ".workspace")
     added = workspace.add_photos(tmp_path)
     assert [(problem.severity, problem.message) for problem in added.problems] == [
-        ("warning", "no signs found")
-    ] * 6
+        ("note", "not read: K.1.nef"),
+        *[("warning", "no signs found")] * 6,
+    ]
     assert workspace.ids("fragment") == []
 
 
@@ -143,10 +209,12 @@ def test_views_become_one_fragment_in_whatever_order_they_come(tmp_path):
 
     saved(obverse, 3, 2)
     reverse.unlink()
-    workspace.add_photos(obverse)
+    (warning,) = workspace.add_photos(obverse).problems
+    assert "K.123 was read from another photo" in warning.message
     again = workspace.fragment("K.123")
     assert again.signs.split("\n")[2:] == whole.signs.split("\n")[3:]
     assert len(again.lattice) == len(again.signs.split())
+    assert again.photo_digests == (hashlib.sha256(obverse.read_bytes()).hexdigest(), whole.photo_digests[1])
 
 
 def test_an_interrupted_batch_goes_on_where_it_stopped(tmp_path):
@@ -233,3 +301,17 @@ def test_a_real_photo_finds_its_own_transliteration(data, tmp_path):
     match = workspace.similar("unread")[0]
     assert (match.match, match.confidence) == ("K.2210", "strong")
     assert len(workspace.fragment("unread").places) in range(12, 16)
+    for turn in (90, 180, 295):
+        Image.open(photo).rotate(-turn, Image.Resampling.BILINEAR, expand=True).save(tmp_path / "turned.jpg")
+        (reading,), (note,) = workspace.read(tmp_path / "turned.jpg")
+        assert (workspace.similar(reading)[0].confidence, note.severity) == ("strong", "note")
+        assert "K.2210" in [match.match for match in workspace.similar(reading, top=2)]
+
+
+def test_a_reading_that_cannot_be_trusted_is_not_said_to_match_nothing(data, gabari, tmp_path):
+    ImageOps.mirror(Image.open(data / "images/photos/P334831.jpg")).save(tmp_path / "K.1.jpg")
+    Workspace(gabari.workspace).put(
+        [chapter("other", strangers(1)[0]), Fragment(id="K.2", signs="ABZ1 ABZ2")]
+    )
+    told = gabari("identify", "--file", "K.1.jpg").stderr
+    assert "warning: K.1.jpg: do not trust this reading" in told

@@ -3,7 +3,7 @@
 import random
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 HEIGHT = 60
@@ -60,3 +60,23 @@ def photo(seed, *heights):
         text += [[(x + HEIGHT, y + top, w, h) for x, y, w, h in line] for line in boxes]
         top += clay.height + HEIGHT
     return picture, text
+
+
+def hand_copy(seed, lines, outlined):
+    """The same signs in ink on white, each wedge a hollow head and a stroke."""
+    rng, picture = random.Random(seed), Image.new("L", (12 * HEIGHT, round((1.25 * lines + 2) * HEIGHT)), 255)
+    pen = ImageDraw.Draw(picture)
+    if outlined:
+        pen.rounded_rectangle((20, 20, picture.width - 20, picture.height - 20), 40, outline=0, width=2)
+    for line in range(lines):
+        corner = complex(1, 1 + 1.25 * line)
+        while corner.real < 9.5:
+            breadth, wedges = rng.choice(SHAPES)
+            for x0, y0, x1, y1 in wedges:
+                head, tip = corner + complex(x0, y0), corner + complex(x1, y1)
+                step = 0.11 * (tip - head) / abs(tip - head)
+                neck = head + 1.6 * step
+                points = [tip, neck, head + (1j - 0.4) * step, head, head - (1j + 0.4) * step, neck]
+                pen.line([(point.real * HEIGHT, point.imag * HEIGHT) for point in points], 0, 2)
+            corner += breadth + 0.15
+    return picture

@@ -13,7 +13,7 @@ from typer.core import TyperCommand
 
 from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
-from gabari.cli.commands.photos import add_photos
+from gabari.cli.commands.photos import Model, add_photos
 from gabari.cli.options.common import OutputOption, Where, grouped
 from indexer.core.errors import InputError
 
@@ -81,12 +81,15 @@ def add(
     signs: Annotated[Path | None, Option(help="eBL's sign table, as JSON.")] = None,
     name: Name = None,
     strict: Strict = False,
+    model: Model = None,
     *,
     where: Where,
 ) -> None:
     """Add or replace documents: ATF, Oracc zips, JSON Lines, eBL's JSON, or photos. - is standard input."""
     if name is not None and not chapters:
         raise typer.BadParameter("--as names a chapter, so it needs --chapters PATH...")
+    if model and not photos:
+        raise typer.BadParameter("--model reads photos, so it needs --photos PATH...")
     if not (chapters or fragments or photos or signs):
         raise typer.BadParameter(
             "there is nothing to add: give --chapters, --fragments, --photos or --signs."
@@ -106,7 +109,7 @@ def add(
         succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
         _summarise(batch.stored, also=["the sign table"] if signs else [])
     if photos:
-        succeeded &= add_photos(photos, where)
+        succeeded &= add_photos(photos, where, model)
     if stored:
         push_change(where)
     if not succeeded:

@@ -32,7 +32,7 @@ def classify(
     """Name the sign in each box of a photo, or in each ready crop."""
     from classifier.images import Box
 
-    boxes = [Box.parse(text) for text in box or ()]  # a slip is told before torch has loaded
+    boxes = [Box.parse(text) for text in box or ()]  # a slip is told before the model has loaded
     from classifier.signs import answers
     from classifier.signs.model import Classifier
 
@@ -45,11 +45,18 @@ def classify(
 
 def _row(answer: "Answer", format: Format) -> dict[str, Any]:
     signs = [{"sign": sign, "p": round(p, 4), "name": name} for sign, p, name in answer.signs]
+    no_sign = round(answer.no_sign, 4)
     if format is Format.jsonl:
-        return {"box": answer.box, "signs": signs, "file": str(answer.file)}
+        return {"box": answer.box, "signs": signs, "no_sign": no_sign, "file": str(answer.file)}
     if format is Format.table:
-        lines = {key: "\n".join(str(sign[key]) for sign in signs) + "\n" for key in ("name", "sign")}
-        shares = "\n".join(f"{sign.p:6.1%}" for sign in answer.signs)
-        return {"file": answer.file.name, "box": str(answer.box), **lines, "p": shares}
+        shown = [("", no_sign, "no sign")] * (no_sign >= answer.signs[-1].p and no_sign >= 0.01)
+        tokens, chances, names = zip(*sorted([*answer.signs, *shown], key=lambda one: -one[1]), strict=True)
+        lines = {"name": "\n".join(names) + "\n", "sign": "\n".join(tokens)}
+        return {
+            "file": answer.file.name,
+            "box": str(answer.box),
+            **lines,
+            "p": "\n".join(f"{p:6.1%}" for p in chances),
+        }
     cells = {f"{key}_{rank}": sign[key] for rank, sign in enumerate(signs, 1) for key in sign}
-    return {"file": str(answer.file), **answer.box._asdict(), **cells}
+    return {"file": str(answer.file), **answer.box._asdict(), **cells, "no_sign": no_sign}

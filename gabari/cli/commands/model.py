@@ -40,6 +40,10 @@ models = typer.Typer(no_args_is_help=True, help="Train, fine-tune, evaluate and 
 app.add_typer(models, name="model")
 
 
+class Figures(Printing):
+    PAGES = "The report comes from `gabari model plot`."
+
+
 @models.command()
 @grouped
 def train(
@@ -103,7 +107,7 @@ def finetune(
 @grouped
 def evaluate(
     source: Source,
-    printing: Printing,
+    printing: Figures,
     data: TestData = None,
     model: Models = None,
     by: Annotated[str, Option(help="class, frequency, position, confidence, confusion or a column.")] = "",
@@ -133,7 +137,7 @@ def plot(
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: the report is a web page", "Give a name that ends in .html.")
     with _tested(data, source, model) as tested:
-        write_report(output, tested, by or ())
+        write_report(output, tested, data or (), source.where or (), by or ())
         terminal.note(f"The report is in {output}.")
 
 
@@ -209,6 +213,7 @@ def _tested(data: list[Path] | None, source: Source, models: list[Path] | None) 
                 models or [None],
                 instances or None,
                 where=source.where or (),
+                table=source.table,
                 device=source.device,
                 progress=progress,
             )

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Model = Annotated[
-    Path | None, Option(help="A folder with a classifier, a detector or both. Default: gabari's own.")
+    Path | None,
+    Option(help="For photos: a folder with a classifier, a detector or both. Default: gabari's own."),
 ]
 LINE_FIELDS = ("id", "place", "line", "names", "signs")
 
@@ -41,6 +42,10 @@ def read(
     language: Annotated[
         bool, Option(help="Let the workspace's transliterations choose among likely signs.")
     ] = True,
+    turn: Annotated[
+        int | None,
+        Option(metavar="DEGREES", help="How the writing lies turned, clockwise. Default: it is found out."),
+    ] = None,
     model: Model = None,
 ) -> None:
     """Find the signs on photos and read them, side by side and line by line."""
@@ -54,7 +59,7 @@ def read(
     reader = Reader(model, where.opened().language() if language else None)
     readings = []
     with terminal.progress() as progress:
-        for photo, reading in read_each(reader, files, problems, boxes, progress):
+        for photo, reading in read_each(reader, files, problems, boxes, progress, turn):
             readings.append(reading)
             if overlay:
                 write_overlay(pictures[photo], photo, reading, reader.names)
@@ -87,10 +92,10 @@ def _tables(readings: Iterable["Fragment"], names: Mapping[str, str]) -> Iterato
             yield terminal.table(rows, title=f"{reading.id}: machine reading of {len(reading.boxes)} signs")
 
 
-def add_photos(paths: Iterable[Path], where: Where) -> bool:
+def add_photos(paths: Iterable[Path], where: Where, model: Path | None = None) -> bool:
     """Read photos into the workspace and tell of it. Returns whether nothing failed."""
     with terminal.progress() as progress:
-        added, unchanged, problems = where.opened().add_photos(paths, progress=progress)
+        added, unchanged, problems = where.opened().add_photos(paths, model=model, progress=progress)
     sound = terminal.report(problems)
     count = terminal.counted(len(added), "machine-read fragment")
     terminal.note(f"Added {count}" + (f"; {len(unchanged):,} had been read already." if unchanged else "."))

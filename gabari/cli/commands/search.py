@@ -10,6 +10,7 @@ from typer import Argument, BadParameter, Option
 
 from gabari import defaults
 from gabari.cli import terminal
+from gabari.cli.commands.photos import Model
 from gabari.cli.options.common import Printing, Where, files_among, grouped
 from gabari.cli.options.search import (
     AllChapters,
@@ -72,6 +73,7 @@ def identify(
     all: Annotated[bool, Option("--all", help="Every fragment.")] = False,
     top: Top = 10,
     min_bits: MinBits = None,
+    model: Model = None,
     *,
     scoring: Scoring,
     narrowing: Narrowing,
@@ -85,7 +87,7 @@ def identify(
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     if not all:
         narrowing.refuse("fragment")
-        queries, sound = _queries(workspace, fragments, file, text)
+        queries, sound = _queries(workspace, fragments, file, text, model)
     elif fragments or file or text is not None:
         raise BadParameter("name fragments, or give --all.")
     else:
@@ -118,6 +120,7 @@ def similar(
     include_hidden: Annotated[
         bool, Option("--include-hidden", help="Also known joins, decided pairs and non-tablets, flagged.")
     ] = False,
+    model: Model = None,
     *,
     scoring: Scoring,
     narrowing: Narrowing,
@@ -132,7 +135,7 @@ def similar(
     options: dict[str, Any] = {"min_bits": min_bits, "include_hidden": include_hidden}
     options |= {"score": scoring.chosen(), "only": narrowing.chosen()}
     if not all:
-        queries, sound = _queries(workspace, ids, file, text)
+        queries, sound = _queries(workspace, ids, file, text, model)
         top = top or (defaults.TOP if min_bits is None else None)
         queues = [workspace.similar(query, top=top, **options) for query in queries]
     elif ids or file or text is not None:
@@ -147,7 +150,11 @@ def similar(
 
 
 def _queries(
-    workspace: "Workspace", names: list[str] | None, files: list[Path] | None, text: str | None
+    workspace: "Workspace",
+    names: list[str] | None,
+    files: list[Path] | None,
+    text: str | None,
+    model: Path | None,
 ) -> "tuple[Sequence[str | Fragment], bool]":
     """The names and the fragments that were given outright, and whether none of those was lost."""
     if not names and not files and text is None:
@@ -158,5 +165,5 @@ def _queries(
     files = [*(files or []), *paths]
     if not files and text is None:
         return names, True
-    fragments, problems = workspace.read(files, text=text)
+    fragments, problems = workspace.read(files, text=text, model=model)
     return [*names, *fragments], terminal.report(problems) and bool(fragments)

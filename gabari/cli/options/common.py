@@ -58,11 +58,12 @@ class Printing:
         ),
     ] = None
     output: OutputOption = None
+    PAGES = "Workbooks and pages come from `gabari export`."
 
     def __post_init__(self) -> None:
         if self.named_format is None and self._ending in ("xlsx", "html", "htm"):
             raise typer.BadParameter(
-                "end it in .csv, .tsv, .jsonl or .txt. Workbooks and pages come from `gabari export`.",
+                f"end it in .csv, .tsv, .jsonl or .txt. {self.PAGES}",
                 param_hint="--output",
             )
 

@@ -1,0 +1,59 @@
+"""Running a network on bytes: an exported graph by ONNX Runtime, or any other by torch."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import torch
+
+# The official builds of ONNX Runtime report their use to Microsoft, unless this is set before the import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+Run = Callable[[Bytes], Sequence[Floats]]
+"""A network: pictures × channels × height × width in, its outputs out. Any thread may call it."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def by_graph(graph: bytes) -> Run:
+    """A call keeps to one core: these networks are too small to be shared out well, so use `in_parallel`."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would be planned anew, and kept, for each size of picture
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return lambda pixels: session.run(None, {"pixels": pixels})
+
+
+def by_torch(network: "torch.nn.Module", device: "torch.device | str" = "cpu") -> Run:
+    import torch
+
+    network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    turn = Lock()  # a call takes all cores
+
+    def run(pixels: Bytes) -> list[Floats]:
+        with turn, torch.inference_mode():
+            return [output.cpu().numpy() for output in network(torch.tensor(pixels, device=device))]
+
+    return run
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
