@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -31,8 +31,12 @@ def print_queues(
     query: str,
     scoring: Scoring,
     printing: Printing,
+    doubted: Collection[str] = (),
 ) -> None:
-    """Print rows of the type `row`, whose field `query` names what was asked for."""
+    """Print rows of the type `row`, whose field `query` names what was asked for.
+
+    `doubted` has the queries that were read from a photo, and badly.
+    """
     unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
     names = [field.name for field in fields(row) if field.name not in unprinted]
     values = attrgetter(*names)
@@ -64,7 +68,7 @@ def print_queues(
     if len(queues) > FEW:
         notes = list(_summed_up(queues, query))
     else:
-        notes = [f"{queue.query}: {note}" for queue in queues for note in _notes(queue, printing)]
+        notes = [f"{queue.query}: {note}" for queue in queues for note in _notes(queue, printing, doubted)]
     for note in notes:
         terminal.note(note)
     if missing := workspace.missing():
@@ -112,7 +116,14 @@ def _without_editions(workspace: Workspace, queues: Sequence[Queue[Any]]) -> Ite
         )
 
 
-def _notes(queue: Queue[Any], printing: Printing) -> Iterator[str]:
+def _notes(queue: Queue[Any], printing: Printing, doubted: Collection[str]) -> Iterator[str]:
+    if (
+        queue.query in doubted
+        and queue.why_empty not in ADVICE
+        and {hit.confidence for hit in queue} <= {"weak"}
+    ):
+        yield "the reading is too unsure to tell whether anything matches"
+        return
     if queue.why_empty:
         yield queue.why_empty + ADVICE.get(queue.why_empty, "")
     if queue.hidden:

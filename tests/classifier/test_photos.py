@@ -315,3 +315,4 @@ def test_a_reading_that_cannot_be_trusted_is_not_said_to_match_nothing(data, gab
     )
     told = gabari("identify", "--file", "K.1.jpg").stderr
     assert "warning: K.1.jpg: do not trust this reading" in told
+    assert "K.1: the reading is too unsure" in told

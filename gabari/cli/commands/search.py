@@ -99,7 +99,7 @@ def identify(
         for query in queries:
             queues.append(workspace.identify(query, score=score, top=top, min_bits=min_bits, only=only))
             progress("Identifying", len(queues), len(queries))
-    print_queues(workspace, queues, Hit, "fragment", scoring, printing)
+    print_queues(workspace, queues, Hit, "fragment", scoring, printing, _doubted(queries))
     raise typer.Exit(0 if sound else 1)
 
 
@@ -145,8 +145,14 @@ def similar(
             queues, sound = workspace.similar_all(top=top, progress=progress, **options), True
         if not queues:
             terminal.note("No fragment has a duplicate to list.")
-    print_queues(workspace, queues, Match, "query", scoring, printing)
+    print_queues(workspace, queues, Match, "query", scoring, printing, () if all else _doubted(queries))
     raise typer.Exit(0 if sound else 1)
+
+
+def _doubted(queries: "Sequence[str | Fragment]") -> list[str]:
+    from classifier.reading.remarks import is_doubted
+
+    return [query.id for query in queries if not isinstance(query, str) and is_doubted(query)]
 
 
 def _queries(
