@@ -96,7 +96,7 @@ def progress() -> Iterator[Progress]:
 
 @contextmanager
 def opened(output: Path | None) -> Iterator[TextIO]:
-    if output is None or str(output) == "-":
+    if output is None or str(output) in ("-", "/dev/stdout"):
         try:
             yield sys.stdout
             sys.stdout.flush()

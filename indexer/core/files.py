@@ -9,6 +9,7 @@ from pathlib import Path
 from indexer.core.errors import InputError
 
 MAX_FILE_BYTES = 512 << 20
+STREAMS = (Path("/dev"), Path("/dev/fd"))
 
 PathName = str | PathLike[str]
 Paths = PathName | Iterable[PathName]
@@ -40,8 +41,8 @@ def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that becomes `path` once the block has written it."""
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}", "Create it, or choose another path.")
-    if path.exists() and not path.is_file():
-        yield path  # renaming over /dev/stdout or a named pipe would destroy it
+    if (path.exists() and not path.is_file()) or path.parent in STREAMS:
+        yield path  # renaming would destroy a pipe, or part a stream from the file that it writes to
         return
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")

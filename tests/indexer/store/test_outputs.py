@@ -99,6 +99,17 @@ def test_an_experts_sheet_is_moved_aside_and_can_be_imported(gabari, words):
     assert (decision.fragment, decision.action, decision.reviewer) == ("K.4", "reject", "Anna")
 
 
+def test_standard_output_is_appended_to_under_its_name(gabari):
+    for name in ("f.jsonl", "log"):
+        (gabari.folder / name).write_text(TABLET)
+    with (gabari.folder / "log").open("a") as log:
+        assert gabari.start("convert", "f.jsonl", "-o", "/dev/stdout", stdout=log).wait() == 0
+    assert {name: text.count("N.1") for name, text in files(gabari.folder).items()} == {
+        "f.jsonl": 1,
+        "log": 2,
+    }
+
+
 def test_news_that_is_marked_as_sent_stays_on_disk(gabari):
     ws, page = workspace(gabari.workspace), gabari.folder / "news.html"
     ws.export([EPIC, HYMN], page, new=True)
