@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from indexer.core.errors import InputError
+from indexer.core.errors import InputError, UnknownName
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
@@ -63,7 +63,13 @@ def case_of(corpus: Corpus, decision: Decision) -> Case:
 
 
 def decided(corpus: Corpus, first: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
-    made = drafted(corpus.document(first, "chapter"), corpus.fragment(fragment), word, reviewer, note)
+    one = corpus.document(first, "chapter")
+    other = corpus.document(fragment) if isinstance(one, Fragment) else corpus.fragment(fragment)
+    if not isinstance(other, Fragment):
+        raise UnknownName(
+            f'"{fragment}" is a chapter', "Name it first: gabari review CHAPTER FRAGMENT DECISION"
+        )
+    made = drafted(one, other, word, reviewer, note)
     case = case_of(corpus, made)
     own = case.of(reviewer)
     # Said twice it is one decision, which one undo takes back.

@@ -59,11 +59,14 @@ def export(
     was_there = output.is_file()
     with terminal.progress() as progress:
         done = workspace.export(named, output, progress=progress, **options)
-    hits, queues = terminal.counted(done.hits, "hit"), terminal.counted(done.chapters, "chapter")
+    hits, queues = (
+        terminal.counted(done.hits, "hit"),
+        terminal.counted(done.chapters, "chapter" if all else "text"),
+    )
     if listing.new and was_there and not done.hits:
         terminal.note(f"Nothing is new, so {output} stays as it was.")
     else:
-        terminal.note(f"Wrote {hits} for {queues} to {output}.")
+        terminal.note(f"Wrote {hits} for {named[0] if len(named) == 1 else queues} to {output}.")
     for line in left_out(done.hidden, done.seen, done.best_unlisted):
         terminal.note(line)
 

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 from queues import EPIC, TEXT, lines, patch, signs, strong, workspace
 
-from gabari import Fragment, InputError, Workspace
+from gabari import Fragment, InputError, UnknownName, Workspace
 from searcher.review.flags import pair_flags
 
 LETTER = lines("letter", 12)
@@ -38,6 +38,8 @@ def test_a_pair_is_decided_disputed_and_undone_in_either_order(ws):
     assert flags(ws) == () and ws.finds(everything=True) == []
     with pytest.raises(InputError, match="named twice"):
         ws.review("K.1", "k 1", "join")
+    with pytest.raises(UnknownName, match="Name it first"):
+        ws.review("K.1", "gilgames", "accept")
 
 
 @pytest.mark.parametrize("changed", ["K.1", "K.4"])
