@@ -90,7 +90,7 @@ class Connections:
         if write and self.read_only:
             raise ReadOnly(
                 f"the workspace in {self.path.parent} is read-only",
-                "Nothing was changed. For a copy to work on: mkdir mine; gabari backup mine/workspace.sqlite",
+                "Nothing was changed. `gabari backup` makes a copy that you can work on.",
             )
         with self._explained():
             db = self._db
