@@ -114,7 +114,6 @@ TABLES = [
             Call("workspace.restore(hit)", before="workspace.remove(hit)", runs=3),
             Call("workspace.history()"),
             Call('workspace.backup("backup.sqlite")', runs=3),
-            Call('workspace.review(hit, fragment, "join")', after="workspace.undo(hit, fragment)"),
         ],
     ),
     Table(
