@@ -25,7 +25,7 @@ _HEADINGS = {
     "column": "column|col|kolumne",
 }
 """The likeliest first."""
-_TRANSLITERATED = re.compile(r"[^\W\d][0-9]?[#?!\]⸣]*[-.][\[⸢]?[^\W\d]|[{\[⸢𒀀-𒕃]|ABZ[0-9]")
+_TRANSLITERATED = re.compile(r"[^\W\d][0-9]?[#?!\]⸣]*[-.][\[⸢]?[^\W\d]|[{\[⸢#šṣṭŠ₀-₉𒀀-𒕃]|ABZ[0-9]")
 _PROSE = re.compile(r"[a-z]o|o[a-z]|th|ch|[a-z]{6}")
 """No reading has these."""
 _MUSEUM_NUMBER = re.compile(r"[A-Z0-9][\w.,/+ -]{0,60}(?<=[0-9A-Z])|[A-Z]|[A-Za-z]+[-._][0-9][\w.]*")

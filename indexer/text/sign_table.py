@@ -102,8 +102,12 @@ class SignTable:
     @cached_property
     def by_character(self) -> dict[str, Sign]:
         """By Unicode's cuneiform. A table that gabari 0.2.0 stored has none."""
-        single = {sign.unicode: sign for sign in reversed(self.signs)}
-        return {chr(point): single[point,] for point in range(0x12000, 0x12550) if (point,) in single}
+        return {
+            "".join(chr(int(point or 0)) for point in sign.unicode): sign
+            for sign in reversed(self.signs)
+            if sign.unicode
+            and all(isinstance(point, int) and 0x12000 <= point < 0x12550 for point in sign.unicode)
+        }
 
     @cached_property
     def _token_by_name(self) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Determinatives that were raised in print, and stand in the line once it is copied: `dUTU`, `NIBRUki`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from indexer.text.normalise import LIST_NUMBER, in_unicode
 
@@ -30,6 +30,10 @@ def is_mixed(typed: str) -> bool:
 
 def parted(typed: str, is_known: Callable[[str], bool]) -> Parts | None:
     """A sign between its determinatives, if it can be cut so that all parts are known."""
+    return max(_cuts(typed, is_known), key=is_plain, default=None)
+
+
+def _cuts(typed: str, is_known: Callable[[str], bool]) -> Iterator[Parts]:
     for start in range(min(len(typed), 8) if len(typed) < 24 else 0):
         head = _LEADING.fullmatch(in_unicode(typed[:start]))
         for stop in range(len(typed), start, -1) if head else ():
@@ -37,8 +41,7 @@ def parted(typed: str, is_known: Callable[[str], bool]) -> Parts | None:
             if (start or tail) and _ends(sign, tail, is_known) and is_known(sign):
                 cut = len(head[1] or "") if head else 0
                 parts = (typed[:cut], True), (typed[cut:start], True), (sign, False), (tail, True)
-                return [part for part in parts if part[0]]
-    return None
+                yield [part for part in parts if part[0]]
 
 
 def _ends(sign: str, tail: str, is_known: Callable[[str], bool]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from indexer.core.errors import InputError
 from indexer.formats import catalogues
@@ -54,7 +55,7 @@ class DocumentReader:
     def read_lines(
         self, lines: Iterable[tuple[int, str]], *, is_atf: bool, is_preamble: bool = False
     ) -> None:
-        typed = list(_entries(lines))
+        typed = list(_entries(list(lines)))
         known = len(self.batch.problems)
         entries = Layout(self.reader, self._warn_at, is_atf, is_preamble).entries(typed)
         self.has_witnesses = any(entry.siglum for entry in entries)
@@ -180,17 +181,19 @@ class DocumentReader:
         return row
 
 
-def _entries(lines: Iterable[tuple[int, str]]) -> Iterator[Entry]:
+def _entries(lines: list[tuple[int, str]]) -> Iterator[Entry]:
     """The lines, without blank ones and translations. An indented line may go on."""
     parts: list[str] = []
     number, margin, translating = 0, 0, False
+    # Where few lines have a number, the others are indented to stand clear of it.
+    is_sparse = cache(lambda: labels.has_every_fifth(line for _, line in lines))
     for n, line in lines:
         text = line.strip()
         if translating or text.startswith("@translation"):
             translating = not text.startswith("@end translation")
         elif text:
             indent = len(line) - len(line.lstrip())
-            if parts and indent > margin and _goes_on(parts[0], text):
+            if parts and indent > margin and _goes_on(parts[0], text) and not is_sparse():
                 parts.append(text)
                 continue
             if parts:

@@ -23,8 +23,9 @@ _MIMATION = re.compile(r"[bdghklmnpqrsṣštṭzʾ']|sz")
 _COMPOUND_PART = re.compile(r"(?<![@\w])[^.×+&%@()|/]++(?:@[a-z0-9]+)*+")
 _UNITS = {"barig": "diš", "iku": "aš"}
 """The wedge that writes one of them."""
-_MEANT = {"II": "min", "barig": "diš", "BARIG": "diš"}
-"""The table has these for IA and for a lost number."""
+_MEANT = {"II": "min", "barig": "diš", "BARIG": "diš", "𒈨𒌍": "meš", "𒉌𒌓": "na₄"}
+"""The table has II as IA and barig as a lost number, and Unicode writes two of its signs in parts."""
+_LONGEST_SEQUENCE = 8
 _FROM_UNICODE = re.compile(r"CUNEIFORM NUMERIC SIGN (TWO|THREE|FOUR|FIVE|SIX|SEVEN|EIGHT|NINE) (\w+)")
 _COUNTS = ("TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 _LETTERS = "abdegĝhiklmnpqrsṣštṭuwyzʾ"
@@ -69,6 +70,8 @@ class Graphemes:
         """The signs in what is typed as one, if it has a flattened determinative or a footnote's number."""
         if typed in self.table.by_reading:
             return None
+        if typed >= CUNEIFORM[0]:
+            return [(sign, False) for sign in self._signs_in(typed)], None
         if (bare := typed.strip(RAISED_DIGITS)) != typed:
             return self._without_raised_digits(typed, bare)
         is_known = self._is_known(typed) or not typed.strip("xX×")
@@ -83,6 +86,14 @@ class Graphemes:
             f"A raised determinative is lost when text is copied. Write {written} or {typed.lower()}.",
         )
         return parts, fault if is_known else None
+
+    def _signs_in(self, characters: str) -> Iterator[str]:
+        """Cuneiform, sign by sign. Some take several characters."""
+        start = 0
+        while start < len(characters):
+            runs = (characters[start : start + size] for size in range(_LONGEST_SEQUENCE, 1, -1))
+            yield (sign := next(filter(self._is_known, runs), characters[start]))
+            start += len(sign)
 
     def _without_raised_digits(self, typed: str, bare: str) -> tuple[determinatives.Parts, Fault | None]:
         parts, fault = (self.parted(bare) or ([(bare, False)], None)) if bare else ([], None)
@@ -103,6 +114,8 @@ class Graphemes:
         typed = _MEANT.get(typed, typed)
         if sign := self.table.by_reading.get(typed.lower()):
             return sign.name
+        if typed >= CUNEIFORM[0]:
+            return self._character(typed)
         spelled = in_unicode(typed)
         if typed.startswith("|"):
             return self._compound(spelled)
@@ -112,15 +125,13 @@ class Graphemes:
             return sign.name
         if typed.lower() == "n":  # a number that is lost
             return ILLEGIBLE
-        if len(typed) == 1 and typed >= CUNEIFORM[0]:
-            return self._character(typed)
         if len(typed) > 1 and "c" in typed.lower():  # ETCSL's š
             return self._name(typed.replace("c", "š").replace("C", "Š"))
         return spelled if _NUMBER.fullmatch(typed) else None
 
     def _character(self, typed: str) -> str | None:
         """Numbers go by Unicode's names, so that they are spelled as when they are typed."""
-        if number := _FROM_UNICODE.fullmatch(unicodedata.name(typed, "")):
+        if len(typed) == 1 and (number := _FROM_UNICODE.fullmatch(unicodedata.name(typed, ""))):
             return self._count(str(_COUNTS.index(number[1]) + 2), in_unicode(number[2].replace("SH", "Š")))
         sign = self.table.by_character.get(typed)
         return sign.name if sign else None

@@ -1,6 +1,7 @@
 """How a text line begins: with ATF's label, a looser line number, or a witness's siglum in a score."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from indexer.formats.atf.places import PLACE
@@ -21,6 +22,8 @@ class Entry(NamedTuple):
     """That of the chapter's line, if it is given as `§12`."""
 
 
+EVERY = 5
+"""Books print every fifth number."""
 CONTROL = ("#", "@", "$", "&", ">>", "<< ", "||", "//", "==", "={", "=:", "=.")
 """What ATF's other lines begin with."""
 
@@ -30,7 +33,7 @@ LABELLED = re.compile(_LABEL)
 PLACED = re.compile(PLACE + _LABEL)
 """The same, perhaps after a side and a column."""
 NUMBERED = re.compile(
-    rf"\(?{PLACE}(?ai:lines? |ll?\. ?|z\. ?)?"
+    rf"\(?(?![xX]+[ ?!*']){PLACE}(?ai:lines? |ll?\. ?|z\. ?)?"
     r"(?P<label>(?P<first>[0-9]{1,9})(?P<primes>'*)(?:\.?[a-z]'*(?=[ .):]))?"
     r"(?:-(?P<last>[0-9]{1,9})'*[a-z]?)?)"
     r"(?:(?P<mark>[):]\.?|\.\)?(?!\.))(?P<space> |$)?| |$)(?P<text>.*)"
@@ -51,6 +54,15 @@ def ebl_witness(text: str) -> tuple[str, re.Match[str]] | None:
     head = SIGLUM.match(text) if text[0].isupper() and not PLACED.match(text) else None
     rest = head and not NUMBERED.match(text) and PLACED.match(head["rest"])
     return (head["siglum"], rest) if head and rest and not rest["label"].isalpha() else None
+
+
+def has_every_fifth(texts: Iterable[str]) -> bool:
+    """Whether only every fifth line has a label, and perhaps the first."""
+    labelled = (
+        re.search("[0-9]{1,9}|$", line["label"]) for text in texts if (line := PLACED.match(text.strip()))
+    )
+    numbers = {int(digits[0] or 2) for digits in labelled if digits} - {1}
+    return bool(numbers) and not any(number % EVERY for number in numbers)
 
 
 def starts_a_line(text: str) -> bool:

@@ -22,7 +22,7 @@ _MODIFIERS = r"(?:[\[\]]?[@~][^\W_]++)*+"
 _COMPOUND = r"\|[^|]++\|"
 _FLAGS = r"[#?!*]*+"
 _PART = re.compile(
-    rf"""(?P<sign>(?P<name>[0-9]/[0-9](?={_FLAGS}\()|{_COMPOUND}|{_NAME}|[{CUNEIFORM}]){_MODIFIERS}{_FLAGS}
+    rf"""(?P<sign>(?P<name>[0-9]/[0-9](?={_FLAGS}\()|{_COMPOUND}|{_NAME}|[{CUNEIFORM}]++){_MODIFIERS}{_FLAGS}
         (?:\((?P<qualifier>{_COMPOUND}|\$?{_NAME}(?:\({_NAME}\))?{_MODIFIERS}){_FLAGS}\){_FLAGS})?
         {_MODIFIERS}{_FLAGS})
     |(?P<gap>\.{{3,}})

@@ -13,11 +13,13 @@ Warn = Callable[[int, str, str], None]
 Marks = dict[int, list[re.Match[str]]]
 
 _NUMBER = r"(?P<n>[0-9]{1,4})"
-_BARE = re.compile(rf"(?<!\S){PLACE}{_NUMBER}(?= \S)")
-_RAISED = re.compile(rf"(?<!\S){PLACE}[(⁽]?(?P<n>[{RAISED_DIGITS}]{{1,4}})'*[)⁾]?")
+_START = rf"(?<!\S)(?![xX]+[ ?!*'])(?:^|(?![oOiI][ ?!*'])){PLACE}"
+"""In running text, x and i before a number are signs and no columns."""
+_BARE = re.compile(rf"{_START}{_NUMBER}(?!\S)")
+_RAISED = re.compile(rf"{_START}[(⁽]?(?P<n>[{RAISED_DIGITS}]{{1,4}})'*[)⁾]?")
 _STYLES = (
     re.compile(rf"(?<!\S)\({PLACE}{_NUMBER}'*[a-z]?(?:-[0-9]+'*)?\)"),
-    re.compile(rf"(?<!\S){PLACE}{_NUMBER}(?:'*[.)]|'+)(?= \S)"),
+    re.compile(rf"{_START}{_NUMBER}(?:'*[.)]|'+)(?!\S)"),
     _RAISED,
     _BARE,
 )
@@ -93,13 +95,18 @@ def at_slashes(entries: Sequence[Entry]) -> Sequence[Entry]:
         return entries
     paragraphs: list[Entry] = []
     for entry in entries:
-        _append(paragraphs, entry, 2 * slashed > len(texts) and not labels.NUMBERED.match(entry.text))
+        _append(paragraphs, entry, 2 * slashed >= len(texts) and not _is_numbered(entry.text))
     return [
         Entry(one.line, text.strip())
         for one in paragraphs
         for text in ([one.text] if one.text.startswith(labels.CONTROL) else _SLASH.split(one.text))
         if text.strip()
     ]
+
+
+def _is_numbered(text: str) -> bool:
+    line = labels.NUMBERED.match(text)
+    return bool(line and labels.is_surely_numbered(line))
 
 
 def _append(entries: list[Entry], entry: Entry, goes_on: bool) -> None:

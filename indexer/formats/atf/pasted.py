@@ -7,12 +7,10 @@ from itertools import pairwise
 
 from indexer.core.errors import InputError
 from indexer.formats.atf import labels, line_breaks, places, scores
-from indexer.formats.atf.labels import CONTROL, NUMBERED, Entry
+from indexer.formats.atf.labels import CONTROL, EVERY, NUMBERED, Entry
 from indexer.formats.atf.line import LineReader
 
 MIN_FAULTS_OF_PROSE = 5
-EVERY = 5
-"""Books print every fifth number."""
 
 _HINT = "A text line starts with its number, a full stop and a space; a comment starts with #."
 Heads = dict[int, re.Match[str]]

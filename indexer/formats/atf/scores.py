@@ -17,20 +17,21 @@ def with_sigla(entries: Sequence[Entry], *, is_score: bool) -> list[Entry]:
     """The entries, with those of witnesses taken apart. `is_score` is whether the text says `@score`."""
     entries = _under_headings(entries)
     texts = {n: one for n, one in enumerate(entries) if not one.text.startswith(labels.CONTROL)}
-    found = {n: line for n, one in texts.items() if (line := _certain(one, is_score))}
+    found = {n: line for n, one in texts.items() if (line := _oracc(one, is_score))}
     numbered = {
         n for n, one in texts.items() if labels.NUMBERED.match(one.text) or labels.PLACED.match(one.text)
     }
     others = {n: one for n, one in texts.items() if n not in found and n not in numbered}
-    # `A: a-na` or `A a-na` is a witness's line only among its like.
-    colons = {n: line for n, one in others.items() if (line := _with_colon(one))}
-    sigla = {line.siglum for line in (found | colons).values()}
-    if found or (len(colons) > 1 and (numbered or len(sigla) > 1)):
-        found |= colons
-    bare = {n: line for n, one in others.items() if n not in found and (line := _bare(one))}
-    if found:
-        found |= {n: line for n, line in bare.items() if line.siglum in sigla}
-    elif numbered and len({line.siglum for line in bare.values()}) > 1 and 5 * len(bare) >= 4 * len(others):
+    # The other forms can be a tablet's own signs, so they count only among their like.
+    marked = {n: line for n, one in others.items() if (line := _ebl(one) or _with_colon(one))}
+    bare = {n: line for n, one in others.items() if n not in marked and (line := _bare(one))}
+    sigla = {line.siglum for line in (found | marked).values()}
+    are_most = 2 * len(marked) > len(others) - len(bare) and 3 * len(marked) >= len(numbered)
+    if found or (are_most and (numbered or len(sigla) > 1)):
+        found |= marked | {n: line for n, line in bare.items() if line.siglum in sigla}
+    elif len({line.siglum for line in bare.values()}) > 1 and 0 < len(numbered) <= len(bare) >= 0.8 * len(
+        others
+    ):
         found = bare
     return [found.get(n, one) for n, one in enumerate(entries)]
 
@@ -54,19 +55,22 @@ def _under_headings(entries: Sequence[Entry]) -> list[Entry]:
     return found
 
 
-def _certain(entry: Entry, is_score: bool) -> Entry | None:
+def _oracc(entry: Entry, is_score: bool) -> Entry | None:
     if (oracc := labels.WITNESS.match(entry.text)) and (oracc["where"] or is_score):
         *where, label = oracc["where"].split("_")
         place = " ".join({"obv": "o", "rev": "r"}.get(part, part) for part in where if part)
         return Entry(entry.line, oracc["text"], label, oracc["siglum"], place)
-    if ebl := labels.ebl_witness(entry.text):
-        return _placed(entry, *ebl)
     return None
+
+
+def _ebl(entry: Entry) -> Entry | None:
+    line = labels.ebl_witness(entry.text)
+    return _placed(entry, *line) if line else None
 
 
 def _with_colon(entry: Entry) -> Entry | None:
     """`A: a-na`, `A o 3: a-na` and `A: o 3 a-na`."""
-    line = _COLON.match(entry.text[:1_000_000]) if ":" in entry.text[:75] else None
+    line = _COLON.match(entry.text) if ":" in entry.text[:75] else None
     if not line or not (line["siglum"][0].isupper() or _LETTER.fullmatch(line["siglum"])):
         return None
     if not line["where"]:

@@ -88,6 +88,8 @@ LINES = ["a-na", "ki-ma", "2 MA.NA", "Å¡u-nu", "ba-nu-u", "i-na", "ka-ti", "mu-Å
         ("1 {}\n{}\n{}\n{}\n5. {}\n{}", "1, 2, 3, 4, 5, 6"),
         ("{}\n25 {}\n{}\n{}\n{}\n{}\n30 {}", "24, 25, 26, 27, 28, 29, 30"),
         ("Rs.\n{}\n{}\n{}\n{}\n5' {}", "r 1', r 2', r 3', r 4', r 5'"),
+        ("   {}\n5. {}\n   {}\n   {}", "4, 5, 6, 7"),
+        ("1' {} 2'\n{} 3' {}", "1', 2', 3'"),
         ("(12) {}", "12"),
         ("(1) {} (2) {}\n(3) {} (rev. 1') {}", "1, 2, 3, r 1'"),
         ("1. {} 2. {} 3. {}", "1, 2, 3"),
@@ -129,6 +131,10 @@ def test_an_ambiguous_number_is_pointed_out(text, words):
     assert [words in problem.message for problem in batch_of(text).problems] == [True]
 
 
+def test_an_illegible_sign_before_a_number_is_no_column():
+    assert sound("1) a x 2) na x")[0].readings == "a x\nna x"
+
+
 def test_a_slash_in_atf_is_a_sign():
     assert batch_of("1. a / na\n2. ma").documents[0].signs.count("\n") == 1
 
@@ -149,6 +155,11 @@ def test_scores(score):
         ("A", "a- na\nki- ma", ("1", "2")),
         ("B", "a\nki", ("1", "2")),
     ]
+
+
+def test_a_stray_line_does_not_make_a_tablet_a_score():
+    batch = batch_of("&K.1\n1. a\n2. na\nA 3. ma\n4. ki\n5. ba")
+    assert batch.documents[0].signs.count("\n") == 4 and [problem.line for problem in batch.problems] == [4]
 
 
 def downloaded(id, title, text):
