@@ -20,6 +20,7 @@ from indexer.store.database import Database
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.corpus import Corpus, with_only
+from searcher.groups.group import unedited
 from searcher.status import Status, status
 
 
@@ -65,7 +66,7 @@ class Holdings:
     def reading(self) -> Iterator[Corpus]:
         """The corpus as it stands now, whatever is written meanwhile."""
         with self.backend.snapshot():
-            yield Corpus(self.backend)
+            yield Corpus(self.backend, unedited)
 
     @contextmanager
     def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Database]:

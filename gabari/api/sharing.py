@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 from gabari.api.holdings import Holdings
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
+from searcher.corpus import Corpus
+from searcher.groups.group import bring_up_to_date, unedited
 
 if TYPE_CHECKING:
     from indexer.backends.opensearch import Share
@@ -27,6 +29,9 @@ class Sharing(Holdings):
         """
         from indexer.backends.opensearch import push
 
+        if not dry_run:
+            with self.embedded.snapshot():
+                bring_up_to_date(Corpus(self.embedded, unedited), progress)
         return push(
             self.embedded,
             self._url(),

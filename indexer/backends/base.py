@@ -221,6 +221,10 @@ class Index(ABC):
         """
         return self._cache.arrays.updated(SHARED + name, fingerprint_of(version), shape, build)
 
+    def last_shared(self, name: str, shape: type[Bundle]) -> Bundle | None:
+        """Such a bundle as it was last built, if it ever was."""
+        return self._cache.arrays.last(SHARED + name, shape)
+
     def chapter_shingles(self, size: int) -> ShingleIndex:
         cache, documents = self._cache, self._documents
 

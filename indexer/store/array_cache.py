@@ -61,14 +61,17 @@ class ArrayCache:
         self._open[name] = version, bundle
         return bundle
 
+    def last(self, name: str, shape: type[Bundle]) -> Bundle | None:
+        """The bundle in whatever version is stored."""
+        return next(filter(None, (self.find(name, version, shape) for _, version in self.stored(name))), None)
+
     def updated(
         self, name: str, version: str, shape: type[Bundle], update: Callable[[Bundle | None], Bundle]
     ) -> Bundle:
         """The bundle, made from its last version if there is one, whose place it then takes."""
         if (bundle := self.find(name, version, shape)) is not None:
             return bundle
-        earlier = (self.find(name, other, shape) for _, other in self.stored(name))
-        bundle = self.get(name, version, shape, lambda: update(next(filter(None, earlier), None)))
+        bundle = self.get(name, version, shape, lambda: update(self.last(name, shape)))
         self._delete(lambda file: file.startswith(f"{name}.") and not file.startswith(f"{name}.{version}."))
         return bundle
 

@@ -3,10 +3,12 @@
 The field names are the keys of the JSON Lines format and of the stored record.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import compress, count
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Kind = Literal["chapter", "fragment"]
 
@@ -158,6 +160,27 @@ def as_manuscript(fragment: Fragment, *, museum_number: str = "") -> Manuscript:
     """The fragment's text, with its id as the siglum."""
     text = {field: getattr(fragment, field) for field in Text.__struct_fields__}
     return Manuscript(siglum=fragment.id, museum_number=museum_number, **text)
+
+
+def only_lines(fragment: Fragment, lines: Collection[int]) -> Fragment:
+    """The fragment with just these lines, counted from 0. They keep their labels."""
+    signs, lines = fragment.signs.split("\n"), set(lines)
+    kept = [n in lines for n in range(len(signs))]
+
+    def part(text: str) -> str:
+        return "\n".join(compress(text.split("\n"), kept))
+
+    positions = (keep for keep, line in zip(kept, signs, strict=True) for _ in line.split())
+    numbers = () if all(kept) else (str(n) for n in count(1))
+    return replace(
+        fragment,
+        signs=part(fragment.signs),
+        readings=part(fragment.readings),
+        states=part(fragment.states),
+        labels=tuple(compress(fragment.labels or numbers, kept)),
+        places=tuple(compress(fragment.places, kept)),
+        lattice=tuple(compress(fragment.lattice, positions)),
+    )
 
 
 def kind_of(document: Document) -> Kind:

@@ -51,7 +51,8 @@ def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[i
     return ", ".join(names + ["…"] * (len(runs) > MOST_RANGES))
 
 
-def _in_text(lines: Iterable[int], text: Text) -> str:
+def in_text(lines: Iterable[int], text: Text) -> str:
+    """These lines of a text by their own labels, as ranges."""
     label = text.labels.__getitem__ if text.labels else lambda line: str(line + 1)
     return _named(lines, label, text.places.__getitem__ if text.places else lambda line: "")
 
@@ -79,10 +80,10 @@ def ranges_of(
         worth[index] += bits
     main = max(worth, key=worth.__getitem__)
     return Ranges(
-        _in_text((match[0] for match in counted), fragment),
+        in_text((match[0] for match in counted), fragment),
         manuscripts[main].siglum,
         _numbered([(manuscripts[index], line) for _, index, line, _ in counted])
-        or _in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
+        or in_text((line for _, index, line, _ in counted if index == main), manuscripts[main]),
         tuple(_passages(counted, manuscripts)),
     )
 

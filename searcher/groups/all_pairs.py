@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import CORES
-from indexer.arrays.packing import unpacked
+from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Flags, Ints, offsets
 from indexer.core.progress import Progress, silent
 from searcher.corpus import Corpus
@@ -34,6 +34,8 @@ class AllPairs(NamedTuple):
 class _Stored(NamedTuple):
     ids: NDArray[np.uint8]
     """What the ordinals stood for."""
+    state: NDArray[np.uint8]
+    """The fragments' version at the time, and the ids that had changed by then."""
     found: AllPairs
 
 
@@ -42,28 +44,39 @@ def all_pairs(corpus: Corpus, progress: Progress = silent) -> AllPairs:
     return corpus.backend.cache.remembered("all pairs", ["fragment"], lambda: _current(corpus, progress))
 
 
+def were_compared(corpus: Corpus) -> bool:
+    """Whether all pairs have been worked out, for this corpus or an earlier state of it."""
+    return corpus.backend.index.last_shared("pairs", _Stored) is not None
+
+
 def _current(corpus: Corpus, progress: Progress) -> AllPairs:
     """The pairs of the last large change, and in a bundle of their own those that small ones have touched."""
     index = corpus.backend.index
     ids, ordinals = index.catalogue().ids, index.fragment_ordinals()
+    version, changed = corpus.backend.cache.version("fragment"), index.changed_ids()
 
     def everything(_: object) -> _Stored:
         one, other = candidates(index.texts(np.arange(len(ordinals), dtype=np.int32)))
-        return _Stored(ids, _with_evidence(_scored(corpus, one, other, progress)))
+        return _Stored(
+            ids, packed((version, sorted(changed))), _with_evidence(_scored(corpus, one, other, progress))
+        )
 
     stored = index.shared("pairs", index.background_version(), _Stored, everything)
-    if not (changed := index.changed_ids()):
+    then, changed_then = unpacked(stored.state, tuple[str, set[str]])
+    if then == version:
         return stored.found
+    changed |= changed_then
     now = np.array(
         [-1 if id in changed else ordinals[id] for id in unpacked(stored.ids, list[str])], np.int32
     )
     pairs = stored.found.pairs
     earlier = stored.found._replace(pairs=pairs._replace(one=now[pairs.one], other=now[pairs.other]))
     fresh = np.array(sorted(ordinals[id] for id in changed if id in ordinals), np.int32)
-    version = corpus.backend.cache.version("fragment")
     recent = index.shared("new-pairs", version, AllPairs, lambda _: _touched(corpus, earlier.pairs, fresh))
     one, other = earlier.pairs[:2]
-    kept = earlier.take((one >= 0) & (other >= 0) & ~np.isin(_keys(one, other), _keys(*recent.pairs[:2])))
+    kept = earlier.take(
+        (one >= 0) & (other >= 0) & ~np.isin(pair_keys(one, other), pair_keys(*recent.pairs[:2]))
+    )
     recent = _with_evidence(recent)
     return AllPairs(together([kept.pairs, recent.pairs]), np.append(kept.same_tablet, recent.same_tablet))
 
@@ -86,7 +99,8 @@ def _touched(corpus: Corpus, earlier: ScoredPairs, fresh: Ints) -> AllPairs:
     return AllPairs(together([new.pairs, again.pairs]), np.append(new.same_tablet, again.same_tablet))
 
 
-def _keys(one: Ints, other: Ints) -> NDArray[np.int64]:
+def pair_keys(one: Ints, other: Ints) -> NDArray[np.int64]:
+    """One number for each pair of ordinals."""
     return other.astype(np.int64) << 32 | one
 
 
@@ -98,7 +112,7 @@ def _scored(corpus: Corpus, one: Ints, other: Ints, progress: Progress) -> AllPa
     """Score these pairs of stored fragments, once each, on all cores."""
     index, uncertainty = corpus.backend.index, corpus.inputs.uncertainty()
     rank = precedences(index)
-    keys = np.where(rank[one] < rank[other], _keys(one, other), _keys(other, one))
+    keys = np.where(rank[one] < rank[other], pair_keys(one, other), pair_keys(other, one))
     keys = np.unique(keys[one != other])
     copy, (copies, copy_place) = keys.astype(np.int32), np.unique(keys.astype(np.int32), return_inverse=True)
     exemplars, exemplar = (array.astype(np.int32) for array in np.unique(keys >> 32, return_inverse=True))

@@ -1,0 +1,44 @@
+"""Chains: a fragment that overlaps no manuscript, but duplicates a hit, may continue the chapter."""
+
+from dataclasses import replace
+
+from indexer.index.catalogue import Filter
+from searcher.corpus import Corpus
+from searcher.evidence.score import STRONG, least_bits
+from searcher.results import Flag, Hit, Match, Queue
+from searcher.review import reviewed_search
+from searcher.review.accepted import amended
+from searcher.review.flags import marks
+from searcher.search.settings import Settings
+from searcher.search.sweeping import align_stored
+
+LEAST_BITS = 2 * STRONG
+"""Two steps can each go wrong, so the second has to be a sure one."""
+NO_BRIDGE = {Flag.EXCERPT, Flag.REJECTED, Flag.PARALLEL, Flag.NOT_A_TABLET}
+"""The other lines of such a hit are not the chapter's."""
+
+
+def chains(corpus: Corpus, queue: Queue[Hit], only: Filter) -> list[Match]:
+    """A row for each such fragment, best first. Its `query` is the hit that connects it."""
+    backend = corpus.backend
+    bridges = [
+        hit.fragment for hit in queue if hit.confidence == "strong" and NO_BRIDGE.isdisjoint(hit.flags)
+    ]
+    settings = Settings(min_bits=LEAST_BITS, only=only)
+    rows = [
+        row
+        for bridge in list(backend.documents.fragments(bridges))
+        for row in reviewed_search.similar(corpus, bridge, settings)
+        if Flag.SAME_TABLET not in row.flags
+    ]
+    if not rows:
+        return []
+    chapter = amended(corpus, corpus.chapter(queue.query))
+    best = {row.match: row for row in sorted(rows, key=lambda row: row.score)}
+    unknown = best.keys() - marks(backend, chapter).hidden.keys() - {hit.fragment for hit in queue}
+    least = least_bits("possible", len(backend.index.fragment_ids()))
+    found = align_stored(corpus, chapter, unknown) if unknown else []
+    kept = sorted(
+        (best[one.hit.fragment] for one in found if one.hit.score < least), key=lambda r: (-r.score, r.match)
+    )
+    return [replace(row, rank=rank) for rank, row in enumerate(kept, 1)]

@@ -1,0 +1,67 @@
+"""Which pairs hold a group together: those that share a text, and not just its formulae."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.arrays.ragged import Doubles, Flags, owners
+from searcher.corpus import Corpus
+from searcher.evidence.pair_score import ScoredPairs
+from searcher.groups.all_pairs import AllPairs, pair_keys
+from searcher.results import Flag
+from searcher.review.flags import not_tablets, pair_flags
+
+DUPLICATE, LINE_BITS = 20.0, 4.0
+"""A pair with fewer bits is taken for a stray match of each line in it that has these."""
+STRAYS = 3.0
+"""A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
+LEAST_LINK = 5.0
+
+IdPair = tuple[int, int]
+
+
+class Links(NamedTuple):
+    found: AllPairs
+    bits: Doubles
+    """What is left of each pair's score once its formulae are taken off."""
+    accepted: list[IdPair]
+    apart: list[IdPair]
+    """The pairs that reviewers have taken for one text, and for two."""
+
+
+def _own_bits(pairs: ScoredPairs) -> Doubles:
+    """Each pair's score, less what it owes to lines that also match tablets which they do not duplicate."""
+    pair = owners(pairs.start)
+    stray = (pairs.bits < DUPLICATE)[pair] * np.minimum(pairs.line_bits / LINE_BITS, 1)
+    lines = np.unique(line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
+    strays = np.bincount(lines.ravel(), np.tile(stray, 2))[lines].mean(axis=0) - stray
+    return pairs.bits - np.bincount(pair, pairs.line_bits * strays / (STRAYS + strays), len(pairs.bits))
+
+
+def line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
+    """Two rows, one a side: for each meeting of lines, a number for the fragment and its line."""
+    pair = owners(pairs.start)
+    return np.stack([pairs.one, pairs.other]).astype(np.int64)[:, pair] << 32 | [pairs.line, pairs.other_line]
+
+
+def links(corpus: Corpus, found: AllPairs) -> Links:
+    """The pairs that count. Pieces or records of one tablet are no duplicates, unless a reviewer says so."""
+    backend, ordinals = corpus.backend, corpus.backend.index.fragment_ordinals()
+    decided: dict[str, list[IdPair]] = defaultdict(list)
+    joined = {id: dict.fromkeys(own, (Flag.JOINED,)) for id, own in backend.index.known_joins().items()}
+    for flags in (pair_flags(backend), joined):
+        for id, others in flags.items():
+            for other in others.keys() & ordinals.keys() if id in ordinals else ():
+                decided[others[other][0]].append((ordinals[id], ordinals[other]))
+    apart, pairs = sorted(decided[Flag.REJECTED] + decided[Flag.PARALLEL]), found.pairs
+
+    def among(listed: list[IdPair]) -> Flags:
+        return np.isin(pair_keys(*pairs[:2]), pair_keys(*np.array(listed, np.int32).reshape(-1, 2).T))
+
+    bits, no_tablets = _own_bits(pairs), [ordinals[id] for id in not_tablets(backend).hidden]
+    kept = (bits >= LEAST_LINK) & ~found.same_tablet & ~among(apart + decided[Flag.JOINED])
+    kept &= ~np.isin(pairs[:2], no_tablets).any(axis=0)
+    kept |= among(decided[Flag.ACCEPTED])
+    return Links(found.take(kept), np.maximum(bits[kept], LEAST_LINK), sorted(decided[Flag.ACCEPTED]), apart)
