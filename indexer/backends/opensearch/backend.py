@@ -295,6 +295,12 @@ class PushedIndex(Index):
                 return theirs
             return super().shared(name, version, shape, lambda own: build(theirs))
 
+    def last_shared(self, name: str, shape: type[Bundle]) -> Bundle | None:
+        with self._cluster.snapshot():
+            if SHARED + name in self._cluster.view().manifest.versions:
+                return self._cluster.bundle(SHARED + name, shape)
+        return super().last_shared(name, shape)
+
     def texts(self, ordinals: Ints) -> Lattice:
         return flatten(self._pushed.by_ordinal(ordinals.tolist()))
 
