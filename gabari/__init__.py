@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from searcher.edition.concordance import Concordance, Occurrence
     from searcher.edition.score_edition import ScoreEdition
     from searcher.evidence.score import Evidence
+    from searcher.groups.group import Group, Member
     from searcher.overlap import Overlap
     from searcher.results import Alignment, Hit, Match, Queue, Queues
     from searcher.review.decisions import Decision
@@ -29,6 +30,7 @@ else:
         "searcher.edition.concordance": ["Concordance", "Occurrence"],
         "searcher.edition.score_edition": ["ScoreEdition"],
         "searcher.evidence.score": ["Evidence"],
+        "searcher.groups.group": ["Group", "Member"],
         "searcher.results": ["Alignment", "Hit", "Match", "Queue", "Queues"],
         "searcher.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
@@ -52,10 +54,12 @@ __all__ = [
     "Find",
     "Fragment",
     "GabariError",
+    "Group",
     "Hit",
     "InputError",
     "Manuscript",
     "Match",
+    "Member",
     "Occurrence",
     "Overlap",
     "Queue",

@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gabari import Chapter, Hit, Queue, Workspace
+from gabari import Chapter, Hit, Match, Queue, Workspace
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
 from indexer.ebl.resume_state import waiting_chapters
 from searcher.results import WhyEmpty, hidden_in_words
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 FEW = 3
 """The notes on more queues than this are summed up."""
@@ -62,6 +65,8 @@ def print_queues(
                     )
                     drawn += ["", queue_table(queue, told, query, titles)]
                     drawn.append(Group(*catalogue_lines(documents.fragments(listed))))
+                if chains := query == "chapter" and len(queues) <= FEW and workspace.chains(queue):
+                    drawn += ["", _chain_table(chains)]
         return drawn[1:]
 
     printing.emit([one for own in rows for one in own], fields=names, tables=tables)
@@ -77,6 +82,15 @@ def print_queues(
         terminal.note(
             f"Still to fetch: {'; '.join(missing)}. `gabari fetch` gets it all, in up to two hours."
         )
+
+
+def _chain_table(chains: Sequence[Match]) -> "RenderableType":
+    rows = [
+        {"fragment": row.match, "its lines": row.match_lines, "duplicates": row.query}
+        | {"lines": row.query_lines, "bits": round(row.score, 1), "flags": ", ".join(row.flags)}
+        for row in chains
+    ]
+    return terminal.table(rows, title="These overlap no manuscript, but may continue the text")
 
 
 def _chapters_in(queues: Sequence[Queue[Any]]) -> list[str]:

@@ -21,6 +21,7 @@ from searcher import display
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import ELIDED, label, spaced, words
 from searcher.corpus import Corpus
+from searcher.groups.assembly import last_assembled
 from searcher.results import Flag
 from searcher.review.flags import TOPICS, stored_marks
 from searcher.search import phrase
@@ -173,9 +174,13 @@ def _manuscripts_holding(corpus: Corpus, clauses: list[phrase.Clause]) -> list[_
 
 
 def _homes(corpus: Corpus) -> dict[str, str]:
-    """The chapter of each fragment that is a known manuscript, joins one, or has been accepted."""
+    """The chapter of each fragment that is a known manuscript, joins one, or has been accepted.
+
+    Failing that, its group, if the groups have been worked out.
+    """
     backend = corpus.backend
-    return {
+    groups = {part.fragment: group.id for group in reversed(last_assembled(corpus)) for part in group.parts}
+    return groups | {
         fragment: chapter
         for chapter in reversed(backend.documents.chapter_ids())
         for fragment, why in stored_marks(backend, chapter).hidden.items()

@@ -25,7 +25,7 @@ from searcher.groups.placements import Placed, placements
 from searcher.results import Flag, Match, Queue
 from searcher.review import decisions
 from searcher.review.accepted import amended, pieces
-from searcher.review.flags import marks, pair_marks, stored_marks
+from searcher.review.flags import known_pairs, marks, pair_marks, stored_marks
 
 NOT_THIS_TEXT = {Flag.REJECTED, Flag.PARALLEL}
 OPENING_SIGNS = 8
@@ -138,13 +138,15 @@ def _described(
     placed: Placed,
     table: SignTable | None,
 ) -> Group:
-    ids, members = {part.fragment for part in parts}, []
+    ids, members, pairs = {part.fragment for part in parts}, [], known_pairs(corpus.backend)
     for part in parts:
-        text, known = texts[part.fragment], pair_marks(corpus.backend, part.fragment).flags
+        text, known = texts[part.fragment], pairs.get(part.fragment, {})
         flags = [Flag.MACHINE_READ] * text.machine_read + [Flag.ACCEPTED] * (part not in group.parts)
         notes = [f"joins {id}" for id in sorted(ids & known.keys()) if Flag.JOINED in known[id]]
         notes += [f"same tablet as {part.same_tablet_as}?"] * bool(part.same_tablet_as)
-        members.append(Member(text.id, part.bits, in_text(part.lines or (), text), (*flags, *notes)))
+        members.append(
+            Member(text.id, part.bits, in_text(part.lines, text) if part.lines else "", (*flags, *notes))
+        )
     collections = Counter(_collection(texts[part.fragment]) for part in parts)
     first = texts[parts[0].fragment]
     return Group(
@@ -164,11 +166,10 @@ def _collection(fragment: Fragment) -> str:
 
 
 def _opening(fragment: Fragment, table: SignTable | None) -> str:
-    lengths = [
-        min(len(signs) - signs.count(ILLEGIBLE), OPENING_SIGNS // 2)
-        for signs in map(str.split, fragment.signs.split("\n"))
-    ]
-    line = next(only_lines(fragment, [lengths.index(max(lengths))]).lines())
+    """The start of the first line that has a few legible signs."""
+    legible = (len(signs) - signs.count(ILLEGIBLE) for signs in map(str.split, fragment.signs.split("\n")))
+    first = next((n for n, count in enumerate(legible) if 2 * count >= OPENING_SIGNS), 0)
+    line = next(only_lines(fragment, [first]).lines())
     positions = list(dropwhile(lambda position: position.sign == ILLEGIBLE, line.positions))
     words = running_text(line._replace(positions=positions[:OPENING_SIGNS], ends_in_gap=False), table)
     return words + " …" * (len(positions) > OPENING_SIGNS)

@@ -11,7 +11,7 @@ from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.all_pairs import AllPairs, pair_keys
 from searcher.results import Flag
-from searcher.review.flags import not_tablets, pair_flags
+from searcher.review.flags import known_pairs, not_tablets
 
 DUPLICATE, LINE_BITS = 20.0, 4.0
 """A pair with fewer bits is taken for a stray match of each line in it that has these."""
@@ -35,12 +35,12 @@ def _own_bits(pairs: ScoredPairs) -> Doubles:
     """Each pair's score, less what it owes to lines that also match tablets which they do not duplicate."""
     pair = owners(pairs.start)
     stray = (pairs.bits < DUPLICATE)[pair] * np.minimum(pairs.line_bits / LINE_BITS, 1)
-    lines = np.unique(line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
+    lines = np.unique(_line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
     strays = np.bincount(lines.ravel(), np.tile(stray, 2))[lines].mean(axis=0) - stray
     return pairs.bits - np.bincount(pair, pairs.line_bits * strays / (STRAYS + strays), len(pairs.bits))
 
 
-def line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
+def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
     """Two rows, one a side: for each meeting of lines, a number for the fragment and its line."""
     pair = owners(pairs.start)
     return np.stack([pairs.one, pairs.other]).astype(np.int64)[:, pair] << 32 | [pairs.line, pairs.other_line]
@@ -50,11 +50,9 @@ def links(corpus: Corpus, found: AllPairs) -> Links:
     """The pairs that count. Pieces or records of one tablet are no duplicates, unless a reviewer says so."""
     backend, ordinals = corpus.backend, corpus.backend.index.fragment_ordinals()
     decided: dict[str, list[IdPair]] = defaultdict(list)
-    joined = {id: dict.fromkeys(own, (Flag.JOINED,)) for id, own in backend.index.known_joins().items()}
-    for flags in (pair_flags(backend), joined):
-        for id, others in flags.items():
-            for other in others.keys() & ordinals.keys() if id in ordinals else ():
-                decided[others[other][0]].append((ordinals[id], ordinals[other]))
+    for id, others in known_pairs(backend).items():
+        for other in others.keys() & ordinals.keys() if id in ordinals else ():
+            decided[others[other][0]].append((ordinals[id], ordinals[other]))
     apart, pairs = sorted(decided[Flag.REJECTED] + decided[Flag.PARALLEL]), found.pairs
 
     def among(listed: list[IdPair]) -> Flags:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from indexer.arrays.packing import fingerprint_of, packed, unpacked
 from indexer.core.errors import UnknownName
-from indexer.text.documents import Chapter, Manuscript
+from indexer.text.documents import Chapter, Manuscript, as_manuscript, only_lines
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
 from searcher.results import Alignment, Flag, Hit
@@ -117,21 +116,7 @@ def _manuscript(found: Alignment) -> Manuscript:
     for line in found.lines:
         worth[places[line.line]] += line.bits
     least = min(POSSIBLE, max(worth.values()))
-    kept = [worth[place] >= least for place in places]
+    kept = [n for n, place in enumerate(places) if worth[place] >= least]
     numbers = {line.line: line.number for line in found.lines if line.number and line.bits > 0}
-
-    def part(text: str) -> str:
-        return "\n".join(compress(text.split("\n"), kept)) if text else ""
-
-    positions = (keep for keep, line in zip(kept, lines, strict=True) for _ in line.split())
-    return Manuscript(
-        siglum=fragment.id,
-        museum_number=fragment.id,
-        signs=part(fragment.signs),
-        readings=part(fragment.readings),
-        states=part(fragment.states),
-        labels=tuple(compress(fragment.labels, kept)),
-        places=tuple(compress(fragment.places, kept)),
-        lattice=tuple(compress(fragment.lattice, positions)),
-        line_numbers=tuple(numbers.get(n, "") for n, keep in enumerate(kept) if keep) if numbers else (),
-    )
+    manuscript = as_manuscript(only_lines(fragment, kept), museum_number=fragment.id)
+    return replace(manuscript, line_numbers=tuple(numbers.get(n, "") for n in kept) if numbers else ())

@@ -117,10 +117,21 @@ def pair_flags(backend: Backend) -> dict[str, FlagsById]:
     return backend.cache.remembered("pair flags", TOPICS, find)
 
 
+def known_pairs(backend: Backend) -> dict[str, FlagsById]:
+    """The flags of the pairs that have been decided, or that the catalogue lists as joins."""
+
+    def gather() -> dict[str, FlagsById]:
+        known = {id: dict(own) for id, own in pair_flags(backend).items()}
+        for id, others in backend.index.known_joins().items():
+            known.setdefault(id, {}).update(dict.fromkeys(others, (Flag.JOINED,)))
+        return known
+
+    return backend.cache.remembered("known pairs", TOPICS, gather)
+
+
 def pair_marks(backend: Backend, id: str) -> Marked:
     """What is known of other fragments beside this one."""
-    joined = dict.fromkeys(backend.index.known_joins().get(id, ()), (Flag.JOINED,))
-    if not (known := pair_flags(backend).get(id, {}) | joined):
+    if not (known := known_pairs(backend).get(id)):
         return not_tablets(backend)
     flags = not_tablets(backend).flags
     return _marked(flags | {other: flags.get(other, ()) + own for other, own in known.items()})
