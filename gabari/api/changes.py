@@ -43,15 +43,13 @@ class Changes(Holdings):
             formats.read(as_paths(chapters), "chapter", signs=table, name=name, placer=place),
             formats.read(as_paths(fragments), "fragment", signs=table),
         ]
-        batch = Added(
-            [d for part in parts for d in part.documents], [p for part in parts for p in part.problems]
-        )
+        batch = Added(parts[0].documents + parts[1].documents, parts[0].problems + parts[1].problems)
         if (batch.documents or new_table) and not (strict and batch.fails(strict=True)):
             with self.writing(progress, bulk=len(batch.documents) >= BULK) as record:
                 if new_table:
                     record.set("signs", new_table.to_json())
                 batch.stored = record.put(batch.beside(record.chapters))
-                batch.problems += doubled(record, batch.documents)
+                batch.problems += doubled(record, batch.documents.data)
         return batch
 
     def put(self, documents: Iterable[Document]) -> None:

@@ -2,9 +2,9 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise, starmap
 from operator import ne
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled
-from indexer.arrays.postings import EMPTY_RUN, extend
+from indexer.arrays.postings import EMPTY_RUN, Postings, extend, joined, postings
 from indexer.arrays.ragged import Codes, Flags, Floats, Ints, Keys, members, offsets, owners, spans
 from indexer.text import documents
 from indexer.text.documents import Guess, Text
@@ -28,7 +28,7 @@ UNREADABLE = {documents.ILLEGIBLE, documents.UNKNOWN_READING, "x", ""}
 LEAST_RUN_WEIGHT = 0.04
 """A run of candidates is indexed if it is at least this likely, which bounds the runs at a position."""
 MOST_CANDIDATES = 8
-POSITIONS_AT_ONCE = 1 << 17
+POSITIONS_AT_ONCE, CHOICES_AT_ONCE = 1 << 17, 3 << 20
 
 
 class Lattice(NamedTuple):
@@ -66,6 +66,16 @@ class Lattice(NamedTuple):
             self.choice[choices],
             self.weight[choices],
         )
+
+    def parts(self) -> Iterator[tuple[int, "Lattice"]]:
+        """The texts in parts of about CHOICES_AT_ONCE, to spare memory, each with its first text's number."""
+        choice = self.choice_start[self.text_start()]
+        if choice[-1] <= CHOICES_AT_ONCE:
+            yield 0, self
+            return
+        cuts = np.searchsorted(choice, np.arange(0, choice[-1], CHOICES_AT_ONCE)).tolist()
+        for first, after in pairwise(sorted({*cuts, len(choice) - 1})):
+            yield first, self.take(np.arange(first, after))
 
     def after(self, head: "Lattice") -> "Lattice":
         """What has to be appended to each of `head`'s arrays for these texts to follow its own."""
@@ -217,3 +227,13 @@ def held_runs(texts: Lattice, shortest: int, longest: int) -> tuple[Keys, Ints]:
             keys.frombytes(found.keys.tobytes())
             holders.frombytes(owner[found.end].tobytes())
     return np.asarray(keys, np.uint64), np.asarray(holders, np.int32)
+
+
+def indexed(texts: Lattice, held: Callable[[int, Lattice], tuple[Keys, Ints]]) -> Postings:
+    """The texts that hold each key. `held` gives the keys in one of `Lattice.parts`, and their texts."""
+
+    def index(first: int, part: Lattice) -> Postings:
+        keys, holders = held(first, part)
+        return postings(keys, holders + first, reusing=True)
+
+    return joined(starmap(index, texts.parts()))

@@ -3,13 +3,14 @@
 A key depends on the signs' names alone, so arrays that were built apart can be compared.
 """
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled, inner
-from indexer.arrays.ragged import Doubles, Ints, Keys
+from indexer.arrays.ragged import Doubles, Ints, Keys, offsets, spans
 
 NO_RUN = np.uint64(0)
 EMPTY_RUN = np.uint64(0x9E3779B97F4A7C15)
@@ -144,6 +145,25 @@ def postings(keys: Keys, items: Ints, *, reusing: bool = False) -> Postings:
     pairs, start = pairs[: _squeeze(pairs, 1)], np.zeros(len(terms.keys) + 2, np.int32)
     _starts(pairs, 1 << 32, start)
     return Postings(terms, start[1:], pairs.astype(np.int32))
+
+
+def joined(parts: Iterable[Postings]) -> Postings:
+    """One index from several, each of which has later items than the one before."""
+    waiting = list(parts)
+    if len(waiting) == 1:
+        return waiting[0]
+    terms = key_set(np.concatenate([part.terms.keys for part in waiting]))
+    sizes = np.zeros(len(terms.keys), np.int32)
+    for part in waiting:
+        sizes[places(terms, part.terms.keys)] += np.diff(part.start)
+    start = offsets(sizes)
+    items, free = np.empty(start[-1], np.int32), start.copy()
+    while waiting:
+        part = waiting.pop(0)
+        term, sizes = places(terms, part.terms.keys), np.diff(part.start)
+        items[spans(free[term], sizes)] = part.items
+        free[term] += sizes
+    return Postings(terms, start, items)
 
 
 @compiled

@@ -3,13 +3,14 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.core.errors import InputError, Problem, Severity
 from indexer.formats.add_witnesses import completed
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
+from indexer.formats.document_list import DocumentList
 from indexer.text.documents import Chapter, Document, kind_of
 
 MAX_PROBLEMS = 10_000
@@ -30,7 +31,7 @@ class Remark(Problem):
 
 @dataclass
 class Batch:
-    documents: list[Document] = field(default_factory=list)
+    documents: DocumentList = field(default_factory=DocumentList)
     problems: list[Problem] = field(default_factory=list)
     _known: dict[tuple[str, str, bool], tuple[int, Origin]] = field(default_factory=dict, repr=False)
     _counts: Counter[tuple[str, Severity]] = field(default_factory=Counter, repr=False)
@@ -42,9 +43,9 @@ class Batch:
             for problem in self.problems
         )
 
-    def beside(self, stored: Callable[[Iterable[str]], Iterable[Chapter]]) -> list[Document]:
+    def beside(self, stored: Callable[[Iterable[str]], Iterable[Chapter]]) -> Iterator[Document]:
         """The documents as they are to be stored, given a way to the stored chapters by their ids."""
-        chapters = [document for document in self.documents if isinstance(document, Chapter)]
+        chapters = [document for document in self.documents.data if isinstance(document, Chapter)]
         if former := [old.id for old in stored(alias for new in chapters for alias in new.aliases)]:
             self.remark(
                 former[0],
@@ -53,9 +54,9 @@ class Batch:
                 f"They stay until you remove them: gabari remove --kind chapter {shlex.join(former)}",
             )
         old = {old.id: old for old in stored(new.id for new in chapters if new.partial)}
-        return [
+        return (
             completed(new, old.get(new.id)) if isinstance(new, Chapter) else new for new in self.documents
-        ]
+        )
 
     def remark(self, file: str, message: str, hint: str = "") -> None:
         self.problems.append(Remark("note", file, None, message, hint))

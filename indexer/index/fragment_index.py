@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, held_runs
-from indexer.arrays.postings import Postings, postings
+from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, held_runs, indexed
+from indexer.arrays.postings import Postings
 from indexer.arrays.ragged import Floats, Keys, offsets
 from indexer.background import counts
 from indexer.background.counts import Counts, RunCounts
@@ -61,7 +61,7 @@ def _read(fragments: Iterable[Fragment]) -> tuple[Catalogue, Lattice, Terms]:
 
     texts = flatten(noted())
     catalogue = catalogue_of(entries, np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]))
-    holders = postings(*held_runs(texts, 2, 3), reusing=True)
+    holders = indexed(texts, lambda first, part: held_runs(part, 2, 3))
     sizes = holders.sizes(len(entries))
     damping = ((sizes + 1) / (1 + sizes / 200) ** 0.25).astype(np.float32)
     return catalogue, texts, Terms(holders, damping, phrases.supplement(texts, uncertain), tokens.stream())

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled
-from indexer.arrays.lattice import Lattice, code, flatten, held_runs
+from indexer.arrays.lattice import Lattice, code, flatten, held_runs, indexed
 from indexer.arrays.postings import EMPTY_RUN, Postings, extended, place, postings, runs_ending
 from indexer.arrays.ragged import Flags, Ints, Keys, offsets, owners
 from indexer.text.documents import GAP, RESTORED, Text
@@ -39,11 +39,15 @@ def uncertain_lines(text: Text) -> str:
     return "\n".join(line for line, own in pairs if "/" in line or RESTORED in own or GAP in own.strip(GAP))
 
 
-def supplement(texts: Lattice, uncertain: Iterable[str]) -> Postings:
+def supplement(texts: Lattice, uncertain: Sequence[str]) -> Postings:
     """What the prefilter lacks of an `index`: single signs, and the runs of each text's `uncertain_lines`."""
-    keys, holders = held_runs(_written(uncertain), 1, LONGEST)
-    keys = np.concatenate([keys, runs_ending(texts.legible(), None)])
-    return postings(keys, np.concatenate([holders, owners(texts.text_start())]), reusing=True)
+
+    def held(first: int, part: Lattice) -> tuple[Keys, Ints]:
+        keys, holders = held_runs(_written(uncertain[first : first + len(part.text_line) - 1]), 1, LONGEST)
+        signs = runs_ending(part.legible(), None)
+        return np.concatenate([keys, signs]), np.concatenate([holders, owners(part.text_start())])
+
+    return indexed(texts, held)
 
 
 @compiled

@@ -8,17 +8,18 @@ import pytest
 from scribes import SIGNS, chapter, compose, copy, patch, save, written
 
 from gabari import Filter, Fragment, Workspace
+from indexer.arrays import lattice
 from indexer.backends import embedded
 from indexer.backends.opensearch import ClusterError, client, push
 from indexer.backends.opensearch.address import parse
-from indexer.background import weighted_fragments
+from indexer.formats import document_list, json_line
 from indexer.text.documents import Guess
 
 
 def reading(random, id, text):
     signs = [sign for line in text for sign in line]
-    lattice = tuple((Guess(sign, 0.3), Guess(random.choice(SIGNS), 0.2)) for sign in signs)
-    return Fragment(id=id, signs=written(text), lattice=lattice, machine_read=True)
+    guesses = tuple((Guess(sign, 0.3), Guess(random.choice(SIGNS), 0.2)) for sign in signs)
+    return Fragment(id=id, signs=written(text), lattice=guesses, machine_read=True)
 
 
 def change(random, workspace, library):
@@ -70,7 +71,7 @@ def test_results_after_small_changes_are_those_of_a_fresh_build(
         change(random, workspace, library)
         found = results(workspace)
         with monkeypatch.context() as in_parts:
-            in_parts.setattr(weighted_fragments, "CHOICES_AT_ONCE", 1000)
+            in_parts.setattr(lattice, "CHOICES_AT_ONCE", 1000)
             assert found == results(afresh(workspace, tmp_path / f"fresh-{step}"))
     assert main_files(workspace) == before and workspace.embedded.index.background_version() == version
     assert len(list((workspace.folder / "derived").glob("changes.*"))) == 1
@@ -83,6 +84,16 @@ def test_machine_readings_leave_the_stored_weights_in_use(stocked, library, tmp_
     index = workspace.embedded.index
     weighted, texts = index.weighted(np.array([1, 5], np.int32))
     assert weighted is index.main().segment.weighted and texts.tolist() == [0, 4]
+
+
+def test_a_batch_packs_its_readings_and_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(document_list, "PACKED_FROM", 1)
+    random, workspace = Random(1), Workspace(tmp_path / "workspace")
+    readings = [reading(random, f"A.{n}", compose(random, 2)) for n in range(3)]
+    (tmp_path / "readings.jsonl").write_text("".join(map(json_line, readings)))
+    batch = workspace.add(fragments=tmp_path / "readings.jsonl")
+    assert [isinstance(item, Fragment) for item in batch.documents.data] == [True, False, False]
+    assert list(batch.documents) == list(map(workspace.fragment, workspace.ids("fragment"))) == readings
 
 
 def test_ties_between_the_segments_are_ordered_by_id(stocked):
@@ -115,14 +126,15 @@ def test_an_earlier_record_does_not_use_a_later_main_segment(stocked, library):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_holding_misses_no_written_run(searching, seed):
+def test_holding_misses_no_written_run(searching, seed, monkeypatch):
+    monkeypatch.setattr(lattice, "CHOICES_AT_ONCE", [100, 10_000][seed])
     random, signs = Random(seed), ["A", "B", "C", "D", "X", "A/B", "B/C/D", "IDIM", "ABZ69"]
 
     def made(id):
         text = [random.choices(signs, k=random.randint(1, 5)) for _ in range(2)]
         states = "\n".join("".join(random.choice(["p", "r", ".p"]) for _ in line) for line in text)
-        lattice = [[{"sign": "E", "p": 0.9}] for line in text for _ in line]
-        more = random.choice([{}, {"states": states}, {"lattice": lattice, "machine_read": True}])
+        guesses = [[{"sign": "E", "p": 0.9}] for line in text for _ in line]
+        more = random.choice([{}, {"states": states}, {"lattice": guesses, "machine_read": True}])
         return {"id": id, "signs": written(text)} | more
 
     def has(signs, run):
