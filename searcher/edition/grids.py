@@ -221,7 +221,9 @@ def _composite(
             continue
         # A witness's gap is closed if another has the signs on both sides of it.
         bridged = any(
-            not own.after_gap and (sides[n][last] if last >= 0 else not any(sides[n][:column]))
+            own.sign == chosen.sign
+            and not own.after_gap
+            and (sides[n][last] if last >= 0 else not any(sides[n][:column]))
             for n, own in having
         )
         gap = not bridged and (lost or any(own.after_gap for _, own in having))
@@ -265,8 +267,10 @@ def folded(grid: Grid, room: float, width: Callable[[Cell], float]) -> Iterator[
     cuts, taken = [0], 0.0
     for n, own in enumerate(widths):
         if taken and taken + own > room:
-            cuts.append(n)
-            taken = 0
+            # Between two words, if one ends nearby.
+            ends = (k for k in range(n, max(cuts[-1], n - 5), -1) if grid[0].cells[k - 1].text.endswith(" "))
+            cuts.append(next(ends, n))
+            taken = sum(widths[cuts[-1] : n])
         taken += own
     if len(cuts) == 1:
         yield grid, widths

@@ -17,7 +17,7 @@ PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amssymb,longtable,iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\fi
-\usepackage{lmodern}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \setlength{\parindent}{0pt}
 \setlength{\tabcolsep}{0.15em}
 \setlength{\LTleft}{0pt}
@@ -106,7 +106,7 @@ def _line(line: ScoreLine, heads: tuple[float, float]) -> Iterator[str]:
 
 
 def as_latex(edition: ScoreEdition) -> str:
-    named = (rf"\textbf{{{_plain(w.text.siglum)}}} {_plain(w.about)}".rstrip() for w in edition.witnesses)
+    named = (rf"\textbf{{{_plain(w.text.siglum)}}} {_plain(w.about)}".rstrip() for w in edition.cited)
     legend = [f"{_marked(_plain(meaning), mark)}." for mark, meaning in edition.legend]
     lines = [PREAMBLE, r"\begin{document}", rf"\section*{{{_plain(edition.title)}}}", "; ".join(named), ""]
     lines += [r"\medskip", *legend, *map(_plain, edition.notes)]

@@ -210,8 +210,8 @@ def _text(lines: _Lines, owner: Ints, place: Ints, costs: Costs) -> tuple[_Text,
     return _Text(of_line, size, miss, is_first, is_last, source, target, cost), old.astype(np.int32)
 
 
-def _laid(lines: _Lines, own: Ints, text: _Text, costs: Costs) -> Ints:
-    """The line of the text for each of a witness's lines, or NEW."""
+def _laid(lines: _Lines, own: Ints, text: _Text, costs: Costs) -> tuple[Ints, Doubles]:
+    """The line of the text for each of a witness's lines, or NEW, and the bits that speak for it."""
     path, gain = np.zeros(len(own), np.int32), np.zeros(len(own))
     count = len(text.size)
     height = max(50, CELLS_AT_ONCE // (2 * count + 1))
@@ -223,7 +223,7 @@ def _laid(lines: _Lines, own: Ints, text: _Text, costs: Costs) -> Ints:
         )
         _lay(lines, own[part], text, costs, work, path[part], gain[part])
         gain[part] = np.diff(gain[part], prepend=0)
-    return _without_refrains(_once_each(path, gain), text, lines.hint[own] >= 0)
+    return _without_refrains(_once_each(path, gain), text, lines.hint[own] >= 0), gain
 
 
 def _without_refrains(path: Ints, text: _Text, hinted: Flags) -> Ints:
@@ -263,24 +263,24 @@ def place_lines(
     hint = np.full(tops[-1], NEW, np.int32)
     for (one, line), (other, theirs) in aligned.items():
         hint[tops[one] + line] = tops[other] + theirs
-    lines, place = _described(texts, hint), np.full(tops[-1], NEW, np.int32)
-    free: dict[int, Ints] = {}
+    place = np.full(tops[-1], NEW, np.int32)
     first_with: dict[str, int] = {}
-    for index, witness in enumerate(witnesses):
-        body = [n for n in range(tops[index + 1] - tops[index]) if n not in witness.colophon]
-        if any(witness.line_numbers):
-            for n in body:
-                line, number = tops[index] + n, witness.line_numbers[n]
-                place[line] = first_with.setdefault(number, line) if number else line
-        elif body:
-            free[index] = np.array(body, np.int32) + tops[index]
-    fresh = tops[-1]
-    for _ in range(ROUNDS):
-        for index in sorted(free, key=lambda index: -lines.size[free[index]].sum()):
-            own = free[index]
-            place[own] = NEW
-            text, old = _text(lines, owner, place, costs)
-            path = _laid(lines, own, text, costs)
-            place[own] = np.where(path == NEW, np.arange(fresh, fresh + len(own)), np.append(old, NEW)[path])
-            fresh += len(own)
+    bodies = []
+    for top, bottom, witness in zip(tops, tops[1:], witnesses, strict=False):
+        body = [n for n in range(bottom - top) if n not in witness.colophon]
+        bodies.append(np.array(body, np.int32) + top)
+        for n in body if witness.line_numbers else ():
+            if number := witness.line_numbers[n]:
+                place[top + n], hint[top + n] = first_with.setdefault(number, top + n), top + n
+    lines, free, fresh = _described(texts, hint), place == NEW, tops[-1]
+    fullest_first = sorted((own for own in bodies if free[own].any()), key=lambda own: -lines.size[own].sum())
+    for own in fullest_first * ROUNDS:
+        place[own[free[own]]] = NEW
+        text, old = _text(lines, owner, place, costs)
+        path, gain = _laid(lines, own, text, costs)
+        if not free[own].all():
+            # Its editor left these lines without a number, so their position alone is not enough.
+            path[gain <= 0] = NEW
+        found = np.where(path == NEW, np.arange(fresh, fresh + len(own)), np.append(old, NEW)[path])
+        place[own], fresh = np.where(free[own], found, place[own]), fresh + len(own)
     return [part.tolist() for part in np.split(place, tops[1:-1])]

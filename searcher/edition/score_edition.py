@@ -44,7 +44,7 @@ Source = tuple[int, int]
 """A witness, and one of its lines."""
 
 MARKS = {"variant": "a variant, or – for a sign left out", "new": "a sign that only a new piece gives"}
-PAGE_ROOM = 35
+PAGE_ROOM = 40
 """Ems for the signs, on a printed page."""
 LONGEST_HEAD = 24
 
@@ -128,6 +128,12 @@ class ScoreEdition:
         return display.fragment(
             "edition", edition=self, lines=self.lines[:top], titled=titled, room=PAGE_ROOM
         )
+
+    @property
+    def cited(self) -> list[Witness]:
+        """The witnesses that have a line here."""
+        own = {witness for line in self.lines for witness, _ in line.sources}
+        return [self.witnesses[n] for n in sorted(own) if self.witnesses[n].role != "edited"]
 
     @property
     def legend(self) -> list[tuple[str, str]]:

@@ -24,7 +24,7 @@ def as_text(edition: ScoreEdition, width: int = 120, paint: Paint = lambda text,
         return (paint(line, mark) for line in lines)
 
     yield from wrapped(edition.title, "heading")
-    named = (w.text.siglum + f" ({w.about})" * bool(w.about) for w in edition.witnesses)
+    named = (w.text.siglum + f" ({w.about})" * bool(w.about) for w in edition.cited)
     yield from wrapped(f"Witnesses: {', '.join(named)}", "")
     legend = [f"{SIGNALS.get(mark, '')} {meaning}.".strip() for mark, meaning in edition.legend]
     yield from wrapped(" ".join(legend + edition.notes), "faint")

@@ -1,39 +1,47 @@
 """Score editions and tables as Word documents."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 from pathlib import Path
 from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
-from docx.document import Document
 from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Pt
 
 from searcher.alignment.notation import Style, styled, styled_reconstruction
-from searcher.edition.grids import COMPOSITE, Cell, ems
+from searcher.edition.grids import COMPOSITE, Cell, Row
 from searcher.edition.score_edition import ScoreEdition, ScoreLine
 
 FONT, POINTS = "Times New Roman", 10
 ROOM = 48.0
 """The width of the text on A4, in ems."""
+SLACK = 1.15
+"""Room for a wider font than this one."""
 TWIPS = 20 * POINTS
 """To an em."""
 MOST_KEPT_TOGETHER = 25
 """Rows. More may run over the end of a page."""
+STYLES = {
+    "Score Title": (14, 0, 8, True),
+    "Score Line": (POINTS, 6, 1, True),
+    "Score Row": (POINTS, 0, 0, True),
+    "Score Gap": (2, 0, 0, False),
+}
+"""Size, space before and after, and whether it stays with the next paragraph."""
 
 # Word wants a run's properties in this order: b, i, u, vertAlign.
 _BOLD, _UNDERLINED = "<w:b/>", '<w:u w:val="single"/>'
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_TAB = "<w:r><w:tab/></w:r>"
+_CLOSE_SET = '<w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="30" w:type="dxa"/></w:tblCellMar>'
 
 
-def _document(title: str, *, landscape: bool = False) -> Document:
+def _save(title: str, blocks: Iterable[str], path: Path, *, landscape: bool = False) -> None:
+    """python-docx makes the page and the styles. It would take a minute over a large chapter's signs."""
     document = docx.Document()
     page = document.sections[0]
     page.page_width, page.page_height = (Cm(29.7), Cm(21)) if landscape else (Cm(21), Cm(29.7))
@@ -42,21 +50,17 @@ def _document(title: str, *, landscape: bool = False) -> Document:
     normal = document.styles["Normal"]
     normal.font.name, normal.font.size = FONT, Pt(POINTS)
     normal.paragraph_format.space_after, normal.paragraph_format.line_spacing = Pt(0), 1
-    for name, before, size in (("Score Title", 0, 14), ("Score Line", 9, POINTS), ("Score Row", 0, POINTS)):
+    for name, (size, before, after, with_next) in STYLES.items():
         style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.base_style, style.font.size, style.font.color.rgb = normal, Pt(size), RGBColor(0, 0, 0)
-        style.paragraph_format.space_before = Pt(before)
+        style.base_style, style.font.size, spacing = normal, Pt(size), style.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.keep_with_next = Pt(before), Pt(after), with_next
     properties = document.core_properties
     properties.title, properties.author, properties.comments = _NOT_XML.sub(" ", title)[:255], "", ""
-    _append(document, [_paragraph("ScoreTitle", _run(title, mark="new"), '<w:spacing w:after="160"/>')])
-    return document
-
-
-def _append(document: Document, blocks: Iterable[str]) -> None:
-    """As XML, all at once: python-docx would take a minute to add a large chapter run by run."""
-    end = document.element.body.sectPr
-    for block in list(parse_xml(f"<w:body {nsdecls('w')}>{''.join(blocks)}</w:body>")):
-        end.addprevious(block)
+    document.save(empty := io.BytesIO())
+    body = "".join(["<w:body>", _paragraph(_run(title, mark="new"), "ScoreTitle"), *blocks]).encode()
+    with ZipFile(empty) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as written:
+        for name in parts.namelist():
+            written.writestr(name, parts.read(name).replace(b"<w:body>", body))
 
 
 def _run(text: str, style: Style = "upright", mark: str = "") -> str:
@@ -70,67 +74,77 @@ def _run(text: str, style: Style = "upright", mark: str = "") -> str:
     return f'<w:r>{properties}<w:t xml:space="preserve">{escape(_NOT_XML.sub(" ", text))}</w:t></w:r>'
 
 
-def _paragraph(style: str, runs: str, properties: str = "") -> str:
-    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{runs}</w:p>'
+def _paragraph(runs: str, style: str = "") -> str:
+    return "<w:p>" + f'<w:pPr><w:pStyle w:val="{style}"/></w:pPr>' * bool(style) + f"{runs}</w:p>"
 
 
-@lru_cache(1 << 14)
-def _cell(cell: Cell) -> str:
-    return _TAB + "".join(_run(part, style, cell.mark) for part, style in styled(cell.text.rstrip()))
+def _rule(*edges: str) -> str:
+    return "".join(f'<w:{edge} w:val="single" w:sz="4" w:color="999999"/>' for edge in edges)
+
+
+def _table(twips: Iterable[float], rows: Iterable[str], properties: str) -> str:
+    """Word would merge two tables that no paragraph parts."""
+    grid = "".join(f'<w:gridCol w:w="{round(width)}"/>' for width in twips)
+    table = f"<w:tbl><w:tblPr>{properties}</w:tblPr><w:tblGrid>{grid}</w:tblGrid>{''.join(rows)}</w:tbl>"
+    return table + _paragraph("", "ScoreGap")
+
+
+@lru_cache(1 << 15)
+def _cell(cell: Cell, is_composite: bool, is_kept: bool, is_sign: bool = True) -> str:
+    text = cell.text.rstrip()
+    runs = "".join(_run(*part, cell.mark) for part in styled(text)) if is_sign else _run(text)
+    properties = f"<w:tcBorders>{_rule('bottom')}</w:tcBorders>" * is_composite + "<w:noWrap/>"
+    return f"<w:tc><w:tcPr>{properties}</w:tcPr>{_paragraph(runs, 'ScoreRow' * is_kept)}</w:tc>"
+
+
+def _row(row: Row, is_kept: bool) -> str:
+    heads = (
+        _cell(Cell(text, ""), not row.siglum, is_kept, False) for text in (row.siglum or COMPOSITE, row.label)
+    )
+    return "".join(
+        ["<w:tr>", *heads, *(_cell(cell, not row.siglum, is_kept) for cell in row.cells), "</w:tr>"]
+    )
 
 
 def _line(line: ScoreLine, heads: tuple[float, float]) -> Iterator[str]:
     if line.after_break:
-        yield _paragraph("ScoreLine", _run(f"({line.BREAK})"))
-    keep = "<w:keepNext/>" * bool(line.grids)
+        yield _paragraph(_run(f"({line.BREAK})"), "ScoreLine")
     text = "".join(_run(*part) for part in styled_reconstruction(line.reconstruction))
-    yield _paragraph("ScoreLine", _run(f"{line.heading}   ", mark="new") + text, keep)
+    yield _paragraph(_run(f"{line.heading}   ", mark="new") + text, "ScoreLine")
     if line.translation:
-        yield _paragraph("ScoreRow", _run(f"‘{line.translation}’"), f'{keep}<w:ind w:left="{2 * TWIPS}"/>')
-    for rows, widths in line.folded(ROOM - sum(heads), ems):
-        stops = accumulate([*heads, *widths[:-1]])
-        tabs = "".join(f'<w:tab w:val="left" w:pos="{round(stop * TWIPS)}"/>' for stop in stops)
-        for n, (siglum, label, cells) in enumerate(rows, 1):
-            properties = "<w:keepNext/>" * (line.part == "text" and n < len(rows) <= MOST_KEPT_TOGETHER)
-            properties += '<w:pBdr><w:bottom w:val="single" w:sz="2" w:color="999999"/></w:pBdr>' * (
-                not siglum
-            )
-            properties += f"<w:tabs>{tabs}</w:tabs>" + '<w:spacing w:before="50"/>' * (n == 1 < len(rows))
-            filled = max((k for k, cell in enumerate(cells, 1) if cell.text), default=0)
-            runs = _run(siglum or COMPOSITE) + _TAB + _run(label) + "".join(map(_cell, cells[:filled]))
-            yield _paragraph("ScoreRow", runs, properties)
+        yield _paragraph(_run(f"‘{line.translation}’"), "ScoreRow")
+    for rows, widths in line.folded(ROOM / SLACK - sum(heads)):
+        written = (_row(row, n < len(rows) <= MOST_KEPT_TOGETHER) for n, row in enumerate(rows, 1))
+        yield _table((width * SLACK * TWIPS for width in (*heads, *widths)), written, _CLOSE_SET)
 
 
 def write_edition(edition: ScoreEdition, path: Path) -> None:
-    """Signs stand under one another by tab stops, which an author can move."""
-    document = _document(edition.title)
-    named = [_run(w.text.siglum, mark="new") + _run(f" {w.about}".rstrip()) for w in edition.witnesses]
+    """Each line is a table with a column a sign, which keeps them under one another in any font."""
+    named = [_run(w.text.siglum, mark="new") + _run(f" {w.about}".rstrip()) for w in edition.cited]
     legend = "".join(_run(meaning, mark=mark) + _run(". ") for mark, meaning in edition.legend)
-    blocks = [_paragraph("Normal", _run("; ").join(named))]
-    blocks.append(_paragraph("ScoreLine", legend + _run(" ".join(edition.notes))))
+    blocks = [
+        _paragraph(_run("; ").join(named)),
+        _paragraph(legend + _run(" ".join(edition.notes)), "ScoreLine"),
+    ]
     heads = edition.heads()
-    _append(document, blocks + [block for line in edition.lines for block in _line(line, heads)])
-    document.save(str(path))
+    _save(edition.title, blocks + [block for line in edition.lines for block in _line(line, heads)], path)
 
 
 def write_table(title: str, widths: dict[str, float], rows: Iterable[Sequence[str]], path: Path) -> None:
     """`widths` has each column's heading and its centimetres. The headings repeat on every page."""
-    twips = [round(567 * width) for width in widths.values()]
+    twips = [Cm(width).twips for width in widths.values()]
 
     def row(cells: Iterable[str], *, is_head: bool = False) -> str:
-        paragraphs = (_paragraph("Normal", _run(cell, mark="new" * is_head)) for cell in cells)
         own = "".join(
-            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>{paragraph}</w:tc>'
-            for width, paragraph in zip(twips, paragraphs, strict=True)
+            f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
+            f"{_paragraph(_run(cell, mark='new' * is_head))}</w:tc>"
+            for width, cell in zip(twips, cells, strict=True)
         )
         return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * is_head}</w:trPr>{own}</w:tr>"
 
-    rules = "".join(
-        f'<w:{edge} w:val="single" w:sz="4" w:color="999999"/>' for edge in ("top", "bottom", "insideH")
+    properties = (
+        f'<w:tblBorders>{_rule("top", "bottom", "insideH")}</w:tblBorders><w:tblLayout w:type="fixed"/>'
     )
-    head = f'<w:tblPr><w:tblBorders>{rules}</w:tblBorders><w:tblLayout w:type="fixed"/></w:tblPr>'
-    grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in twips)
-    body = row(widths, is_head=True) + "".join(map(row, rows))
-    document = _document(title, landscape=True)
-    _append(document, [f"<w:tbl>{head}<w:tblGrid>{grid}</w:tblGrid>{body}</w:tbl>", _paragraph("Normal", "")])
-    document.save(str(path))
+    _save(
+        title, [_table(twips, [row(widths, is_head=True), *map(row, rows)], properties)], path, landscape=True
+    )

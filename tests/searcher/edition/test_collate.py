@@ -171,11 +171,11 @@ def test_atf_keeps_the_edition_and_the_readings(ws, tmp_path):
 def test_word_latex_and_html_set_the_text_as_journals_do(ws, tmp_path):
     for ending in ("docx", "tex", "HTML"):
         ws.collate("Hymn", output=tmp_path / f"hymn.{ending}")
-    paragraphs = docx.Document(tmp_path / "hymn.docx").paragraphs
-    row = next(paragraph for paragraph in paragraphs if paragraph.text.startswith("A\to 1"))
-    assert [run.text for run in row.runs if run.italic] == ["a", "na"]
-    assert [run.text for run in row.runs if run.font.superscript] == ["d"]
-    assert paragraphs[0].text == r"A <q>hymn & 100% \more (Hymn)"
+    document = docx.Document(tmp_path / "hymn.docx")
+    runs = [run for cell in document.tables[0].rows[1].cells for run in cell.paragraphs[0].runs]
+    assert [run.text for run in runs if run.italic] == ["a", "na"]
+    assert [run.text for run in runs if run.font.superscript] == ["d"]
+    assert document.paragraphs[0].text == r"A <q>hymn & 100% \more (Hymn)"
     latex, page = ((tmp_path / name).read_text("utf-8") for name in ("hymn.tex", "hymn.HTML"))
     assert (
         r"\& 100\% \textbackslash{}more" in latex
