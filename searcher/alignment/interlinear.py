@@ -15,8 +15,6 @@ from searcher.alignment.notation import (
     with_further_sign,
     words,
 )
-from searcher.alignment.notation import label as label
-from searcher.alignment.notation import running_text as running_text
 from searcher.alignment.sign_marks import Mark
 
 PHRASE = 16

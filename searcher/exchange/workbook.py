@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from indexer.formats.spreadsheets import inert, intact
-from searcher.alignment.interlinear import label, running_text
+from searcher.alignment.notation import label, running_text
 from searcher.exchange.contents import Candidate, ExportContents
 from searcher.results import hidden_in_words
 from searcher.review.catalogue_entry import catalogue_entry
