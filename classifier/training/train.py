@@ -157,6 +157,8 @@ def _train_one(
     classifier = Classifier(settings, by_torch(Scorer(network), device))
     if len(parts.validation) >= FEWEST:
         settings = calibrated(classifier, sample_sheets(taught), parts.validation, progress)
+    elif base:  # a little fine-tuning leaves the features much as they were
+        settings = replace(settings, temperature=base.settings.temperature, no_sign=base.settings.no_sign)
     if test := [one for one in whole.test if one.sign]:
         write_dataset(output / HELD_OUT, test)
     Stored(output, NAME).save(arrays_of(network), settings)

@@ -6,9 +6,11 @@ import re
 import shutil
 import sys
 from collections import Counter
+from contextlib import closing
 from datetime import date
 
 import clay
+import ebl_mock
 import pytest
 import torch
 import wedges
@@ -18,13 +20,15 @@ from classifier.data.datasets import read_dataset
 from classifier.images import open_photo
 from classifier.report import analyses
 from classifier.report.evaluation import evaluate, runs_in
-from classifier.signs.model import Classifier
+from classifier.signs.model import Classifier, Settings
 from classifier.signs.recipes import PRESETS, Recipe
-from classifier.storage import SHIPPED
+from classifier.storage import SHIPPED, Stored
 from classifier.training import augmentation
 from classifier.training.train import Run, TrainingInputs, fine_tunings, repeated, train
 from gabari import Workspace, classify
 from indexer.core.errors import InputError
+from indexer.ebl.fetch import Server, fetch_crops
+from indexer.store.database import Database
 from indexer.text.sign_table import SignTable
 
 TINY = Recipe("efficientnet-short", pretrained=False).changed("32", epochs=1, batch=64)
@@ -275,6 +279,27 @@ def test_the_shipped_model_is_fine_tuned_on_a_labs_own_signs(instances, tmp_path
     assert len(test.instances) == 36
     assert [sign.token for sign in test.settings.signs] == Classifier.load().signs
     assert (test.ranks <= 5).mean() > 0.5
+
+
+def test_ebls_crops_give_a_model_for_one_script(tmp_path):
+    def png(name, seed):
+        clay.drawn(name, random.Random(seed)).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()
+
+    library = ebl_mock.Library()
+    library.crops = {
+        sign: [(f"K.{n // 2 + 1}", ("NB", "NA")[n % 2], png(shape, n)) for n in range(20)]
+        for sign, shape in (("AN", "BAR"), ("IGI", "U"))
+    }
+    gabari = Cli(tmp_path, OMP_NUM_THREADS="1")
+    with ebl_mock.Server(library) as mock, closing(Database(gabari.workspace, create=True)) as record:
+        fetch_crops(
+            record, tmp_path / "crops", ["AN", "IGI"], server=Server(mock.api, mock.sign_dump, pause=0)
+        )
+    gabari("model", "finetune", "crops", "--where", "period=Neo-Babylonian", "--epochs", 1, "-o", "mine")
+    rows = gabari.rows("model", "evaluate", "--model", "mine", "--by", "period")
+    assert [(row["period"], row["signs"]) for row in rows] == [("Neo-Assyrian", 4), ("Neo-Babylonian", 4)]
+    assert Stored(tmp_path / "mine", "classifier").settings(Settings).no_sign
 
 
 def test_the_shipped_model_covers_the_training_signs_and_reads_unseen_photos(data):
