@@ -1,10 +1,10 @@
 """Running a network on bytes: an exported graph by ONNX Runtime, or any other by torch."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,15 +26,22 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def by_graph(graph: bytes) -> Run:
-    """A call keeps to one core: these networks are too small to be shared out well, so use `in_parallel`."""
+def by_graph(graph: bytes, weights: Mapping[str, Floats] | None = None) -> Run:
+    """`weights` are those that the graph has left out.
+
+    A call keeps to one core: these networks are too small to be shared out well, so use `in_parallel`.
+    """
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would be planned anew, and kept, for each size of picture
     options.log_severity_level = 3
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(value) for value in (weights or {}).values()]
+    if weights:
+        options.add_external_initializers(list(weights), values)
     session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    session.borrowed = values  # it does not own their memory
     return lambda pixels: session.run(None, {"pixels": pixels})
 
 
@@ -49,6 +56,11 @@ def by_torch(network: "torch.nn.Module", device: "torch.device | str" = "cpu") -
             return [output.cpu().numpy() for output in network(torch.tensor(pixels, device=device))]
 
     return run
+
+
+def dot(rows: NDArray[Any], others: NDArray[Any]) -> Floats:
+    """Each row times each of the others. After `@`, BLAS's threads would spin on the networks' cores."""
+    return np.asarray(np.einsum("...k,jk->...j", rows, others), np.float32)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

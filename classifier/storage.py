@@ -1,4 +1,4 @@
-"""A model on disk: NAME.safetensors, perhaps its graph NAME.onnx, and NAME.json with the rest."""
+"""A model on disk: NAME.safetensors, perhaps its ONNX graphs, and NAME.json with the rest."""
 
 import hashlib
 import json
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 SHIPPED = Path(__file__).parent / "weights"
-CHECKSUMS = {"safetensors": "sha256", "onnx": "graph_sha256"}
+CHECKSUMS = {"safetensors": "sha256", "onnx": "graph_sha256", "exact.onnx": "exact_graph_sha256"}
 
 Network = TypeVar("Network", bound="nn.Module")
 Settings = TypeVar("Settings")
@@ -30,6 +30,12 @@ Arrays = Mapping[str, NDArray[Any]]
 
 def arrays_of(network: "nn.Module") -> Arrays:
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
+
+
+def exactly(graph: bytes, weights: Arrays) -> Run:
+    """A graph without weights of its own, in full precision, whose `network` has these."""
+    named = {f"network.{name}": value for name, value in weights.items() if value.dtype.kind == "f"}
+    return by_graph(graph, {name: value.astype(np.float32) for name, value in named.items()})
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +48,12 @@ class Stored:
     def path(self, suffix: str) -> Path:
         return (self.folder or SHIPPED) / f"{self.name}.{suffix}"
 
-    def save(self, weights: Arrays, settings: object, graph: bytes | None = None) -> None:
-        """Weights are stored in half precision."""
+    def save(self, weights: Arrays, settings: object, graphs: Mapping[str, bytes] | None = None) -> None:
+        """Weights are stored in half precision. `graphs` are by their files' endings."""
         halved = {
             k: np.array(v, np.float16 if v.dtype.kind == "f" else None, order="C") for k, v in weights.items()
         }
-        files = {"safetensors": safetensors.numpy.save(halved)} | ({"onnx": graph} if graph else {})
+        files = {"safetensors": safetensors.numpy.save(halved)} | dict(graphs or {})
         sums = {CHECKSUMS[suffix]: hashlib.sha256(data).hexdigest() for suffix, data in files.items()}
         described = json.dumps(msgspec.to_builtins(settings) | sums, ensure_ascii=False, indent=1)
         self.path("json").parent.mkdir(parents=True, exist_ok=True)
@@ -73,6 +79,9 @@ class Stored:
 
     def graph(self) -> Run | None:
         return by_graph(self._checked("onnx")) if CHECKSUMS["onnx"] in self.settings(dict) else None
+
+    def exact_graph(self) -> Run:
+        return exactly(self._checked("exact.onnx"), self.weights())
 
     def _checked(self, suffix: str) -> bytes:
         data = self._read(suffix)

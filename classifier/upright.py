@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from classifier.runtime import Floats
+from classifier.runtime import Floats, dot
 
 STEEPEST = math.radians(32)
 """Towards 45 degrees, a box's bounds no longer tell its width from its height. So they grow only this far."""
@@ -35,7 +35,7 @@ class Upright:
     def _middles(self) -> tuple[Floats, Floats]:
         """Of the photo and of the picture."""
         middle = np.array(self.photo.size, np.float32) / 2
-        return middle, middle @ abs(self._rotation)
+        return middle, dot(middle, abs(self._rotation))
 
     @cached_property
     def _growth(self) -> Floats:
@@ -46,7 +46,7 @@ class Upright:
         return np.array([[large, small], [small, large]], np.float32)[:: 1 if cos >= sin else -1]
 
     def points(self, on_photo: Floats) -> Floats:
-        return (on_photo - self._middles[0]) @ self._rotation + self._middles[1]
+        return dot(on_photo - self._middles[0], self._rotation.T) + self._middles[1]
 
     def boxes(self, on_photo: Floats) -> Floats:
         """The upright boxes that have these bounds on the photo."""
@@ -61,7 +61,7 @@ class Upright:
 
 
 def centres(boxes: Floats) -> Floats:
-    return boxes[:, :2] + boxes[:, 2:] / 2
+    return np.asarray(boxes[:, :2] + boxes[:, 2:] / 2, np.float32)
 
 
 def _about(middles: Floats, sizes: Floats) -> Floats:

@@ -148,14 +148,16 @@ class Detector:
         return best
 
     def sign_height_on(self, photo: Image.Image, glance: Glance) -> float:
-        """The scale is judged best from close by, so this looks twice more at the densest writing."""
+        """The scale is judged best from close by, so this looks once or twice at the densest writing."""
         density = ndimage.gaussian_filter(glance.writing, 2 * glance.height / glance.cell)
         x, y = glance.points(density == density.max())[0].tolist()
         height = glance.height
         for _ in range(2):
             zoom = self.sign_height / height
             patch = _scaled(photo, around(x, y, 4 * height, photo.size), zoom)
-            height = self._glance(patch, zoom, glance.turn).height or height
+            before, height = height, self._glance(patch, zoom, glance.turn).height or height
+            if abs(math.log(height / before)) < 0.08:
+                break
         return height
 
     def _glance(self, grey: Bytes, zoom: float, turn: int) -> Glance:

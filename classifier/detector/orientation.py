@@ -11,7 +11,7 @@ from scipy import ndimage
 from classifier.detector.cells import STRIDE
 from classifier.detector.detect import FAINT, GLANCES, Detector, Glance, Writing, around
 from classifier.ground import islands
-from classifier.runtime import Floats, in_parallel
+from classifier.runtime import Floats, dot, in_parallel
 from classifier.storage import Arrays, Stored
 
 NAME = "orientation"
@@ -41,8 +41,8 @@ class Turned(NamedTuple):
 
 def log_chances(head: Arrays, trunk: Floats) -> Floats:
     """For each cell of the detector's trunk, of each of TURNS."""
-    hidden = (trunk @ head["0.weight"].T + head["0.bias"]).clip(0)
-    logits = hidden @ head["2.weight"].T + head["2.bias"]
+    hidden = (dot(trunk, head["0.weight"]) + head["0.bias"]).clip(0)
+    logits = dot(hidden, head["2.weight"]) + head["2.bias"]
     logits -= logits.max(-1, keepdims=True)
     return np.asarray(logits - np.log(np.exp(logits).sum(-1, keepdims=True)), np.float32)
 
@@ -65,7 +65,7 @@ class Orientation:
         if not glances:
             return []
         written = np.max([glance.writing for glance in glances], 0)
-        ranked = sorted(glances, key=lambda glance: -glance.amount)
+        ranked = sorted(glances, key=lambda glance: -glance.amount * (1 if glance.turn else 1.3))
         for glance in ranked[:2]:
             height = self.detector.sign_height_on(photo, glance)
             sides = _sides(photo, glance._replace(writing=written), height)
@@ -92,13 +92,13 @@ class Orientation:
         reach = REACH * height / glance.cell
         density = ndimage.uniform_filter(glance.writing, 2 * round(reach) + 1) * (glance.writing > 0.5)
         rows, columns = np.indices(density.shape)
-        aims = []
+        aims: list[list[tuple[int, float, float]]] = [[] for _ in range(LOOKS)]
         for side in np.unique(sides[density > 0]):
             left = density * (sides == side)
             for look in range(LOOKS):
                 row, column = np.unravel_index(left.argmax(), left.shape)
                 if left[row, column] > (0.4 if look else 0.1) * density.max():
-                    aims.append((side, (column + 0.5) * glance.cell, (row + 0.5) * glance.cell))
+                    aims[look].append((side, (column + 0.5) * glance.cell, (row + 0.5) * glance.cell))
                 left *= np.hypot(rows - row, columns - column) > 1.7 * reach
 
         def look_at(aim: tuple[int, float, float]) -> Floats:
@@ -107,11 +107,16 @@ class Orientation:
             places = (np.indices(trunk.shape[:2]).T + 0.5) * 2 * STRIDE / zoom + (region[1], region[0])
             cells = tuple((places // glance.cell).astype(int).clip(0, np.array(sides.shape) - 1).T)
             weights = glance.writing[cells] * (sides[cells] == aim[0])
-            return np.tensordot(weights, log_chances(self.head, trunk)) / max(weights.sum(), FULL)
+            some = weights > FAINT
+            said = dot(log_chances(self.head, trunk[some]).T, weights[None, some])[:, 0]
+            return said / max(float(weights.sum()), FULL)
 
         evidence = np.zeros((sides.max() + 1, len(TURNS)), np.float32)
-        for aim, said in zip(aims, in_parallel(look_at, aims), strict=True):
-            evidence[aim[0]] += said
+        for wave in aims:
+            # One look is enough for a side that it shows to be plainly upright.
+            unsure = [aim for aim in wave if evidence[aim[0], 0] - evidence[aim[0], 2:-1].max() < MARGIN]
+            for aim, said in zip(unsure, in_parallel(look_at, unsure), strict=True):
+                evidence[aim[0]] += said
         return evidence
 
 
@@ -142,4 +147,4 @@ def _turn(evidence: Floats, best: int | None = None) -> int:
         best + (after - before) / max(2 * (2 * peak - before - after), 2 * abs(after - before), 1e-6)
     )
     square = 90 * round(turn / 90)
-    return round(square if abs(turn - square) < LEVEL else turn) % 360
+    return int(round(square if abs(turn - square) < LEVEL else turn) % 360)

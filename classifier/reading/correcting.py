@@ -96,7 +96,7 @@ class Correcting:
         names, table = self.reader.names, self.reader.table
         named = {one.casefold(): token for token, name in names.items() for one in (name, *name.split("/"))}
         token = label if label in names else (named | {"x": ILLEGIBLE}).get(label.casefold())
-        if token := token or (table and token_of(table, label)):
+        if token := token or (token_of(table, label) if table else None):
             return token
         hint = "Write a sign's name (AN), a reading (dingir) or its ABZ number; x if it is illegible."
         raise InputError(

@@ -1,9 +1,10 @@
 """A trained classifier: boxes in, calibrated probabilities out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import msgspec
@@ -11,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from classifier.images import Box
-from classifier.runtime import Floats, Run, by_torch, in_parallel
+from classifier.runtime import Floats, Run, by_torch, dot, in_parallel
 from classifier.signs.recipes import Recipe
 from classifier.storage import Stored
 from indexer.text.usual_names import SHARED_NUMBERS, usual
@@ -23,6 +24,10 @@ NAME = "classifier"
 HELD_OUT = "held-out.csv"
 BATCH = 16
 """Small enough for the activations to stay in a CPU's cache."""
+CLOSE, LIKELY = 0.65, 0.15
+"""An 8-bit graph may mistake the order of two signs with odds so near 1. It matters if they are likely."""
+
+_LOADING = Lock()
 
 
 class Sign(msgspec.Struct, frozen=True, array_like=True):
@@ -60,7 +65,7 @@ class Settings(msgspec.Struct, frozen=True):
     def no_sign_chances(self, scores: Scores) -> Floats:
         if not self.no_sign:
             return np.zeros(len(scores.signs), np.float32)
-        logits = scores.features @ np.array(self.no_sign[:-1], np.float32) + self.no_sign[-1]
+        logits = dot(scores.features, np.array([self.no_sign[:-1]]))[:, 0] + self.no_sign[-1]
         return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)
 
     def probabilities(self, scores: Scores) -> Floats:
@@ -78,6 +83,8 @@ class Classifier:
     settings: Settings
     run: Run
     folder: Path | None = None
+    exact: Callable[[], Run] | None = None
+    """If `run` is an 8-bit graph: this loads the network that settles its close calls."""
 
     @classmethod
     def load(cls, folder: Path | None = None, device: str = "cpu") -> "Classifier":
@@ -85,7 +92,7 @@ class Classifier:
         stored = Stored(folder, NAME)
         settings = stored.settings(Settings)
         if graph := stored.graph():
-            return cls(settings, graph, folder)
+            return cls(settings, graph, folder, cache(stored.exact_graph))
         from classifier.signs.networks import Scorer, choose_device
 
         return cls(settings, by_torch(Scorer(_network(stored, settings)), choose_device(device)), folder)
@@ -109,14 +116,24 @@ class Classifier:
 
     def scores(self, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
         """For one or more signs, each a box on an image."""
-        frame = self.settings.recipe.frame
+        scores = self._scores(self.run, signs)
+        second, first = np.sort(softmax(scores.signs))[:, -2:].T
+        if self.exact and len(close := np.flatnonzero((second > CLOSE * first) & (first > LIKELY))):
+            with _LOADING:
+                exact = self.exact()
+            scores.features[close], scores.signs[close] = self._scores(
+                exact, [signs[n] for n in close.tolist()]
+            )
+        return scores
 
+    def _scores(self, run: Run, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
         def batch(start: int) -> Sequence[Floats]:
-            return self.run(np.stack([frame.cut(*sign) for sign in signs[start : start + BATCH]]))
+            return run(
+                np.stack([self.settings.recipe.frame.cut(*sign) for sign in signs[start : start + BATCH]])
+            )
 
-        return Scores(
-            *map(np.concatenate, zip(*in_parallel(batch, range(0, len(signs), BATCH)), strict=True))
-        )
+        batches = in_parallel(batch, range(0, len(signs), BATCH))
+        return Scores(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 def _network(stored: Stored, settings: Settings) -> "Network":

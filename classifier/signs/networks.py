@@ -47,11 +47,11 @@ class Network(nn.Module):
 class Scorer(nn.Module):
     """A finished copy of a network: crops' bytes in, their features and the signs' scores out."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, *, fused: bool = True) -> None:
         super().__init__()
         self.network = copy.deepcopy(network).eval()
         for module in list(self.network.modules()):
-            if isinstance(module, Layers):
+            if fused and isinstance(module, Layers):
                 module.fuse()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:

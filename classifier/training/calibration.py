@@ -102,9 +102,7 @@ def examples(sheets: Sequence[Sheet], rng: random.Random) -> tuple[list[Example]
     bare = [example for sheet in sheets if not sheet.complete for example in _bare(sheet, detector, rng)]
     others += rng.sample(bare, min(len(bare), count // 2))
     for picture in (clutter(rng).picture for _ in range(count // 50 + 1)):
-        others += [
-            _anywhere(picture, *(rng.uniform(0, side) for side in picture.size), rng) for _ in range(8)
-        ]
+        others += [_anywhere(picture, [rng.uniform(0, side) for side in picture.size], rng) for _ in range(8)]
     return signs, others
 
 
@@ -122,14 +120,16 @@ def _bare(sheet: Sheet, detector: Detector, rng: random.Random) -> Iterator[Exam
             if np.less(point, sheet.picture.size).all()
         ]
         # Most such places are the ground, which is soon learnt.
-        weights = [abs(sheet.picture.getpixel(p) - sheet.picture.getpixel((0, 0))) + 10 for p in points]
+        grey = np.asarray(sheet.picture, np.int16)
+        weights = [abs(int(grey[int(y), int(x)] - grey[0, 0])) + 10 for x, y in points]
         for point in rng.choices(points, weights, k=20) if points else ():
-            picture, box = _anywhere(sheet.picture, *point, rng)
+            picture, box = _anywhere(sheet.picture, point, rng)
             if not overlaps(np.array([box], np.float32), sheet.boxes).any():
                 yield picture, box
 
 
-def _anywhere(picture: Image.Image, x: float, y: float, rng: random.Random) -> Example:
+def _anywhere(picture: Image.Image, point: Sequence[float], rng: random.Random) -> Example:
+    x, y = point
     return _about(picture, x, y, SIGN_HEIGHT * rng.uniform(0.7, 2), SIGN_HEIGHT * rng.uniform(0.8, 1.3))
 
 

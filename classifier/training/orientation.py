@@ -51,8 +51,8 @@ def fit_orientation(detector: Detector, sheets: Sequence[Sheet], windows: int = 
         optimiser.step()
         schedule.step()
     with torch.no_grad():
-        first.weight /= deviation
-        first.bias -= first.weight @ mean
+        first.weight.div_(deviation)
+        first.bias.sub_(first.weight @ mean)
     return arrays_of(head)
 
 

@@ -6,6 +6,7 @@ python -m classifier.training.release MODEL OUTPUT DATA...
 import random
 import sys
 from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +21,9 @@ from classifier.images import Box
 from classifier.runtime import by_graph
 from classifier.signs import model
 from classifier.signs.networks import Scorer
-from classifier.storage import Stored
+from classifier.storage import Stored, exactly
 from classifier.training.calibration import calibrated
-from classifier.training.graphs import quantised
+from classifier.training.graphs import quantised, without_weights
 from classifier.training.orientation import fit_orientation
 from indexer.core.progress import silent
 
@@ -50,7 +51,7 @@ def release_detector(folder: Path, output: Path, sheets: Sequence[Sheet]) -> Non
         windows.append(np.asarray(window)[None, None])
     voter = Voter(stored.into(Network(settings.architecture)))
     graph = quantised(voter, windows, {2: 16 * Dim("rows", min=1), 3: 16 * Dim("columns", min=1)})
-    Stored(output, detect.NAME).save(stored.weights(), stored.settings(dict), graph)
+    Stored(output, detect.NAME).save(stored.weights(), stored.settings(dict), {"onnx": graph})
     head = fit_orientation(detect.Detector.load(output), sheets)
     Stored(output, orientation.NAME).save(head, {"detector": settings.fingerprint})
 
@@ -66,9 +67,12 @@ def release_classifier(
     ]
     crops = np.stack([settings.recipe.frame.cut(*sign) for sign in signs])
     graph = quantised(Scorer(classifier.network()), np.split(crops, SAMPLES), {0: "crops"})
+    exact = without_weights(Scorer(classifier.network(), fused=False), crops[:2], {0: "crops"})
+    weights = Stored(folder, model.NAME).weights()
+    finished = model.Classifier(settings, by_graph(graph), exact=cache(partial(exactly, exact, weights)))
     validation = [one for one in instances if one.tablet not in settings.tablets and one.box]
-    settings = calibrated(model.Classifier(settings, by_graph(graph)), sheets, validation, silent)
-    Stored(output, model.NAME).save(Stored(folder, model.NAME).weights(), settings, graph)
+    settings = calibrated(finished, sheets, validation, silent)
+    Stored(output, model.NAME).save(weights, settings, {"onnx": graph, "exact.onnx": exact})
 
 
 if __name__ == "__main__":
