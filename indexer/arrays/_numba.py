@@ -1,14 +1,24 @@
 """All use of numba. The loops get here through `jit`."""
 
 import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.extending import typeof_impl
+
+# numba loads scipy.linalg only to see whether it could. No loop here needs it, and it slows every command.
+if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        del sys.modules[_BLAS]
 
 
 class _Notice(event.Listener):  # type: ignore[misc]

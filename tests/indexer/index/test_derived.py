@@ -2,6 +2,8 @@
 
 import errno
 import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,3 +91,11 @@ def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, 
     push(ours.embedded, cluster)
     assert history(theirs, 3) == [1, 2, 3]
     assert len(list((stocked.workspace / "derived").glob("shared-*"))) == 1
+
+
+def test_loading_a_compiled_loop_does_not_load_linear_algebra():
+    code = (
+        "import sys, numpy; from indexer.arrays.postings import distinct; distinct(numpy.ones(2, 'u8')); "
+        "print('scipy.linalg' in sys.modules); import scipy.linalg.cython_blas"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
