@@ -8,7 +8,7 @@ from indexer import formats
 from searcher.evaluation import unassigned
 from searcher.evaluation.damage import DAMAGES
 from searcher.evaluation.holdout import hold_out, scratch
-from searcher.evaluation.planted import PLANTS, planted, recall
+from searcher.evaluation.planted import PLANTS, hosts_among, planted, recall
 from searcher.evidence.score import Evidence
 
 
@@ -21,8 +21,9 @@ def main(real: Path, *larger: Path) -> None:
     with scratch(known) as corpus:
         chapters = list(corpus.backend.documents.chapters(corpus.backend.documents.chapter_ids()))
         fragments = unassigned(corpus.backend, chapters)
+    hosts, fragments = hosts_among(fragments, Random(1))
     rest, taken = hold_out(chapters, PLANTS, random)
-    plants = {kind: list(planted(taken, damage, random)) for kind, damage in DAMAGES.items()}
+    plants = {kind: list(planted(taken, kind, hosts, random)) for kind in DAMAGES}
     base = [*rest, *fragments, *(plant for own in plants.values() for plant, _ in own)]
     real_ids = {document.id for document in known}
     print("\n| Fragments | Plant | R@10 | R@50 | Strong | Others strong |\n|--:|---|--:|--:|--:|--:|")

@@ -10,6 +10,7 @@ from indexer.arrays.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
 from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys
 from indexer.background.counts import FOLLOWED, ORDER, REPEATED, USES, Counts, size, uses, without
+from indexer.core.parameters import TUNED, Background
 from indexer.text.documents import Text
 
 __all__ = ["Counts", "language_odds", "predict", "size", "uses", "without"]
@@ -17,14 +18,10 @@ __all__ = ["Counts", "language_odds", "predict", "size", "uses", "without"]
 SIGNARY = 600
 """About how many signs there are, for a corpus that is too small to tell."""
 RAREST = 2.0**-16
-PSEUDOCOUNTS = (200.0, 6.0, 6.0, 6.0)
-"""For each length of run: how many observations the estimate from shorter runs is worth."""
-ECHO_PSEUDOCOUNTS = (30.0, 12.0, 8.0, 2.0)
-"""The same against the text's own earlier words, for each different way that it has gone on. So a text that
-keeps repeating itself ends up saying nothing new."""
 
-# To the columns of a count, a text's own tally adds what it has said so far.
-SAID, SAID_FOLLOWED, SAID_WAYS = 3, 4, 5
+# To the columns of a count, a text's own tally adds what it has said so far, and whether its copies
+# have been taken out.
+SAID, SAID_FOLLOWED, SAID_WAYS, UNCOPIED = 3, 4, 5, 6
 
 
 class Prediction(NamedTuple):
@@ -33,6 +30,8 @@ class Prediction(NamedTuple):
     """Each candidate's probability in its context, and out of any."""
     uses: Ints
     """For each position: how often other texts have the ORDER signs that end there."""
+    copies: Ints
+    """For each text: how many uses of each of its runs were put down to its copies."""
 
 
 class _Tally(NamedTuple):
@@ -41,7 +40,9 @@ class _Tally(NamedTuple):
     keys: Keys
     table: Ints
     contexts: Ints
-    """The slots of the runs that end at the position before, shortest first."""
+    before: Ints
+    """The slots of the runs that end at the last position, and at the one before it, shortest first."""
+    tuned: Background
 
 
 @inner
@@ -55,15 +56,16 @@ def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
                 row, table = place(counts.learnt.runs, key), counts.learnt.table
             for column in range(SAID):
                 tally.table[slot, column] = table[row, column]
-            tally.table[slot, SAID] = tally.table[slot, SAID_FOLLOWED] = tally.table[slot, SAID_WAYS] = 0
+            for column in range(SAID, UNCOPIED + 1):
+                tally.table[slot, column] = 0
         else:
             slot = slot + 1 & size - 1
     return slot
 
 
 @inner
-def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int, forget: bool) -> int:
-    """Pass over a sign, either taking it out of the counts or noting it as said. Returns the contexts."""
+def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int) -> int:
+    """Move the contexts on past a sign. Returns how many there are now, the longest run among them."""
     if sign == LINE_END:
         # The corpus cannot tell a line's start from a broken edge, but a list repeats how its lines start.
         tally.contexts[1] = _slot(counts, tally, size, extended(EMPTY_RUN, sign))
@@ -71,17 +73,41 @@ def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int, fo
     if sign < FIRST_SIGN:
         return 1
     for length in range(known - 1, -1, -1):
-        context = tally.contexts[length]
-        run = tally.contexts[length + 1] = _slot(counts, tally, size, extended(tally.keys[context], sign))
-        if forget:
-            tally.table[context, FOLLOWED] -= tally.table[context, FOLLOWED] > 0
-            tally.table[context, REPEATED] -= tally.table[run, USES] > 1
-            tally.table[run, USES] -= 1
-        else:
-            tally.table[context, SAID_FOLLOWED] += 1
-            tally.table[context, SAID_WAYS] += tally.table[run, SAID] == 0
-            tally.table[run, SAID] += 1
-    return min(known + 1, ORDER)
+        context = tally.before[length] = tally.contexts[length]
+        tally.contexts[length + 1] = _slot(counts, tally, size, extended(tally.keys[context], sign))
+    return known + 1
+
+
+@inner
+def _forget(tally: _Tally, length: int, uses: int) -> None:
+    """Take uses of the run that has just ended out of the counts."""
+    table, context, run = tally.table, tally.before[length], tally.contexts[length + 1]
+    table[context, FOLLOWED] = max(0, table[context, FOLLOWED] - uses)
+    table[context, REPEATED] -= max(0, min(uses, table[run, USES] - 1))
+    table[run, USES] -= uses
+
+
+@inner
+def _copies(tally: _Tally, longest: Ints) -> int:
+    """How many uses of a text's runs may be its copies', given the slots of its longest runs.
+
+    The corpus has the runs of a copied text all about equally often. Those of stock phrases range from rare
+    to very common.
+    """
+    tuned, runs = tally.tuned, 0
+    for slot in longest:
+        runs += slot >= 0
+    best, copies, low, higher = max(tuned.copied_runs, tuned.copied_share * runs), 0, 2, runs
+    while higher >= best:
+        high, within, higher = int(tuned.copied_spread * low), 0, 0
+        for slot in longest:
+            if slot >= 0 and tally.table[slot, USES] >= low:
+                higher += 1
+                within += tally.table[slot, USES] <= high
+        if within >= best:
+            best, copies = within + 1, high
+        low += (low + 2) // 3
+    return copies
 
 
 @inner
@@ -93,10 +119,10 @@ def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int
         context = tally.contexts[length]
         run = _slot(counts, tally, size, extended(tally.keys[context], sign))
         followed, said = tally.table[context, FOLLOWED], tally.table[context, SAID_FOLLOWED]
-        unseen = followed - tally.table[context, REPEATED] + PSEUDOCOUNTS[length]
-        p = (max(tally.table[run, USES] - 1, 0) + unseen * p) / (followed + PSEUDOCOUNTS[length])
+        unseen = followed - tally.table[context, REPEATED] + tally.tuned.pseudocounts[length]
+        p = (max(tally.table[run, USES] - 1, 0) + unseen * p) / (followed + tally.tuned.pseudocounts[length])
         alone = p if length == 0 else alone
-        share = 1 / (said + ECHO_PSEUDOCOUNTS[length] * max(1, tally.table[context, SAID_WAYS]))
+        share = 1 / (said + tally.tuned.echo_pseudocounts[length] * max(1, tally.table[context, SAID_WAYS]))
         echo = echo * (1 - share * said) + share * tally.table[run, SAID]
         unechoed *= 1 - share * said
     return max(p * unechoed + echo, RAREST), max(alone, RAREST)
@@ -112,31 +138,60 @@ def _predict(
         for slot in range(size):
             tally.keys[slot] = NO_RUN
         tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
-        for forget in (True, False):
-            known = 1
-            for i in range(start, stop if counted[text] or not forget else start):
-                for c in range(texts.choice_start[i], texts.choice_start[i + (not forget)]):
-                    found.p[c], found.alone[c] = _probability(counts, tally, size, known, texts.choice[c])
-                ends_longest = known == ORDER and texts.sign[i] >= FIRST_SIGN
-                known = _advance(counts, tally, size, known, texts.sign[i], forget)
-                found.uses[i] = tally.table[tally.contexts[ORDER], USES] if ends_longest else 0
+        known = 1
+        for i in range(start, stop):
+            reached = _advance(counts, tally, size, known, texts.sign[i])
+            for length in range(known if counted[text] and texts.sign[i] >= FIRST_SIGN else 0):
+                _forget(tally, length, 1)
+            # Until the last pass, `uses` holds slots.
+            found.uses[i], known = tally.contexts[ORDER] if reached > ORDER else -1, min(reached, ORDER)
+        copies = found.copies[text] = _copies(tally, found.uses[start:stop])
+        known = 1
+        for i in range(start, stop if copies else start):
+            reached = _advance(counts, tally, size, known, texts.sign[i])
+            for length in range(known if texts.sign[i] >= FIRST_SIGN else 0):
+                run = tally.contexts[length + 1]
+                if not tally.table[run, UNCOPIED]:
+                    tally.table[run, UNCOPIED] = True
+                    _forget(tally, length, max(0, min(copies, tally.table[run, USES])))
+            known = min(reached, ORDER)
+        known = 1
+        for i in range(start, stop):
+            for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
+                found.p[c], found.alone[c] = _probability(counts, tally, size, known, texts.choice[c])
+            reached = _advance(counts, tally, size, known, texts.sign[i])
+            for length in range(known if texts.sign[i] >= FIRST_SIGN else 0):
+                context, run = tally.before[length], tally.contexts[length + 1]
+                tally.table[context, SAID_FOLLOWED] += 1
+                tally.table[context, SAID_WAYS] += tally.table[run, SAID] == 0
+                tally.table[run, SAID] += 1
+            found.uses[i], known = (
+                tally.table[found.uses[i], USES] if reached > ORDER else 0,
+                min(reached, ORDER),
+            )
 
 
 def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
-    """A counted text does not predict itself."""
+    """Each sign's probability. Neither a counted text nor its copies predict it."""
     choices = np.diff(texts.choice_start[texts.text_start()])
     sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 4))).astype(np.int32)
     found = Prediction(
-        np.empty_like(texts.weight), np.empty_like(texts.weight), np.empty(len(texts.sign), np.int32)
+        np.empty_like(texts.weight),
+        np.empty_like(texts.weight),
+        np.empty(len(texts.sign), np.int32),
+        np.empty(len(counted), np.int32),
     )
 
     def some(part: slice) -> None:
         most = sizes[part].max(initial=0)
         tally = _Tally(
-            np.empty(most, np.uint64), np.empty((most, 6), np.int32), np.empty(ORDER + 1, np.int32)
+            np.empty(most, np.uint64),
+            np.empty((most, UNCOPIED + 1), np.int32),
+            *np.empty((2, ORDER + 1), np.int32),
+            TUNED.background,
         )
         own = texts._replace(text_line=texts.text_line[part.start : part.stop + 1])
-        _predict(counts, own, counted[part], sizes[part], tally, found)
+        _predict(counts, own, counted[part], sizes[part], tally, found._replace(copies=found.copies[part]))
 
     in_parts(some, texts.text_line[1:])
     return found
@@ -145,7 +200,7 @@ def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
 def language_odds(counts: Counts, runs: Sequence[Sequence[str]]) -> Doubles:
     """For each run of signs: how much likelier its last sign is after the others than it is anywhere."""
     texts = flatten(Text(signs=" ".join(run[-ORDER:])) for run in runs)
-    p, alone, _ = predict(counts, texts, np.zeros(len(runs), bool))
+    p, alone, *_ = predict(counts, texts, np.zeros(len(runs), bool))
     last = texts.text_start()[1:] - 2
     ratios = np.append(p / alone, 1.0)
     return ratios[np.where(texts.sign[last] >= FIRST_SIGN, texts.choice_start[last], -1)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE, LINE_END, Lattice, parted
 from indexer.arrays.ragged import Flags, Floats, Ints, offsets, owners
+from indexer.background.colophons import colophon_lines
 from indexer.background.counts import Counts
 from indexer.background.formulae import stock
 from indexer.background.ngram_model import predict
@@ -24,7 +25,7 @@ class WeightedFragments(NamedTuple):
     rest: Floats
     """For each position: the likelihood ratio that is due to signs not among its candidates."""
     segment: Ints
-    """The spans of lines between their gaps."""
+    """The spans of lines between their gaps. A colophon has none."""
     text_segment: Ints
 
 
@@ -43,9 +44,9 @@ def weigh_fragments(texts: Lattice, counts: Counts, counted: Flags) -> WeightedF
 
 
 def _weights(texts: Lattice, counts: Counts, counted: Flags) -> tuple[Floats, Floats]:
-    p, alone, uses = predict(counts, texts, counted)
+    p, alone, uses, copies = predict(counts, texts, counted)
     position = owners(texts.choice_start)
-    p **= 1 - stock(texts, counts, counted, uses)[position]
+    p **= 1 - stock(texts, counts, counted + copies, uses)[position]
     # A classifier's probabilities already hold each sign's frequency, which is divided out.
     likelihood = texts.weight / np.maximum(alone, RAREST_CLASS)
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(uses))).astype(np.float32)
@@ -61,5 +62,6 @@ def _segments(texts: Lattice) -> tuple[Ints, Ints]:
     legible = offsets(texts.sign >= FIRST_SIGN)
     blank_line = legible[texts.line_start[line + 1]] == legible[texts.line_start[line]]
     keep = (legible[stop] > legible[start]) | (blank_line & (texts.sign[stop] == LINE_END))
+    keep &= ~colophon_lines(texts)[line]
     table = parted(start[keep], stop[keep], line[keep], LONGEST_SEGMENT)
     return table, np.searchsorted(table[:, LINE], texts.text_line).astype(np.int32)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from indexer.arrays.packing import fingerprint_of
+from indexer.core.parameters import FINGERPRINT
 from indexer.store.array_files import Bundle, load, save
 
-LAYOUT = 9
-"""Raise it with any change to what a bundle holds or means, so that stored ones are built again."""
+LAYOUT = f"10-{FINGERPRINT}"
+"""Raise the number with any change to what a bundle holds or means, so that stored ones are built again."""
 
 SHARED = "shared-"
 """It starts the names of bundles that outlive their data, to be brought up to date, and travel in a push."""

@@ -64,4 +64,10 @@ def chip(lines: Grid, random: Random) -> Grid:
     return kept
 
 
-DAMAGES: dict[str, Damage] = {"whole": whole, "piece": piece, "chip": chip}
+def excerpt(lines: Grid, random: Random) -> Grid:
+    """One to three lines that can be read, as a commentary or a pupil would quote them."""
+    rows = _consecutive(lines, random.randint(1, 3), random)
+    return rows if min(legible([row]) for row in rows) >= 5 else []
+
+
+DAMAGES: dict[str, Damage] = {"whole": whole, "piece": piece, "chip": chip, "excerpt": excerpt}

@@ -8,7 +8,7 @@ from random import Random
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
-from searcher.evaluation.damage import DAMAGES, Damage, legible, written
+from searcher.evaluation.damage import DAMAGES, legible, written
 from searcher.evaluation.holdout import Taken, hold_out, scratch
 from searcher.evidence.score import Evidence
 from searcher.overlap import Overlap
@@ -18,6 +18,7 @@ from searcher.search.sweeping import sweep
 PLANTS = 200
 TOP = 500
 LEAST_SIGNS, ATTEMPTS = 6, 50
+HOST_LINES = 12
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,23 @@ class Recall:
     """How many real fragments are, in an average queue."""
 
 
-def planted(taken: Sequence[Taken], damage: Damage, random: Random) -> Iterator[tuple[Fragment, str]]:
-    for n, (chapter, lines) in enumerate(taken):
-        attempts = (damage(lines, random) for _ in range(ATTEMPTS))
+def hosts_among(fragments: Sequence[Fragment], random: Random) -> tuple[list[Fragment], list[Fragment]]:
+    """Some longer tablets to put excerpts into, and the other fragments."""
+    long = [fragment for fragment in fragments if fragment.signs.count("\n") + 1 >= HOST_LINES]
+    hosts = {host.id: host for host in random.sample(long, min(PLANTS, len(long) // 2))}
+    return list(hosts.values()), [fragment for fragment in fragments if fragment.id not in hosts]
+
+
+def planted(
+    taken: Sequence[Taken], kind: str, hosts: Sequence[Fragment], random: Random
+) -> Iterator[tuple[Fragment, str]]:
+    """A plant of one kind from each manuscript that leaves enough signs, and its chapter."""
+    for n, (chapter, lines) in enumerate(taken if hosts or kind != "excerpt" else ()):
+        attempts = (DAMAGES[kind](lines, random) for _ in range(ATTEMPTS))
         if rest := next((attempt for attempt in attempts if legible(attempt) >= LEAST_SIGNS), None):
-            yield Fragment(id=f"Plant.{damage.__name__}.{n}", signs=written(rest)), chapter
+            around = hosts[n % len(hosts)].signs.split("\n") if kind == "excerpt" else []
+            around.insert(random.randint(0, len(around)) if around else 0, written(rest))
+            yield Fragment(id=f"Plant.{kind}.{n}", signs="\n".join(around)), chapter
 
 
 def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> Iterator[Recall]:
@@ -76,13 +89,14 @@ def planted_test(
 ) -> list[Recall]:
     random = Random(seed)
     rest, taken = hold_out(chapters, PLANTS, random)
-    results = []
+    (hosts, others), results = hosts_among(fragments, Random(seed)), []
     # One kind at a time, or a manuscript's whole would teach the background its chips.
-    for done, (kind, damage) in enumerate(DAMAGES.items()):
+    for done, kind in enumerate(DAMAGES):
         progress("The sweep test", done, len(DAMAGES))
-        if plants := list(planted(taken, damage, random)):
+        if plants := list(planted(taken, kind, hosts, random)):
             home = {plant.id: chapter for plant, chapter in plants}
-            with scratch([*rest, *fragments, *(plant for plant, _ in plants)]) as corpus:
+            real = others if kind == "excerpt" else fragments
+            with scratch([*rest, *real, *(plant for plant, _ in plants)]) as corpus:
                 results += [
                     *recall(corpus, {kind: home}, Overlap()),
                     *recall(corpus, {kind: home}, Evidence()),

@@ -8,12 +8,10 @@ from indexer.backends.base import Backend
 from indexer.background import ngram_model
 from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter, Document, Fragment, as_manuscript
 from searcher.evidence.score import ScoringBatch
 from searcher.profile.build import ChapterIndex, QueryProfile, collated
-
-RELIABLE_CORPUS = 20_000
-"""With this many signs, the background says as much about a sign's frequency as the chapter itself does."""
 
 
 def as_chapter(fragment: Fragment) -> Chapter:
@@ -81,7 +79,8 @@ class ScoringInputs:
         return alone, np.zeros(1, np.int32)
 
     def uncertainty(self) -> float:
-        return RELIABLE_CORPUS / (RELIABLE_CORPUS + ngram_model.size(self.backend.index.background()))
+        reliable = TUNED.background.reliable_corpus
+        return reliable / (reliable + ngram_model.size(self.backend.index.background()))
 
     def batch(self, target: QueryProfile, fragments: WeightedFragments, texts: Ints) -> ScoringBatch:
         """Many texts for one chapter."""

@@ -13,25 +13,13 @@ from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, START, STOP
 from indexer.arrays.ragged import Doubles, Ints, Keys
 from indexer.background.weighted_fragments import LONGEST_SEGMENT, WeightedFragments
+from indexer.core.parameters import TUNED, Copying
 from searcher.profile.build import UNRELATED, WIDTH, Profiles
 from searcher.profile.collation import WIDEST_ROW
 from searcher.profile.emissions import PLACE, SKIP, UNKNOWN, VARY
 
-REPLACED_BY = (0.2, 0.62, 0.13, 0.05)
-"""How many signs, from none to three, another spelling has for one of the row's."""
-STAYS_ASTRAY = 0.3
-EXTRA_SIGN = 0.02
-"""After one that agrees, such as a phonetic complement."""
-RUNS_OVER, OVERHANG = 0.3, 0.55
-"""The copy goes on past the end of the row; and for each further sign."""
-
 PLACES = 5
 """Where a patch lies in its line, from flush left to flush right. A fragment's lines tend to agree in it."""
-BLUR, BLUR_OF_SLACK, ANYWHERE = 1.0, 0.2, 0.15
-"""By how many signs a patch may miss its place, and the chance that it ignores it."""
-
-OWN_WORDS = 0.01
-"""The least weight that the chapter's own sign frequencies have in the background."""
 SLOTS = 1024
 
 
@@ -52,13 +40,14 @@ class LineScratch(NamedTuple):
     by_place: Doubles
     uncertainty: float
     """From 0 to 1: how little the background can be relied on, for want of fragments to learn from."""
+    tuned: Copying
 
 
-def blank_scratch(uncertainty: float) -> LineScratch:
+def blank_scratch(uncertainty: float, tuned: Copying = TUNED.copying) -> LineScratch:
     ratio, in_step, astray = np.zeros((3, WIDEST_ROW + 1, LONGEST_SEGMENT + 4))
     extent, has = np.zeros(4, np.int32), np.zeros(SLOTS, np.uint64)
     opening = np.zeros(WIDEST_ROW + LONGEST_SEGMENT)
-    return LineScratch(extent, has, ratio, in_step, astray, opening, np.zeros(PLACES), uncertainty)
+    return LineScratch(extent, has, ratio, in_step, astray, opening, np.zeros(PLACES), uncertainty, tuned)
 
 
 @inner
@@ -98,7 +87,9 @@ def _compare(
                     if texts.choice[c] == columns.sign[e]:
                         # Another text may well use this chapter's favourite signs.
                         favoured = columns.frequency[e] * fragments.odds[c] / texts.weight[c]
-                        common = 1 + max(OWN_WORDS, scratch.uncertainty) * max(0.0, favoured - 1)
+                        common = 1 + max(scratch.tuned.own_words, scratch.uncertainty) * max(
+                            0.0, favoured - 1
+                        )
                         ratio[i] += columns.p[e] * fragments.odds[c] / common
             positions, i = positions >> np.uint64(1), i + 1
 
@@ -108,10 +99,11 @@ def _fill(
     scratch: LineScratch, fragments: WeightedFragments, profiles: Profiles, left: int, width: int
 ) -> float:
     """Fill the tables from the right. Returns the best opening's ratio."""
-    length, table, beyond, best = scratch.extent[1], profiles.columns.table, RUNS_OVER, 0.0
+    tuned = scratch.tuned
+    length, table, beyond, best = scratch.extent[1], profiles.columns.table, tuned.runs_over, 0.0
     for i in range(length - 1, -1, -1):
         scratch.in_step[width, i] = scratch.astray[width, i] = beyond
-        beyond *= OVERHANG
+        beyond *= tuned.overhang
     for j in range(width - 1, -1, -1):
         ratio, in_step, astray = scratch.ratio[j], scratch.in_step[j], scratch.astray[j]
         then_in_step, then_astray = scratch.in_step[j + 1], scratch.astray[j + 1]
@@ -119,24 +111,26 @@ def _fill(
         then_in_step[length] = then_astray[length] = then_astray[length + 1] = then_astray[length + 2] = 1
         skip, vary = table[left + j, SKIP], table[left + j, VARY]
         for i in range(length):
-            same = ratio[i] * ((1 - EXTRA_SIGN) * then_in_step[i + 1] + EXTRA_SIGN * then_astray[i + 2])
-            other = REPLACED_BY[0] * then_astray[i] + REPLACED_BY[1] * then_astray[i + 1]
-            other += REPLACED_BY[2] * then_astray[i + 2] + REPLACED_BY[3] * then_astray[i + 3]
+            same = ratio[i] * (
+                (1 - tuned.extra_sign) * then_in_step[i + 1] + tuned.extra_sign * then_astray[i + 2]
+            )
+            other = tuned.replaced_by[0] * then_astray[i] + tuned.replaced_by[1] * then_astray[i + 1]
+            other += tuned.replaced_by[2] * then_astray[i + 2] + tuned.replaced_by[3] * then_astray[i + 3]
             in_step[i] = skip * then_in_step[i] + (1 - skip) * (same + vary * (other - same))
-            astray[i] = skip * then_astray[i] + (1 - skip) * (same + STAYS_ASTRAY * (other - same))
+            astray[i] = skip * then_astray[i] + (1 - skip) * (same + tuned.stays_astray * (other - same))
         scratch.opening[j] = in_step[0] - skip * then_in_step[0]
         best = max(best, scratch.opening[j])
-    scratch.in_step[0, length], beyond = 1, OVERHANG
+    scratch.in_step[0, length], beyond = 1, tuned.overhang
     for i in range(1, length + 1):
         scratch.opening[width + i - 1] = scratch.in_step[0, i] * beyond
-        best, beyond = max(best, scratch.in_step[0, i] * beyond), beyond * OVERHANG
+        best, beyond = max(best, scratch.in_step[0, i] * beyond), beyond * tuned.overhang
     return best
 
 
 @inner
 def weigh(scratch: LineScratch, fragments: WeightedFragments, profiles: Profiles, row: int) -> None:
     """Set `by_place` to the segment's ratio at each place in the line."""
-    length, left = scratch.extent[1], profiles.row_column[row]
+    tuned, length, left = scratch.tuned, scratch.extent[1], profiles.row_column[row]
     width = profiles.row_column[row + 1] - left
     unrelated = profiles.rows[row, UNRELATED] if length else 1.0
     for place in range(PLACES):
@@ -145,8 +139,8 @@ def weigh(scratch: LineScratch, fragments: WeightedFragments, profiles: Profiles
         return
     worth_placing = max(_fill(scratch, fragments, profiles, left, width) / 32, unrelated / 8)
     slack = profiles.rows[row, WIDTH] - scratch.extent[3]
-    sharpness = 1 / (BLUR + BLUR_OF_SLACK * abs(slack))
-    near, anywhere = (1 - ANYWHERE) * 2 / np.pi * sharpness, ANYWHERE / (width + length)
+    sharpness = 1 / (tuned.blur + tuned.blur_of_slack * abs(slack))
+    near, anywhere = (1 - tuned.anywhere) * 2 / np.pi * sharpness, tuned.anywhere / (width + length)
     for j in range(width + length):
         if scratch.opening[j] > worth_placing:
             x = (profiles.columns.table[left + j, PLACE] if j < width else width - 1 - j) - scratch.extent[2]
@@ -170,7 +164,7 @@ def trace(
     take_up(scratch, fragments, segment)
     left, length, lead = profiles.row_column[row], scratch.extent[1], scratch.extent[2]
     width, table = profiles.row_column[row + 1] - left, profiles.columns.table
-    i = j = 0
+    tuned, i, j = scratch.tuned, 0, 0
     if width and length:
         best = _fill(scratch, fragments, profiles, left, width)
         while j + 1 < width + length and scratch.opening[j] < best:
@@ -180,11 +174,13 @@ def trace(
         column[before] = j - (lead + i - before)
     astray = False
     while i < length and j < width:
-        skip, vary = table[left + j, SKIP], STAYS_ASTRAY if astray else table[left + j, VARY]
+        skip, vary = table[left + j, SKIP], tuned.stays_astray if astray else table[left + j, VARY]
         same = (1 - vary) * scratch.ratio[j, i]
-        best, signs, now_astray = same * (1 - EXTRA_SIGN) * scratch.in_step[j + 1, i + 1], 1, False
-        for taken, p in enumerate(REPLACED_BY):
-            ratio = (vary * p + (same * EXTRA_SIGN if taken == 2 else 0)) * scratch.astray[j + 1, i + taken]
+        best, signs, now_astray = same * (1 - tuned.extra_sign) * scratch.in_step[j + 1, i + 1], 1, False
+        for taken, p in enumerate(tuned.replaced_by):
+            ratio = (vary * p + (same * tuned.extra_sign if taken == 2 else 0)) * scratch.astray[
+                j + 1, i + taken
+            ]
             if ratio > best:
                 best, signs, now_astray = ratio, taken, True
         if skip * (scratch.astray[j + 1, i] if astray else scratch.in_step[j + 1, i]) > (1 - skip) * best:

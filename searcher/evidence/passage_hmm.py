@@ -12,27 +12,13 @@ from indexer.arrays.jit import compiled, in_parts, inner
 from indexer.arrays.lattice import LINE
 from indexer.arrays.ragged import Doubles, Floats, Ints, offsets
 from indexer.background.weighted_fragments import WeightedFragments
+from indexer.core.parameters import TUNED, Copying, Excerpts, Parameters, Passing
 from searcher.evidence.line_hmm import PLACES, LineScratch, blank_scratch, take_up, weigh
 from searcher.evidence.seeds import SEEDS, Seeds, blank_seeds, find_seeds, weakest
 from searcher.profile.build import SHARE, Profiles
 from searcher.profile.transitions import MOST_LINKS, Links
 
-# The chances of entering and leaving the chapter, in bits. A true copy seldom does either, except where
-# the manuscripts break off or the tablet turns to another side or column.
-OPENS_INSIDE, OPENS_OUTSIDE = -0.07, -4.5
-ENTERS, ENTERS_AT_EDGE, ENTERS_AT_TURN = -11.0, -8.0, -2.5
-LEAVES, LEAVES_AT_EDGE, LEAVES_AT_TURN = -7.0, -1.5, -1.5
-STAYS_OUTSIDE, STAYS_OUTSIDE_AT_TURN = -0.006, -0.3
-SAME_LINE_SAME_VERSE, SAME_LINE_OTHER_VERSE = -0.5, -2.0
-
-SAME_PLACE, NEXT_PLACE = 0.65, 0.1
-"""From one line to the next, the patch keeps its place, or moves by one."""
-KNEE, ABOVE_KNEE = 10.0, 0.6
-"""Texts borrow whole lines from one another, so a single line's bits count less from here on."""
-STOCK_PHRASES = 0.35
-"""The part of a line's bits that a small corpus cannot tell from a stock phrase."""
-
-PATHS, BEAM, SEED_SLACK = 5, 10.0, 4.0
+PATHS = 5
 NO_PATH = -1e30
 VERSE, ROW, BEFORE, ENTERED = 0, 1, 2, 3
 
@@ -54,6 +40,10 @@ class Passages(NamedTuple):
     """The row that a segment copies, or -1."""
     share: Floats
     """A segment's part of its passage's bits."""
+    excerpt: Doubles
+    """For each pair: the bits of its best passage alone, as an excerpt in a tablet of other matter."""
+    excerpt_size: Ints
+    """That passage's segments."""
 
 
 class _Paths(NamedTuple):
@@ -63,6 +53,9 @@ class _Paths(NamedTuple):
     total: Doubles
     own: Doubles
     """The bits of the step's segment alone."""
+    passage: Doubles
+    passage_top: Ints
+    """The bits of the best passage that ends with the step, and its first step."""
     places: Doubles
     proposal: Ints
     proposal_bits: Doubles
@@ -90,14 +83,16 @@ def _propose(paths: _Paths, count: int, verse: int, before: int, bits: float, en
 
 
 @inner
-def _expect(paths: _Paths, before: int) -> None:
+def _expect(paths: _Paths, before: int, tuned: Copying) -> None:
     """The patch's place in this line, from its place in the line above; -1 for no such line."""
     for p in range(PLACES):
         paths.expected[p] = 1 / PLACES
         if before >= 0:
             near = paths.places[before, max(p - 1, 0)] + paths.places[before, min(p + 1, PLACES - 1)]
-            anywhere = (1 - SAME_PLACE - 2 * NEXT_PLACE) / PLACES
-            paths.expected[p] = SAME_PLACE * paths.places[before, p] + NEXT_PLACE * near + anywhere
+            anywhere = (1 - tuned.same_place - 2 * tuned.next_place) / PLACES
+            paths.expected[p] = (
+                tuned.same_place * paths.places[before, p] + tuned.next_place * near + anywhere
+            )
 
 
 @inner
@@ -122,8 +117,8 @@ def _try(
             best_row, best = row, bits
             for p in range(PLACES):
                 paths.found[p] = paths.expected[p] * scratch.by_place[p] / ratio
-    best = min(best, best * (1 - STOCK_PHRASES * scratch.uncertainty))
-    best = min(best, knee + ABOVE_KNEE * (best - knee))
+    best = min(best, best * (1 - scratch.tuned.stock_phrases * scratch.uncertainty))
+    best = min(best, knee + scratch.tuned.above_knee * (best - knee))
     step = n * PATHS + weakest(paths.total[n * PATHS : (n + 1) * PATHS])
     if paths.proposal_bits[k] + best > paths.total[step]:
         paths.total[step], paths.own[step] = paths.proposal_bits[k] + best, best
@@ -143,10 +138,11 @@ def _walk(
     profiles: Profiles,
     first: int,
     count: int,
+    odds: Passing,
 ) -> tuple[float, int]:
     """The best path's bits and its last step."""
     links = profiles.following
-    outside, left_at, leader = OPENS_OUTSIDE, -1, NO_PATH
+    outside, left_at, leader = odds.opens_outside, -1, NO_PATH
     for n in range(count):
         line = fragments.segment[first + n, LINE]
         same_line = n > 0 and line == fragments.segment[first + n - 1, LINE]
@@ -154,23 +150,27 @@ def _walk(
         proposals, above = 0, range(max(0, n - 1) * PATHS, n * PATHS)
         for step in above:
             verse, total = paths.step[step, VERSE], paths.total[step]
-            if total > leader - BEAM:
+            if total > leader - odds.beam:
                 for link in range(links.start[verse], links.start[verse + 1]):
-                    bits = total + links.bits[link] + SAME_LINE_OTHER_VERSE * same_line
-                    if bits > leader - BEAM:
+                    bits = total + links.bits[link] + odds.same_line_other_verse * same_line
+                    if bits > leader - odds.beam:
                         proposals = _propose(paths, proposals, links.verse[link], step, bits, False)
                 if same_line:
-                    proposals = _propose(paths, proposals, verse, step, total + SAME_LINE_SAME_VERSE, False)
-                leaves = LEAVES_AT_EDGE if _at_edge(links, verse, MOST_LINKS + 1) else LEAVES
-                if total + (LEAVES_AT_TURN if turn else leaves) > outside:
-                    outside, left_at = total + (LEAVES_AT_TURN if turn else leaves), step
+                    proposals = _propose(
+                        paths, proposals, verse, step, total + odds.same_line_same_verse, False
+                    )
+                leaves = odds.leaves_at_edge if _at_edge(links, verse, MOST_LINKS + 1) else odds.leaves
+                if total + (odds.leaves_at_turn if turn else leaves) > outside:
+                    outside, left_at = total + (odds.leaves_at_turn if turn else leaves), step
         for k in range(SEEDS):
             if seeds.bits[n, k] > 0:
                 verse = seeds.verse[n, k]
-                enters = ENTERS_AT_EDGE if _at_edge(profiles.preceding, verse, MOST_LINKS) else ENTERS
-                bits = outside + (ENTERS_AT_TURN if turn else enters) if n else OPENS_INSIDE
+                enters = (
+                    odds.enters_at_edge if _at_edge(profiles.preceding, verse, MOST_LINKS) else odds.enters
+                )
+                bits = outside + (odds.enters_at_turn if turn else enters) if n else odds.opens_inside
                 bits += profiles.verse_prior[verse]
-                if bits + seeds.bits[n, k] + SEED_SLACK > outside:
+                if bits + seeds.bits[n, k] + seeds.tuned.slack > outside:
                     proposals = _propose(paths, proposals, verse, left_at, bits, True)
         for step in range(n * PATHS, (n + 1) * PATHS):
             paths.total[step] = NO_PATH
@@ -178,11 +178,11 @@ def _walk(
             take_up(scratch, fragments, first + n)
         for k in range(proposals):
             before = -1 if paths.proposal[k, ENTERED] else paths.proposal[k, BEFORE]
-            _expect(paths, -1 if same_line or turn else before)
+            _expect(paths, -1 if same_line or turn else before, scratch.tuned)
             # What the line has earned before a gap counts towards its knee.
             earned = max(0.0, paths.own[before]) if same_line and before >= 0 else 0.0
-            _try(paths, scratch, fragments, profiles, k, n, max(0.0, KNEE - earned))
-        leader = outside = outside + (STAYS_OUTSIDE_AT_TURN if turn else STAYS_OUTSIDE)
+            _try(paths, scratch, fragments, profiles, k, n, max(0.0, scratch.tuned.knee - earned))
+        leader = outside = outside + (odds.stays_outside_at_turn if turn else odds.stays_outside)
         for step in range(n * PATHS, (n + 1) * PATHS):
             leader = max(leader, paths.total[step])
     for step in range(max(0, count - 1) * PATHS, count * PATHS):
@@ -192,19 +192,44 @@ def _walk(
 
 
 @inner
-def _trace(paths: _Paths, step: int, row: Ints, share: Floats) -> None:
-    """Note each step's row, and share out each passage's bits among the lines that earned them."""
-    while step >= 0:
-        last, earned = step, max(0.0, paths.own[step])
-        while not paths.step[step, ENTERED]:
-            step = paths.step[step, BEFORE]
-            earned += max(0.0, paths.own[step])
-        step = paths.step[step, BEFORE]
-        worth = max(0.0, paths.total[last] - (paths.total[step] if step >= 0 else 0))
-        while last != step:
-            row[last // PATHS] = paths.step[last, ROW]
-            share[last // PATHS] = worth * max(0.0, paths.own[last]) / max(earned, 1e-9)
-            last = paths.step[last, BEFORE]
+def _best_passage(paths: _Paths, profiles: Profiles, count: int) -> int:
+    """The last step of the stretch of any path that is worth most by itself, or -1."""
+    best = -1
+    for step in range(count * PATHS):
+        if paths.total[step] > NO_PATH:
+            bits, top = profiles.verse_prior[paths.step[step, VERSE]] + paths.own[step], step
+            if not paths.step[step, ENTERED]:
+                before = paths.step[step, BEFORE]
+                onward = paths.passage[before] + paths.total[step] - paths.total[before]
+                bits, top = (onward, paths.passage_top[before]) if onward > bits else (bits, top)
+            paths.passage[step], paths.passage_top[step] = bits, top
+            best = step if best < 0 or bits > paths.passage[best] else best
+    return best
+
+
+@inner
+def _share_out(paths: _Paths, top: int, last: int, worth: float, row: Ints, share: Floats) -> None:
+    """Note the rows of a passage's steps, and share out its bits among the lines that earned them."""
+    step, earned = last, 1e-9
+    for _ in range(top // PATHS, last // PATHS + 1):
+        step, earned = paths.step[step, BEFORE], earned + max(0.0, paths.own[step])
+    for n in range(last // PATHS, top // PATHS - 1, -1):
+        row[n], share[n] = paths.step[last, ROW], max(0.0, worth) * max(0.0, paths.own[last]) / earned
+        last = paths.step[last, BEFORE]
+
+
+@inner
+def _trace(paths: _Paths, last: int, row: Ints, share: Floats) -> None:
+    """Follow a path back, passage by passage."""
+    while last >= 0:
+        top = last
+        while not paths.step[top, ENTERED]:
+            top = paths.step[top, BEFORE]
+        before = paths.step[top, BEFORE]
+        _share_out(
+            paths, top, last, paths.total[last] - (paths.total[before] if before >= 0 else 0), row, share
+        )
+        last = before
 
 
 @compiled
@@ -216,12 +241,24 @@ def _align(
     profiles: Profiles,
     pairs: Pairs,
     found: Passages,
+    odds: Passing,
+    excerpts: Excerpts,
 ) -> None:
     for pair in range(len(pairs.first)):
         first, start, stop = pairs.first[pair], found.start[pair], found.start[pair + 1]
         find_seeds(seeds, fragments, profiles, first, stop - start, pairs.chapter[pair])
-        found.bits[pair], step = _walk(paths, seeds, scratch, fragments, profiles, first, stop - start)
-        _trace(paths, step, found.row[start:stop], found.share[start:stop])
+        found.bits[pair], step = _walk(paths, seeds, scratch, fragments, profiles, first, stop - start, odds)
+        row, share = found.row[start:stop], found.share[start:stop]
+        _trace(paths, step, row, share)
+        last = _best_passage(paths, profiles, stop - start)
+        if last >= 0:
+            top = paths.passage_top[last]
+            size = found.excerpt_size[pair] = last // PATHS - top // PATHS + 1
+            places = stop - start - size + 1
+            bits = paths.passage[last] - excerpts.cost - excerpts.one_line / size - np.log2(places)
+            found.excerpt[pair] = bits
+            if bits > max(0.0, found.bits[pair]):
+                _share_out(paths, top, last, bits, row, share)
 
 
 def _blank_paths(height: int) -> _Paths:
@@ -230,6 +267,8 @@ def _blank_paths(height: int) -> _Paths:
         step=np.zeros((steps, 4), np.int32),
         total=np.zeros(steps),
         own=np.zeros(steps),
+        passage=np.zeros(steps),
+        passage_top=np.zeros(steps, np.int32),
         places=np.zeros((steps, PLACES)),
         proposal=np.zeros((proposals, 4), np.int32),
         proposal_bits=np.zeros(proposals),
@@ -238,23 +277,30 @@ def _blank_paths(height: int) -> _Paths:
     )
 
 
-def align(fragments: WeightedFragments, profiles: Profiles, pairs: Pairs, uncertainty: float) -> Passages:
+def align(
+    fragments: WeightedFragments,
+    profiles: Profiles,
+    pairs: Pairs,
+    uncertainty: float,
+    tuned: Parameters = TUNED,
+) -> Passages:
+    """Align each pair, on all cores if that pays."""
     start = offsets(pairs.last - pairs.first)
-    height = int(np.diff(start).max(initial=0))
-    bits, row, share = (
-        np.zeros(len(start) - 1),
-        np.full(start[-1], -1, np.int32),
-        np.zeros(start[-1], np.float32),
-    )
+    height, size = int(np.diff(start).max(initial=0)), len(start) - 1
+    row, share = np.full(start[-1], -1, np.int32), np.zeros(start[-1], np.float32)
+    bits, excerpt, lines = np.zeros(size), np.full(size, -np.inf), np.zeros(size, np.int32)
 
     def some(part: slice) -> None:
         scratch = (
             _blank_paths(height),
-            blank_seeds(height, len(profiles.verse_prior)),
-            blank_scratch(uncertainty),
+            blank_seeds(height, len(profiles.verse_prior), tuned.seeding),
+            blank_scratch(uncertainty, tuned.copying),
         )
-        found = Passages(bits[part], start[part.start : part.stop + 1], row, share)
-        _align(*scratch, fragments, profiles, Pairs(*(column[part] for column in pairs)), found)
+        found = Passages(
+            bits[part], start[part.start : part.stop + 1], row, share, excerpt[part], lines[part]
+        )
+        few = Pairs(*(column[part] for column in pairs))
+        _align(*scratch, fragments, profiles, few, found, tuned.passing, tuned.excerpts)
 
     in_parts(some, start[1:])
-    return Passages(bits, start, row, share)
+    return Passages(bits, start, row, share, excerpt, lines)

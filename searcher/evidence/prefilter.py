@@ -5,10 +5,9 @@ import numpy as np
 from indexer.arrays.ragged import Doubles, Keys
 from indexer.background import ngram_model
 from indexer.background.ngram_model import Counts
+from indexer.core.parameters import TUNED
 from searcher.evidence.score import CALIBRATED_ON
 from searcher.profile.build import ChapterIndex
-
-FEWEST, MOST = 1500, 4000
 
 
 def terms(chapters: ChapterIndex, chapter: int, counts: Counts) -> tuple[Keys, Doubles]:
@@ -22,13 +21,17 @@ def weighed(keys: Keys, signs: float, counts: Counts) -> tuple[Keys, Doubles]:
 
     Weights are whole numbers, so that every back end adds them up to the same sum.
     """
-    elsewhere = (ngram_model.uses(counts, keys) + 1) / (ngram_model.size(counts) + 100_000)
-    here = 1 / (signs + 500.0)
+    elsewhere = (ngram_model.uses(counts, keys) + 1) / (
+        ngram_model.size(counts) + TUNED.prefilter.corpus_pseudocount
+    )
+    here = 1 / (signs + TUNED.prefilter.chapter_pseudocount)
     weights = np.round(4 * np.log2(1 + 4 * here / elsewhere))
     return keys[weights > 0], weights[weights > 0]
 
 
 def how_many(chapters: ChapterIndex, chapter: int, fragments: int) -> int:
     """A long chapter shares a few terms with more of the fragments, and a large corpus has more of them."""
-    usual = np.clip(1000 + chapters.profiles.chapter_signs[chapter], FEWEST, MOST)
-    return int(usual * max(1, fragments / CALIBRATED_ON) ** 0.8)
+    usual = np.clip(
+        1000 + chapters.profiles.chapter_signs[chapter], TUNED.prefilter.fewest, TUNED.prefilter.most
+    )
+    return int(usual * max(1, fragments / CALIBRATED_ON) ** TUNED.prefilter.growth)

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from indexer.arrays.ragged import Doubles, Floats, Ints
+from indexer.arrays.ragged import Doubles, Flags, Floats, Ints
 from indexer.background.weighted_fragments import WeightedFragments
+from indexer.core.parameters import TUNED, Hint, Parameters, Rivals
 from searcher.evidence.passage_hmm import Pairs, align
 from searcher.evidence.rivals import Rivalry, rivalry
 from searcher.evidence.wording_hint import wording
@@ -19,13 +20,9 @@ STRONG, POSSIBLE = 10.0, 6.0
 CALIBRATED_ON = 22_500
 """Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
 
-ONE_RIVAL, ONE_RIVAL_AT_MOST = 0.6, 15.0
-"""One other chapter may share a real passage, so it takes only this part of only so many bits."""
-TWO_RIVALS, MOST_DISCOUNTED = 1.3, 0.95
-"""What two others explain is a formula, and so is some of what stands around it."""
-HINT_GIVES, HINT_TAKES, HINT_FADES_AT = 10.0, 40.0, 25.0
-"""The bounds of the hint from wording: alone it is never `strong`. It fades as passages take over."""
 DIGITS = 4
+EXCERPT_LINES, EXCERPT_SHARE = 4, 1 / 3
+"""A hit is called an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +57,7 @@ class ScoringBatch(NamedTuple):
     """From 0 to 1: how little the background can be relied on, for want of fragments to learn from."""
     home: Ints | None = None
     """For texts that are manuscripts: the chapter that each comes from, which is no rival."""
+    tuned: Parameters = TUNED
 
 
 class Scored(NamedTuple):
@@ -68,6 +66,8 @@ class Scored(NamedTuple):
     pair: Ints
     bits: Doubles
     rival: Ints
+    excerpt: Flags
+    """Whether the hit is a few lines in a tablet that is mostly other matter."""
     first_segment: Ints
     start: Ints
     stop: Ints
@@ -76,44 +76,51 @@ class Scored(NamedTuple):
     share: Floats
 
 
-def _discount(bits: Doubles, rivals: Rivalry, own: Ints) -> Doubles:
-    """Two copies of one chapter are duplicates all the same, so between fragments one rival takes nothing."""
-    one = np.where(own >= 0, ONE_RIVAL * np.minimum(rivals.first, ONE_RIVAL_AT_MOST), 0)
-    discount: Doubles = np.minimum(np.maximum(one, TWO_RIVALS * rivals.second), MOST_DISCOUNTED * bits)
-    return discount
+def _kept(bits: Doubles, rivals: Rivalry, own: Ints, tuned: Rivals) -> Doubles:
+    """The part of the bits that rivals leave. One rival of an unstored chapter may be its own text."""
+    one = np.where(own >= 0, tuned.one * np.minimum(rivals.first, tuned.one_at_most), 0)
+    two = tuned.two * np.minimum(rivals.second, tuned.two_at_most)
+    kept: Doubles = 1 - np.minimum(np.maximum(one, two) / bits, tuned.most)
+    return kept
 
 
-def _with_hint(bits: Doubles, words: Doubles) -> Doubles:
-    """It grows with the bits, since HINT_GIVES is less than HINT_FADES_AT."""
-    return np.round(bits + words * np.clip(1 - bits / HINT_FADES_AT, 0, 1), DIGITS) + 0.0
+def _with_hint(bits: Doubles, words: Doubles, kept: Doubles, tuned: Hint) -> Doubles:
+    """The bits that are kept, and the hint. The words of a formula are no hint either."""
+    bits, words = np.minimum(bits, bits * kept), np.minimum(words, words * kept)
+    return np.round(bits + words * np.clip(1 - bits / tuned.fades_at, 0, 1), DIGITS) + 0.0
 
 
 def best_pairs(batch: ScoringBatch, top: int, all_from: float = math.inf) -> Scored:
     """Score a batch, and keep the pairs with `all_from` bits or more and the `top` best of the others."""
-    fragments = batch.fragments
+    fragments, tuned = batch.fragments, batch.tuned
     pairs = Pairs(fragments.text_segment[batch.text], fragments.text_segment[batch.text + 1], batch.target)
-    found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty)
-    words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own)
-    words *= (1 - batch.uncertainty / 2) / (1 + np.maximum(words / HINT_GIVES, -words / HINT_TAKES))
-    bits, rival = _with_hint(found.bits, words), np.full(len(words), -1, np.int32)
+    found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty, tuned)
+    words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned.hint)
+    words *= (1 - batch.uncertainty / 2) / (
+        1 + np.maximum(words / tuned.hint.gives, -words / tuned.hint.takes)
+    )
+    # A pair is judged as a whole, and by its best passage alone, of which the tablet's wording says nothing.
+    gross, words = np.stack([found.bits, found.excerpt]), np.stack([words, np.zeros_like(words)])
+    ways, most = _with_hint(gross, words, np.ones(1), tuned.hint), gross.max(axis=0)
+    barred = np.column_stack([batch.own, batch.own if batch.home is None else batch.home])
+    rival, settled = np.full(len(most), -1, np.int32), most <= 0
     # Rivals only lower a score, so they are looked for from the top until the queue is settled.
-    settled, home = found.bits <= 0, batch.own if batch.home is None else batch.home
     while True:
-        order = np.argsort(-bits, kind="stable").astype(np.int32)
-        count = top + int((bits >= all_from).sum())
+        bits = ways.max(axis=0)
+        order, count = np.argsort(-bits, kind="stable").astype(np.int32), top + int((bits >= all_from).sum())
         if settled[order[:count]].all():
             break
         hits = order[: count + count // 2 + 4]
         hits = hits[~settled[hits]]
-        own, gross = batch.own[hits], found.bits[hits]
-        rivals = rivalry(fragments, batch.chapters, pairs, found, hits, own, home[hits], batch.uncertainty)
-        kept = 1 - _discount(gross, rivals, own) / gross
-        # The words of a formula are no hint either.
-        bits[hits] = _with_hint(gross * kept, np.minimum(words[hits], words[hits] * kept))
-        rival[hits] = np.where(
-            rivals.rival_bits >= np.clip(gross / 4, POSSIBLE, 2 * STRONG), rivals.rival, -1
+        rivals = rivalry(
+            fragments, batch.chapters, pairs, found, hits, barred[hits], batch.uncertainty, tuned
         )
-        settled[hits] = True
+        kept = _kept(most[hits], rivals, batch.own[hits], tuned.rivals)
+        ways[:, hits] = _with_hint(gross[:, hits], words[:, hits], kept, tuned.hint)
+        named = rivals.rival_bits >= np.clip(most[hits] / 4, POSSIBLE, 2 * STRONG)
+        rival[hits], settled[hits] = np.where(named, rivals.rival, -1), True
     best = order[:count]
+    longest = np.minimum(EXCERPT_LINES, EXCERPT_SHARE * (pairs.last - pairs.first))
+    excerpt = (ways[1] > 0) & (found.excerpt_size <= longest)
     spans = pairs.first[best], found.start[best], found.start[best + 1]
-    return Scored(best, bits[best], rival[best], *spans, found.row, found.share)
+    return Scored(best, bits[best], rival[best], excerpt[best], *spans, found.row, found.share)

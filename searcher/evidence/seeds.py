@@ -9,17 +9,12 @@ from indexer.arrays.lattice import LEAST_RUN_WEIGHT, START, STOP
 from indexer.arrays.postings import EMPTY_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Ints
 from indexer.background.weighted_fragments import WeightedFragments
+from indexer.core.parameters import Seeding
 from searcher.profile.build import Profiles
 
 SEEDS = 8
 COMMONEST = 150
 """A bigram that stands in more verses points to none of them."""
-RUN_COST, LINE_COST, LEAST_SEED_BITS = 2.0, 2.5, 3.0
-"""In bits: about what the full model charges for a new run of signs, and for a further line."""
-MOST_INHERITED = 30.0
-"""Else the verses that merely lead to a long passage would crowd out those of another passage above it."""
-SIGN_COST, SHORT_LINE, LONG_LINE = 0.7, 4.0, 13.0
-"""A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
 
 
 class Seeds(NamedTuple):
@@ -30,11 +25,12 @@ class Seeds(NamedTuple):
     """By verse, for the segment being aligned. Otherwise 0."""
     last_hit: Ints
     touched: Ints
+    tuned: Seeding
 
 
-def blank_seeds(segments: int, verses: int) -> Seeds:
+def blank_seeds(segments: int, verses: int, tuned: Seeding) -> Seeds:
     by_verse = np.zeros(verses), np.zeros(verses, np.int32), np.zeros(verses + 1, np.int32)
-    return Seeds(np.zeros((segments, SEEDS), np.int32), np.zeros((segments, SEEDS)), *by_verse)
+    return Seeds(np.zeros((segments, SEEDS), np.int32), np.zeros((segments, SEEDS)), *by_verse, tuned)
 
 
 @inner
@@ -62,7 +58,7 @@ def _bits_of_bigrams(
                 if term < 0 or index.start[term + 1] - index.start[term] > COMMONEST:
                     continue
                 onward = max(0.1, np.log2(fragments.odds[b]))
-                afresh = max(0.1, np.log2(fragments.odds[a] * fragments.odds[b]) - RUN_COST)
+                afresh = max(0.1, np.log2(fragments.odds[a] * fragments.odds[b]) - seeds.tuned.run_cost)
                 for verse in index.items[index.start[term] : index.start[term + 1]]:
                     if seeds.verse_bits[verse] == 0:
                         seeds.touched[touched], touched = verse, touched + 1
@@ -78,8 +74,11 @@ def _bits_from_below(seeds: Seeds, profiles: Profiles, below: int, touched: int)
     """A verse inherits from one seed of the next segment; `last_hit` is -1 once it has."""
     links = profiles.preceding
     for k in range(SEEDS):
-        expected, next_verse = min(seeds.bits[below, k], MOST_INHERITED) - LINE_COST, seeds.verse[below, k]
-        if expected > LEAST_SEED_BITS:
+        expected, next_verse = (
+            min(seeds.bits[below, k], seeds.tuned.most_inherited) - seeds.tuned.line_cost,
+            seeds.verse[below, k],
+        )
+        if expected > seeds.tuned.least_bits:
             for link in range(links.start[next_verse], links.start[next_verse + 1]):
                 verse, gain = links.verse[link], expected + links.bits[link]
                 if gain > 0 and (seeds.verse_bits[verse] == 0 or seeds.last_hit[verse] >= 0):
@@ -95,6 +94,7 @@ def find_seeds(
     seeds: Seeds, fragments: WeightedFragments, profiles: Profiles, first: int, count: int, chapter: int
 ) -> None:
     """For each of `count` segments from `first`, keep the chapter's verses with the most bits to expect."""
+    tuned = seeds.tuned
     for n in range(count - 1, -1, -1):
         touched = _bits_of_bigrams(seeds, fragments, profiles, first + n, chapter)
         if n + 1 < count:
@@ -104,9 +104,10 @@ def find_seeds(
         k, signs = 0, 0.0
         for i in range(fragments.segment[first + n, START], fragments.segment[first + n, STOP]):
             signs += 1 - min(1.0, fragments.rest[i])
+        by_chance = tuned.sign_cost * max(0.0, min(signs, tuned.long_line) - tuned.short_line)
         for verse in seeds.touched[:touched]:
-            expected = seeds.verse_bits[verse] - SIGN_COST * max(0.0, min(signs, LONG_LINE) - SHORT_LINE)
-            if expected > max(LEAST_SEED_BITS, seeds.bits[n, k]):
+            expected = seeds.verse_bits[verse] - by_chance
+            if expected > max(tuned.least_bits, seeds.bits[n, k]):
                 seeds.verse[n, k], seeds.bits[n, k] = verse, expected
                 k = weakest(seeds.bits[n])
             seeds.verse_bits[verse] = 0

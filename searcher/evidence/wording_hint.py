@@ -9,23 +9,10 @@ from indexer.arrays.lattice import FIRST_SIGN, START, STOP
 from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Ints, offsets
 from indexer.background.weighted_fragments import WeightedFragments
+from indexer.core.parameters import Hint
 from searcher.evidence.passage_hmm import Pairs
 from searcher.profile.build import ChapterIndex, Profiles
 from searcher.profile.vocabulary import Vocabulary, favour
-
-PSEUDOCOUNTS = (1500.0, 8.0, 3.0)
-"""For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
-TRUST = 0.6
-"""The chapter's weight beside the background's."""
-POOL_PSEUDOCOUNT = 1.3e-4
-"""A sign of this frequency in the chapters says as much about the next one as that sign's own does."""
-
-PHRASING, FAVOURED, LITERARY, UNPARALLELED, USUALLY = 0.3, 7.0, 13.0, 4.0, -22.0
-"""What each measure weighs in the hint, and the bits that it starts from."""
-BETWEEN_FRAGMENTS = -5.5
-"""Those bits where a fragment stands in for the chapter, and only phrasing counts."""
-SCRAP, SHORT_TEXT = 6, 12
-"""A few signs sound like nothing. Past a short text, the measures grow slowly: a whole genre shares words."""
 
 
 class _Terms(NamedTuple):
@@ -43,7 +30,7 @@ def _verses_with(profiles: Profiles, run: np.uint64, chapter: int) -> int:
 
 @compiled
 def _phrasing(
-    fragments: WeightedFragments, profiles: Profiles, pairs: Pairs, bits: Doubles, signs: Doubles
+    fragments: WeightedFragments, profiles: Profiles, pairs: Pairs, bits: Doubles, signs: Doubles, tuned: Hint
 ) -> None:
     """The bits of the chapter, as a trigram model, over the background; and the legible signs."""
     texts = fragments.texts
@@ -61,12 +48,12 @@ def _phrasing(
                 uses = _verses_with(profiles, one, chapter)
                 after_one = _verses_with(profiles, two, chapter) if ones and uses else 0
                 after_two = _verses_with(profiles, three, chapter) if twos and after_one else 0
-                p = (uses + PSEUDOCOUNTS[0] * background) / (
-                    profiles.chapter_signs[chapter] + PSEUDOCOUNTS[0]
+                p = (uses + tuned.pseudocounts[0] * background) / (
+                    profiles.chapter_signs[chapter] + tuned.pseudocounts[0]
                 )
-                p = (after_one + PSEUDOCOUNTS[1] * p) / (ones + PSEUDOCOUNTS[1])
-                p = (after_two + PSEUDOCOUNTS[2] * p) / (twos + PSEUDOCOUNTS[2])
-                ratio *= 1 + TRUST * texts.weight[c] * (p / background - 1)
+                p = (after_one + tuned.pseudocounts[1] * p) / (ones + tuned.pseudocounts[1])
+                p = (after_two + tuned.pseudocounts[2] * p) / (twos + tuned.pseudocounts[2])
+                ratio *= 1 + tuned.trust * texts.weight[c] * (p / background - 1)
                 ones, twos = uses, after_one
                 signs[pair] += 1
             bits[pair] += np.log2(ratio)
@@ -91,6 +78,7 @@ def _words(
     terms: _Terms,
     favoured: Doubles,
     literary: Doubles,
+    tuned: Hint,
 ) -> None:
     """The bits of the chapter's vocabulary over all the chapters', and of those beside the background."""
     texts, known, pooled = fragments.texts, vocabulary.holders.terms, vocabulary.pooled
@@ -107,8 +95,8 @@ def _words(
                 if one != NO_RUN:
                     bigram = place(known, extended(one, sign))
                     bits += _once(vocabulary, terms, pairs, pair, bigram)
-                    p = (pooled[bigram] + POOL_PSEUDOCOUNT * pooled[single]) / (
-                        pooled[before] + POOL_PSEUDOCOUNT
+                    p = (pooled[bigram] + tuned.pool_pseudocount * pooled[single]) / (
+                        pooled[before] + tuned.pool_pseudocount
                     )
                     ratio *= 1 + p * fragments.odds[c]
                 favoured[pair] += texts.weight[c] * bits
@@ -117,7 +105,12 @@ def _words(
 
 
 def wording(
-    fragments: WeightedFragments, targets: ChapterIndex, pairs: Pairs, chapters: ChapterIndex, own: Ints
+    fragments: WeightedFragments,
+    targets: ChapterIndex,
+    pairs: Pairs,
+    chapters: ChapterIndex,
+    own: Ints,
+    tuned: Hint,
 ) -> Doubles:
     """In bits, of either sign. `own` is each pair's chapter among `chapters`, or -1 throughout."""
     phrasing, signs, favoured, literary = np.zeros((4, len(own)))
@@ -125,17 +118,21 @@ def wording(
 
     def some(part: slice) -> None:
         few = Pairs(*(column[part] for column in pairs))
-        _phrasing(fragments, targets.profiles, few, phrasing[part], signs[part])
+        _phrasing(fragments, targets.profiles, few, phrasing[part], signs[part], tuned)
         if stored:
             size = len(chapters.vocabulary.pooled)
             terms = _Terms(np.full(size, -1, np.int32), np.empty(size))
             few = few._replace(chapter=own[part])
-            _words(fragments, chapters.vocabulary, few, terms, favoured[part], literary[part])
+            _words(fragments, chapters.vocabulary, few, terms, favoured[part], literary[part], tuned)
 
     in_parts(some, offsets(pairs.last - pairs.first)[1:])
-    bits: Doubles = PHRASING * phrasing / np.maximum(1, signs / SHORT_TEXT) ** 0.3
+    bits: Doubles = (
+        tuned.phrasing * phrasing / np.maximum(1, signs / tuned.short_text) ** tuned.phrasing_fades
+    )
     if not stored:
-        return bits + BETWEEN_FRAGMENTS
-    bits += FAVOURED * favoured / (signs + SCRAP) ** 0.7 + LITERARY * literary / (signs + SCRAP)
-    bits += UNPARALLELED * np.log2(targets.unparalleled[pairs.chapter] + 0.5)
-    return bits + USUALLY
+        return bits + tuned.unstored
+    bits += tuned.favoured * favoured / (
+        signs + tuned.scrap
+    ) ** tuned.favoured_fades + tuned.literary * literary / (signs + tuned.scrap)
+    bits += tuned.unparalleled * np.log2(targets.unparalleled[pairs.chapter] + 0.5)
+    return bits + tuned.usually

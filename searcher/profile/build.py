@@ -8,20 +8,20 @@ import numpy as np
 
 from indexer.arrays.lattice import GAP, LINE, START, STOP, Lattice, flatten, parted, runs
 from indexer.arrays.postings import Postings, extend, postings
-from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys, offsets, owners, spans
 from indexer.background.colophons import colophon_lines
+from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter
 from searcher.profile import emissions
 from searcher.profile.collation import LONGEST_LINE, collate
 from searcher.profile.emissions import SKIP, Columns, Spelling
+from searcher.profile.families import families
 from searcher.profile.transitions import Links, link_verses
 from searcher.profile.verses import Lines, verses
 from searcher.profile.vocabulary import Vocabulary, learn_vocabulary
 
 GAP_WIDTH = 3
 """A manuscript's `[...]` is taken for this many lost signs; each can stand for none or several."""
-STRAY_LINE, LOST_PART = 0.04, 0.9
-"""A copy's line shows nothing of its row: by chance, or because the row is short of what the copy has."""
 
 WIDTH, UNRELATED, SHARE = 0, 1, 2
 MANUSCRIPT = 3
@@ -68,7 +68,7 @@ class ChapterIndex(NamedTuple):
     term: Keys
     """The same runs, by chapter."""
     family: Ints
-    """Chapters that are largely one text, such as two editions of it, share a number."""
+    """Chapters that are one text, such as a witness and its composite, share a number."""
     vocabulary: Vocabulary
     unparalleled: Floats
     """How many manuscripts' worth of a chapter no second manuscript has. The more, the likelier is a new copy
@@ -95,7 +95,7 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     texts = flatten((m for chapter in chapters for m in chapter.manuscripts), gap_width=GAP_WIDTH)
     chapter_text = offsets(np.array([len(chapter.manuscripts) for chapter in chapters], np.int32))
     table, lines = _body(chapters, texts, chapter_text)
-    keys, gram_line = _runs_in(texts, table, 3)
+    (*keys, fours), (*gram_line, four_line) = _runs_in(texts, table, 4)
     gram_chapter = [lines.chapter[line] for line in gram_line]
     local = list(map(in_chapter, keys, gram_chapter))
 
@@ -104,7 +104,7 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     seeds = postings(np.concatenate(local), np.concatenate(gram_verse))
     profiles, witnesses, spelling = _profiled(texts, chapter_text, table, lines, verse, seeds, spelling)
     holders = postings(np.concatenate(keys[1:]), np.concatenate(gram_chapter[1:]))
-    family = _families(postings(keys[2], gram_chapter[2]), len(chapters))
+    family = families(postings(fours, lines.chapter[four_line]), len(chapters))
     term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
     term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
     verse_chapter = owners(profiles.chapter_verse)
@@ -229,18 +229,9 @@ def _body(chapters: Sequence[Chapter], texts: Lattice, chapter_text: Ints) -> tu
 def _rows(predicted: Columns, column_row: Ints, attested: Doubles, verse: Ints, chapter: Ints) -> Floats:
     width = np.bincount(column_row, 1 - predicted.table[:, SKIP], len(verse))
     usual = np.bincount(chapter, width * attested)[chapter] / np.bincount(chapter, attested)[chapter]
-    unrelated = STRAY_LINE + LOST_PART * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
+    unrelated = (
+        TUNED.profile.stray_line
+        + TUNED.profile.lost_part * np.maximum(0, 1 - width / np.maximum(usual, 1)) ** 2
+    )
     share = np.log2(attested / np.bincount(verse, attested)[verse]) / 2
     return np.stack([width, np.where(width > 0, unrelated, 1), share], axis=1).astype(np.float32)
-
-
-def _families(trigrams: Postings, size: int) -> Ints:
-    """Two chapters are one text if they share half the trigrams of the larger."""
-    family = np.arange(size, dtype=np.int32)
-    term = owners(trigrams.start)[np.argsort(trigrams.items, kind="stable")]
-    count = np.bincount(trigrams.items, minlength=size)
-    for chapter, own in enumerate(np.split(term, offsets(count)[1:-1])[:size]):
-        shared = np.bincount(trigrams.items[members(trigrams.start, own)[0]], minlength=size)
-        kin = 2 * shared > np.maximum(count, count[chapter])
-        family[np.isin(family, family[kin])] = family[chapter]
-    return family

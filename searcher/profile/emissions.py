@@ -6,19 +6,11 @@ import numpy as np
 
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Codes, Doubles, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.core.parameters import TUNED
 from searcher.profile.collation import Collation
 
 SKIP, VARY, UNKNOWN, PLACE = 0, 1, 2, 3
-
-USUALLY_VARIES, USUAL_WEIGHT = 0.18, 30
-"""How often a copy has another sign, and how many observations that is worth for any one sign."""
-HABIT_USES, HABIT_SHARE = 3, 0.004
-"""The least that it takes for one sign to count as a habitual variant of another."""
-NOVELTY = 1.5
-STARTS_A_VARIANT, LEAST_VARY, MOST_VARY = 0.7, 0.02, 0.7
-"""Not every differing sign starts a spelling: some continue one."""
-MISCOUNTED = 0.2
-"""An editor can only guess how many signs a break held."""
+_TUNED = TUNED.profile
 
 
 class Spelling(NamedTuple):
@@ -34,7 +26,7 @@ class Spelling(NamedTuple):
 
 USUAL_SPELLING = Spelling(
     np.zeros(0, np.uint32),
-    np.array([USUALLY_VARIES]),
+    np.array([_TUNED.usually_varies]),
     np.zeros(2, np.int32),
     np.zeros(0, np.uint32),
     np.zeros(0),
@@ -96,11 +88,11 @@ def learn_spelling(seen: Tally) -> Spelling:
     other, own = other[other != own], own[other != own]
     source, variant, uses = _summed(sign[own], seen.sign[other], weight[own] * seen.copies[other])
     p = (uses - 1) / (copied[source] + 10)
-    habitual = (uses >= HABIT_USES) & (p >= HABIT_SHARE)
+    habitual = (uses >= _TUNED.habit_uses) & (p >= _TUNED.habit_share)
     source, variant, p = source[habitual], variant[habitual], p[habitual]
-    varies = (copied - kept + USUALLY_VARIES * USUAL_WEIGHT) / (copied + USUAL_WEIGHT) - np.bincount(
-        source, p, size
-    )
+    varies = (copied - kept + _TUNED.usually_varies * _TUNED.usual_weight) / (
+        copied + _TUNED.usual_weight
+    ) - np.bincount(source, p, size)
     return Spelling(signs, np.maximum(varies, 0.03), offsets(np.bincount(source, minlength=size)), variant, p)
 
 
@@ -110,7 +102,7 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     known[np.append(spelling.signs, 0)[known] != seen.sign] = len(spelling.signs)
     # The more manuscripts there are, the less likely is a spelling that none of them has.
     copies = np.maximum(seen.depth, 1) + seen.absent
-    novelty = (1 + NOVELTY) / (copies + NOVELTY)
+    novelty = (1 + _TUNED.novelty) / (copies + _TUNED.novelty)
     share = seen.copies / np.maximum(seen.depth, 1)[seen.column]
     unknown = np.maximum(0, 1 - seen.depth)
 
@@ -123,7 +115,10 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     )
 
     varies = np.bincount(seen.column, share * spelling.varies[known], size)
-    vary = np.minimum(MOST_VARY, STARTS_A_VARIANT * novelty * varies + LEAST_VARY + MISCOUNTED * unknown)
+    vary = np.minimum(
+        _TUNED.most_vary,
+        _TUNED.starts_a_variant * novelty * varies + _TUNED.least_vary + _TUNED.miscounted * unknown,
+    )
     skip = seen.absent / (copies + 0.3)
     left = np.concatenate([[0], np.cumsum(1 - skip)])
     place = left[:-1] - left[row_column[owners(row_column)]]

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays.ragged import Doubles, Floats, Ints, members, offsets
+from indexer.core.parameters import TUNED
 from searcher.profile.verses import Lines
 
 MOST_LINKS = 3
-SAME_VERSE, VERSES_ON = 0.02, (0.89, 0.05, 0.03)
-"""Where a copy's next line is: on the same verse, or so many on."""
 
 
 class Links(NamedTuple):
@@ -40,8 +39,8 @@ def link_verses(verse: Ints, lines: Lines) -> tuple[Links, Links]:
     start = offsets(np.bincount(source, minlength=size))
     every = np.arange(size, dtype=np.int32)
     reached: _Steps = every, every, np.ones(size)
-    steps = [(every, every, np.full(size, SAME_VERSE))]
-    for odds in VERSES_ON:
+    steps = [(every, every, np.full(size, TUNED.profile.same_verse))]
+    for odds in TUNED.profile.verses_on:
         link, before = members(start, reached[1])
         reached = _likeliest(reached[0][before], target[link], reached[2][before] * p[link], MOST_LINKS)
         steps.append((reached[0], reached[1], reached[2] * odds))

@@ -7,12 +7,10 @@ from numpy.typing import NDArray
 
 from indexer.arrays.postings import postings
 from indexer.arrays.ragged import Doubles, Ints, Keys, offsets, owners, spans
+from indexer.core.parameters import TUNED
 
 PARTNERS = 24
 """A pair of signs links a line to this many later ones, so that a refrain does not cost its square."""
-NEIGHBOURS = {1: 0.7, 2: 0.4}
-"""What the agreement of the lines this far above and below counts."""
-LEAST_SUPPORT = 32.0
 
 Longs = NDArray[np.int64]
 
@@ -71,9 +69,9 @@ def _supported_pairs(lines: Lines, bigrams: Keys, bigram_line: Ints) -> Longs:
     """The pairs that agree well enough, or whose neighbours do, best first."""
     pairs, agreement = _agreement(lines, bigrams, bigram_line)
     a, b = pairs >> 32, pairs.astype(np.int32)
-    manuscript = np.append(lines.manuscript, [-1] * max(NEIGHBOURS))
+    manuscript = np.append(lines.manuscript, [-1] * len(TUNED.profile.neighbours))
     shifted, weights = [pairs], [agreement]
-    for distance, share in NEIGHBOURS.items():
+    for distance, share in enumerate(TUNED.profile.neighbours, 1):
         for step in (-distance, distance):
             inside = (manuscript[a + step] == manuscript[a]) & (manuscript[b + step] == manuscript[b])
             shifted.append(pairs[inside] + (step << 32) + step)
@@ -83,5 +81,5 @@ def _supported_pairs(lines: Lines, bigrams: Keys, bigram_line: Ints) -> Longs:
     pairs, agreement = np.concatenate(shifted)[order], np.concatenate(weights)[order]
     first = np.flatnonzero(np.diff(pairs, prepend=-1))
     support = np.add.reduceat(agreement, first)
-    enough = support >= LEAST_SUPPORT
+    enough = support >= TUNED.profile.least_support
     return pairs[first][enough][np.argsort(-support[enough], kind="stable")]

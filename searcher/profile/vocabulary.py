@@ -10,11 +10,10 @@ import numpy as np
 
 from indexer.arrays.jit import compiled, inner
 from indexer.arrays.postings import Postings, places, postings
-from indexer.arrays.ragged import Doubles, Floats, Ints, Keys, offsets, owners
+from indexer.arrays.ragged import Doubles, Floats, Ints, Keys, members, offsets, owners
+from indexer.core.parameters import TUNED
 
-BORROWED, FROM_KIN = 1500, 0.6
-"""How many of a chapter's own signs the other chapters are worth, and the part of that which is its kin's."""
-SHORT_CHAPTER = 1000
+KIN = 12
 ROUNDS, RAREST_BIGRAM = 8, 3e-5
 MOST_HOLDERS = 64
 """A bigram that more chapters hold says little of kinship, and costs the square of their number."""
@@ -27,58 +26,83 @@ class Vocabulary(NamedTuple):
     """For each of those, in how many verses."""
     pooled: Floats
     """Each term's frequency in all the chapters, and a last 0 for any other term."""
+    kin: Ints
+    """By chapter: itself, and its closest KIN."""
     blend: Floats
-    """By two chapters: what a verse of the second adds to a term's frequency in the first."""
+    """What a verse of each of those adds to a term's frequency in the chapter; last, the pool's part."""
 
 
 @inner
 def favour(vocabulary: Vocabulary, term: int, chapter: int) -> float:
     """In bits: how much commoner the term is in this chapter than in them all."""
     holders, frequency = vocabulary.holders, 0.0
-    for entry in range(holders.start[term], holders.start[term + 1]):
-        frequency += vocabulary.verses[entry] * vocabulary.blend[chapter, holders.items[entry]]
-    return float(np.log2(frequency / vocabulary.pooled[term]))
+    for k in range(KIN + 1):
+        entry, stop, kin = holders.start[term], holders.start[term + 1], vocabulary.kin[chapter, k]
+        while stop - entry > 1:
+            middle = (entry + stop) // 2
+            entry, stop = (middle, stop) if holders.items[middle] <= kin else (entry, middle)
+        if holders.items[entry] == kin:
+            frequency += vocabulary.verses[entry] * vocabulary.blend[chapter, k]
+    return float(np.log2(frequency / vocabulary.pooled[term] + vocabulary.blend[chapter, KIN + 1]))
 
 
 def learn_vocabulary(keys: list[Keys], verse: list[Ints], verse_chapter: Ints, signs: Floats) -> Vocabulary:
     """`keys` has the signs and the bigrams, `verse` where they stand, and `signs` each chapter's length."""
+    tuned = TUNED.profile
     by_verse = postings(np.concatenate(keys), np.concatenate(verse))
     term, chapter = owners(by_verse.start), verse_chapter[by_verse.items]
     first = np.flatnonzero(np.diff(term, prepend=-1) | np.diff(chapter, prepend=-1))
     term, chapter, verses = term[first], chapter[first], np.diff(first, append=len(term))
     holders = Postings(by_verse.terms, offsets(np.bincount(term)), chapter)
     # A long chapter weighs more in the pool than a short one, but not in proportion.
-    in_pool = (signs + SHORT_CHAPTER) ** -0.5
+    in_pool = (signs + tuned.short_chapter) ** -0.5
     in_pool /= (in_pool * np.maximum(signs, 1)).sum()
     pooled = np.bincount(term, verses * in_pool[chapter], len(holders.start))
-    per_sign = 1 / (signs + SHORT_CHAPTER / 3)
+    per_sign = 1 / (signs + tuned.short_chapter / 3)
     bigrams = np.unique(places(holders.terms, keys[1]))
-    kin = _kinship(holders, verses * per_sign[chapter], bigrams, len(signs))
-    borrowed = BORROWED * (FROM_KIN * kin * per_sign + (1 - FROM_KIN) * in_pool)
-    blend = (np.eye(len(signs)) + borrowed) / (signs + BORROWED)[:, None]
-    return Vocabulary(holders, *(array.astype(np.float32) for array in (verses, pooled, blend)))
+    kin, kinship = _kinship(holders, verses * per_sign[chapter], bigrams, len(signs))
+    borrowed = tuned.borrowed * tuned.from_kin * kinship * per_sign[kin]
+    own, from_pool = np.ones(len(signs)), np.full(len(signs), tuned.borrowed * (1 - tuned.from_kin))
+    blend = np.column_stack([own, borrowed, from_pool]) / (signs + tuned.borrowed)[:, None]
+    kin = np.column_stack([np.arange(len(signs), dtype=np.int32), kin])
+    return Vocabulary(
+        holders, verses.astype(np.float32), pooled.astype(np.float32), kin, blend.astype(np.float32)
+    )
 
 
 @compiled
-def _credit(holders: Postings, frequency: Doubles, terms: Ints, kin: Doubles, credit: Doubles) -> None:
-    """Share out each chapter's bigrams among the other chapters, as far as they predict them."""
-    for term in terms:
-        entries = range(holders.start[term], holders.start[term + 1])
-        for own in entries:
-            chapter, predicted = holders.items[own], RAREST_BIGRAM
-            for other in entries:
-                predicted += kin[chapter, holders.items[other]] * frequency[other]
-            for other in entries:
-                credit[chapter, holders.items[other]] += frequency[other] / predicted
-
-
-def _kinship(holders: Postings, frequency: Doubles, bigrams: Ints, chapters: int) -> Doubles:
-    """Each chapter as a mixture of the others, by expectation-maximisation. A lone one is its own kin."""
-    bigrams = bigrams[np.diff(holders.start)[bigrams] <= MOST_HOLDERS]
-    kin = (1 - np.eye(chapters)) / max(1, chapters)
+def _mix(
+    holders: Postings, frequency: Doubles, terms: Ints, chapter: int, kin: Doubles, credit: Doubles
+) -> None:
+    """Share out a chapter's bigrams among the other chapters, as far as they predict them, in rounds."""
+    for other in range(len(kin)):
+        kin[other] = (other != chapter) / len(kin)
     for _ in range(ROUNDS):
-        credit = np.zeros_like(kin)
-        _credit(holders, frequency, bigrams, kin, credit)
-        kin *= credit
-        kin /= np.maximum(kin.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    return kin + np.diag(~kin.any(axis=1))
+        for term in terms:
+            entries, predicted = range(holders.start[term], holders.start[term + 1]), RAREST_BIGRAM
+            for entry in entries:
+                predicted += kin[holders.items[entry]] * frequency[entry]
+            for entry in entries:
+                credit[holders.items[entry]] += frequency[entry] / predicted
+        total = 1e-300
+        for other in range(len(kin)):
+            kin[other], credit[other] = kin[other] * credit[other], 0
+            total += kin[other]
+        for other in range(len(kin)):
+            kin[other] /= total
+
+
+def _kinship(holders: Postings, frequency: Doubles, bigrams: Ints, chapters: int) -> tuple[Ints, Doubles]:
+    """Each chapter as a mixture of KIN others, by expectation-maximisation. A lone one is its own kin."""
+    bigrams = bigrams[np.diff(holders.start)[bigrams] <= MOST_HOLDERS]
+    entry, bigram = members(holders.start, bigrams)
+    terms = bigrams[bigram][np.argsort(holders.items[entry], kind="stable")]
+    start = offsets(np.bincount(holders.items[entry], minlength=chapters))
+    kin, kinship = np.zeros((chapters, KIN), np.int32), np.zeros((chapters, KIN))
+    mixture, credit = np.zeros((2, chapters))
+    for chapter in range(chapters):
+        _mix(holders, frequency, terms[start[chapter] : start[chapter + 1]], chapter, mixture, credit)
+        mixture[chapter] = not mixture.any()
+        closest = np.argsort(-mixture, kind="stable")[:KIN]
+        kin[chapter, : len(closest)], kinship[chapter, : len(closest)] = closest, mixture[closest]
+    return kin, kinship / kinship.sum(axis=1, keepdims=True)

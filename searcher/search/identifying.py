@@ -44,8 +44,6 @@ def identify(
         others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
     why = nothing_found("chapter", among) if len(pairs) else WhyEmpty.TOO_DAMAGED
     queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits, why_empty=why)
-    for hit in queue:
-        hit.flags = (Flag.MACHINE_READ,) * fragment.machine_read
     return queue
 
 
@@ -74,8 +72,9 @@ def overlap_with_chapters(
         best_of(score.with_chapters(corpus.backend, query), among, top),
         corpus.backend.documents.chapter_ids(),
     )
+    flags = (Flag.MACHINE_READ,) * (isinstance(query, Fragment) and query.machine_read)
     rows = enumerate(zip(best.ordinals.tolist(), best.scores.tolist(), strict=True), 1)
-    hits = [Hit(ids[ordinal], query.id, rank, value) for rank, (ordinal, value) in rows]
+    hits = [Hit(ids[ordinal], query.id, rank, value, flags=flags) for rank, (ordinal, value) in rows]
     if score.shingles:
         shared = score.shared(query, corpus.backend.documents.chapters(hit.chapter for hit in hits))
         for hit, shingles in zip(hits, shared, strict=True):

@@ -44,7 +44,14 @@ def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> l
         [*corpus.backend.documents.chapter_ids(), ""],
     )
     where = ranges(result.matched, ((pair.text, pair.chapter.manuscripts) for pair in pairs))
-    rows = zip(pairs, result.scored.bits.tolist(), where, result.scored.rival.tolist(), strict=True)
+    rows = zip(
+        pairs,
+        result.scored.bits.tolist(),
+        where,
+        result.scored.rival.tolist(),
+        result.scored.excerpt.tolist(),
+        strict=True,
+    )
     return [
         Hit(
             pair.chapter.id,
@@ -56,10 +63,10 @@ def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> l
             lines.siglum,
             lines.chapter_lines,
             rivals[rival],
-            (Flag.MACHINE_READ,) * pair.machine_read,
+            (Flag.MACHINE_READ,) * pair.machine_read + (Flag.EXCERPT,) * excerpt,
             passages=lines.passages,
         )
-        for rank, (pair, bits, lines, rival) in enumerate(rows, 1)
+        for rank, (pair, bits, lines, rival, excerpt) in enumerate(rows, 1)
     ]
 
 

@@ -31,7 +31,13 @@ def marked(lines, **more):
 
 @pytest.mark.parametrize(
     "formula",
-    ["ABZ138 94 ABZ279", "ABZ440 ABZ69 ABZ545", "ABZ167 ABZ86 ABZ308 ABZ461", "ABZ399 ABZ480 ABZ13"],
+    [
+        "ABZ138 94 ABZ279",
+        "ABZ138 X ABZ279",
+        "ABZ440 ABZ69 ABZ545",
+        "ABZ167 ABZ86 ABZ308 ABZ461",
+        "ABZ399 ABZ480 ABZ13",
+    ],
 )
 def test_a_scribes_names_follow_his_formula_to_the_end_of_the_column(formula):
     text, names = compose(Random(3), 12), compose(Random(6), 4)

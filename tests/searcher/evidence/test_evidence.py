@@ -208,11 +208,11 @@ def test_length_and_repetition_alone_earn_nothing(searching, library):
     random, line = Random(6), library.texts["C1"][3]
     long, drone = fragment("T.1", compose(random, 3000)), fragment("T.2", [[SIGNS[0]] * 12] * 200)
     lists = chapter("C9", [[SIGNS[0]] * 12] * 50)
-    echoes = [fragment("T.3", [line[:3]] * 40), fragment("T.4", [line[:3]])]
+    echoes = [fragment("T.3", [line[:3]] * 40)]
     workspace = searching([*library.chapters, lists], [*library.fragments, long, drone, *echoes])
     assert {hit.confidence for hit in workspace.identify("T.1")} == {"weak"}
     assert workspace.align("T.2", "C9").hit.confidence != "strong"
-    assert workspace.align("T.3", "C1").hit.score < workspace.align("T.4", "C1").hit.score + 5
+    assert workspace.align("T.3", "C1").hit.score < 3
 
 
 def test_one_chapter_and_a_handful_of_fragments(searching, library):
@@ -268,11 +268,11 @@ def test_odd_corpora_are_scored_without_fault(searching, seed):
     assert all(match.match != "F.0" for match in workspace.similar("F.0"))
 
 
-def test_a_colophon_that_many_fragments_have_is_not_strong(searching, library):
+def test_a_formula_that_many_different_fragments_have_is_not_strong(searching, library):
     random = Random(9)
-    colophon = compose(random, 4)
-    closed = chapter("C9", compose(random, 30) + colophon)
-    tablets = [fragment(f"T.{n}", compose(random, 2) + colophon) for n in range(60)]
+    formula = compose(random, 2)
+    closed = chapter("C9", compose(random, 30) + formula)
+    tablets = [fragment(f"T.{n}", compose(random, 6) + formula) for n in range(60)]
     workspace = searching([*library.chapters, closed], [*library.fragments, *tablets])
     assert "strong" not in {hit.confidence for hit in workspace.sweep("C9")}
 

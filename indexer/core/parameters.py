@@ -1,0 +1,232 @@
+"""The evidence score's tuned numbers, stage by stage. `make fit` refits those of `FITTED` on plants.
+
+Stored arrays and scores are named by `FINGERPRINT`, so a change here outdates them. The compiled loops are
+handed their numbers, since numba would keep a changed constant's old value.
+"""
+
+import hashlib
+from typing import NamedTuple
+
+
+class Background(NamedTuple):
+    """How likely a sign is in any text at all."""
+
+    pseudocounts: tuple[float, ...] = (200.0, 6.0, 6.0, 6.0)
+    """For each length of run: how many observations the estimate from shorter runs is worth."""
+    echo_pseudocounts: tuple[float, ...] = (30.0, 12.0, 8.0, 2.0)
+    """The same against the text's own earlier words, for each different way that it has gone on. So a text
+    that keeps repeating itself ends up saying nothing new."""
+    stock_discount: float = 0.9
+    """The part of its surprise that a sign loses in a stock phrase."""
+    stock_uses: float = 15.0
+    stock_corpus: float = 2_500_000.0
+    """A phrase is half stock if it is used that often, in a corpus of this many signs."""
+    copied_runs: float = 8.0
+    copied_share: float = 0.45
+    copied_spread: float = 3.0
+    """A text has copies if so many of its runs of four signs, and such a part of them, are equally common in
+    the corpus, to within this factor."""
+    reliable_corpus: float = 20_000.0
+    """With this many signs, the background says as much about a sign's frequency as a chapter itself does."""
+
+
+class Colophons(NamedTuple):
+    """The points by which lines count as a colophon."""
+
+    scribal: float = 16.0
+    """For a phrase that only a colophon has."""
+    wording: float = 1.5
+    """For each run of three signs, and of four, from a standard colophon."""
+    other_words: float = 0.6
+    most_against: float = 4.0
+    """What three signs that no colophon has take off, and the most that they take off a line."""
+    begins: float = 6.0
+    ends: float = 5.0
+    ends_at_turn: float = 1.0
+    """What it costs for a colophon to begin, and for a text to go on: in the same column, or in another."""
+    signature: int = 8
+    """After a scribal phrase, a colophon runs to the end of a column that has at most these lines left."""
+
+
+class Profile(NamedTuple):
+    """What a further copy of a chapter is expected to show."""
+
+    neighbours: tuple[float, ...] = (0.7, 0.4)
+    least_support: float = 32.0
+    """What the agreement of the lines one and two away counts, and what two lines need to be one verse."""
+    usually_varies: float = 0.18
+    usual_weight: float = 30.0
+    """How often a copy has another sign, and how many observations that is worth for any one sign."""
+    habit_uses: float = 3.0
+    habit_share: float = 0.004
+    """The least that it takes for one sign to count as a habitual variant of another."""
+    novelty: float = 1.5
+    """The manuscripts' worth of belief that a column has a spelling that none of them shows."""
+    starts_a_variant: float = 0.7
+    least_vary: float = 0.02
+    most_vary: float = 0.7
+    """Not every differing sign starts a spelling: some continue one."""
+    miscounted: float = 0.2
+    """An editor can only guess how many signs a break held."""
+    stray_line: float = 0.04
+    lost_part: float = 0.9
+    """A copy's line shows nothing of its row: by chance, or because the row is short of what the copy has."""
+    same_verse: float = 0.02
+    verses_on: tuple[float, ...] = (0.89, 0.05, 0.03)
+    """Where a copy's next line is: on the same verse, or so many on."""
+    borrowed: float = 1500.0
+    from_kin: float = 0.6
+    """How many of a chapter's own signs the other chapters are worth, and the part of that from its kin."""
+    short_chapter: float = 1000.0
+    """Signs. Shorter chapters weigh alike among the kin and in the pool."""
+    same_text: float = 0.2
+    """A chapter is another's text if the other has this part of its runs of four signs."""
+
+
+class Prefilter(NamedTuple):
+    """How many fragments a sweep aligns, and by which weights it chooses them."""
+
+    fewest: int = 1500
+    most: int = 4000
+    growth: float = 0.8
+    """The power of the corpus's size by which both grow."""
+    chapter_pseudocount: float = 500.0
+    corpus_pseudocount: float = 100_000.0
+    """Signs that are added to each side, in comparing how common a term is."""
+
+
+class Seeding(NamedTuple):
+    """The rough pass that proposes where a passage might start. All but the lengths are in bits."""
+
+    run_cost: float = 2.0
+    line_cost: float = 2.5
+    """About what the full model charges for a new run of signs, and for a further line."""
+    least_bits: float = 3.0
+    slack: float = 7.0
+    """By how much a seed may seem to fall short of the cost of entering, and still be tried."""
+    most_inherited: float = 30.0
+    """Else the verses that merely lead to a long passage would crowd out those of a passage above it."""
+    sign_cost: float = 0.7
+    short_line: float = 4.0
+    long_line: float = 13.0
+    """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
+
+
+class Passing(NamedTuple):
+    """The chances of entering and leaving a chapter, in bits.
+
+    A copy seldom does either, except where the manuscripts break off or the tablet turns to another side or
+    column. They are milder than plants would have them, which never turn over, and so are not fitted.
+    """
+
+    opens_inside: float = -0.07
+    opens_outside: float = -4.5
+    enters: float = -11.0
+    enters_at_edge: float = -8.0
+    enters_at_turn: float = -2.5
+    leaves: float = -7.0
+    leaves_at_edge: float = -1.5
+    leaves_at_turn: float = -1.5
+    stays_outside: float = -0.006
+    stays_outside_at_turn: float = -0.3
+    same_line_same_verse: float = -0.5
+    same_line_other_verse: float = -2.0
+    beam: float = 10.0
+    """A path that is this far behind the best is dropped."""
+
+
+class Copying(NamedTuple):
+    """How a line is copied."""
+
+    replaced_by: tuple[float, ...] = (0.2, 0.62, 0.13, 0.05)
+    """How many signs, from none to three, another spelling has for one of the row's."""
+    stays_astray: float = 0.3
+    extra_sign: float = 0.02
+    """After one that agrees, such as a phonetic complement."""
+    runs_over: float = 0.3
+    overhang: float = 0.55
+    """The copy goes on past the end of the row; and for each further sign."""
+    blur: float = 1.0
+    blur_of_slack: float = 0.2
+    anywhere: float = 0.15
+    """By how many signs a patch may miss its place in the line, and the chance that it ignores it."""
+    same_place: float = 0.65
+    next_place: float = 0.1
+    """From one line to the next, the patch keeps its place, or moves by one."""
+    own_words: float = 0.01
+    """The least weight that the chapter's own sign frequencies have in the background."""
+    knee: float = 10.0
+    above_knee: float = 0.6
+    """Texts borrow whole lines from one another, so a single line's bits count less from here on."""
+    stock_phrases: float = 0.35
+    """The part of a line's bits that a small corpus cannot tell from a stock phrase."""
+
+
+class Excerpts(NamedTuple):
+    """What a passage pays, in bits, for standing in a tablet that does not otherwise copy the chapter."""
+
+    cost: float = 4.0
+    """Beside the choice of its place among the tablet's lines."""
+    one_line: float = 3.0
+    """What a lone line pays more, since it may be a turn of speech. Two lines pay half of it, and so on."""
+
+
+class Rivals(NamedTuple):
+    """What is taken off for the lines that other texts explain as well."""
+
+    one: float = 0.6
+    one_at_most: float = 15.0
+    """One other text may share a real passage, so it takes only this part of only so many bits."""
+    two: float = 1.3
+    two_at_most: float = 100.0
+    """What two others explain is a formula, and so is some of what stands around it. But no formula is
+    longer than these bits."""
+    most: float = 0.95
+    """The greatest part of a hit that is taken off."""
+
+
+class Hint(NamedTuple):
+    """The hint from wording."""
+
+    gives: float = 10.0
+    takes: float = 40.0
+    fades_at: float = 25.0
+    """Its bounds: alone it is never `strong`. It fades as passages take over."""
+    pseudocounts: tuple[float, ...] = (1500.0, 8.0, 3.0)
+    """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
+    trust: float = 0.6
+    """The chapter's weight beside the background's."""
+    pool_pseudocount: float = 1.3e-4
+    """A sign of this frequency in the chapters says as much about the next one as that sign's own does."""
+    phrasing: float = 0.3
+    favoured: float = 7.0
+    literary: float = 13.0
+    unparalleled: float = 4.0
+    usually: float = -22.0
+    """What each measure weighs, and the bits that the hint starts from."""
+    unstored: float = -5.5
+    """Those bits for a chapter that is not in the workspace, where only phrasing counts."""
+    scrap: float = 6.0
+    short_text: float = 12.0
+    phrasing_fades: float = 0.3
+    favoured_fades: float = 0.7
+    """A few signs sound like nothing. Past a short text, two measures are divided by these powers of its
+    length, since a whole genre shares words."""
+
+
+class Parameters(NamedTuple):
+    background: Background = Background()
+    colophons: Colophons = Colophons()
+    profile: Profile = Profile()
+    prefilter: Prefilter = Prefilter()
+    seeding: Seeding = Seeding()
+    passing: Passing = Passing()
+    copying: Copying = Copying()
+    excerpts: Excerpts = Excerpts()
+    rivals: Rivals = Rivals()
+    hint: Hint = Hint()
+
+
+TUNED = Parameters()
+FITTED = ("copying", "excerpts", "rivals", "hint")
+FINGERPRINT = hashlib.sha256(repr(TUNED).encode()).hexdigest()[:8]

@@ -1,0 +1,71 @@
+"""A true copy stays found, however often its text is attested and wherever it is quoted."""
+
+from random import Random
+
+import pytest
+from scribes import chapter, compose, copy, fragment
+
+from gabari import Fragment, Workspace
+
+
+def bits(workspace, lines, id="C1"):
+    return workspace.align(Fragment(**fragment("T.1", lines)), id).hit.score
+
+
+@pytest.mark.parametrize("composite", [True, False])
+def test_the_witnesses_of_a_text_are_no_rivals_of_one_another(searching, library, composite):
+    random = Random(2)
+    text = compose(random, 60)
+    parts = [(0, 60)] * composite + [(0, 35), (15, 55), (20, 45), (25, 32), (26, 60), (27, 29)]
+    witnesses = [chapter(f"W{n}", copy(random, text[top:end])) for n, (top, end) in enumerate(parts)]
+    alone, among = (
+        searching(library.chapters + some, library.fragments) for some in (witnesses[:1], witnesses)
+    )
+    assert bits(among, text[26:29], "W0") == pytest.approx(bits(alone, text[26:29], "W0"), rel=0.15)
+
+
+def test_a_formula_stays_one_among_many_witnesses(searching, library):
+    random = Random(5)
+    formula = compose(random, 2)
+    texts = [compose(random, 30) + formula for _ in range(3)]
+    chapters = [chapter(f"D{n}.{k}", text) for n, text in enumerate(texts) for k in range(6)]
+    assert bits(searching(chapters, library.fragments), formula, "D0.0") < 10
+
+
+def test_a_tablet_with_excerpts_of_two_texts_does_not_make_them_one(searching, library):
+    one, two = library.texts["C1"], library.texts["C2"]
+    with searching([*library.chapters, chapter("C9", one[:5] + two[:5])], []).reading() as corpus:
+        assert len(set(corpus.inputs.collated().family.tolist())) == 4
+
+
+@pytest.mark.parametrize(("lines", "copies", "variants"), [(2, 40, 0), (2, 40, 0.08), (6, 3, 0.05)])
+def test_copies_of_one_passage_are_no_stock_phrase(searching, library, lines, copies, variants):
+    random, passage = Random(3), library.texts["C3"][20 : 20 + lines]
+    others = [fragment(f"U.{n}", copy(random, passage, variants)) for n in range(copies)]
+    alone, among = (searching(library.chapters, library.fragments + some) for some in ([], others))
+    assert bits(among, passage, "C3") > 0.9 * bits(alone, passage, "C3")
+
+
+@pytest.mark.parametrize("place", [0, 13, 30])
+def test_an_excerpt_is_judged_where_it_stands(searching, library, place):
+    host, quoted = compose(Random(4), 30), library.texts["C1"][22:23]
+    tablet = fragment("T.1", host[:place] + quoted + host[place:])
+    workspace = searching(library.chapters, [*library.fragments, tablet])
+    hits = {hit.fragment: hit for hit in workspace.sweep("C1")}
+    assert (hits["T.1"].confidence, hits["T.1"].fragment_lines) == ("strong", str(place + 1))
+    assert hits["T.1"].flags == workspace.identify("T.1")[0].flags == ("excerpt",)
+    assert hits["K.1"].flags == ()
+
+
+def test_an_excerpt_pays_a_bit_for_twice_the_places(searching, library):
+    host, quoted = compose(Random(4), 255), library.texts["C1"][22:24]
+    workspace = searching(library.chapters, library.fragments)
+    short, long = (bits(workspace, host[:3] + quoted + host[3:size]) for size in (15, 255))
+    assert short - long == pytest.approx(4, abs=0.1)
+
+
+def test_stored_arrays_are_named_by_the_tuned_numbers(stocked):
+    from indexer.core.parameters import FINGERPRINT
+
+    names = [path.name for path in Workspace(stocked.workspace).folder.rglob("*.arrays")]
+    assert names and all(FINGERPRINT in name for name in names)
