@@ -160,16 +160,21 @@ def _grid(placed: Sequence[tuple[Copy, list[int]]], table: SignTable | None) -> 
     copies = [copy for copy in copies if copy.role != "edited"]
     preserved = list(map(_preserved, copies, sides))
     source = _sources(copies, preserved)
-    new = {
-        column for column, n in source.items() if copies[n].role == "new" and preserved[n][column]
-    } - edited
     base = {column: preserved[n][column] for column, n in source.items()}
+    inside = _extent(copies, sides)
+    for n, own in enumerate(preserved):
+        # Beyond the end of a whole line, a piece that agrees in nothing is more likely misplaced than new.
+        if copies[n].role == "new" and not any(
+            source[c] != n and sign == base[c] != "" for c, sign in own.items()
+        ):
+            base |= {column: "" for column in own if column not in inside and source[column] == n}
+    new = {column for column, n in source.items() if copies[n].role == "new" and base[column]} - edited
     rows = [
         Row(copy.siglum, label(copy.line), _cells(side, copy.line.ends_in_gap, _marks(own, base, new), table))
         for copy, side, own in zip(copies, sides, preserved, strict=True)
     ]
     if len(rows) > 1:
-        composite, broken = _composite(copies, sides, source, base)
+        composite, broken = _composite(copies, sides, source, base, inside)
         rows.insert(0, Row("", "", _cells(composite, broken, dict.fromkeys(new, "new"), table)))
     used = [
         n
@@ -177,6 +182,17 @@ def _grid(placed: Sequence[tuple[Copy, list[int]]], table: SignTable | None) -> 
         if any(map(_shows, column))
     ]
     return [Row(row.siglum, row.label, [row.cells[n] for n in used]) for row in rows]
+
+
+def _extent(copies: Sequence[Copy], sides: Sequence[Side]) -> range:
+    """The columns between the line's two ends, as far as a known witness has those."""
+    known = [(copy, side) for copy, side in zip(copies, sides, strict=True) if copy.role == "known"]
+    filled = [(copy, [n for n, position in enumerate(side) if position]) for copy, side in known]
+    start = min((own[0] for copy, own in filled if copy.opens), default=0)
+    return range(
+        start,
+        max((own[-1] + 1 for copy, own in filled if copy.closes), default=len(sides[0]) if sides else 0),
+    )
 
 
 def _shows(cell: Cell) -> bool:
@@ -206,18 +222,18 @@ def _marks(own: dict[int, str], base: dict[int, str], new: set[int]) -> dict[int
 
 
 def _composite(
-    copies: Sequence[Copy], sides: Sequence[Side], source: dict[int, int], base: dict[int, str]
+    copies: Sequence[Copy], sides: Sequence[Side], source: dict[int, int], base: dict[int, str], inside: range
 ) -> tuple[Side, bool]:
     """The composite line, and whether it ends in a gap. It has no restorations."""
     composite: Side = [None] * len(sides[0])
     lost, last = False, -1
     for column in range(len(composite)):
         having = [(n, own) for n, side in enumerate(sides) if (own := side[column])]
-        chosen = sides[source[column]][column] if column in source else None
-        if column not in source and any(own.state != RESTORED for _, own in having):
+        chosen = sides[source[column]][column] if base.get(column) else None
+        if column in inside and column not in source and any(own.state != RESTORED for _, own in having):
             chosen = Position(ILLEGIBLE, "", PRESERVED, False)
         if chosen is None:
-            lost |= column not in source
+            lost |= column in inside and column not in source
             continue
         # A witness's gap is closed if another has the signs on both sides of it.
         bridged = any(

@@ -205,7 +205,10 @@ def _witness(
         if line.bits > 0 and line.siglum in index:
             aligned[len(before), line.line] = index[line.siglum], line.manuscript_line
     text = as_manuscript(fragment, museum_number=fragment.id)
-    return Witness(text, status, "machine-read" * fragment.machine_read)
+    remarks = [f"{found.hit.score:.1f} bits"] * (status == "on trial") + [
+        "machine-read"
+    ] * fragment.machine_read
+    return Witness(text, status, ", ".join(remarks))
 
 
 def _with_colophons(witnesses: Sequence[Witness]) -> list[Witness]:

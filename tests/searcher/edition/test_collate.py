@@ -96,6 +96,14 @@ def test_pieces_fill_the_text_and_what_they_alone_give_is_marked(ws):
     assert stray.heading == "Other lines of BM.7" and "inferred" in edition.notes[0]
 
 
+def test_a_stray_line_adds_nothing_to_a_whole_one(ws):
+    text = Library().texts["C2"]
+    piece = Fragment(id="Q.1", signs=written([*text[1:3], ["ABZ500", "ABZ501"], *text[4:6]]))
+    (line,) = ws.collate("C2", trying=piece, lines="4").lines
+    assert [row.siglum for row in line.rows] == ["", "M1", "Q.1"]
+    assert line.rows[0].text == line.rows[1].text and not marked(line.rows[2], "new")
+
+
 def test_a_witness_without_readings_borrows_them(ws):
     piece = Fragment(
         id="Q.1", signs="ABZ13 ABZ381 ABZ151 ABZ366 ABZ461\nABZ354 ABZ61 ABZ5 ABZ75 ABZ449 ABZ537 ABZ537"
