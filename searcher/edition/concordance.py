@@ -14,7 +14,7 @@ from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
 from indexer.index import phrases
 from indexer.index.catalogue import Filter
-from indexer.text.documents import RESTORED, Chapter, Fragment, Line, Manuscript
+from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript
 from indexer.text.names import has_prefix
 from indexer.text.sign_table import SignTable
 from searcher import display
@@ -241,6 +241,8 @@ def _occurrences(
 def _in_context(line: Line, start: int, stop: int, table: SignTable | None) -> tuple[str, str, str]:
     """The running text before, of and after these positions. A reading of several signs is not cut."""
     left, right = max(0, start - CONTEXT), stop + CONTEXT
+    while left and line.positions[left].reading == CONTINUED:
+        left -= 1
     whole = right >= len(line.positions)
     parts = spaced(words(line.positions[left:right], whole and line.ends_in_gap, table))
     first, last = 2 * (start - left) + 1, 2 * (stop - left)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from indexer.arrays.lattice import flatten
 from indexer.background.colophons import colophon_lines
-from indexer.core.errors import InputError
+from indexer.core.errors import InputError, UnknownName
 from indexer.formats.atf.typography import plain
 from indexer.text.documents import (
     DAMAGED,
@@ -25,7 +25,7 @@ from indexer.text.documents import (
     Manuscript,
     as_manuscript,
 )
-from indexer.text.names import in_order
+from indexer.text.names import in_order, spellings
 from indexer.text.sign_table import SignTable
 from searcher import display
 from searcher.alignment.lacunae import SHORT, usual_length
@@ -154,7 +154,7 @@ def score_edition(
     corpus: Corpus, named: str | Chapter, trying: str | Fragment | Sequence[str | Fragment], lines: str | None
 ) -> ScoreEdition:
     """`trying` are pieces that nobody has accepted yet; `lines` selects, as in `20-45`."""
-    chapter = corpus.chapter(named) if isinstance(named, str) else named
+    chapter = _chapter(corpus, named) if isinstance(named, str) else named
     trying = [trying] if isinstance(trying, str | Fragment) else trying
     written = [text for text in chapter.manuscripts if text.signs.strip() or text.states]
     # The text of a composite edition stands above each line already.
@@ -175,6 +175,16 @@ def score_edition(
     return ScoreEdition(
         chapter.id, chapter.name, witnesses, chosen, _notes(chosen, witnesses), corpus.signs()
     )
+
+
+def _chapter(corpus: Corpus, name: str) -> Chapter:
+    try:
+        return corpus.chapter(name)
+    except UnknownName as error:
+        if not spellings(name, corpus.backend.index.fragment_ids()):
+            raise
+        hint = f"For its duplicates, name group:{name}. To try it in a chapter, give that and --with {name}."
+        raise UnknownName(error.message, hint) from None
 
 
 def _pieces(

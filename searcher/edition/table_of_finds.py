@@ -16,12 +16,12 @@ IN_PRINT = {
     "Fragment": 2.8,
     "Lines": 2.6,
     "Text": 4.8,
-    "Lines there": 3.4,
+    "Its lines (closest manuscript)": 3.4,
     "Bits": 1.4,
-    "Lines added": 1.5,
-    "Signs added": 1.5,
+    "Lines added": 1.8,
+    "Signs added": 1.8,
     "Decision": 3.4,
-    "Note": 4.3,
+    "Note": 3.7,
 }
 """Each column's centimetres."""
 WIDEST_COLUMN = 45

@@ -10,7 +10,7 @@ import sign_table
 from scribes import Library, compose, copy, patch, written
 
 from benchmarks import line_links
-from gabari import Chapter, Fragment, InputError, Manuscript, Workspace
+from gabari import Chapter, Fragment, InputError, Manuscript, UnknownName, Workspace
 
 SCORE = r"""
 &Hymn = A <q>hymn & 100% \more
@@ -40,6 +40,8 @@ def ws(tmp_path_factory):
     ]
     library.fragments[0]["signs"] = written(text[14:23])
     library.fragments.append({"id": "K.9", "signs": written(text[19:26])})
+    unedited = compose(Random(9), 14)
+    library.fragments += [{"id": f"Sm.{n}", "signs": written(unedited[n : n + 10])} for n in (1, 4)]
     (folder / "hymn.atf").write_text(SCORE, "utf-8")
     workspace, files = Workspace(folder / "workspace"), library.files(folder)
     workspace.add(
@@ -94,6 +96,13 @@ def test_pieces_fill_the_text_and_what_they_alone_give_is_marked(ws):
         composite = lines[n].rows[0]
         assert len(marked(composite, "new")) == len(text[n]) - old and "x" not in composite.text.split()
     assert stray.heading == "Other lines of BM.7" and "inferred" in edition.notes[0]
+
+
+def test_a_group_is_collated_as_a_chapter_is(ws):
+    lines = ws.collate("group:Sm.4").lines
+    assert [len(line.sources) for line in lines] == [1] * 3 + [2] * 7 + [1] * 3
+    with pytest.raises(UnknownName, match=r"group:Sm\.4"):
+        ws.collate("Sm.4")
 
 
 def test_a_stray_line_adds_nothing_to_a_whole_one(ws):
