@@ -18,11 +18,11 @@ class Background(NamedTuple):
     that keeps repeating itself ends up saying nothing new."""
     stock_discount: float = 0.9
     """The part of its surprise that a sign loses in a stock phrase."""
-    stock_uses: float = 15.0
+    stock_uses: float = 7.0
     stock_corpus: float = 2_500_000.0
     """A phrase is half stock if it is used that often, in a corpus of this many signs."""
-    copied_runs: float = 8.0
-    copied_share: float = 0.45
+    copied_runs: float = 10.0
+    copied_share: float = 0.5
     copied_spread: float = 3.0
     """A text has copies if so many of its runs of four signs, and such a part of them, are equally common in
     the corpus, to within this factor."""
@@ -93,6 +93,10 @@ class Prefilter(NamedTuple):
     chapter_pseudocount: float = 500.0
     corpus_pseudocount: float = 100_000.0
     """Signs that are added to each side, in comparing how common a term is."""
+    excerpts: float = 0.1
+    long_tablet: int = 55
+    rare: float = 20.0
+    """This part more are chosen among the tablets of so many signs, by what terms weigh beyond `rare`."""
 
 
 class Seeding(NamedTuple):
@@ -167,7 +171,7 @@ class Excerpts(NamedTuple):
 
     cost: float = 4.0
     """Beside the choice of its place among the tablet's lines."""
-    one_line: float = 3.0
+    one_line: float = 4.0
     """What a lone line pays more, since it may be a turn of speech. Two lines pay half of it, and so on."""
 
 
@@ -190,7 +194,7 @@ class Hint(NamedTuple):
 
     gives: float = 10.0
     takes: float = 40.0
-    fades_at: float = 25.0
+    fades_at: float = 12.0
     """Its bounds: alone it is never `strong`. It fades as passages take over."""
     pseudocounts: tuple[float, ...] = (1500.0, 8.0, 3.0)
     """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer.arrays.jit import CORES
 from indexer.arrays.ragged import Flags, Ints
+from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter, Document
 from searcher.alignment.aligner import Aligner
 from searcher.corpus import Corpus
@@ -27,10 +28,18 @@ def candidates(
     corpus: Corpus, target: QueryProfile, score: Evidence, among: Flags, top: int, spare: int = 0
 ) -> Ints:
     """The fragments worth aligning, in the order that breaks ties."""
-    keys, weights = prefilter.terms(target.collated, target.place, corpus.backend.index.background())
+    index, tuned = corpus.backend.index, TUNED.prefilter
+    keys, weights = prefilter.terms(target.collated, target.place, index.background())
     usual = prefilter.how_many(target.collated, target.place, len(among))
     count = len(among) if score.exhaustive else max(usual, 2 * top) + spare
-    return np.sort(corpus.backend.index.top_candidates(keys, weights, among, count).ordinals)
+    chosen = index.top_candidates(keys, weights, among, count).ordinals
+    # An excerpt is lost in the sum over a long tablet, unless only the rarest terms count.
+    long, rare = among & (index.catalogue().legible >= tuned.long_tablet), weights > tuned.rare
+    long[chosen] = False
+    if len(chosen) == count and long.any() and rare.any():
+        more = index.top_candidates(keys[rare], weights[rare] - tuned.rare, long, int(tuned.excerpts * usual))
+        chosen = np.concatenate([chosen, more.ordinals])
+    return np.sort(chosen)
 
 
 def evidence_hits(corpus: Corpus, result: ScoredBatch, chapter: Chapter, ordinals: Ints) -> list[Hit]:
