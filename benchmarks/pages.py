@@ -1,7 +1,9 @@
-"""The two pages, as their users meet them: an exported queue in Chromium, and that of `gabari serve`."""
+"""The pages as their users meet them: an exported queue in Chromium, and the workbench."""
 
+import re
 import shutil
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,11 +19,11 @@ CLOCK = """addEventListener("keydown", event => window.wait = new Promise(done =
 
 
 @contextmanager
-def browser(file: str) -> Iterator[Page]:
+def browser(where: str) -> Iterator[Page]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.add_init_script(CLOCK)
-        page.goto(Path(file).resolve().as_uri())
+        page.goto(where if where.startswith("http") else Path(where).resolve().as_uri())
         yield page
 
 
@@ -31,13 +33,14 @@ def press(page: Page, key: str) -> float:
 
 
 class Served:
-    """The server, and the requests that its page makes."""
+    """The workbench's server with its first page open, and the requests that its pages make."""
 
     def __init__(self, command: str) -> None:
         self.server = subprocess.Popen(command.split(), stdout=subprocess.PIPE, text=True)
-        self.client = httpx.Client(
-            base_url=self.server.stdout.readline().strip(), timeout=300, trust_env=False
-        )
+        self.url = self.server.stdout.readline().strip()
+        self.site = self.url.partition("/?")[0]
+        self.client = httpx.Client(base_url=self.site, timeout=300, trust_env=False, follow_redirects=True)
+        self.get(self.url)
 
     def __enter__(self) -> Self:
         return self
@@ -46,14 +49,35 @@ class Served:
         self.server.terminate()
         self.server.wait()
 
-    def _post(self, path: str, content: bytes = b"", **query: str) -> Any:
-        return self.client.post(path, params=query, content=content).raise_for_status().json()
+    def get(self, path: str, **query: str) -> str:
+        """A page, once it is ready."""
+        answer = self.client.get(path, params=query or None).raise_for_status()
+        while answer.status_code == 202:
+            job = re.search('id="waiting" data-job="(.*?)"', answer.text)[1]
+            answer = self.client.get(answer.url.copy_set_param("job", job)).raise_for_status()
+        return answer.text
+
+    def post(self, path: str, **content: Any) -> Any:
+        return self.client.post(path, **content).raise_for_status().json()
+
+    def _await(self, job: str) -> None:
+        while 'data-state="running"' in (shown := self.get(f"/jobs/{job}")):
+            time.sleep(0.05)
+        if 'data-state="done"' not in shown:
+            raise RuntimeError(shown)
 
     def open(self, photo: str) -> None:
-        self.photo = self._post("open", Path(photo).read_bytes(), name=Path(photo).name)["id"]
+        """Drop a photo, and wait for its reading."""
+        self.photo = self.post("/photos", files={"files": (Path(photo).name, Path(photo).read_bytes())})[
+            "link"
+        ]
+        if job := re.search('data-job="([0-9a-f]+)"', self.get(self.photo)):
+            self._await(job[1])
 
     def classify(self, box: str) -> None:
-        self._post("classify", photo=self.photo, box=box)
+        """Draw a box."""
+        new = {"box": [round(float(n)) for n in box.split(",")], "line": 0, "signs": []}
+        self.post(f"{self.photo}/boxes", json={"new": new})
 
     def read(self) -> None:
-        self._post("read", photo=self.photo)
+        self._await(self.post(f"{self.photo}/read")["job"])

@@ -23,13 +23,20 @@ if TYPE_CHECKING:
 
 class Reviews(Holdings):
     def candidates(
-        self, *queries: str | Document, progress: Progress = silent, **options: Unpack[Options]
+        self,
+        *queries: str | Document,
+        related: bool = False,
+        progress: Progress = silent,
+        **options: Unpack[Options],
     ) -> "ExportContents":
-        """What `export` would write: the hits of chapters, groups or fragments, each with its alignment."""
+        """What `export` would write: the hits of chapters, groups or fragments, each with its alignment.
+
+        `related` adds a chapter's chains, and the pairs that hold a group together.
+        """
         from searcher.exchange.contents import gather
 
         with self.reading() as corpus:
-            return gather(corpus, queries, Settings.of(**options), progress)
+            return gather(corpus, queries, Settings.of(**options), progress, related=related)
 
     def export(
         self,

@@ -1,1 +1,1 @@
-"""The local page on which a scholar opens a photo and has its signs read."""
+"""The workbench: the whole of gabari in a browser, for one scholar on one machine."""

@@ -1,106 +1,137 @@
-"""The page's HTTP server. It answers this machine's own browser and its own page, and nobody else."""
+"""The workbench's server. It answers only on this machine, only its own pages, and only with its token."""
 
-import json
-from collections.abc import Callable
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import logging
+import secrets
+import socket
+from contextlib import suppress
 from importlib.resources import files
-from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from pathlib import Path
+from threading import Thread
 
-from gabari.web.photo_api import PhotoApi
+import waitress
+from flask import (
+    Flask,
+    abort,
+    redirect,
+    render_template,
+    request,
+    send_from_directory,
+)
+from flask.typing import ResponseReturnValue
+from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
+from werkzeug import Response
+
+from gabari.web import actions, pages, photos
+from gabari.web.context import Bench, StillWorking, explained, reviewer
+from gabari.workspace import Workspace
 from indexer.core.errors import GabariError, InputError
+from searcher.alignment.notation import typeset
+from searcher.exchange.html import cards
+from searcher.review import ebl_urls
 
 ADDRESS = "127.0.0.1"
-MAX_UPLOAD_BYTES = 100 << 20
-FILES = {
-    "/": ("page.html", "text/html; charset=utf-8"),
-    "/page.css": ("page.css", "text/css; charset=utf-8"),
-    "/page.js": ("page.js", "text/javascript; charset=utf-8"),
-}
+MAX_UPLOAD_BYTES = 500 << 20
+THREADS = 8
 HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+SHARED_FILES = {
+    "review.css": "searcher.exchange.html",
+    "review.js": "searcher.exchange.html",
+    "display.css": "searcher.display",
+}
+"""What the workbench has in common with exported files, and the package of each."""
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self, desk: PhotoApi, port: int) -> None:
+class Server:
+    """Listens from the moment it is made. `url` has the token, and `run` answers until Ctrl-C."""
+
+    def __init__(self, workspace: Workspace, port: int, *, model: Path | None, reviewer: str | None) -> None:
         try:
-            super().__init__((ADDRESS, port), Handler)
+            self._socket = socket.create_server((ADDRESS, port))
         except OSError as error:
             hint = "Choose another with --port, or any free one with --port 0."
             raise InputError(f"cannot listen on port {port}: {error.strerror}", hint) from None
-        self.desk = desk
-        self.url = "http://{}:{}/".format(*self.socket.getsockname())
-        suffix = "" if self.server_port == 80 else f":{self.server_port}"
-        self.hosts = {ADDRESS + suffix, "localhost" + suffix}
+        port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
+        self.url = f"http://{ADDRESS}:{port}/?token={token}"
+        self._bench = Bench(workspace, model, reviewer)
+        self._app = _application(self._bench)
+        _guard(self._app, port, token)
+
+    def run(self) -> None:
+        Thread(target=self._warm_up, daemon=True).start()
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        limits = {"threads": THREADS, "max_request_body_size": MAX_UPLOAD_BYTES}
+        waitress.create_server(self._app, sockets=[self._socket], **limits).run()
+
+    def _warm_up(self) -> None:
+        """Load the compiled search while the scholar is still opening her browser."""
+        with suppress(GabariError):
+            self._bench.workspace.sweep_many(self._bench.workspace.ids("chapter")[:1])
 
 
-class Handler(BaseHTTPRequestHandler):
-    server: Server
-    timeout = 60
+def _application(bench: Bench) -> Flask:
+    app, shared = Flask(__package__), cards.environment()
+    app.extensions["gabari"] = bench
+    app.config["MAX_UPLOAD_BYTES"] = MAX_UPLOAD_BYTES
+    app.config["MAX_FORM_PARTS"] = 10_000
+    loader = ChoiceLoader([PackageLoader("gabari.web"), PackageLoader("searcher.exchange.html", "")])
+    app.jinja_options = {"loader": loader, "undefined": StrictUndefined, "trim_blocks": True}
+    app.jinja_env.globals |= shared.globals | {
+        "bench": bench,
+        "reviewer": reviewer,
+        "ebl": ebl_urls,
+        "typeset": typeset,
+    }
+    app.add_url_rule("/shared/<name>", "shared", _shared)
+    for module in (pages, actions, photos):
+        app.register_blueprint(module.routes)
+    app.register_error_handler(Exception, _failed)
+    app.register_error_handler(
+        StillWorking, lambda slow: (render_template("waiting.html", job=slow.job), 202)
+    )
+    return app
 
-    def do_GET(self) -> None:
-        self._answer(self._get)
 
-    def do_POST(self) -> None:
-        self._answer(self._post)
+def _shared(name: str) -> Response:
+    return send_from_directory(str(files(SHARED_FILES.get(name) or abort(404))), name)
 
-    def _answer(self, route: Callable[[str, dict[str, str]], None]) -> None:
-        # Another site can make the browser call here, by a form or by pointing its own name at 127.0.0.1.
-        host = self.headers.get("Host", "").lower()
-        try:
-            if host not in self.server.hosts or self.headers.get("Origin") not in (None, f"http://{host}"):
-                self._refuse(HTTPStatus.FORBIDDEN, "this page answers only itself", f"Open {self.server.url}")
-            else:
-                url = urlsplit(self.path)
-                route(url.path, dict(parse_qsl(url.query)))
-        except GabariError as error:
-            self._refuse(HTTPStatus.BAD_REQUEST, error.message, error.hint)
-        except ConnectionError:
-            pass  # the page was closed before its answer was ready
 
-    def _get(self, path: str, query: dict[str, str]) -> None:
-        if path in FILES:
-            name, kind = FILES[path]
-            self._send((files("gabari.web") / "static" / name).read_bytes(), kind)
-        elif path == "/preview":
-            self._send(self.server.desk.preview(query.get("photo", "")), "image/jpeg")
-        else:
-            self._not_found()
+def _failed(error: Exception) -> ResponseReturnValue:
+    """A failure as a page or, for a script's request, as text to show where the reader is looking."""
+    status, message, hint = explained(error)
+    if request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate" or request.method == "POST":
+        return Response(f"{message}. {hint}".strip(), status, mimetype="text/plain")
+    return render_template("error.html", message=message, hint=hint), status
 
-    def _post(self, path: str, query: dict[str, str]) -> None:
-        desk, length = self.server.desk, self.headers.get("Content-Length", "0")
-        if not length.isdecimal() or len(length) > 20 or int(length) > MAX_UPLOAD_BYTES:
-            message = f"the photo is larger than {MAX_UPLOAD_BYTES >> 20} MB"
-            self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message, "Save it as a JPEG.")
-        elif path == "/open":
-            self._json(desk.open(self.rfile.read(int(length)), query.get("name", "the photo")))
-        elif path == "/classify":
-            self._json(desk.classify(query.get("photo", ""), query.get("box", "")))
-        elif path == "/read":
-            self._json(desk.read(query.get("photo", "")))
-        else:
-            self._not_found()
 
-    def _not_found(self) -> None:
-        self._refuse(HTTPStatus.NOT_FOUND, "no such page", f"Open {self.server.url}")
+def _guard(app: Flask, port: int, token: str) -> None:
+    """Keep out other sites, which a browser lets call here, and the other users of this machine."""
+    hosts, cookie = {host + f":{port}" * (port != 80) for host in (ADDRESS, "localhost")}, f"gabari-{port}"
 
-    def _refuse(self, status: HTTPStatus, message: str, hint: str) -> None:
-        self._json({"error": message, "hint": hint}, status)
+    def is_token(text: str) -> bool:
+        return secrets.compare_digest(text.encode(errors="replace"), token.encode())
 
-    def _json(self, value: Any, status: HTTPStatus = HTTPStatus.OK) -> None:
-        self._send(json.dumps(value).encode(), "application/json", status)
+    @app.before_request
+    def check() -> Response | None:
+        host = request.headers.get("Host", "").lower()
+        if host in hosts and request.method == "GET" and is_token(request.args.get("token", "")):
+            answer = redirect("/")
+            answer.set_cookie(cookie, token, httponly=True, samesite="Strict")
+            return answer
+        own_page = request.origin in (None, f"http://{host}")
+        own_page &= request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+        if not (host in hosts and own_page and is_token(request.cookies.get(cookie, ""))):
+            refusal = "Open the whole address that `gabari serve` printed. It changes with each start."
+            return Response(refusal, 403, mimetype="text/plain")
+        return None
 
-    def _send(self, body: bytes, kind: str, status: HTTPStatus = HTTPStatus.OK) -> None:
-        self.send_response(status)
-        for name, value in {**HEADERS, "Content-Type": kind, "Content-Length": str(len(body))}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """The terminal is the scholar's, not a log."""
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response

@@ -15,6 +15,9 @@ from indexer.text.sign_table import SignTable
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.line_cache import Lines
 from searcher.corpus import Corpus
+from searcher.groups.assembly import PREFIX
+from searcher.groups.chains import chains
+from searcher.groups.group import holding_together
 from searcher.overlap import Overlap
 from searcher.profile.coverage import Coverage, coverage
 from searcher.results import Alignment, Hit, Match, Queue
@@ -115,10 +118,10 @@ class Section:
 
     @property
     def is_group(self) -> bool:
-        return self.query.id.startswith("group:")
+        return self.query.id.startswith(PREFIX)
 
 
-def _swept(corpus: Corpus, swept: Swept) -> Section:
+def _swept(corpus: Corpus, swept: Swept, settings: Settings, related: bool) -> Section:
     queue = swept.queue
     candidates = [
         Candidate(found, decisions.case(corpus.backend, found.hit.chapter, found.hit.fragment).standing())
@@ -127,7 +130,23 @@ def _swept(corpus: Corpus, swept: Swept) -> Section:
     covered = coverage(corpus.inputs.target(swept.chapter))
     only_signs = not swept.chapter.edition and swept.chapter.id in waiting_chapters(corpus.backend.documents)
     left_out = queue.hidden, queue.seen, queue.best_unlisted
-    return Section(swept.chapter, covered, candidates, *left_out, only_signs)
+    section = Section(swept.chapter, covered, candidates, *left_out, only_signs)
+    if not related:
+        return section
+    links = _closest(holding_together(corpus, queue.query)) if section.is_group else ()
+    return replace(
+        section, links=_pairs(corpus, links), chains=_pairs(corpus, chains(corpus, queue, settings.only))
+    )
+
+
+def _closest(links: Iterable[Match]) -> Iterator[Match]:
+    """Of a group's links, which come best first, those that tie two of its parts together."""
+    parts: dict[str, set[str]] = {}
+    for link in links:
+        one, other = (parts.setdefault(id, {id}) for id in (link.query, link.match))
+        if one is not other:
+            parts |= dict.fromkeys(whole := one | other, whole)
+            yield link
 
 
 def _pairs(corpus: Corpus, matches: Iterable[Match], query: Fragment | None = None) -> list[Candidate]:
@@ -174,12 +193,20 @@ def gather(
     settings: Settings,
     progress: Progress,
     pairs: Pairs = reviewed_search.similar,
+    *,
+    related: bool = False,
 ) -> ExportContents:
-    """A section for each chapter or group, and then for each fragment: by default, with its duplicates."""
+    """A section for each chapter or group, and then for each fragment: by default, with its duplicates.
+
+    `related` adds the chains and a group's links, which take a search for each strong hit.
+    """
     named = (corpus.document(name, "chapter") if isinstance(name, str) else name for name in names)
     queries = list({query.id: query for query in named}.values())
     chapters = [query for query in queries if isinstance(query, Chapter)]
-    sections = [_swept(corpus, one) for one in reviewed_search.sweep(corpus, chapters, settings, progress)]
+    sections = [
+        _swept(corpus, one, settings, related)
+        for one in reviewed_search.sweep(corpus, chapters, settings, progress)
+    ]
     sections += (_paired(corpus, q, pairs(corpus, q, settings)) for q in queries if isinstance(q, Fragment))
     titles = {chapter.id: chapter.name for chapter in chapters}
     rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}

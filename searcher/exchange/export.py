@@ -59,7 +59,8 @@ def export(
             "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
         )
     check_output(output)
-    whole = contents.gather(corpus, chapters, settings, progress, listed)
+    related = suffix.startswith(".htm") and len(chapters) == 1 and not settings.new
+    whole = contents.gather(corpus, chapters, settings, progress, listed, related=related)
     sections = whole.sections
     # News is exported once only, so the file of an earlier run is never lost to a later one.
     if whole.candidates or not (settings.new and output.is_file()):

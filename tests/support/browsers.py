@@ -1,6 +1,7 @@
 """Debian's browsers. `visit` opens a page in Chromium, and under `in_both` in Firefox too."""
 
 import shutil
+import subprocess
 import time
 from contextlib import contextmanager
 from functools import cache
@@ -59,6 +60,17 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@contextmanager
+def serving(gabari, *words):
+    """Runs `gabari serve` on this command's workspace, and gives the address that it prints."""
+    words = "serve", "--port", 0, "--reviewer", "Ann", *words
+    with gabari.start(*words, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """`gabari serve`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -8,9 +8,6 @@ from typer import Option
 from gabari.cli import terminal
 from gabari.cli.commands.photos import Model
 from gabari.cli.options.common import Where, grouped
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
@@ -20,13 +17,16 @@ app = typer.Typer()
 def serve(
     where: Where,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8642,
+    reviewer: Annotated[
+        str | None,
+        Option(envvar="GABARI_REVIEWER", help="Who signs the decisions.  [default: the login name]"),
+    ] = None,
     model: Model = None,
 ) -> None:
-    """Offer a page on this computer for reading photos."""
-    from gabari.web.photo_api import PhotoApi
+    """Work in a browser: search, review, collate and read photos."""
     from gabari.web.server import Server
 
-    with Server(PhotoApi(where.opened(), model), port) as server:
-        print(server.url, flush=True)
-        terminal.note("Open this address in a browser. Ctrl-C stops the page.")
-        server.serve_forever()
+    server = Server(where.opened(), port, model=model, reviewer=reviewer)
+    print(server.url, flush=True)
+    terminal.note("Open this address in a browser, and keep it to yourself. Ctrl-C stops the workbench.")
+    server.run()

@@ -38,6 +38,7 @@ FLAGS = {
     Flag.SET_ASIDE: "accepted, but its text has changed and no longer bears that out",
     Flag.TEXT_CHANGED: "its signs changed since it was last sent",
     Flag.CONFIDENCE_ROSE: "more likely than when it was last sent",
+    Flag.QUERY_MACHINE_READ: "the lower text is machine-read: many signs may be wrong",
     Flag.MACHINE_READ: "machine-read from a photo: many signs may be wrong",
 }
 STILL_NEW = {Flag.MACHINE_READ, Flag.TEXT_CHANGED, Flag.CONFIDENCE_ROSE}
@@ -108,7 +109,8 @@ def label_width(rows: list[Row]) -> int:
 def left_out(section: Section) -> str:
     hidden = f"hidden: {hidden_in_words(section.hidden)}" if section.hidden else ""
     seen = f"{section.seen:,} sent before" if section.seen else ""
-    rest = "" if section.best_unlisted is None else f"the rest have at most {section.best_unlisted:.1f} bits"
+    best = section.best_unlisted or 0
+    rest = f"the rest have at most {best:.1f} bits" if best > 0 else ""
     return " · ".join(filter(None, [hidden, seen, rest]))
 
 

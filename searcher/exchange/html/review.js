@@ -45,9 +45,7 @@ const loose = name =>
 // `keeper.work(pair)` gives { decision, note }. `record(pair, work)` and `undo(pair, before, after)` change it.
 // A pair is a card's data: its chapter, fragment and text version. `settled(work)` may complete what is recorded.
 function review(keeper) {
-  const cards = $$("article:has(footer)");
-  const homes = new Map();
-  const pointers = new Map(cards.map(card => [card, []]));
+  const [cards, homes, pointers] = [[], new Map(), new Map()];
   const steps = stored(`steps ${keeper.scope}`) ?? [];
   let [order, current, readyTimer, lastClick] = [cards, null];
 
@@ -343,11 +341,22 @@ function review(keeper) {
   const clearBar = () => document.documentElement.style.setProperty("--bar", `${$("bar").offsetHeight}px`);
   new ResizeObserver(clearBar).observe($("bar"));
 
-  for (const link of $$("a[href^='#hit-']")) pointers.get($(link.hash.slice(1)))?.push(link);
-  for (const card of cards) if (Object.values(workOn(card)).some(Boolean)) draw(card);
+  // Takes charge of the cards that have come into the page.
+  function adopt() {
+    const fresh = $$("article:has(footer)").filter(card => !pointers.has(card));
+    for (const card of fresh) pointers.set(card, []);
+    for (const link of $$("a[href^='#hit-']")) pointers.get($(link.hash.slice(1)))?.push(link);
+    for (const card of fresh) if (Object.values(workOn(card)).some(Boolean)) draw(card);
+    cards.push(...fresh);
+    filter();
+    tally();
+    follow();
+  }
+
+  const view = history.state ?? { card: location.hash.slice(1) || keeper.place?.() };
   history.scrollRestoration = "manual";
   clearBar();
-  tally();
-  restore(history.state ?? { card: location.hash.slice(1) || keeper.place?.() });
-  return { redraw, show };
+  adopt();
+  restore(view);
+  return { redraw, show, adopt };
 }

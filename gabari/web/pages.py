@@ -1,0 +1,168 @@
+"""The workbench's pages of texts. Each has an address of its own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from gabari.web.context import awaited, listing, with_cards, workspace
+from gabari.workspace import Workspace
+from indexer.core.errors import InputError, UnknownName
+from indexer.index.catalogue import Filter
+from indexer.store.database import Database
+from indexer.text import names
+from indexer.text.documents import Chapter, Document, Fragment
+from searcher.alignment.notation import label, running_text, typeset
+from searcher.exchange.contents import Candidate, ExportContents
+from searcher.search.settings import Options
+
+ROWS = 200
+"""A phrase's matches, or groups, on one page."""
+CHAPTERS = 5
+"""Of a fragment, when weak hits are asked for."""
+
+routes = Blueprint("pages", __name__)
+
+
+def address(document: Document) -> str:
+    return url_for("pages.chapter" if isinstance(document, Chapter) else "pages.fragment", id=document.id)
+
+
+@routes.get("/")
+def home() -> str:
+    ws = workspace()
+    if not (ws.opensearch or Database.exists(ws.folder)):
+        return render_template("home.html", status=None)
+    status, titles = awaited("Opening the workspace", lambda _: (ws.status(), ws.titles()))
+    return render_template("home.html", status=status, titles=titles)
+
+
+@routes.get("/document")
+def document() -> ResponseReturnValue:
+    return redirect(address(workspace().document(request.args["id"], first="chapter")))
+
+
+@routes.get("/chapter")
+def chapter() -> str:
+    ws, name, options = workspace(), request.args["id"], listing()
+    contents = awaited(
+        "Sweeping", lambda progress: ws.candidates(ws.chapter(name), progress=progress, **options)
+    )
+    return with_cards("queue.html", contents, chapter=contents.sections[0].query)
+
+
+@routes.get("/related")
+def related() -> str:
+    """The part below a queue: its chains, and what holds a group together."""
+    ws = workspace()
+    return with_cards("related.html", ws.candidates(ws.chapter(request.args["id"]), related=True))
+
+
+@routes.get("/hits")
+def hits() -> str:
+    ws, options = workspace(), listing()
+    contents = awaited(
+        "Sweeping all chapters",
+        lambda progress: ws.candidates(*ws.ids("chapter"), progress=progress, **options),
+    )
+    return with_cards("queue.html", contents, chapter=None)
+
+
+@routes.get("/edition")
+def edition() -> str:
+    ws, name, lines = workspace(), request.args["id"], request.args.get("lines") or None
+    whole, html = awaited(
+        "Collating", lambda _: (ws.chapter(name), ws.collate(name, lines=lines).html(titled=False))
+    )
+    return render_template("edition.html", chapter=whole, edition=html)
+
+
+def matches(ws: Workspace, fragment: Fragment, options: Options) -> dict[str, Any]:
+    """The chapters and the duplicates of a fragment, stored or not, as `matches.html` takes them."""
+    chapters = [
+        Candidate(replace(ws.align(fragment, hit.chapter), hit=hit), ws.standing(hit.chapter, fragment.id))
+        for hit in ws.identify(fragment, top=options.get("top") and CHAPTERS)
+    ]
+    return {"contents": replace(ws.candidates(fragment, **options), titles=ws.titles()), "chapters": chapters}
+
+
+def _text(fragment: Fragment) -> Iterator[tuple[str, Markup]]:
+    signs = workspace().signs()
+    return ((label(line), typeset(running_text(line, signs))) for line in fragment.lines())
+
+
+@routes.get("/fragment")
+def fragment() -> str:
+    ws, options = workspace(), listing()
+    shown = ws.fragment(request.args["id"])
+    found = awaited("Searching", lambda _: matches(ws, shown, options))
+    return with_cards("fragment.html", fragment=shown, lines=_text(shown), stored=True, **found)
+
+
+@routes.get("/pair")
+def pair() -> str:
+    """One card, whatever its score or its decisions."""
+    ws = workspace()
+    other = ws.document(request.args["other"], first="chapter")
+    found = ws.align(request.args["id"], other)
+    one = Candidate(
+        found, ws.standing(other.id, found.fragment.id), other if isinstance(other, Fragment) else None
+    )
+    contents = ExportContents([], {}, ws.titles(), ws.signs())
+    return with_cards("pair.html", contents, one=one)
+
+
+@routes.get("/groups")
+def groups() -> str:
+    """All groups, or those of one fragment."""
+    ws, name, prefix = workspace(), request.args.get("id"), request.args.get("prefix", "").strip()
+    only, top = Filter(prefixes=[prefix] * bool(prefix)), request.args.get("top", ROWS, type=int)
+    found = awaited("Comparing all fragments", lambda progress: ws.groups(name, only=only, progress=progress))
+    shown = name and ws.fragment(name)
+    return render_template("groups.html", groups=found, top=top, fragment=shown, titles=ws.titles())
+
+
+@routes.get("/finds")
+def finds() -> str:
+    ws, name, everything = workspace(), request.args.get("id"), "all" in request.args
+    found = awaited("Listing the finds", lambda _: ws.finds(name, everything=everything))
+    chapter = name and ws.chapter(name)
+    return render_template(
+        "finds.html", finds=found, chapter=chapter, everything=everything, titles=ws.titles()
+    )
+
+
+@routes.get("/search")
+def search() -> ResponseReturnValue:
+    """An id leads to its page. Anything else is tried as a title, as a phrase and as a fragment's text."""
+    ws, typed = workspace(), request.args["q"].strip().replace("\r\n", "\n")
+    found: dict[str, Any] = {
+        "named": None,
+        "concordance": None,
+        "pasted": None,
+        "failures": [],
+        "problems": [],
+    }
+    try:
+        found["named"] = named = ws.document(typed, first="chapter")
+        if names.loose(named.id) == names.loose(typed):
+            return redirect(address(named))
+    except UnknownName as error:
+        found["failures"] += [error] * ("\n" not in typed)
+    try:
+        variants, top = "variants" in request.args, request.args.get("top", ROWS, type=int)
+        found["concordance"] = awaited("Searching", lambda _: ws.find(typed, variants=variants, top=top))
+    except InputError as error:
+        found["failures"] += [error] * ("\n" not in typed)
+    if found["named"] and not found["concordance"]:
+        return redirect(address(found["named"]))
+    if "\n" in typed or found["concordance"] is not None:
+        pasted, found["problems"] = ws.read(text=typed)
+        if pasted:
+            found |= {"pasted": pasted[0], "lines": _text(pasted[0])} | matches(ws, pasted[0], {})
+    titles = ws.titles()
+    titled = [] if found["named"] else [[*titles][n] for n in names.titled(typed, [*titles], titles)]
+    return with_cards("search.html", typed=typed, titles=titles, titled=titled, stored=False, **found)

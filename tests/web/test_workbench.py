@@ -1,0 +1,230 @@
+"""The workbench's pages of texts, in a real browser."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from browsers import card, decided, downloading, fits, in_both, serving, shown
+from conftest import Cli
+from playwright.sync_api import expect
+from queues import EPIC, HYMN, TEXT, lines, patch, signs, workspace
+
+from gabari import Workspace
+
+DEMO = Path(__file__).parents[2] / "demo"
+MARKUP = "<img src=x onerror=alert(1)>"
+UNEDITED = lines("unedited", 30)
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    gabari = Cli(tmp_path_factory.mktemp("workbench"))
+    group = (patch(f"G.{n}", UNEDITED[4 * n : 4 * n + 14 - n], 0, 9) for n in range(4))
+    ws = workspace(gabari.workspace, *group, patch(MARKUP, TEXT[20:26], notes=MARKUP))
+    with serving(gabari) as url:
+        yield ws, url
+
+
+@pytest.fixture
+def ws(served):
+    ws = served[0]
+    yield ws
+    for find in ws.finds(everything=True):
+        ws.review(find.chapter, find.fragment, "withdraw", reviewer=find.reviewer)
+
+
+@pytest.fixture
+def page(served, visit):
+    return visit(served[1])
+
+
+def search(page, text):
+    page.get_by_label("Search").fill(text)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def opened(page, name):
+    search(page, name)
+    expect(page.locator("article.current")).to_be_visible()
+
+
+def recorded(ws, page):
+    expect(page.locator("body")).to_have_attribute("data-saving", "0")
+    return {(one.fragment, one.decision, one.note, one.reviewer) for one in ws.finds(everything=True)}
+
+
+@in_both
+def test_decisions_go_into_the_workspace_and_are_undone_after_a_reload(ws, page):
+    opened(page, "gilgames")
+    first, second = shown(page)[:2]
+    page.keyboard.type("pjanseen\nin London")
+    page.keyboard.press("Escape")
+    assert recorded(ws, page) == {
+        (first, "parallel", "", "Ann"),
+        (second, "accept", "seen\nin London", "Ann"),
+    }
+    page.reload()
+    expect(page.locator(".queue .summary").first).to_contain_text("1 accepted, 1 parallel")
+    for left in (
+        {(first, "parallel", "", "Ann"), (second, "accept", "", "Ann")},
+        {(first, "parallel", "", "Ann")},
+    ):
+        with page.expect_navigation():
+            page.keyboard.type("z")
+        expect(page.locator("#toast")).to_contain_text(second)
+        assert {(f.fragment, f.decision, f.note, f.reviewer) for f in ws.finds()} == left
+    expect(page.locator("article.current")).to_have_attribute("data-fragment", second)
+
+
+def test_a_decision_can_be_cleared_and_is_signed_with_the_name_typed(ws, page):
+    ws.review(EPIC, "K.4", "reject", reviewer="Ann")
+    opened(page, "K 0004")
+    assert decided(page) == {"K.4": "reject"}
+    card(page, "K.4").get_by_role("button", name="Reject").click()
+    assert recorded(ws, page) == set()
+    page.keyboard.type("z")
+    assert recorded(ws, page) == {("K.4", "reject", "", "Ann")}
+    page.get_by_label("Your name").fill("Bö")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(card(page, "K.4").locator(".earlier")).to_contain_text("reject (Ann")
+    card(page, "K.4").get_by_role("button", name="Accept").click()
+    assert ("K.4", "accept", "", "Bö") in recorded(ws, page)
+
+
+def test_a_decision_that_fails_is_taken_back_on_its_card(ws, page):
+    ws.put([patch("Gone.1", TEXT[3:12])])
+    opened(page, EPIC)
+    ws.remove("Gone.1")
+    card(page, "Gone.1").get_by_role("button", name="Accept").click()
+    expect(card(page, "Gone.1").get_by_role("alert")).to_contain_text("Not recorded: there is no fragment")
+    assert (decided(page), recorded(ws, page)) == ({}, set())
+
+
+def test_a_fragments_duplicate_is_decided_and_listed_among_the_finds(ws, page, tmp_path):
+    opened(page, "b.1")
+    card(page, "C.1").get_by_role("button", name="Join").click()
+    assert recorded(ws, page) == {("C.1", "join", "", "Ann")}
+    page.get_by_role("link", name="Finds").click()
+    page.get_by_text("Download").click()
+    with downloading(page, tmp_path / "finds.xlsx"):
+        page.get_by_role("button", name="A workbook").click()
+    assert ws.import_decisions(tmp_path / "finds.xlsx").already_known == 1
+    page.get_by_role("link", name="join", exact=True).click()
+    expect(page.get_by_role("button", pressed=True)).to_contain_text("Join")
+    page.go_back()
+    expect(page.get_by_role("heading", name="Finds")).to_be_visible()
+
+
+def test_one_field_takes_a_phrase_a_pasted_text_or_a_slip(ws, page):
+    search(page, " ".join(TEXT[9][3:7]))
+    expect(page.locator(".concordance")).to_contain_text("K.4")
+    search(page, signs(row[1:8] for row in TEXT[16:21]))
+    expect(page.locator("article").first).to_have_attribute("data-chapter", EPIC)
+    assert page.locator("article footer").count() == 0
+    page.get_by_label("Its museum number").fill("k 4")
+    page.keyboard.press("Enter")
+    expect(page.locator("#trouble")).to_contain_text("there is a fragment K.4 already")
+    page.get_by_label("Its museum number").fill("Mine.1")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Mine.1")
+    assert ws.remove("Mine.1")
+    search(page, "Sm.77")
+    expect(page.locator("main")).to_contain_text("Did you mean Sm.7")
+
+
+def test_a_chapters_queue_and_edition_can_be_downloaded(ws, page, tmp_path):
+    opened(page, EPIC)
+    page.get_by_text("Download").click()
+    with downloading(page, tmp_path / "queue.csv"):
+        page.get_by_role("button", name="A table").click()
+    assert all(fragment in (tmp_path / "queue.csv").read_text("utf-8") for fragment in shown(page)[:3])
+    card(page, "K.4").get_by_role("link", name="9", exact=True).click()
+    expect(page.locator(":target")).to_contain_text("He who saw 9")
+    page.get_by_text("Download").click()
+    with downloading(page, tmp_path / "score.txt"):
+        page.get_by_role("button", name="As plain text").click()
+    assert "NinNA1" in (tmp_path / "score.txt").read_text("utf-8")
+
+
+def test_a_group_shows_how_its_pieces_overlap_and_becomes_a_chapter(ws, page):
+    page.get_by_role("link", name="Groups", exact=True).click()
+    page.get_by_role("link", name="G.0").click()
+    expect(page.locator(".pieces a")).to_have_text(["G.0", "G.1", "G.2", "G.3"])
+    expect(page.locator(".part article [value=join]")).to_have_count(3)
+    lefts = page.locator(".pieces a").evaluate_all("all => all.map(bar => parseFloat(bar.style.left))")
+    assert lefts == sorted(set(lefts))
+    page.get_by_label("Its title").fill(MARKUP)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
+    (kept,) = set(ws.ids("chapter")) - {EPIC, HYMN}
+    assert len(ws.chapter(kept).manuscripts) == 4 and ws.remove(kept, kind="chapter")
+
+
+def test_chains_stand_below_a_chapters_queue(page):
+    opened(page, EPIC)
+    chain = page.locator(".part", has_text="Chains").locator('[data-fragment="B.1"]')
+    expect(chain).to_have_attribute("data-chapter", "A.1")
+
+
+def test_every_page_fits_a_phone_and_keeps_text_as_text(ws, served, visit):
+    ws.review(EPIC, MARKUP, "unsure", reviewer=MARKUP, note=MARKUP)
+    page, site = visit(served[1], viewport={"width": 400, "height": 800}), served[1].partition("?")[0]
+    pages = (
+        "",
+        "hits",
+        f"chapter?id={EPIC}",
+        f"edition?id={EPIC}",
+        f"fragment?id={MARKUP}",
+        "finds?all",
+        "groups",
+    )
+    for address in (*pages, "photos", f"search?q={MARKUP}!x", f"search?q={' '.join(TEXT[21][3:6])}"):
+        assert page.goto(site + address).ok
+        expect(page.locator("#waiting")).to_have_count(0)
+        assert fits(page) and not page.locator("main img, h1 img").count(), address
+
+
+def drop(page, kind, *paths):
+    page.set_input_files("#chooser", paths)
+    page.get_by_role("button", name=kind).first.click()
+
+
+def test_an_empty_workspace_is_filled_by_files_while_other_pages_answer(gabari, visit):
+    with serving(gabari) as url:
+        page = visit(url)
+        expect(page.get_by_role("heading", level=1)).to_have_text("This workspace is empty")
+        drop(page, "The sign table", DEMO / "signs.json")
+        expect(page.locator("#tray")).to_contain_text("Added the sign table")
+        (gabari.folder / "bad.atf").write_bytes(b"\xff\xfe\x00")
+        drop(page, "Chapters", *(DEMO / "chapters").iterdir(), gabari.folder / "bad.atf")
+        expect(page.locator("#tray li.error")).to_have_text([re.compile("^bad.atf")])
+        with closing(sqlite3.connect(gabari.workspace / "workspace.sqlite")) as other_writer:
+            other_writer.execute("BEGIN IMMEDIATE")
+            drop(page, "Fragments", DEMO / "fragments/fragments.atf")
+            expect(page.locator("#tray progress")).to_be_visible()
+            page.get_by_role("link", name="gabari").click()
+            expect(page.get_by_role("link", name="Hymn to the River")).to_be_visible()
+            page.get_by_role("button", name="Cancel").first.click()
+            expect(page.locator("#tray")).to_contain_text("Stopping")
+        expect(page.locator("#tray")).to_contain_text("This was cancelled")
+        assert Workspace(gabari.workspace).ids("fragment") == []
+        drop(page, "Fragments", DEMO / "fragments/fragments.atf")
+        expect(page.locator("#tray")).to_contain_text("Added: Demo.1")
+        search(page, "1. el-lu-tu4 u2-šab-šu2-u2\n2. maš-šu-u i-šat-tu-u2")
+        expect(page.locator("article").first).to_have_attribute("data-chapter", "Demo/1/River")
+
+
+def test_on_a_cluster_decisions_go_to_the_team(gabari, visit, cluster, tmp_path):
+    owner = Workspace(workspace(tmp_path / "owner").folder, cluster)
+    owner.index(replace=True)
+    with serving(gabari, "--opensearch", cluster) as url:
+        page = visit(url)
+        opened(page, EPIC)
+        card(page, "K.4").get_by_role("button", name="Accept").click()
+        assert recorded(owner, page) == {("K.4", "accept", "", "Ann")}
