@@ -156,7 +156,7 @@ class ArrayIndex(Index):
         if small is None or old.all():
             return texts
         new = small.texts.take(slots[~old] - in_main).after(texts)
-        both = Lattice(*map(np.concatenate, zip(texts, new, strict=True)))
+        both = Lattice._make(map(np.concatenate, zip(texts, new, strict=True)))
         return both.take(np.argsort(np.argsort(~old, kind="stable")))
 
     def weighted(self, ordinals: Ints) -> tuple[WeightedFragments, Ints]:

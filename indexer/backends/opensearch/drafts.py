@@ -24,7 +24,7 @@ MERGE_SECONDS = 3600
 class Pushed(NamedTuple):
     """An index on the cluster."""
 
-    index: str
+    name: str
     manifest: Manifest
 
 
@@ -87,7 +87,7 @@ class Drafts:
         counts = {name: theirs.counts[name] for name in kept} | {
             "fragment": len(embedded.index.fragment_ids())
         }
-        manifest = replace(self._manifest(self._versions, counts), main=main.index[-16:], in_main=kept)
+        manifest = replace(self._manifest(self._versions, counts), main=main.name[-16:], in_main=kept)
         if (small := embedded.index.small()) is None:
             return self._build(manifest, files, (), 0, 1)
         slots = np.arange(len(small.changes.place), dtype=np.int32)

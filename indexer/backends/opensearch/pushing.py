@@ -81,7 +81,7 @@ def push(
             # A push that began before the swap cannot succeed after it, so its draft is rubbish too.
             rubbish = set(_own_indices(client)) - _indices(new) - _indices(old) if new != old else set()
             if new != old:
-                _swap(client, old and old.index, new.index, made.made)
+                _swap(client, old and old.name, new.name, made.made)
         except Gone:
             raise _overtaken(client) from None
         except BaseException:
@@ -97,7 +97,7 @@ def push(
 
 
 def _indices(pushed: Pushed | None) -> set[str]:
-    return {pushed.index, schema.main_index(*pushed)} if pushed else set()
+    return {pushed.name, schema.main_index(*pushed)} if pushed else set()
 
 
 def _clear_away(client: Client, old: Pushed | None, new: Pushed, gone: Json) -> None:
@@ -174,7 +174,7 @@ def _own_indices(client: Client) -> list[str]:
 
 def _searches(client: Client, pushed: Pushed) -> int:
     with suppress(Gone):
-        stats = client.ask("GET", f"{','.join(_indices(pushed))}/_stats/search", groups=pushed.index)
+        stats = client.ask("GET", f"{','.join(_indices(pushed))}/_stats/search", groups=pushed.name)
         groups = stats["_all"]["total"].get("search", {}).get("groups", {})
         return sum(group["query_total"] for group in groups.values())
     return 0
