@@ -136,7 +136,6 @@ function review(keeper) {
     select(card);
     card.scrollIntoView();
     card.focus({ preventScroll: true });
-    remember();
   }
 
   // Goes to a card even if the filters hide it.
