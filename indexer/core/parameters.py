@@ -218,6 +218,44 @@ class Hint(NamedTuple):
     length, since a whole genre shares words."""
 
 
+class Mismatches(NamedTuple):
+    """What speaks against two fragments being copies of one text, although a passage aligns."""
+
+    within: float = 2.0
+    beside: float = 1.5
+    """The bits that a line costs which differs on the two: within the passage, and above or below it."""
+    reach: int = 4
+    """Lines. Further from the passage, a column may have ended."""
+    agrees: float = 2.0
+    """A line agrees from these bits."""
+    catchline: float = 0.3
+    last_lines: int = 4
+    """A tablet ends with the first line of the next in its series. So a line or two that open one tablet and
+    stand among these last lines of another keep only that part of their bits."""
+
+
+class Grouping(NamedTuple):
+    """Which pairs link fragments, and which links make a group."""
+
+    duplicate: float = 20.0
+    line_bits: float = 4.0
+    """A pair with fewer bits than a duplicate is a stray match of each line in it that has these."""
+    strays: float = 3.0
+    """A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
+    least_link: float = 5.0
+    core: float = 15.0
+    """Slight links add chips to a text, but it takes one of these bits to show that there is a text."""
+    share: float = 0.06
+    """Two sets merge if the links between them are this part of all the smaller one's. A passage that two
+    texts share makes far fewer links than either text has within."""
+    copies: int = 3
+    """A passage of a tablet is a text of its own if it has so many duplicates, and nothing else connects
+    those with the tablet's other duplicates."""
+    further_text: float = 40.0
+    fewest_lines: int = 4
+    """A link of these bits and lines puts a tablet in a further group, if its own has no copy of them."""
+
+
 class Parameters(NamedTuple):
     background: Background = Background()
     colophons: Colophons = Colophons()
@@ -229,6 +267,8 @@ class Parameters(NamedTuple):
     excerpts: Excerpts = Excerpts()
     rivals: Rivals = Rivals()
     hint: Hint = Hint()
+    mismatches: Mismatches = Mismatches()
+    grouping: Grouping = Grouping()
 
 
 TUNED = Parameters()

@@ -9,18 +9,12 @@ from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, START, STOP
 from indexer.arrays.ragged import Codes, Doubles, Ints
 from indexer.background.weighted_fragments import WeightedFragments
+from indexer.core.parameters import TUNED, Mismatches
 from searcher.evidence.passage_hmm import Pairs, Passages
 from searcher.profile.build import Witnesses
 
-WITHIN, BESIDE = 2.0, 1.5
-"""The bits that a line costs which differs on the two tablets: within the passage, and above or below it."""
-REACH = 4
-"""Lines. Further from the passage, a column may have ended."""
-AGREES, FEWEST_SIGNS = 2.0, 3
-"""A line agrees from these bits. With fewer signs on either tablet, it cannot be said to differ."""
-CATCHLINE, LAST_LINES = 0.3, 4
-"""A tablet ends with the first line of the next in its series. So a line or two that open one tablet and
-stand among the last of another keep only this part of their bits."""
+FEWEST_SIGNS = 3
+"""With fewer on either tablet, a line cannot be said to differ."""
 
 
 @inner
@@ -39,30 +33,38 @@ def _both_written(copies: WeightedFragments, segment: int, exemplars: Witnesses,
 
 @compiled
 def _deduct(
-    copies: WeightedFragments, exemplars: Witnesses, rows: Ints, pairs: Pairs, found: Passages, bits: Doubles
+    copies: WeightedFragments,
+    exemplars: Witnesses,
+    rows: Ints,
+    pairs: Pairs,
+    found: Passages,
+    bits: Doubles,
+    costs: Mismatches,
 ) -> None:
     for pair in range(len(bits)):
         start, stop = found.start[pair], found.start[pair + 1]
         top, bottom, shift = start, stop - 1, pairs.first[pair] - start
-        while top < stop and found.share[top] <= AGREES / 4:
+        while top < stop and found.share[top] <= costs.agrees / 4:
             top += 1
         if top == stop:
             continue
-        while found.share[bottom] <= AGREES / 4:
+        while found.share[bottom] <= costs.agrees / 4:
             bottom -= 1
         above = found.row[top] - rows[pairs.chapter[pair]]
         below = rows[pairs.chapter[pair] + 1] - 1 - found.row[bottom]
-        we_open = top == start and below < LAST_LINES <= above
-        they_open = above == 0 and stop - 1 - bottom < LAST_LINES <= top - start
+        we_open = top == start and below < costs.last_lines <= above
+        they_open = above == 0 and stop - 1 - bottom < costs.last_lines <= top - start
         if bottom - top < 2 and (we_open or they_open):
-            bits[pair] = min(bits[pair], CATCHLINE * bits[pair])
+            bits[pair] = min(bits[pair], costs.catchline * bits[pair])
         for entry in range(top + 1, bottom):
-            if found.row[entry] >= 0 and found.share[entry] <= AGREES:
-                bits[pair] -= WITHIN * _both_written(copies, entry + shift, exemplars, found.row[entry])
-        for k in range(1, 1 + min(REACH, top - start, above)):
-            bits[pair] -= BESIDE * _both_written(copies, top - k + shift, exemplars, found.row[top] - k)
-        for k in range(1, 1 + min(REACH, stop - 1 - bottom, below)):
-            bits[pair] -= BESIDE * _both_written(copies, bottom + k + shift, exemplars, found.row[bottom] + k)
+            if found.row[entry] >= 0 and found.share[entry] <= costs.agrees:
+                bits[pair] -= costs.within * _both_written(copies, entry + shift, exemplars, found.row[entry])
+        for k in range(1, 1 + min(costs.reach, top - start, above)):
+            bits[pair] -= costs.beside * _both_written(copies, top - k + shift, exemplars, found.row[top] - k)
+        for k in range(1, 1 + min(costs.reach, stop - 1 - bottom, below)):
+            bits[pair] -= costs.beside * _both_written(
+                copies, bottom + k + shift, exemplars, found.row[bottom] + k
+            )
 
 
 def less_mismatches(
@@ -70,5 +72,5 @@ def less_mismatches(
 ) -> Doubles:
     """Each pair's bits, less what speaks against it. `rows` has each exemplar's first row."""
     bits = np.array(found.bits)
-    _deduct(copies, exemplars, rows, pairs, found, bits)
+    _deduct(copies, exemplars, rows, pairs, found, bits, TUNED.mismatches)
     return bits

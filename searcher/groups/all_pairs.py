@@ -58,7 +58,7 @@ def _current(corpus: Corpus, progress: Progress) -> AllPairs:
     def everything(_: object) -> _Stored:
         one, other = candidates(index.texts(np.arange(len(ordinals), dtype=np.int32)))
         return _Stored(
-            ids, packed((version, sorted(changed))), _with_evidence(_scored(corpus, one, other, progress))
+            ids, packed((version, sorted(changed))), _with_evidence(scored(corpus, one, other, progress))
         )
 
     stored = index.shared("pairs", index.background_version(), _Stored, everything)
@@ -90,12 +90,12 @@ def _touched(corpus: Corpus, earlier: ScoredPairs, fresh: Ints) -> AllPairs:
     rank, among = precedences(index), np.ones(len(index.fragment_ids()), bool)
     found = [partners(index, index.texts(own), among, rank > rank[own]) for own in fresh[:, None]]
     own = fresh.repeat(list(map(len, found)))
-    new = _with_evidence(_scored(corpus, own, np.concatenate([fresh[:0], *found]), silent))
+    new = _with_evidence(scored(corpus, own, np.concatenate([fresh[:0], *found]), silent))
     sides = np.stack([earlier.one, earlier.other])
     lost = sides[:, (sides < 0).any(axis=0) & (earlier.bits >= POSSIBLE)]
     met = np.concatenate([lost.ravel(), *(side[new.pairs.bits >= POSSIBLE] for side in new.pairs[:2])])
     one, other = sides[:, (sides >= 0).all(axis=0) & np.isin(sides, met).any(axis=0)]
-    again = _scored(corpus, one, other, silent)
+    again = scored(corpus, one, other, silent)
     return AllPairs(together([new.pairs, again.pairs]), np.append(new.same_tablet, again.same_tablet))
 
 
@@ -108,7 +108,7 @@ def _with_evidence(found: AllPairs) -> AllPairs:
     return found.take(found.pairs.have_evidence())
 
 
-def _scored(corpus: Corpus, one: Ints, other: Ints, progress: Progress) -> AllPairs:
+def scored(corpus: Corpus, one: Ints, other: Ints, progress: Progress) -> AllPairs:
     """Score these pairs of stored fragments, once each, on all cores."""
     index, uncertainty = corpus.backend.index, corpus.inputs.uncertainty()
     rank = precedences(index)

@@ -4,17 +4,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from searcher.groups.links import GROUPING
+
 Graph = dict[int, dict[int, float]]
 """For each fragment, the bits of its links."""
-
-SHARE = 0.06
-"""Two sets merge if the links between them are this part of all the smaller one's. A passage that two texts
-share makes far fewer links than either text has within."""
-CORE = 15.0
-"""Slight links add chips to a text, but it takes one of these bits to show that there is a text at all."""
-COPY, COPIES = 20.0, 3
-"""A passage of a tablet is a text of its own if it has so many duplicates of so many bits, and nothing else
-connects those with the tablet's other duplicates."""
 
 
 class _Merging:
@@ -54,7 +47,7 @@ class _Merging:
         while waiting:
             key, a, b = heapq.heappop(waiting)
             current = a in between and b in between and key == -self.closeness(a, b)
-            if current and between[a][b] >= SHARE * min(volume[a], volume[b]):
+            if current and between[a][b] >= GROUPING.share * min(volume[a], volume[b]):
                 merged = self.merge(a, b)
                 for other in between[merged] if merged is not None else ():
                     heapq.heappush(waiting, (-self.closeness(merged, other), merged, other))
@@ -74,14 +67,14 @@ def _connected(graph: Graph, fragments: set[int]) -> Iterator[set[int]]:
 
 
 def _copies(graph: Graph, tablet: int, among: set[int]) -> int:
-    return sum(bits >= COPY for other, bits in graph[tablet].items() if other in among)
+    return sum(bits >= GROUPING.duplicate for other, bits in graph[tablet].items() if other in among)
 
 
 def _parted(graph: Graph, cluster: set[int]) -> Iterator[set[int]]:
     """The set, cut at each tablet that alone holds two well-attested texts together."""
-    for tablet in sorted(one for one in cluster if _copies(graph, one, cluster) >= 2 * COPIES):
+    for tablet in sorted(one for one in cluster if _copies(graph, one, cluster) >= 2 * GROUPING.copies):
         parts = _connected(graph, cluster - {tablet})
-        texts = sorted((part for part in parts if _copies(graph, tablet, part) >= COPIES), key=len)
+        texts = sorted((part for part in parts if _copies(graph, tablet, part) >= GROUPING.copies), key=len)
         if len(texts) > 1:
             yield from _parted(graph, texts[0] | {tablet})
             yield from _parted(graph, cluster - texts[0])
@@ -92,7 +85,7 @@ def _parted(graph: Graph, cluster: set[int]) -> Iterator[set[int]]:
 def clusters(graph: Graph, accepted: list[tuple[int, int]], apart: list[tuple[int, int]]) -> list[set[int]]:
     """`accepted` pairs end up together, and pairs that are `apart` do not. Each is listed both ways."""
     for one, other in accepted:
-        graph.setdefault(one, {})[other] = max(CORE, graph.get(one, {}).get(other, 0))
+        graph.setdefault(one, {})[other] = max(GROUPING.core, graph.get(one, {}).get(other, 0))
     merging = _Merging(graph, apart)
     for pair in accepted:
         merging.merge(*(next(n for n, own in merging.members.items() if one in own) for one in pair))
@@ -100,6 +93,10 @@ def clusters(graph: Graph, accepted: list[tuple[int, int]], apart: list[tuple[in
     return [
         part
         for cluster in merging.members.values()
-        if any(bits >= CORE and other in cluster for one in cluster for other, bits in graph[one].items())
+        if any(
+            bits >= GROUPING.core and other in cluster
+            for one in cluster
+            for other, bits in graph[one].items()
+        )
         for part in _parted(graph, cluster)
     ]

@@ -7,17 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.ragged import Doubles, Flags, owners
+from indexer.core.parameters import TUNED
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.all_pairs import AllPairs, pair_keys
 from searcher.results import Flag
 from searcher.review.flags import known_pairs, not_tablets
 
-DUPLICATE, LINE_BITS = 20.0, 4.0
-"""A pair with fewer bits is taken for a stray match of each line in it that has these."""
-STRAYS = 3.0
-"""A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
-LEAST_LINK = 5.0
+GROUPING = TUNED.grouping
 
 IdPair = tuple[int, int]
 
@@ -34,10 +31,12 @@ class Links(NamedTuple):
 def _own_bits(pairs: ScoredPairs) -> Doubles:
     """Each pair's score, less what it owes to lines that also match tablets which they do not duplicate."""
     pair = owners(pairs.start)
-    stray = (pairs.bits < DUPLICATE)[pair] * np.minimum(pairs.line_bits / LINE_BITS, 1)
+    stray = (pairs.bits < GROUPING.duplicate)[pair] * np.minimum(pairs.line_bits / GROUPING.line_bits, 1)
     lines = np.unique(_line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
     strays = np.bincount(lines.ravel(), np.tile(stray, 2))[lines].mean(axis=0) - stray
-    return pairs.bits - np.bincount(pair, pairs.line_bits * strays / (STRAYS + strays), len(pairs.bits))
+    return pairs.bits - np.bincount(
+        pair, pairs.line_bits * strays / (GROUPING.strays + strays), len(pairs.bits)
+    )
 
 
 def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
@@ -59,7 +58,9 @@ def links(corpus: Corpus, found: AllPairs) -> Links:
         return np.isin(pair_keys(*pairs[:2]), pair_keys(*np.array(listed, np.int32).reshape(-1, 2).T))
 
     bits, no_tablets = _own_bits(pairs), [ordinals[id] for id in not_tablets(backend).hidden]
-    kept = (bits >= LEAST_LINK) & ~found.same_tablet & ~among(apart + decided[Flag.JOINED])
+    kept = (bits >= GROUPING.least_link) & ~found.same_tablet & ~among(apart + decided[Flag.JOINED])
     kept &= ~np.isin(pairs[:2], no_tablets).any(axis=0)
     kept |= among(decided[Flag.ACCEPTED])
-    return Links(found.take(kept), np.maximum(bits[kept], LEAST_LINK), sorted(decided[Flag.ACCEPTED]), apart)
+    return Links(
+        found.take(kept), np.maximum(bits[kept], GROUPING.least_link), sorted(decided[Flag.ACCEPTED]), apart
+    )

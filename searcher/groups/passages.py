@@ -11,12 +11,10 @@ from indexer.arrays.lattice import FIRST_SIGN
 from indexer.arrays.ragged import offsets
 from indexer.backends.base import Index
 from indexer.background.colophons import colophon_lines
-from searcher.groups.links import Links
+from searcher.groups.links import GROUPING, Links
 
 AGREES = 0.5
 """Two lines with these bits are copies of one."""
-FURTHER_TEXT, FEWEST_LINES = 40.0, 4
-"""A link of these bits and lines puts a tablet in a further group, if its own has no copy of those lines."""
 LONGEST_GAP = 5
 """A passage runs on over so many lines that have no copy."""
 
@@ -56,11 +54,15 @@ def add_further_texts(sets: list[set[int]], met: Met, apart: set[tuple[int, int]
     for tablet, own in sorted(home.items()):
         for other, link in sorted(met[tablet].items(), key=lambda item: -item[1].bits):
             theirs = home.get(other, own)
-            if tablet in theirs or link.bits < FURTHER_TEXT or any((tablet, one) in apart for one in theirs):
+            if (
+                tablet in theirs
+                or link.bits < GROUPING.further_text
+                or any((tablet, one) in apart for one in theirs)
+            ):
                 continue
             lines = {line for line, _ in link.lines}
             taken = _filled(set().union(*(_copied(met, tablet, one) for one in sets if tablet in one)))
-            if len(lines - taken) >= max(FEWEST_LINES, 0.75 * len(lines)):
+            if len(lines - taken) >= max(GROUPING.fewest_lines, 0.75 * len(lines)):
                 theirs.add(tablet)
 
 

@@ -212,7 +212,7 @@ def test_pairs_and_groups_travel_with_the_push(workspace, cluster, tmp_path, mon
     workspace.similar_all()
     put(workspace, {"A.1": copy(Random(4), RITUAL)})
     Workspace(workspace.folder, cluster).index()
-    monkeypatch.setattr(all_pairs, "_scored", None)
+    monkeypatch.setattr(all_pairs, "scored", None)
     colleague = Workspace(tmp_path / "colleague", cluster)
     assert colleague.groups() == workspace.groups()
     assert colleague.similar_all() == workspace.similar_all()
