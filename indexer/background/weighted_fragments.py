@@ -1,6 +1,5 @@
 """Fragments as the evidence score reads them: segments of signs, weighed against the background."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,6 @@ from indexer.background.formulae import stock
 from indexer.background.ngram_model import predict
 
 LONGEST_SEGMENT = 24
-CHOICES_AT_ONCE = 1 << 20
 RAREST_CLASS = 0.001
 """Neither a classifier nor an editor who writes A/B takes a sign to be rarer than this."""
 
@@ -33,13 +31,10 @@ def weigh_fragments(texts: Lattice, counts: Counts, counted: Flags) -> WeightedF
     """Weigh texts against the background. `counted` marks those that it has learnt from."""
     odds, rest = np.empty_like(texts.weight), np.empty(len(texts.sign), np.float32)
     start = texts.text_start()
-    choice = texts.choice_start[start]
-    cuts = np.searchsorted(choice, np.arange(0, choice[-1] + 1, CHOICES_AT_ONCE)).tolist()
-    for first, after in pairwise(sorted({*cuts, len(counted)})):
-        part = texts if after - first == len(counted) else texts.take(np.arange(first, after))
-        odds[choice[first] : choice[after]], rest[start[first] : start[after]] = _weights(
-            part, counts, counted[first:after]
-        )
+    for first, part in texts.parts():
+        after = first + len(part.text_line) - 1
+        choices = slice(*texts.choice_start[start[[first, after]]])
+        odds[choices], rest[start[first] : start[after]] = _weights(part, counts, counted[first:after])
     return WeightedFragments(texts, odds, rest, *_segments(texts))
 
 
@@ -51,7 +46,7 @@ def _weights(texts: Lattice, counts: Counts, counted: Flags) -> tuple[Floats, Fl
     likelihood = texts.weight / np.maximum(alone, RAREST_CLASS)
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(uses))).astype(np.float32)
     total = rest + np.bincount(position, likelihood * p, len(uses)).astype(np.float32)
-    return likelihood / total[position], rest / total
+    return (likelihood / total[position]).astype(np.float32, copy=False), rest / total
 
 
 def _segments(texts: Lattice) -> tuple[Ints, Ints]:
