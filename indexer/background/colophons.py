@@ -13,7 +13,7 @@ import numpy as np
 from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE_END, Lattice, flatten
 from indexer.arrays.postings import EMPTY_RUN, KeySet, extend, extended, key_set, place, places
-from indexer.arrays.ragged import Flags, Floats, Keys
+from indexer.arrays.ragged import Flags, Floats, Ints, Keys
 from indexer.core.parameters import TUNED, Colophons
 from indexer.text.documents import Text
 
@@ -90,26 +90,31 @@ def _points(phrases: _Phrases, texts: Lattice, line: int) -> tuple[float, bool]:
 
 
 @compiled
-def _mark(phrases: _Phrases, texts: Lattice, scribal: Flags, came_from: Flags, colophon: Flags) -> None:
-    """Viterbi over each text's lines. `came_from` has, by line and state, the state of the line above."""
+def _mark(phrases: _Phrases, texts: Lattice, reach: Ints, came_from: Flags, colophon: Flags) -> None:
+    """Viterbi over each text's lines; then a colophon is carried on to the end of its column, if in `reach`.
+
+    `came_from` has, by line and state, whether the line above is in a colophon.
+    """
     tuned = phrases.tuned
     for text in range(len(texts.text_line) - 1):
         top, bottom = texts.text_line[text], texts.text_line[text + 1]
         outside, inside = 0.0, -tuned.begins
         for line in range(top, bottom):
-            points, scribal[line] = _points(phrases, texts, line)
+            points, scribal = _points(phrases, texts, line)
             ended, begun = (
                 inside - (tuned.ends_at_turn if texts.turns[line] else tuned.ends),
                 outside - tuned.begins,
             )
             came_from[line, 0], came_from[line, 1] = ended > outside, inside > begun
             outside, inside = max(outside, ended), max(inside, begun) + points
+            certain = points > 0 and inside - outside > tuned.certain
+            reach[line] = tuned.prayer if certain else tuned.signature if scribal else -1
         within = inside > outside
         for line in range(bottom - 1, top - 1, -1):
             colophon[line], within = within, came_from[line, int(within)]
         end = bottom
         for line in range(bottom - 1, top - 1, -1):
-            if scribal[line] and end - line <= tuned.signature + 1:
+            if end - line - 1 <= reach[line]:
                 for later in range(line, end):
                     colophon[later] = True
             end = line if texts.turns[line] else end
@@ -118,6 +123,6 @@ def _mark(phrases: _Phrases, texts: Lattice, scribal: Flags, came_from: Flags, c
 def colophon_lines(texts: Lattice) -> Flags:
     """For each line of the texts, whether it stands in a colophon."""
     count = len(texts.line_start) - 1
-    scribal, colophon = np.zeros((2, count), bool)
-    _mark(_phrases(), texts, scribal, np.zeros((count, 2), bool), colophon)
+    colophon = np.zeros(count, bool)
+    _mark(_phrases(), texts, np.zeros(count, np.int32), np.zeros((count, 2), bool), colophon)
     return colophon

@@ -46,6 +46,9 @@ class Colophons(NamedTuple):
     """What it costs for a colophon to begin, and for a text to go on: in the same column, or in another."""
     signature: int = 8
     """After a scribal phrase, a colophon runs to the end of a column that has at most these lines left."""
+    certain: float = 60.0
+    prayer: int = 14
+    """After so many points in a row it does so over more lines, since a library's may end in a prayer."""
 
 
 class Profile(NamedTuple):
@@ -86,10 +89,13 @@ class Profile(NamedTuple):
 class Prefilter(NamedTuple):
     """How many fragments a sweep aligns, and by which weights it chooses them."""
 
-    fewest: int = 1500
+    fewest: int = 250
+    per_sign: int = 4
+    usual: int = 1000
     most: int = 4000
+    """A short chapter gets `fewest` and so many a sign; a longer one `usual` and one a sign."""
     growth: float = 0.8
-    """The power of the corpus's size by which both grow."""
+    """The power of the corpus's size by which that number grows."""
     chapter_pseudocount: float = 500.0
     corpus_pseudocount: float = 100_000.0
     """Signs that are added to each side, in comparing how common a term is."""
@@ -106,7 +112,7 @@ class Seeding(NamedTuple):
     line_cost: float = 2.5
     """About what the full model charges for a new run of signs, and for a further line."""
     least_bits: float = 3.0
-    slack: float = 7.0
+    slack: float = 3.0
     """By how much a seed may seem to fall short of the cost of entering, and still be tried."""
     most_inherited: float = 30.0
     """Else the verses that merely lead to a long passage would crowd out those of a passage above it."""

@@ -31,7 +31,6 @@ def weighed(keys: Keys, signs: float, counts: Counts) -> tuple[Keys, Doubles]:
 
 def how_many(chapters: ChapterIndex, chapter: int, fragments: int) -> int:
     """A long chapter shares a few terms with more of the fragments, and a large corpus has more of them."""
-    usual = np.clip(
-        1000 + chapters.profiles.chapter_signs[chapter], TUNED.prefilter.fewest, TUNED.prefilter.most
-    )
-    return int(usual * max(1, fragments / CALIBRATED_ON) ** TUNED.prefilter.growth)
+    tuned, signs = TUNED.prefilter, float(chapters.profiles.chapter_signs[chapter])
+    usual = min(tuned.fewest + tuned.per_sign * signs, tuned.usual + signs, tuned.most)
+    return int(usual * max(1, fragments / CALIBRATED_ON) ** tuned.growth)
