@@ -221,9 +221,10 @@ def _headings(side: str, column: str) -> list[str]:
 
 
 def _numbered(label: str, text: str) -> str:
-    number = labels.NUMBERED.fullmatch(label)
-    if not label or text.startswith(labels.CONTROL):
-        return text
+    """A cell that is no line number, such as a spreadsheet's error, is left out."""
+    number = labels.NUMBERED.fullmatch(label := label.removesuffix(".0"))
     if number and not number["text"]:
-        return f"{label.strip('().:')}. {text}"
-    return f"{label.rstrip('.').replace(' ', '_')}. {text}" if re.search("[0-9]|^.$", label) else text
+        label = label.strip("().:")
+    else:
+        label = label.rstrip(".").replace(" ", "_") if re.match(r"\w+\W*[0-9]|[0-9]|\w$", label) else ""
+    return f"{label}. {text}" if label and not text.startswith(labels.CONTROL) else text

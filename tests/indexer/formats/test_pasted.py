@@ -220,6 +220,10 @@ def test_a_table_of_sign_strings(separator):
     assert [(one.id, one.signs) for one in batch.documents] == [("K.1", "ABZ1 ABZ5"), ("K.2", "ABZ5 X")]
 
 
+def test_a_broken_line_number_does_not_cost_the_line():
+    assert sound("line,text\n#DIV/0!,a-na\n2.0,ki-ma")[0].readings == "a- na\nki- ma"
+
+
 def test_commas_of_ascii_atf_are_no_table():
     assert sound("1 s,i2-ma\n2 t,i-ma")[0].readings == "s,i2- ma\nt,i- ma"
 
