@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from searcher.evidence.score import Evidence
     from searcher.groups.group import Group, Member
     from searcher.overlap import Overlap
-    from searcher.results import Alignment, Hit, Match, Queue, Queues
+    from searcher.results import Alignment, Hit, Match, Queue, Queues, Suggestion
     from searcher.review.decisions import Decision
     from searcher.review.finds import Find
 else:
@@ -31,7 +31,7 @@ else:
         "searcher.edition.score_edition": ["ScoreEdition"],
         "searcher.evidence.score": ["Evidence"],
         "searcher.groups.group": ["Group", "Member"],
-        "searcher.results": ["Alignment", "Hit", "Match", "Queue", "Queues"],
+        "searcher.results": ["Alignment", "Hit", "Match", "Queue", "Queues", "Suggestion"],
         "searcher.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
         "searcher.review.finds": ["Find"],
@@ -65,6 +65,7 @@ __all__ = [
     "Queue",
     "Queues",
     "ScoreEdition",
+    "Suggestion",
     "UnknownName",
     "Workspace",
     "WorkspaceError",

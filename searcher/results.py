@@ -38,6 +38,7 @@ class Flag(StrEnum):
     QUERY_MACHINE_READ = "query machine-read"
     EXCERPT = "excerpt"
     SAME_TABLET = "same tablet?"
+    SAME_SPOT = "same spot"
 
     __repr__ = str.__repr__
 
@@ -113,6 +114,13 @@ class Match:
         return cls(
             *pair, hit.chapter_lines, hit.fragment_lines, hit.flags + flags, hit.shingles, hit.passages
         )
+
+
+@dataclass(slots=True)
+class Suggestion(Match):
+    """Two fragments that may be pieces of one tablet. Its lines are those that could run on."""
+
+    reasons: tuple[str, ...] = ()
 
 
 Row = TypeVar("Row", bound=Hit | Match)

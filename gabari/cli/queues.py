@@ -35,10 +35,11 @@ def print_queues(
     scoring: Scoring,
     printing: Printing,
     doubted: Collection[str] = (),
+    layout: terminal.Tables | None = None,
 ) -> None:
     """Print rows of the type `row`, whose field `query` names what was asked for.
 
-    `doubted` has the queries that were read from a photo, and badly.
+    `doubted` has the queries that were read from a photo, and badly. `layout` replaces the usual tables.
     """
     unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
     names = [field.name for field in fields(row) if field.name not in unprinted]
@@ -69,7 +70,7 @@ def print_queues(
                     drawn += ["", _chain_table(chains)]
         return drawn[1:]
 
-    printing.emit([one for own in rows for one in own], fields=names, tables=tables)
+    printing.emit([one for own in rows for one in own], fields=names, tables=layout or tables)
     if len(queues) > FEW:
         notes = list(_summed_up(queues, query))
     else:

@@ -87,7 +87,7 @@ def identify(
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     if not all:
         narrowing.refuse("fragment")
-        queries, sound = _queries(workspace, fragments, file, text, model)
+        queries, sound = given_queries(workspace, fragments, file, text, model)
     elif fragments or file or text is not None:
         raise BadParameter("name fragments, or give --all.")
     else:
@@ -135,7 +135,7 @@ def similar(
     options: dict[str, Any] = {"min_bits": min_bits, "include_hidden": include_hidden}
     options |= {"score": scoring.chosen(), "only": narrowing.chosen()}
     if not all:
-        queries, sound = _queries(workspace, ids, file, text, model)
+        queries, sound = given_queries(workspace, ids, file, text, model)
         top = top or (defaults.TOP if min_bits is None else None)
         queues = [workspace.similar(query, top=top, **options) for query in queries]
     elif ids or file or text is not None:
@@ -155,7 +155,7 @@ def _doubted(queries: "Sequence[str | Fragment]") -> list[str]:
     return [query.id for query in queries if not isinstance(query, str) and is_doubted(query)]
 
 
-def _queries(
+def given_queries(
     workspace: "Workspace",
     names: list[str] | None,
     files: list[Path] | None,

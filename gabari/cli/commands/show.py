@@ -13,6 +13,10 @@ from gabari.cli.terminal import Format, counted
 from indexer.core.errors import InputError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from rich.console import RenderableType
+
     from gabari import Fragment, Overlap, Workspace
     from indexer.text.documents import Document, Kind
     from indexer.text.sign_table import SignTable
@@ -85,7 +89,8 @@ def _pair(
     overlap: "Overlap | None",
     printing: Printing,
 ) -> None:
-    from gabari.cli import tables
+    from gabari import Fragment
+    from gabari.cli import join_tables, tables
     from searcher.review.reviewed_search import beside
 
     if overlap:
@@ -97,7 +102,13 @@ def _pair(
         printing.emit([row], tables=lambda: tables.shared_shingles(row, workspace.signs()))
     else:
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
-        printing.emit(tables.alignment_rows(found), tables=lambda: tables.alignment(found, signs))
+
+        def drawn() -> "Iterator[RenderableType]":
+            yield from tables.alignment(found, signs)
+            if isinstance(other, Fragment):
+                yield from join_tables.at_the_break(workspace.side_by_side(fragment, other), signs)
+
+        printing.emit(tables.alignment_rows(found), tables=drawn)
 
 
 def _signs(workspace: "Workspace", printing: Printing) -> "SignTable | None":

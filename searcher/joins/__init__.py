@@ -1,0 +1,1 @@
+"""Join suggestions: which other fragments may be pieces of the same tablet."""

@@ -1,0 +1,155 @@
+"""Queues of join suggestions: for one piece, within a chapter or a group, and in the whole corpus."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from heapq import merge
+from itertools import combinations, islice
+
+import numpy as np
+
+from indexer.arrays.ragged import Flags
+from indexer.core.errors import InputError
+from indexer.core.progress import Progress, silent
+from indexer.text.documents import Chapter, Document, Fragment, Manuscript, Text
+from searcher.corpus import Corpus
+from searcher.evidence.score import Evidence
+from searcher.joins.reasons import Explainer
+from searcher.joins.score import scored
+from searcher.joins.screening import promising
+from searcher.joins.survey import Survey, survey_of, with_texts
+from searcher.results import HIDING, Flag, Queue, Suggestion, WhyEmpty
+from searcher.review import reviewed_search
+from searcher.review.accepted import amended
+from searcher.review.flags import Marked, not_tablets, pair_marks
+from searcher.review.sifting import sifted
+from searcher.search.settings import Settings
+
+SCREENED = 400
+"""So many of the corpus's pairs are scored, or twice as many as are asked for."""
+
+
+def suggestions(
+    corpus: Corpus, query: Document | None, settings: Settings, progress: Progress = silent
+) -> Queue[Suggestion]:
+    """For a fragment, among the manuscripts and hits of a chapter or, with None, among all fragments."""
+    if settings.score != Evidence():
+        raise InputError("join suggestions have a score of their own", "Leave out --score and --exhaustive.")
+    index = corpus.backend.index
+    if query is not None:
+        corpus.backend.check_private(query)
+    among = settings.only.fragments(index.catalogue(), index.fragment_ids())
+    if not among.any():
+        why = WhyEmpty.FILTERED if len(among) else WhyEmpty.NO_FRAGMENTS
+        return Queue(query.id if query else "", why_empty=why)
+    survey = survey_of(corpus, progress)
+    if isinstance(query, Fragment):
+        return _of_piece(survey, query, among, settings)
+    if isinstance(query, Chapter):
+        return _of_chapter(survey, query, among, settings, progress)
+    if not settings.include_hidden:
+        among[[index.fragment_ordinals()[id] for id in not_tablets(corpus.backend).hidden]] = False
+    pairs = promising(survey, among, max(SCREENED, 2 * (settings.top or 0)))
+    return _of_pairs(survey, Queue("all fragments"), pairs, settings, progress)
+
+
+def _listed_by_editions(corpus: Corpus) -> dict[str, set[str]]:
+    def gather() -> dict[str, set[str]]:
+        documents, joins = corpus.backend.documents, dict[str, set[str]]()
+        for manuscript in (
+            m for chapter in documents.chapters(documents.chapter_ids()) for m in chapter.manuscripts
+        ):
+            for number in (pieces := {*manuscript.numbers, *manuscript.joins} - {""}):
+                joins.setdefault(number, set()).update(pieces)
+        return joins
+
+    return corpus.backend.cache.remembered("joins in editions", ["chapter"], gather)
+
+
+def _marks(survey: Survey, piece: int) -> Marked:
+    """What is known of other pieces beside this one."""
+    id, backend = survey.ids[piece], survey.corpus.backend
+    flags, hidden = pair_marks(backend, id)
+    listed = {*_listed_by_editions(survey.corpus).get(id, ()), *survey.text(piece).joins}
+    listed = (listed | {text.id for text in survey.unstored if id in text.joins}) - hidden.keys()
+    return Marked(flags | dict.fromkeys(listed, (Flag.JOINED,)), hidden | dict.fromkeys(listed, Flag.JOINED))
+
+
+def _rows(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Iterator[Suggestion]:
+    found = scored(survey, piece, among, at_least)
+    return map(Explainer(survey, found).row, range(len(found.others)))
+
+
+def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings) -> Queue[Suggestion]:
+    piece = survey.corpus.backend.index.fragment_ordinals().get(query.id)
+    if piece is not None:
+        among[piece] = False
+    if piece is None or survey.text(piece) != query:
+        survey, piece, among = with_texts(survey, [query]), len(among), np.append(among, False)
+    if not survey.pieces.described.norms[piece, 1] or not among.any():
+        return Queue(query.id, why_empty=WhyEmpty.TOO_DAMAGED if among.any() else WhyEmpty.FILTERED)
+    marked, least, rows = _marks(survey, piece), settings.least(len(survey.ids)), []
+    for row in islice(
+        _rows(survey, piece, among, settings.top or 0), settings.top and settings.top + len(marked.hidden)
+    ):
+        rows.append(row)
+        if row.score < least and row.match not in marked.hidden:
+            break
+    return sifted(Queue(query.id, rows=rows), marked, settings, len(survey.ids))
+
+
+def _as_fragment(manuscript: Manuscript) -> Fragment:
+    text = {field: getattr(manuscript, field) for field in Text.__struct_fields__}
+    return Fragment(id=manuscript.museum_number or manuscript.siglum, joins=manuscript.joins, **text)
+
+
+def _of_chapter(
+    survey: Survey, chapter: Chapter, among: Flags, settings: Settings, progress: Progress
+) -> Queue[Suggestion]:
+    """A manuscript that is also a stored fragment takes part as that."""
+    corpus, ordinals = survey.corpus, survey.corpus.backend.index.fragment_ordinals()
+    (swept,) = reviewed_search.sweep(corpus, [chapter], Settings(only=settings.only), silent)
+    texts = {text.id: text for text in map(_as_fragment, amended(corpus, chapter).manuscripts)}
+    stored = [ordinals[id] for id in {*texts, *(hit.fragment for hit in swept.queue)} if id in ordinals]
+    survey = with_texts(survey, [text for id, text in texts.items() if id not in ordinals])
+    pieces = [*(n for n in sorted(stored) if among[n]), *range(len(among), len(survey.ids))]
+    return _of_pairs(survey, Queue(chapter.id, chapter.name), combinations(pieces, 2), settings, progress)
+
+
+def _of_pairs(
+    survey: Survey,
+    queue: Queue[Suggestion],
+    pairs: Iterable[tuple[int, int]],
+    settings: Settings,
+    progress: Progress,
+) -> Queue[Suggestion]:
+    """One queue of these pairs. Each is scored from its shorter piece, which takes less time."""
+    described, least = survey.pieces.described, settings.least(len(survey.ids))
+    height, partners = np.diff(described.text_line).tolist(), dict[int, list[int]]()
+    for pair in pairs:
+        piece, other = sorted(pair, key=height.__getitem__)
+        if described.legible[[piece, other]].all():
+            partners.setdefault(piece, []).append(other)
+    queues = []
+    for piece, others in partners.items():
+        among, flags = np.zeros(len(height), bool), _marks(survey, piece).flags
+        among[others], rows = True, []
+        for row in islice(
+            _rows(survey, piece, among, len(others)), settings.top and settings.top + len(flags)
+        ):
+            rows.append(replace(row, flags=flags.get(row.match, ()) + row.flags))
+            if row.score < least:
+                break
+        queues.append(rows)
+        progress("Comparing pieces", len(queues), len(partners))
+    for row in merge(*queues, key=lambda row: -row.score):
+        hiding = "" if settings.include_hidden else next((flag for flag in row.flags if flag in HIDING), "")
+        if len(queue) == settings.top:
+            break
+        if row.score < least:
+            queue.best_unlisted = row.score
+            break
+        if hiding:
+            queue.hidden[hiding] += 1
+        else:
+            queue.append(replace(row, rank=len(queue) + 1))
+    return queue

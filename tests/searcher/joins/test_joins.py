@@ -1,0 +1,172 @@
+"""Join suggestions, on invented tablets that are broken in known ways."""
+
+import re
+from random import Random
+
+import pytest
+from scribes import Library, chapter, compose, copy, fragment, patch, save, written
+
+from gabari import Filter, Fragment, InputError, Workspace
+
+RANDOM = Random(5)
+TEXT, EDITED = (compose(RANDOM, 40, 14) for _ in range(2))
+LEFT, RIGHT, BELOW = patch(TEXT, 4, 14, 0, 6), patch(TEXT, 6, 16, 7), patch(TEXT, 17, 24, 2, 10)
+FRAGMENTS = [
+    *Library().fragments[4:],
+    fragment("K.100", copy(RANDOM, TEXT, 0.05)),
+    fragment("K.101", LEFT),
+    fragment("K.102", RIGHT),
+    fragment("K.103", BELOW),
+    fragment("K.104", copy(RANDOM, LEFT)),
+    fragment("Sm.1", patch(EDITED, 3, 10, 2, 10)),
+    fragment("Sm.2", patch(EDITED, 11, 18, 2, 10)),
+]
+CHAPTERS = [chapter("Hymn", EDITED[:30], patch(EDITED, 19, 26, 2, 10))]
+
+
+def made(folder, fragments=FRAGMENTS, chapters=CHAPTERS):
+    workspace = Workspace(folder / "workspace")
+    workspace.add(chapters=save(folder / "c.jsonl", chapters), fragments=save(folder / "f.jsonl", fragments))
+    return workspace
+
+
+def by_match(queue):
+    return {row.match: row for row in queue}
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    return made(tmp_path_factory.mktemp("joins"))
+
+
+def test_the_piece_beside_comes_first_and_says_why(workspace):
+    first = workspace.joins("K.101")[0]
+    assert (first.match, first.confidence, first.query_lines, first.match_lines) == (
+        "K.102",
+        "strong",
+        "3–10",
+        "1–8",
+    )
+    assert first.reasons[0] == "K.101 3–10 could go on in K.102 1–8"
+    assert first.reasons[1] == "side by side on K.100: K.101 at 5–14, K.102 at 7–16"
+    assert first.reasons[-1] == "both are from Nineveh, with numbers 1 apart"
+
+
+def test_pieces_that_share_no_line_are_placed_on_a_duplicate_or_a_chapter(workspace):
+    below = by_match(workspace.joins("K.102", top=4))["K.103"]
+    assert below.reasons[0] == "one below the other on K.100: K.102 at 7–16, K.103 at 18–24"
+    (first,) = workspace.joins("Sm.1", top=1)
+    assert first.reasons[0] == "one below the other on Hymn: Sm.1 at M1 4–10, Sm.2 at M1 12–18"
+
+
+def test_duplicates_cannot_join(workspace):
+    rows = by_match(workspace.joins("K.101", top=300))
+    for id in ("K.100", "K.104"):
+        assert (rows[id].confidence, rows[id].flags) == ("weak", ("same spot",))
+        assert "cannot join" in rows[id].reasons[0]
+    assert "cannot join" in workspace.side_by_side("K.101", "K.104").objection
+
+
+def test_a_pair_has_one_score_whichever_is_asked_about_and_under_any_filter(workspace):
+    for row in workspace.joins("K.102", top=12):
+        assert by_match(workspace.joins(row.match, top=400))["K.102"].score == pytest.approx(
+            row.score, abs=0.011
+        )
+    scores = {row.match: row.score for row in workspace.joins("K.102", top=400)}
+    narrowed = workspace.joins("K.102", top=9, only=Filter(prefixes=["Sm"]))
+    assert {row.match: row.score for row in narrowed} == {id: scores[id] for id in ("Sm.1", "Sm.2")}
+    for row in workspace.joins(top=3):
+        assert by_match(workspace.joins(row.query, top=400))[row.match].score == row.score
+
+
+def test_the_corpus_a_group_and_a_chapter_list_their_best_pairs(workspace):
+    for query in (None, "group:K.100"):
+        queue = workspace.joins(query, top=20)
+        assert {"K.101", "K.102"} in [{row.query, row.match} for row in queue[:2]]
+        assert len({frozenset((row.query, row.match)) for row in queue}) == len(queue)
+        assert [row.rank for row in queue] == list(range(1, len(queue) + 1))
+    rows = {frozenset((row.query, row.match)): row for row in workspace.joins("Hymn", top=20)}
+    assert "one below the other" in " ".join(rows[frozenset(("Sm.2", "M2"))].reasons)
+    assert rows[frozenset(("M1", "M2"))].flags == ("same spot",)
+
+
+def test_known_joins_are_hidden_and_never_change_a_score(workspace, tmp_path):
+    listed = [one | {"joins": ["K.102"]} if one["id"] == "K.101" else one for one in FRAGMENTS]
+    edition = chapter("Hymn", EDITED[:30], patch(EDITED, 19, 26, 2, 10))
+    edition["manuscripts"][1] |= {"museum_number": "Sm.1", "joins": ["Sm.2"]}
+    knowing = made(tmp_path, listed, [edition])
+    knowing.review("K.103", "K.104", "join", reviewer="A")
+    for id, other in (("K.102", "K.101"), ("Sm.2", "Sm.1"), ("K.104", "K.103")):
+        queue = knowing.joins(id, top=10)
+        assert other not in by_match(queue) and queue.hidden == {"joined": 1} and len(queue) == 10
+        shown = by_match(knowing.joins(id, top=10, include_hidden=True))[other]
+        assert (shown.flags, shown.score) == (("joined",), by_match(workspace.joins(id, top=10))[other].score)
+    assert knowing.joins(top=20).hidden["joined"] >= 1
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "reason"),
+    [
+        ({"period": "Neo-Assyrian"}, {"period": "Old Babylonian"}, "periods differ"),
+        ({"collection": "Babylon"}, {"collection": "Sippar"}, "collections differ"),
+        ({"thickness": 1.0}, {"thickness": 3.0}, "1.0 and 3.0 cm"),
+        ({}, {"id": "CBS.102"}, "one is from Nineveh and the other from Nippur"),
+    ],
+)
+def test_the_catalogue_can_speak_against_a_pair(workspace, tmp_path, ours, theirs, reason):
+    changed = [one | {"K.101": ours, "K.102": theirs}.get(one["id"], {}) for one in FRAGMENTS]
+    row = by_match(made(tmp_path, changed).joins("K.101", top=5))[theirs.get("id", "K.102")]
+    assert row.score < workspace.joins("K.101")[0].score and reason in " ".join(row.reasons)
+
+
+def test_a_text_that_is_not_stored_finds_its_piece_on_either_back_end(searching):
+    workspace = searching(CHAPTERS, [one for one in FRAGMENTS if one["id"] not in ("K.101", "K.104")])
+    first = workspace.joins(Fragment(id="new", signs=written(LEFT)))[0]
+    assert (first.query, first.match, first.query_lines) == ("new", "K.102", "3–10")
+
+
+def test_small_changes_are_taken_in_without_learning_again(tmp_path):
+    workspace = made(tmp_path, [one for one in FRAGMENTS if one["id"] != "K.102"])
+    assert "K.102" not in by_match(workspace.joins("K.101", top=5))
+    learnt = {path: path.stat().st_mtime_ns for path in workspace.folder.rglob("pieces.*.arrays")}
+    workspace.add(fragments=save(tmp_path / "new.jsonl", [fragment("K.102", RIGHT)]))
+    workspace.remove("BM.1")
+    assert workspace.joins("K.101")[0].match == "K.102" and workspace.joins("K.102")[0].match in (
+        "K.101",
+        "K.104",
+    )
+    assert learnt and learnt == {
+        path: path.stat().st_mtime_ns for path in workspace.folder.rglob("pieces.*.arrays")
+    }
+    workspace.remove("K.102")
+    assert "K.102" not in by_match(workspace.joins("K.101", top=400))
+
+
+def test_the_edge_lies_where_the_clay_ends(workspace):
+    def marked(end):
+        lines = [line[: 6 + end.count("r")] for line in TEXT[4:14]]
+        return Fragment(id="new", signs=written(lines), states="\n".join([".pppppp" + end] * len(lines)))
+
+    assert workspace.side_by_side(marked("rrrr."), "K.102").lines == tuple(
+        zip(range(2, 10), range(8), strict=True)
+    )
+    assert workspace.side_by_side("K.102", marked(".")).left.id == "new"
+    assert workspace.side_by_side(marked(""), "K.102").lines == ()
+
+
+def test_with_nothing_to_compare_it_says_why(workspace, tmp_path):
+    assert "too damaged" in workspace.joins(Fragment(id="new", signs="X X\nX")).notes[0]
+    assert "filters" in workspace.joins("K.101", only=Filter(prefixes=["VAT"])).notes[0]
+    assert made(tmp_path, [fragment("K.1", LEFT)]).joins(top=5) == []
+    with pytest.raises(InputError, match="score of their own"):
+        workspace.joins("K.101", score="overlap")
+
+
+def test_the_commands(gabari):
+    made(gabari.folder)
+    printed = gabari("joins", "K.101").stdout
+    assert "- K.101 3–10 could go on in K.102 1–8" in printed and "Only the clay" in printed
+    rows = gabari.rows("joins", "--all", "--top", 2)
+    assert len(rows) == 2 and {"query", "match", "rank", "score", "confidence", "reasons"} <= rows[0].keys()
+    assert re.search(rf"{LEFT[2][-1]} +│ +{RIGHT[0][0]}", gabari("show", "K.102", "K.101").stdout)
+    assert "cannot join" in gabari("show", "K.104", "K.101").stdout
