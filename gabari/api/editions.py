@@ -8,8 +8,9 @@ from gabari.api.holdings import Holdings
 from indexer.core.files import PathName
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter, Fragment
+from searcher.edition.collating import score_edition
 from searcher.edition.concordance import Concordance, Wanted, concordance
-from searcher.edition.score_edition import ScoreEdition, score_edition
+from searcher.edition.score_edition import ScoreEdition
 from searcher.edition.writing import write_edition
 
 

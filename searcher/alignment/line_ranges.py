@@ -1,7 +1,7 @@
 """Where a hit lies, in a few words: `2'–5'` of the fragment, `14–17` of the chapter."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ def ranges_of(
     counted = [match for match in matches if match[3] > 0]
     if not counted or fragment is None:
         return Ranges()
-    worth: Counter[int] = Counter()
+    worth: defaultdict[int, float] = defaultdict(float)
     for _, index, _, bits in counted:
         worth[index] += bits
     main = max(worth, key=worth.__getitem__)

@@ -34,8 +34,8 @@ BEFORE_THEIR_WORD = frozenset(
 )
 """The determinatives that lead a word. Others, such as `{ki}`, and phonetic complements end one."""
 
-_BRACKETS = {RESTORED: "[]", DAMAGED: "⸢⸣", BORROWED: "“”"}
-_OPENING = {closing: opening for opening, closing in map(tuple, _BRACKETS.values())}
+_BRACKETS = {RESTORED: ("[", "]"), DAMAGED: ("⸢", "⸣"), BORROWED: ("“", "”")}
+_OPENING = {closing: opening for opening, closing in _BRACKETS.values()}
 _CLOSED = re.compile(f"([]⸣”])([{JOINERS}]*)$")
 _FIRST_BRACE = re.compile(r"[\[⸢“]?\{(?!\{)([^}.]*)")
 _LAST_BRACE = re.compile(r"\{([^{}.]*)[^{}]*\}[]⸣”]?$")
@@ -177,7 +177,10 @@ def styled(text: str) -> Iterator[tuple[str, Style]]:
 def styled_reconstruction(text: str) -> Iterator[tuple[str, Style]]:
     """An edition's line, without ATF's shifts. A normalised name is in italics despite its capital."""
     for n, part in enumerate(_CAPITALISED.split(_SHIFT.sub("", text))):
-        yield from [(part, "italic")] if n % 2 else styled(part)
+        if n % 2:
+            yield part, "italic"
+        else:
+            yield from styled(part)
 
 
 _TAGS = {"upright": Markup("{}"), "italic": Markup("<i>{}</i>"), "raised": Markup("<sup>{}</sup>")}

@@ -89,7 +89,7 @@ def _in_tablet_order(lines: Sequence[ScoreLine]) -> Iterator[tuple[int, Source]]
     for place, line in enumerate(lines):
         for witness, n in line.sources:
             own.setdefault(witness, []).append((n, place))
-    entries = []
+    entries: list[tuple[int, bool, int, int, int]] = []
     for witness, listed in own.items():
         listed.sort()
         steady, turn = _longest_rise([place for _, place in listed]), -1

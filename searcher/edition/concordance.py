@@ -111,7 +111,7 @@ def concordance(corpus: Corpus, typed: str, wanted: Wanted) -> Concordance:
         raise InputError(f"cannot list the top {wanted.top}", "Ask for 1 or more.")
     table = corpus.signs()
     reader = corpus.backend.cache.remembered(
-        "pattern reader", ["signs"], lambda: table and LineReader(table, oracc=True)
+        "pattern reader", ["signs"], lambda: LineReader(table, oracc=True) if table else None
     )
     found: list[tuple[_Source, tuple[Span, ...], Kind]] = []
     seen: set[tuple[str, str, int, int]] = set()

@@ -145,7 +145,7 @@ def _preserved(copy: Copy, side: Side) -> dict[int, str]:
 
 def _grid(placed: Sequence[tuple[Copy, list[int]]], table: SignTable | None) -> Grid:
     copies = [copy for copy, _ in placed]
-    sides = _sides(placed) if len(copies) > 1 else [list(copies[0].line.positions)]
+    sides: list[Side] = _sides(placed) if len(copies) > 1 else [list(copies[0].line.positions)]
     edited = {
         c
         for copy, side in zip(copies, sides, strict=True)

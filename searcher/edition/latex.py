@@ -64,7 +64,7 @@ _COMMANDS = {"upright": "{}", "italic": r"\akk{{{}}}", "raised": r"\dtm{{{}}}"}
 def _letter(letter: str) -> str:
     if letter in _SPELLED or not letter.isprintable():
         return _SPELLED.get(letter, " ")
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if not (base.isascii() and base.isalpha() and all(accent in _ACCENTS for accent in accents)):
         return letter
     for accent in accents:

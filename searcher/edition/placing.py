@@ -199,10 +199,10 @@ def _text(lines: _Lines, owner: Ints, place: Ints, costs: Costs) -> tuple[_Text,
         within = owner[placed] if step == 1 else stretch
         linked = (within[: -abs(step)] == within[abs(step) :]) & (source != target)
         edges.append(((source * len(old) + target) * len(STEPS) + rank)[linked])
-    pair, rank = np.divmod(np.unique(np.concatenate(edges)), len(STEPS))
+    pair, ranks = np.divmod(np.unique(np.concatenate(edges)), len(STEPS))
     cheapest = np.diff(pair, prepend=-1) != 0
     source, target = (side.astype(np.int32) for side in np.divmod(pair[cheapest], max(1, len(old))))
-    cost = np.array(list(STEPS.values()))[rank[cheapest]]
+    cost = np.array(list(STEPS.values()))[ranks[cheapest]]
     inside = stretch[1:] == stretch[:-1]
     is_first, is_last = np.ones((2, len(old)), bool)
     is_first[own[1:][inside]] = is_last[own[:-1][inside]] = False

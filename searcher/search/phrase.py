@@ -3,8 +3,10 @@
 A line is held as bit masks, a bit a position, so each step of a pattern costs one pass whatever the text is.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from indexer.text.documents import GAP, ILLEGIBLE, RESTORED, Text
@@ -98,8 +100,9 @@ def _before(step: Step, masks: Masks, after: int) -> int:
     return starts
 
 
-def _lowest(places: int) -> int:
-    return (places & -places).bit_length() - 1
+def _digits(places: int) -> str:
+    """The mask with place 0 first. Unlike a long number, a string is read at any place in one step."""
+    return f"{places:b}"[::-1]
 
 
 def _in_line(steps: Sequence[Step], masks: Masks) -> Iterator[tuple[int, int]]:
@@ -110,16 +113,28 @@ def _in_line(steps: Sequence[Step], masks: Masks) -> Iterator[tuple[int, int]]:
         if not viable[-1]:
             return
     starts, *onward = reversed(viable)
-    signs = masks["?"]
-    while starts:
-        start = at = _lowest(starts)
-        for step, after in zip(steps, onward, strict=True):
-            if not isinstance(step, frozenset):
-                at += 1 + _lowest(after >> at + 1)
+    moves: list[int | str | list[tuple[int, str]]] = []
+    for step, after in zip(steps, onward, strict=True):
+        if not isinstance(step, frozenset):
+            moves.append(1 if step == "?" else _digits(after))
+        elif len(lengths := sorted(set(map(len, step)))) == 1:
+            moves.append(lengths[0])
+        else:
+            alike = (frozenset(run for run in step if len(run) == length) for length in lengths)
+            moves.append(
+                [(n, _digits(_before(runs, masks, after))) for n, runs in zip(lengths, alike, strict=True)]
+            )
+    signs_before = [0, *accumulate(map("1".__eq__, _digits(masks["?"])))]
+    for found in re.finditer("1", _digits(starts)):
+        start = at = found.start()
+        for move in moves:
+            if isinstance(move, int):
+                at += move
+            elif isinstance(move, str):
+                at = move.index("1", at + 1)
             else:
-                at += min(len(run) for run in step if _before(frozenset([run]), masks, after) >> at & 1)
-        yield (signs & (1 << start) - 1).bit_count(), (signs & (1 << at) - 1).bit_count()
-        starts &= starts - 1
+                at += next(length for length, fits in move if fits[at : at + 1] == "1")
+        yield signs_before[start], signs_before[at]
 
 
 class Matcher:

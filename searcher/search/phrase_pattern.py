@@ -106,7 +106,7 @@ def _signs(text: str, reader: LineReader | None, *, numbered: bool) -> list[Step
 
 def _word(word: str, reader: LineReader | None) -> list[Step | None]:
     """A token as it stands and, if it can be read as ATF, as that."""
-    literal = _either(word, reader and reader.graphemes.table)
+    literal = _either(word, reader.graphemes.table if reader else None)
     if _NUMBERED.search(word) or reader is None:
         return [literal]
     if reader.read(word).faults and not word.islower():
