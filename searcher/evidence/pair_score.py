@@ -71,8 +71,8 @@ NO_PAIRS = ScoredPairs(_NONE, _NONE, np.zeros(0), offsets(_NONE), _NONE, _NONE, 
 
 def precedence(legible: Any, machine_read: Any, ordinal: Any) -> NDArray[np.int64]:
     """Of two fragments, the one with more of this is the exemplar: a person's reading, then the longer."""
-    rank: NDArray[np.int64] = np.int64(1 << 28) * np.logical_not(machine_read) + legible
-    return (rank << 32) + ordinal
+    rank = np.int64(1 << 28) * np.logical_not(machine_read) + legible
+    return np.asarray((rank << 32) + ordinal, np.int64)
 
 
 def score_pairs(

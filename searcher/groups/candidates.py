@@ -7,7 +7,7 @@ import numpy as np
 from indexer.arrays.jit import compiled, in_parts
 from indexer.arrays.lattice import Lattice, runs
 from indexer.arrays.postings import Postings, postings
-from indexer.arrays.ragged import Floats, Ints, offsets, owners, spans
+from indexer.arrays.ragged import Doubles, Floats, Ints, offsets, owners, spans
 from searcher.evidence.seeds import weakest
 
 PARTNERS = 60
@@ -27,7 +27,7 @@ class _Trigrams(NamedTuple):
 
 @compiled
 def _choose(
-    trigrams: _Trigrams, first: int, partners: Ints, votes: Floats, touched: Ints, best: Floats
+    trigrams: _Trigrams, first: int, partners: Ints, votes: Floats, touched: Ints, best: Doubles
 ) -> None:
     holders = trigrams.holders
     for row in range(len(partners)):
@@ -74,7 +74,7 @@ def candidates(texts: Lattice) -> tuple[Ints, Ints]:
     partners = np.full((count, PARTNERS), -1, np.int32)
 
     def some(part: slice) -> None:
-        scratch = np.zeros(count, np.float32), np.zeros(count + 1, np.int32), np.zeros(PARTNERS, np.float32)
+        scratch = np.zeros(count, np.float32), np.zeros(count + 1, np.int32), np.zeros(PARTNERS)
         _choose(trigrams, part.start, partners[part], *scratch)
 
     in_parts(some, texts.text_line[1:])

@@ -47,9 +47,9 @@ class _Merging:
         while waiting:
             key, a, b = heapq.heappop(waiting)
             current = a in between and b in between and key == -self.closeness(a, b)
-            if current and between[a][b] >= GROUPING.share * min(volume[a], volume[b]):
-                merged = self.merge(a, b)
-                for other in between[merged] if merged is not None else ():
+            close = current and between[a][b] >= GROUPING.share * min(volume[a], volume[b])
+            if close and (merged := self.merge(a, b)) is not None:
+                for other in between[merged]:
                     heapq.heappush(waiting, (-self.closeness(merged, other), merged, other))
 
 

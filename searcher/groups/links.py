@@ -41,8 +41,8 @@ def _own_bits(pairs: ScoredPairs) -> Doubles:
 
 def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
     """Two rows, one a side: for each meeting of lines, a number for the fragment and its line."""
-    pair = owners(pairs.start)
-    return np.stack([pairs.one, pairs.other]).astype(np.int64)[:, pair] << 32 | [pairs.line, pairs.other_line]
+    fragments = np.stack([pairs.one, pairs.other])[:, owners(pairs.start)]
+    return pair_keys(np.stack([pairs.line, pairs.other_line]), fragments)
 
 
 def links(corpus: Corpus, found: AllPairs) -> Links:
