@@ -50,7 +50,8 @@ class Corpus:
         """Titles by id, and ids by the loose spelling of their aliases."""
 
         def read() -> tuple[dict[str, str], dict[str, str]]:
-            titles, aliases = {}, {}
+            titles: dict[str, str] = {}
+            aliases: dict[str, str] = {}
             for chapter in self.backend.documents.chapters(self.backend.documents.chapter_ids()):
                 titles[chapter.id] = chapter.name
                 aliases |= dict.fromkeys(map(names.loose, chapter.aliases), chapter.id)
