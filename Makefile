@@ -38,7 +38,7 @@ $(VENV)/.compiled: $(shell find indexer searcher -name "*.py")
 	@touch $@
 
 test: lint $(VENV)/.compiled
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev $(VENV)/.compiled

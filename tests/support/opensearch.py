@@ -1,7 +1,9 @@
 """A real OpenSearch server for the tests, and a corner of it for each."""
 
+import fcntl
 import os
 import secrets
+from contextlib import ExitStack
 
 import pytest
 from relay import Relay
@@ -14,16 +16,22 @@ from indexer.backends.opensearch.client import Client
 
 
 @pytest.fixture(scope="session")
-def opensearch():
+def opensearch(tmp_path_factory):
     """The URL of the server in GABARI_TEST_OPENSEARCH, else of one that is started for the tests."""
     if url := os.environ.get("GABARI_TEST_OPENSEARCH"):
         yield url
         return
-    try:
-        with node.single() as url:
-            yield url
-    except node.Unavailable as error:
-        pytest.skip(f"the cluster's tests were left out: GABARI_TEST_OPENSEARCH is not set, and {error}")
+    with ExitStack() as running:
+        # Each of pytest's workers starts its own, but only one may be installing it.
+        with (tmp_path_factory.getbasetemp().parent / "opensearch.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            try:
+                url = running.enter_context(node.single())
+            except node.Unavailable as error:
+                pytest.skip(
+                    f"the cluster's tests were left out: GABARI_TEST_OPENSEARCH is unset, and {error}"
+                )
+        yield url
 
 
 @pytest.fixture
