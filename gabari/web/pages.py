@@ -143,7 +143,7 @@ def search() -> ResponseReturnValue:
         "named": None,
         "concordance": None,
         "pasted": None,
-        "failures": [],
+        "failures": {},
         "problems": [],
     }
     try:
@@ -151,12 +151,12 @@ def search() -> ResponseReturnValue:
         if names.loose(named.id) == names.loose(typed):
             return redirect(address(named))
     except UnknownName as error:
-        found["failures"] += [error] * ("\n" not in typed)
+        found["failures"]["As a name"] = error
     try:
         variants, top = "variants" in request.args, request.args.get("top", ROWS, type=int)
         found["concordance"] = awaited("Searching", lambda _: ws.find(typed, variants=variants, top=top))
     except InputError as error:
-        found["failures"] += [error] * ("\n" not in typed)
+        found["failures"]["As a phrase"] = error
     if found["named"] and not found["concordance"]:
         return redirect(address(found["named"]))
     if "\n" in typed or found["concordance"] is not None:

@@ -157,7 +157,7 @@ def test_a_group_shows_how_its_pieces_overlap_and_becomes_a_chapter(ws, page):
     page.get_by_role("link", name="G.0").click()
     expect(page.locator(".pieces a")).to_have_text(["G.0", "G.1", "G.2", "G.3"])
     expect(page.locator(".part article [value=join]")).to_have_count(3)
-    lefts = page.locator(".pieces a").evaluate_all("all => all.map(bar => parseFloat(bar.style.left))")
+    lefts = page.locator(".pieces i").evaluate_all("all => all.map(bar => parseFloat(bar.style.left))")
     assert lefts == sorted(set(lefts))
     page.get_by_label("Its title").fill(MARKUP)
     page.keyboard.press("Enter")

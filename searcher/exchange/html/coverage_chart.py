@@ -7,7 +7,7 @@ from typing import NamedTuple
 from searcher.exchange.contents import Section
 from searcher.results import Hit
 
-MOST_LANES, MOST_PIECE_LANES = 7, 20
+MOST_LANES, MOST_RUNS, MOST_PIECES = 7, 3, 40
 LABEL_WIDTH = 0.85
 """Percent a letter."""
 JOINED = 4
@@ -17,7 +17,6 @@ JOINED = 4
 class Bar(NamedTuple):
     """A run of lines that a candidate, or a piece of a group, lands on."""
 
-    name: str
     hit: Hit | None = None
     adds: bool = False
     label: str = ""
@@ -31,8 +30,7 @@ class Bar(NamedTuple):
 
     @property
     def label_inside(self) -> bool:
-        fits_beside = self.room < max(self.left, 100 - self.left - self.width)
-        return self.room < self.width and not (self.hit and fits_beside)
+        return self.room > max(self.left, 100 - self.left - self.width)
 
     @property
     def label_on_left(self) -> bool:
@@ -56,8 +54,8 @@ class Picture(NamedTuple):
     ticks: list[tuple[float, str]]
     numbered: bool
     bars: list[Bar]
-    pieces: list[Bar]
-    """Only a group has them."""
+    pieces: dict[str, list[Bar]]
+    """A group's longest pieces, in the order of the text."""
 
 
 def picture(section: Section) -> Picture | None:
@@ -73,8 +71,8 @@ def picture(section: Section) -> Picture | None:
         for n in sorted({0, *range(step - 1, len(depth), step)})
         if depth and (numbers[n] or not numbered)
     ]
-    bars = _in_lanes(_candidates(section, place, size), MOST_LANES)
-    pieces = _in_lanes(_pieces(place, size), MOST_PIECE_LANES) if section.is_group else []
+    bars = _in_lanes(_candidates(section, place, size))
+    pieces = _pieces(place, size) if section.is_group else {}
     outlines = _outline(depth, deepest), _outline(preserved, deepest)
     return Picture(len(depth), deepest, *outlines, ticks, numbered, bars, pieces)
 
@@ -85,7 +83,7 @@ def _outline(levels: Sequence[float], deepest: int) -> str:
 
 
 def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
-    """A bar for each of the longest runs among these lines. The longest has the label."""
+    """A bar for each run among these lines, from the longest, which has the label."""
     runs: list[tuple[int, int]] = []
     for at in sorted(set(lines)):
         runs.append((runs.pop()[0] if runs and at < runs[-1][1] + JOINED else at, at + 1))
@@ -95,28 +93,29 @@ def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
             width=round(100 * (end - first) / size, 2),
             label=bar.label[:24] * (n == 0),
         )
-        for n, (first, end) in enumerate(sorted(runs, key=lambda run: run[0] - run[1])[:3])
+        for n, (first, end) in enumerate(sorted(runs, key=lambda run: run[0] - run[1]))
     ]
 
 
 def _candidates(section: Section, place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
     for candidate in section.candidates:
         hit, keys = candidate.hit, ((line.siglum, line.manuscript_line) for line in candidate.found.lines)
-        bar = Bar(hit.fragment, hit, candidate.adds > 0, hit.fragment * (hit.confidence != "weak"))
-        yield from _placed(bar, (place[key] for key in keys if key in place), size)
+        bar = Bar(hit, candidate.adds > 0, hit.fragment * (hit.confidence != "weak"))
+        yield from _placed(bar, (place[key] for key in keys if key in place), size)[:MOST_RUNS]
 
 
-def _pieces(place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
+def _pieces(place: dict[tuple[str, int], int], size: int) -> dict[str, list[Bar]]:
     lines: dict[str, list[int]] = {}
     for (siglum, _), at in place.items():
         lines.setdefault(siglum, []).append(at)
-    for siglum in sorted(lines, key=lambda siglum: -len(lines[siglum])):
-        yield from (bar._replace(label=siglum[:24]) for bar in _placed(Bar(siglum), lines[siglum], size))
+    longest = sorted(lines, key=lambda siglum: -len(lines[siglum]))[:MOST_PIECES]
+    in_order = sorted(longest, key=lambda siglum: min(lines[siglum]))
+    return {siglum: _placed(Bar(), lines[siglum], size) for siglum in in_order}
 
 
-def _in_lanes(bars: Iterable[Bar], most: int) -> list[Bar]:
+def _in_lanes(bars: Iterable[Bar]) -> list[Bar]:
     """The first bars choose first, and keep their labels while they can. The rest share the last lane."""
-    taken: list[list[tuple[float, float]]] = [[] for _ in range(most - 1)]
+    taken: list[list[tuple[float, float]]] = [[] for _ in range(MOST_LANES - 1)]
     laid = []
     for bar in bars:
         left, right = bar.span
