@@ -11,14 +11,20 @@ from indexer.core.progress import Progress, silent
 from indexer.text.documents import Document
 from searcher.exchange import import_decisions
 from searcher.exchange.import_decisions import Imported
-from searcher.review import deciding, decisions, export_log
+from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
 from searcher.search.settings import Options, Settings
 
 if TYPE_CHECKING:
-    from searcher.exchange.contents import ExportContents
+    from searcher.exchange.contents import ExportContents, Pairs
     from searcher.exchange.export import Exported
+
+
+def _pairs(joins: bool, progress: Progress) -> "Pairs":
+    from searcher.joins.suggestions import suggestions
+
+    return partial(suggestions, progress=progress) if joins else reviewed_search.similar
 
 
 class Reviews(Holdings):
@@ -26,29 +32,33 @@ class Reviews(Holdings):
         self,
         *queries: str | Document,
         related: bool = False,
+        joins: bool = False,
         progress: Progress = silent,
         **options: Unpack[Options],
     ) -> "ExportContents":
         """What `export` would write: the hits of chapters, groups or fragments, each with its alignment.
 
-        `related` adds a chapter's chains, and the pairs that hold a group together.
+        `related` adds a chapter's chains, and the pairs that hold a group together. `joins`: see `export`.
         """
         from searcher.exchange.contents import gather
 
         with self.reading() as corpus:
-            return gather(corpus, queries, Settings.of(**options), progress, related=related)
+            return gather(
+                corpus, queries, Settings.of(**options), progress, _pairs(joins, progress), related=related
+            )
 
     def export(
         self,
         chapters: Chapters,
         output: PathName,
         *,
+        joins: bool = False,
         progress: Progress = silent,
         **options: Unpack[Options],
     ) -> "Exported":
         """Write queues as a page (.html), a workbook (.xlsx) or a table (.csv).
 
-        A group stands for a chapter, and a fragment's queue is its duplicates.
+        A group stands for a chapter. A fragment gets its duplicates or, with `joins`, its suggested joins.
         """
         from classifier.images import open_photo
         from searcher.exchange.export import export
@@ -56,7 +66,15 @@ class Reviews(Holdings):
         settings = Settings.of(**options)
         in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
-            done, held = export(corpus, as_chapters(chapters), Path(output), settings, in_colour, progress)
+            done, held = export(
+                corpus,
+                as_chapters(chapters),
+                Path(output),
+                settings,
+                in_colour,
+                progress,
+                _pairs(joins, progress),
+            )
         export_log.record(self.backend, held)
         return done
 

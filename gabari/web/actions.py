@@ -119,6 +119,7 @@ def add() -> ResponseReturnValue:
 @routes.post("/export")
 def export() -> ResponseReturnValue:
     ws, options, everything, lines = workspace(), listing(), "all" in request.args, request.args.get("lines")
+    joins = "joins" in request.args
     what, id, ending = (request.form[key] for key in ("what", "id", "ending"))
     name = re.sub(r"[^\w.]+", "-", f"{what} {id}.{ending}" if id else f"{what}.{ending}")
 
@@ -126,7 +127,7 @@ def export() -> ResponseReturnValue:
         with TemporaryDirectory() as folder:
             path = Path(folder, name)
             if what == "queue":
-                ws.export(id or ws.ids("chapter"), path, progress=progress, **options)
+                ws.export(id or ws.ids("chapter"), path, joins=joins, progress=progress, **options)
             elif what == "edition":
                 ws.collate(id, lines=lines, output=path)
             else:

@@ -102,6 +102,16 @@ def fragment() -> str:
     return with_cards("fragment.html", fragment=shown, lines=_text(shown), stored=True, **found)
 
 
+@routes.get("/joins")
+def joins() -> str:
+    ws, options = workspace(), listing()
+    shown = ws.fragment(request.args["id"])
+    contents = awaited(
+        "Looking for joins", lambda progress: ws.candidates(shown, joins=True, progress=progress, **options)
+    )
+    return with_cards("fragment.html", contents, fragment=shown, lines=_text(shown))
+
+
 @routes.get("/pair")
 def pair() -> str:
     """One card, whatever its score or its decisions."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
+from typing import Any
 
 from indexer.core.progress import Progress
 from indexer.ebl.resume_state import waiting_chapters
@@ -18,9 +19,10 @@ from searcher.corpus import Corpus
 from searcher.groups.assembly import PREFIX
 from searcher.groups.chains import chains
 from searcher.groups.group import holding_together
+from searcher.joins.side_by_side import SideBySide, side_by_side
 from searcher.overlap import Overlap
 from searcher.profile.coverage import Coverage, coverage
-from searcher.results import Alignment, Hit, Match, Queue
+from searcher.results import Alignment, Hit, Match, Queue, Suggestion
 from searcher.review import decisions, ebl_urls, reviewed_search
 from searcher.review.decisions import Decision, Verdict
 from searcher.search.settings import Settings
@@ -29,8 +31,8 @@ from searcher.search.sweeping import Swept
 AT_A_GLANCE = 10
 """Lines. The page folds the others away unless they add signs, and the spreadsheet leaves them out."""
 
-Pairs = Callable[[Corpus, Fragment, Settings], Queue[Match]]
-"""Lists the fragments that go with a fragment."""
+Pairs = Callable[[Corpus, Fragment, Settings], Queue[Any]]
+"""Lists the fragments that go with a fragment, as a `Match` or a `Suggestion` each."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,9 @@ class Candidate:
     earlier: list[Decision]
     other: Fragment | None = None
     """For a pair of fragments, the one that stands in for the chapter."""
+    reasons: tuple[str, ...] = ()
+    seam: SideBySide | None = None
+    """For a suggested join, why it is suggested and how the two pieces would lie."""
 
     @property
     def hit(self) -> Hit:
@@ -159,8 +164,16 @@ def _pairs(corpus: Corpus, matches: Iterable[Match], query: Fragment | None = No
             found.hit, rank=match.rank, score=match.score, confidence=match.confidence, flags=match.flags
         )
         standing = decisions.case(corpus.backend, match.query, match.match, pair=True).standing()
-        pairs.append(Candidate(replace(found, hit=hit), standing, other))
+        pair = Candidate(replace(found, hit=hit), standing, other)
+        pairs.append(_as_join(corpus, pair, other, match) if isinstance(match, Suggestion) else pair)
     return pairs
+
+
+def _as_join(corpus: Corpus, pair: Candidate, other: Fragment, row: Suggestion) -> Candidate:
+    """Pieces of one tablet share no passage, so a suggestion has a seam in place of an alignment."""
+    hit = replace(pair.hit, fragment_lines=row.match_lines, chapter_lines=row.query_lines)
+    seam = side_by_side(corpus, other, pair.found.fragment)
+    return replace(pair, found=replace(pair.found, hit=hit, lines=[]), reasons=row.reasons, seam=seam)
 
 
 def _paired(corpus: Corpus, fragment: Fragment, queue: Queue[Match]) -> Section:

@@ -166,6 +166,18 @@ def test_a_group_shows_how_its_pieces_overlap_and_becomes_a_chapter(ws, page):
     assert len(ws.chapter(kept).manuscripts) == 4 and ws.remove(kept, kind="chapter")
 
 
+def test_a_suggested_join_gives_its_reasons_and_can_be_decided(ws, page):
+    ws.put([patch("J.1", UNEDITED[2:12], 0, 4), patch("J.2", UNEDITED[2:12], 5, 9)])
+    opened(page, "J.1")
+    page.get_by_role("link", name="Suggested joins").click()
+    expect(card(page, "J.2").locator(".reasons")).to_contain_text("side by side on G.0")
+    expect(card(page, "J.2").locator(".seam h4")).to_have_text(["J.1", "J.2"])
+    card(page, "J.2").get_by_role("button", name="Join").click()
+    assert recorded(ws, page) == {("J.2", "join", "", "Ann")}
+    ws.undo("J.1", "J.2", reviewer="Ann")
+    ws.remove("J.1", "J.2")
+
+
 def test_chains_stand_below_a_chapters_queue(page):
     opened(page, EPIC)
     chain = page.locator(".part", has_text="Chains").locator('[data-fragment="B.1"]')

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -13,10 +13,12 @@ from markupsafe import Markup
 from indexer.text.documents import EditionLine, Fragment
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
+from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.exchange.html import coverage_chart
 from searcher.exchange.html.photo_crops import Clipping, OpenPhoto, clippings
+from searcher.joins.side_by_side import SideBySide
 from searcher.results import Flag, Hit, hidden_in_words
 from searcher.review import ebl_urls
 from searcher.review.catalogue_entry import catalogue_entry
@@ -71,6 +73,8 @@ def counted(number: int, what: str) -> str:
 def in_words(candidate: Candidate) -> str:
     """What the score means."""
     hit, other = candidate.hit, "the other fragment" if candidate.is_pair else "this chapter"
+    if candidate.seam:
+        return "A suggestion that the two are pieces of one tablet. Only the clay can confirm it."
     if hit.confidence is None:
         return f"The share of its sign runs that {other} has too. Small scraps score high by chance."
     if hit.score < 1:
@@ -163,8 +167,22 @@ class Cards:
         own, aligned = candidate.own_lines, {line.line for line in candidate.found.lines}
         reach = len(own) if len(own) <= WHOLE_FRAGMENT else CONTEXT_LINES
         near = sorted({near for n in aligned or {0} for near in own.around(n, reach)})
+        return self._running(own, near, aligned)
+
+    def pieces(self, seam: SideBySide) -> list[tuple[Fragment, list[tuple[str, Markup, bool]]]]:
+        """A suggested join's left and right piece as running text, from the lines that would run on."""
+        pieces = []
+        for side, piece in enumerate((seam.left, seam.right)):
+            own, meeting = Lines(piece), [pair[side] for pair in seam.lines]
+            shown = meeting or range(min(len(own), WHOLE_FRAGMENT))
+            pieces.append((piece, self._running(own, shown, meeting)))
+        return pieces
+
+    def _running(
+        self, own: Lines, shown: Iterable[int], marked: Collection[int]
+    ) -> list[tuple[str, Markup, bool]]:
         return [
-            (label(own[n]), typeset(running_text(own[n], self.contents.signs)), n in aligned) for n in near
+            (label(own[n]), typeset(running_text(own[n], self.contents.signs)), n in marked) for n in shown
         ]
 
     def photos(self, candidate: Candidate) -> list[Clipping]:
