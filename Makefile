@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 DEMO := --workspace build/demo
 
-.PHONY: release demo setup setup-dev lint test bench train
+.PHONY: release demo setup setup-dev lint test bench fit train
 
 demo: setup
 	@rm -rf build/demo
@@ -44,6 +44,13 @@ test: lint $(VENV)/.compiled
 bench: setup-dev $(VENV)/.compiled
 	$(BYTECODE)
 	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE))
+
+# Refits the score's numbers on plants, and prints them with held-out figures: see docs/score.md.
+fit: setup-dev $(VENV)/.compiled
+	@rm -rf build/fit
+	$(BIN)/gabari add --workspace build/fit --chapters $(GABARI_DATA)/ebl/chapters.jsonl \
+		--fragments $(GABARI_DATA)/ebl/fragments.jsonl
+	$(BIN)/python -m searcher.evaluation.fitting build/fit
 
 # The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.
 IMAGES := $(GABARI_DATA)/images

@@ -187,7 +187,8 @@ def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
         tally = _Tally(
             np.empty(most, np.uint64),
             np.empty((most, UNCOPIED + 1), np.int32),
-            *np.empty((2, ORDER + 1), np.int32),
+            np.empty(ORDER + 1, np.int32),
+            np.empty(ORDER + 1, np.int32),
             TUNED.background,
         )
         own = texts._replace(text_line=texts.text_line[part.start : part.stop + 1])

@@ -10,7 +10,7 @@ from indexer.arrays.packing import fingerprint_of
 from indexer.core.parameters import FINGERPRINT
 from indexer.store.array_files import Bundle, load, save
 
-LAYOUT = f"10-{FINGERPRINT}"
+LAYOUT = f"11-{FINGERPRINT}"
 """Raise the number with any change to what a bundle holds or means, so that stored ones are built again."""
 
 SHARED = "shared-"
