@@ -110,3 +110,14 @@ def test_a_piece_stays_through_a_correction_or_a_new_edition(ws):
     assert "B.1" in strong(ws.sweep(EPIC))
     ws.put([corrected(ws.fragment("D.1"))])
     assert [find.flags for find in ws.finds()] == [(), ()], "D.1 aligns with nothing, and the expert knew"
+
+
+def test_a_groups_sheet_decides_on_the_group_and_comes_back_once(ws, tmp_path):
+    ws.put([Fragment(id="L.1", signs=signs(LETTER)), patch("L.2", LETTER[2:10], 1, 8)])
+    ws.export("group:L.2", tmp_path / "group.csv", include_hidden=True, top=2)
+    sheet = (tmp_path / "group.csv").read_text().replace("group:L.1,L.2,,", "group:L.1,L.2,yes,")
+    (tmp_path / "back.csv").write_text(sheet)
+    assert ws.import_decisions(tmp_path / "back.csv").problems == []
+    assert [(find.chapter, find.fragment) for find in ws.finds("group:L.2")] == [("group:L.1", "L.2")]
+    assert ws.undo("group:L.2", "l 2").action == "accept"
+    assert ws.import_decisions(tmp_path / "back.csv").already_known == 1 and ws.finds() == []
