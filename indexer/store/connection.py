@@ -101,15 +101,14 @@ class Connections:
                 self._begin_writing(db) if write else db.execute("BEGIN")
                 yield
         if write:
-            # So that the file alone is up to date, even if this process is killed later.
-            with suppress(sqlite3.OperationalError):
-                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            # Unless a search is reading the log, it is folded into the file and gives its room back.
+            with suppress(sqlite3.OperationalError), _waiting(db, 0):
+                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _begin_writing(self, db: _Connection) -> None:
         """Waits in short steps, since SQLite's own waiting is silent and deaf to Ctrl-C."""
         start, told = time.monotonic(), False
-        db.execute("PRAGMA busy_timeout = 100")
-        try:
+        with _waiting(db, 100):
             while True:
                 try:
                     db.execute("BEGIN IMMEDIATE")
@@ -123,8 +122,6 @@ class Connections:
                     logging.getLogger("gabari").info(
                         "Waiting for another command that is changing %s. Ctrl-C stops.", self.path.parent
                     )
-        finally:
-            db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
 
     def copy_to(self, path: Path) -> None:
         """Write one state of the database as a single file, and check it."""
@@ -152,6 +149,16 @@ class Connections:
             "if the file is damaged, restore it from a backup."
         )
         return WorkspaceError(f"cannot use {self.path}: {error}", f"Nothing was changed. {hint}")
+
+
+@contextmanager
+def _waiting(db: _Connection, milliseconds: int) -> Iterator[None]:
+    """Within the block, SQLite waits only so long for a lock."""
+    db.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
 
 
 def _intact(row: Sequence[Any]) -> Sequence[Any]:

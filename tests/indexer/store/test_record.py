@@ -57,6 +57,7 @@ def test_a_thread_never_joins_anothers_transaction(tmp_path):
 def test_a_backup_has_all_that_was_committed_whoever_has_it_open(gabari, tmp_path):
     ws = workspace(gabari.workspace)
     ws.review(EPIC, "K.3", "reject")
+    assert (ws.folder / "workspace.sqlite-wal").stat().st_size == 0
     assert len(opened_copy(ws.folder / "workspace.sqlite", tmp_path / "plain").finds(everything=True)) == 1
     with Database(ws.folder).transaction(write=False), Workspace(ws.folder).reading():
         ws.review(EPIC, "K.4", "reject")
