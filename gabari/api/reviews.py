@@ -1,16 +1,19 @@
 """Queues for experts, and their decisions."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from gabari.api.arguments import Chapters, as_chapters
 from gabari.api.holdings import Holdings
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.progress import Progress, silent
 from indexer.text.documents import Document
+from searcher.corpus import Corpus
 from searcher.exchange import import_decisions
 from searcher.exchange.import_decisions import Imported
+from searcher.results import Queue
 from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
@@ -21,10 +24,17 @@ if TYPE_CHECKING:
     from searcher.exchange.export import Exported
 
 
-def _pairs(joins: bool, progress: Progress) -> "Pairs":
-    from searcher.joins.suggestions import suggestions
+def _listed(
+    corpus: Corpus, queries: Sequence[str | Document], joins: bool, settings: Settings, progress: Progress
+) -> "tuple[Sequence[str | Document], Pairs]":
+    """What gets a section, and where a fragment's pairs come from."""
+    if not joins:
+        return queries, reviewed_search.similar
+    from searcher.joins.suggestions import by_fragment
 
-    return partial(suggestions, progress=progress) if joins else reviewed_search.similar
+    found = by_fragment(corpus, queries, settings, progress)
+    queues: dict[str, Queue[Any]] = {fragment.id: queue for fragment, queue in found}
+    return [fragment for fragment, _ in found], lambda _, fragment, __: queues[fragment.id]
 
 
 class Reviews(Holdings):
@@ -42,10 +52,10 @@ class Reviews(Holdings):
         """
         from searcher.exchange.contents import gather
 
+        settings = Settings.of(**options)
         with self.reading() as corpus:
-            return gather(
-                corpus, queries, Settings.of(**options), progress, _pairs(joins, progress), related=related
-            )
+            named, pairs = _listed(corpus, queries, joins, settings, progress)
+            return gather(corpus, named, settings, progress, pairs, related=related)
 
     def export(
         self,
@@ -58,7 +68,8 @@ class Reviews(Holdings):
     ) -> "Exported":
         """Write queues as a page (.html), a workbook (.xlsx) or a table (.csv).
 
-        A group stands for a chapter. A fragment gets its duplicates or, with `joins`, its suggested joins.
+        A group stands for a chapter. A fragment gets its duplicates. With `joins`, the queues are
+        the join suggestions; for an empty list, those of the whole corpus.
         """
         from classifier.images import open_photo
         from searcher.exchange.export import export
@@ -66,15 +77,8 @@ class Reviews(Holdings):
         settings = Settings.of(**options)
         in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
-            done, held = export(
-                corpus,
-                as_chapters(chapters),
-                Path(output),
-                settings,
-                in_colour,
-                progress,
-                _pairs(joins, progress),
-            )
+            named, pairs = _listed(corpus, as_chapters(chapters), joins, settings, progress)
+            done, held = export(corpus, named, Path(output), settings, in_colour, progress, pairs)
         export_log.record(self.backend, held)
         return done
 

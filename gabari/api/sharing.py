@@ -28,10 +28,12 @@ class Sharing(Holdings):
         `announce` is told what will be shared, before anything is.
         """
         from indexer.backends.opensearch import push
+        from searcher.joins import spots
 
         if not dry_run:
             with self.embedded.snapshot():
-                bring_up_to_date(Corpus(self.embedded, unedited), progress)
+                bring_up_to_date(corpus := Corpus(self.embedded, unedited), progress)
+                spots.bring_up_to_date(corpus, progress)
         return push(
             self.embedded,
             self._url(),

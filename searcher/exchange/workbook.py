@@ -30,6 +30,7 @@ WIDTHS = {
     "fragment text": 62,
     "manuscript text": 62,
     "edition": 80,
+    "reasons": 62,
     "rival": 18,
     "earlier decisions": 28,
     "chapter name": 22,
@@ -68,6 +69,7 @@ GUIDE = {
 PAIR_GUIDE = {
     "Two fragments": 'Where the column "chapter" names a fragment, accept says that the two are duplicates.',
     "join": "The two fragments are pieces of one tablet.",
+    "reasons": "Why a join is suggested. Only the clay can confirm it.",
 }
 
 
@@ -100,6 +102,7 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
             f"{name}. {running_text(line, dossier.signs)}" for name, line in theirs.items()
         ),
         "edition": "\n".join(edition),
+        "reasons": "\n".join(candidate.reasons),
         "rival": hit.rival,
         "earlier decisions": "\n".join(map(str, candidate.earlier)),
         "chapter name": chapter.name,

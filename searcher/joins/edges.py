@@ -12,6 +12,7 @@ import numpy as np
 from indexer.arrays.jit import compiled
 from indexer.arrays.lattice import FIRST_SIGN, GAP, Lattice
 from indexer.arrays.ragged import Codes, Doubles, Flags, Floats, Ints, members, offsets, owners
+from indexer.background.colophons import colophon_lines
 from searcher.joins.terms import BOUNDARY, LONGEST
 
 END, OPENING = 0, 1
@@ -22,7 +23,11 @@ TRUST = np.array([[0.142, 0.058, 0.06], [0.058, 0.043, 0.078], [0.06, 0.078, 0.3
 UNEXPLAINED = 0.2
 """The odds of two lines that the corpus knows nothing of."""
 PSEUDOCOUNT, EDGE_PSEUDOCOUNT = 16.0, 8.0
-NATURAL, REPEATED = 0.44, 0.5
+RIVAL = 1.5
+"""Another line with the same edge would fit as well, so it counts as this many uses."""
+COLOPHON = 0.03
+"""The factor for an edge in a colophon, whose words are the same on hundreds of tablets."""
+NATURAL, REPEATED = 0.44, 0.7
 """Two powers that discount an edge: for being where lines usually stop, and for recurring on a piece."""
 MIDWAY = 0.05
 """The odds of a seam that begins, or ends, at a line where both pieces go on."""
@@ -86,7 +91,7 @@ def usage_of(texts: Lattice, terms: Ints, counted: Flags, width: int) -> Usage:
     signs = terms[written, 0]
     uses, single = np.bincount(terms.clip(0).ravel(), minlength=width), np.bincount(signs, minlength=width)
     at_edge = np.stack([np.bincount(side.ravel(), minlength=width) for side in _edge_terms(terms, outermost)])
-    rarity = 1 / np.maximum(uses - at_edge + PSEUDOCOUNT * (single > 0), 1)
+    rarity = 1 / np.maximum(uses - at_edge + np.where(single, PSEUDOCOUNT, RIVAL * (at_edge - 1).clip(0)), 1)
     usual = (outermost.shape[1] + 1) / (len(written) + 1)
     broken = ((uses + EDGE_PSEUDOCOUNT) * usual / (at_edge + EDGE_PSEUDOCOUNT * usual)) ** NATURAL
     broken[:, 0] = 1
@@ -104,13 +109,13 @@ def edges_of(texts: Lattice, terms: Ints, usage: Usage) -> Edges:
     outermost, text = _outermost(texts), owners(texts.text_line)
     edge = _edge_terms(terms, outermost)
     whole = marks_breaks(texts)[text] & (outermost == [texts.line_start[1:] - 2, texts.line_start[:-1]])
-    broken = np.zeros(edge.shape[:2], np.float32)
+    broken, stock = np.zeros(edge.shape[:2], np.float32), np.where(colophon_lines(texts), COLOPHON, 1)
     for side in (END, OPENING):
         signs, pairs = edge[side, :, 0], edge[side, :, 1]
         alike = text.astype(np.int64) << 32 | np.where(pairs > 0, pairs, signs)
         _, kind, count = np.unique(alike, return_inverse=True, return_counts=True)
         odds = usage.broken[side, signs] * usage.broken[side, pairs] * count[kind] ** -REPEATED
-        broken[side] = odds * ~whole[side]
+        broken[side] = odds * stock * ~whole[side]
     return Edges(edge, broken)
 
 

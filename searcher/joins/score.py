@@ -23,7 +23,7 @@ HOSTS, CLOSE, SAME_LINES, MEETING = 2.7, 0.9, -0.9, 20.0
 SMALLER, LARGER, WIDTHS, COPIED = 0.6, -0.75, -0.6, -0.8
 """For the logarithms of the sizes, of the ratio of the lines' lengths, and of the numbers of duplicates.
 A large piece, or one of a common text, resembles many others."""
-SEAM, SEAM_KINSHIP, SEAM_COST = 0.65, 0.6, 2.4
+SEAM, SEAM_KINSHIP, SEAM_COST = 0.9, 0.6, 2.4
 KINSHIP_COST, CALIBRATION = 1.8, -10.0
 SAME_SPOT, CANNOT_JOIN = STRONG, -20.0
 """From so many bits as duplicates, a pair is at best weak. If its restorations are known, it loses more."""

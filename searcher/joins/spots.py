@@ -132,6 +132,12 @@ def on_chapters(corpus: Corpus, progress: Progress) -> Spots:
     return joined([renumbered(earlier, changed), renumbered(recent, set())])
 
 
+def bring_up_to_date(corpus: Corpus, progress: Progress) -> None:
+    """If joins were ever asked for, work out the spots that a colleague needs for them."""
+    if corpus.backend.index.last_shared("spots", _Stored) is not None:
+        on_chapters(corpus, progress)
+
+
 class Meetings(NamedTuple):
     """A piece's spots, each with every other spot on the same host."""
 

@@ -1,6 +1,7 @@
 """Queues of join suggestions: for one piece, within a chapter or a group, and in the whole corpus."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
 from itertools import combinations, islice
@@ -153,3 +154,27 @@ def _of_pairs(
         else:
             queue.append(replace(row, rank=len(queue) + 1))
     return queue
+
+
+def by_fragment(
+    corpus: Corpus, queries: Sequence[str | Document], settings: Settings, progress: Progress
+) -> list[tuple[Fragment, Queue[Suggestion]]]:
+    """The suggestions for these queries or, without any, for the corpus, under the first piece of each pair.
+
+    A manuscript that is no stored fragment cannot be decided on, so its pairs are left out.
+    """
+    stored, listed = corpus.backend.index.fragment_ordinals(), dict[str, tuple[Fragment, Queue[Suggestion]]]()
+    for query in [corpus.document(one) if isinstance(one, str) else one for one in queries] or [None]:
+        found = suggestions(corpus, query, settings, progress)
+        if isinstance(query, Fragment):
+            listed[query.id] = query, found
+            continue
+        for row in found:
+            if row.query in stored and row.match in stored:
+                _, own = listed.setdefault(row.query, (corpus.fragment(row.query), Queue(row.query)))
+                if all(row.match != earlier.match for earlier in own):
+                    own.append(row)
+                own.hidden, found.hidden = own.hidden + found.hidden, Counter()
+    if not listed:
+        raise InputError("there is no join suggestion to export", "Ask for weak ones too, with --top.")
+    return list(listed.values())

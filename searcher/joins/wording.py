@@ -19,7 +19,7 @@ BY_LENGTH = np.array([1.0, 1.0, 0.7], np.float32)
 """A run of three signs repeats what its two pairs say."""
 NEIGHBOURS, MOST_HOLDERS = 12, 400
 """Each piece is linked to so many others, by the runs that at most so many pieces hold."""
-DAMPING = 0.4
+DAMPING = 0.45
 """The power of a neighbour's norm that divides its votes. Less than 1 favours large tablets."""
 STEPS = (4, 6)
 """The lengths of the walks along those links that are compared."""

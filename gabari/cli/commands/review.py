@@ -45,6 +45,9 @@ def export(
     output: Annotated[
         Path, Option("--output", "-o", help="A page (.html), a workbook (.xlsx) or a table (.csv).")
     ] = Path("queue.html"),
+    joins: Annotated[
+        bool, Option("--joins", help="Write the join suggestions instead; with --all, the corpus's best.")
+    ] = False,
     *,
     listing: Listing,
     scoring: Scoring,
@@ -55,13 +58,13 @@ def export(
     from gabari.cli.queues import left_out
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
-    named = chosen_chapters(workspace, chapters, all, narrowing)
+    named = [] if joins and all and not chapters else chosen_chapters(workspace, chapters, all, narrowing)
     was_there = output.is_file()
     with terminal.progress() as progress:
-        done = workspace.export(named, output, progress=progress, **options)
+        done = workspace.export(named, output, joins=joins, progress=progress, **options)
     hits, queues = (
-        terminal.counted(done.hits, "hit"),
-        terminal.counted(done.chapters, "chapter" if all else "text"),
+        terminal.counted(done.hits, "join suggestion" if joins else "hit"),
+        terminal.counted(done.chapters, "chapter" if all and not joins else "text"),
     )
     if listing.new and was_there and not done.hits:
         terminal.note(f"Nothing is new, so {output} stays as it was.")

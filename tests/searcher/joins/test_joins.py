@@ -1,5 +1,6 @@
 """Join suggestions, on invented tablets that are broken in known ways."""
 
+import csv
 import re
 from random import Random
 
@@ -170,3 +171,17 @@ def test_the_commands(gabari):
     assert len(rows) == 2 and {"query", "match", "rank", "score", "confidence", "reasons"} <= rows[0].keys()
     assert re.search(rf"{LEFT[2][-1]} +│ +{RIGHT[0][0]}", gabari("show", "K.102", "K.101").stdout)
     assert "cannot join" in gabari("show", "K.104", "K.101").stdout
+
+
+def test_suggestions_go_to_an_expert_and_come_back_as_joins(gabari):
+    workspace = made(gabari.folder)
+    gabari("export", "--joins", "--all", "--top", 3, "--output", "all.html")
+    assert "could go on in" in (gabari.folder / "all.html").read_text("utf-8")
+    sheet = gabari.folder / "joins.csv"
+    assert workspace.export(["K.101"], sheet, joins=True, top=2).hits == 2
+    first, _ = csv.DictReader(sheet.open(encoding="utf-8-sig"))
+    assert first["fragment"] == "K.102" and first["reasons"].startswith("K.101 3–10 could go on in K.102")
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([first, (first | {"decision": "join", "reviewer": "A"}).values()])
+    gabari("review", "--import", sheet)
+    assert workspace.joins("K.101").hidden == {"joined": 1}
