@@ -36,10 +36,12 @@ def print_queues(
     printing: Printing,
     doubted: Collection[str] = (),
     layout: terminal.Tables | None = None,
+    chains: Mapping[str, Sequence[Match]] | None = None,
 ) -> None:
     """Print rows of the type `row`, whose field `query` names what was asked for.
 
     `doubted` has the queries that were read from a photo, and badly. `layout` replaces the usual tables.
+    `chains` go below their chapter's table.
     """
     unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
     names = [field.name for field in fields(row) if field.name not in unprinted]
@@ -66,8 +68,8 @@ def print_queues(
                     )
                     drawn += ["", queue_table(queue, told, query, titles)]
                     drawn.append(Group(*catalogue_lines(documents.fragments(listed))))
-                if chains := query == "chapter" and len(queues) <= FEW and workspace.chains(queue):
-                    drawn += ["", _chain_table(chains)]
+                if chains and chains[queue.query]:
+                    drawn += ["", _chain_table(chains[queue.query])]
         return drawn[1:]
 
     printing.emit([one for own in rows for one in own], fields=names, tables=layout or tables)
@@ -83,6 +85,15 @@ def print_queues(
         terminal.note(
             f"Still to fetch: {'; '.join(missing)}. `gabari fetch` gets it all, in up to two hours."
         )
+
+
+def print_chains(chains: Mapping[str, Sequence[Match]], printing: Printing) -> None:
+    """For programs: a row for each chain, whose `query` is the hit that connects it."""
+    names = [field.name for field in fields(Match) if field.name not in ("passages", "shingles")]
+    rows = [
+        {"chapter": id} | {name: getattr(row, name) for name in names} for id in chains for row in chains[id]
+    ]
+    printing.emit(rows, fields=["chapter", *names])
 
 
 def _chain_table(chains: Sequence[Match]) -> "RenderableType":

@@ -39,6 +39,9 @@ def sweep(
     manuscript: Annotated[
         str | None, Option(metavar="SIGLUM", help="Sweep with this manuscript alone.")
     ] = None,
+    chains: Annotated[
+        bool, Option("--chains", help="The fragments that may continue each chapter, in place of its hits.")
+    ] = False,
     *,
     listing: Listing,
     scoring: Scoring,
@@ -48,7 +51,7 @@ def sweep(
 ) -> None:
     """Rank the fragments that may copy a chapter."""
     from gabari import Hit
-    from gabari.cli.queues import print_queues
+    from gabari.cli.queues import FEW, print_chains, print_queues
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
     named = chosen_chapters(workspace, chapters, all, narrowing)
@@ -59,7 +62,12 @@ def sweep(
         terminal.note(
             "There is no chapter to sweep: add some with `gabari fetch`, or widen --chapter-prefix."
         )
-    print_queues(workspace, queues, Hit, "chapter", scoring, printing)
+    wanted = chains or (printing.format is terminal.Format.table and len(queues) <= FEW)
+    below = {queue.query: workspace.chains(queue, only=options["only"]) for queue in queues if wanted}
+    if chains:
+        print_chains(below, printing)
+    else:
+        print_queues(workspace, queues, Hit, "chapter", scoring, printing, chains=below)
 
 
 @app.command()

@@ -184,6 +184,8 @@ def test_a_chain_is_listed_below_the_queue(workspace, gabari):
     ]
     below = gabari("sweep", "Epic").stdout.partition("may continue the text")[2]
     assert below.split()[-5:-1] == ["Rm.2", "1–7", "Rm.1", "12–18"]
+    (row,) = gabari.rows("sweep", "--all", "--chains")
+    assert (row["chapter"], row["query"], row["match"]) == ("Epic", "Rm.1", "Rm.2")
 
 
 def test_the_commands(workspace, gabari):
