@@ -1,7 +1,20 @@
 """Searching the embedded back end."""
 
-from benchmarks.cases import GROWTH, SHARED, TENFOLD, Call, Command, Table, faster, megabytes, seconds
-from benchmarks.corpora import CORPORA, SAMPLE
+from benchmarks.cases import (
+    GROWTH,
+    SHARED,
+    TENFOLD,
+    Call,
+    Command,
+    Input,
+    Table,
+    faster,
+    megabytes,
+    seconds,
+    slower,
+)
+from benchmarks.corpora import CORPORA, SAMPLE, copy, shared
+from benchmarks.harness import Run
 
 ONE = ["build", "median"]
 UNSTORED = 'text = Fragment(id="new", signs=workspace.fragment(fragment).signs)'
@@ -48,4 +61,21 @@ CALLS = [
     Call("workspace.align(fragment, largest)", runs=SAMPLE),
     Call("workspace.overlap(*pair, Overlap())", before=PAIR),
 ]
-TABLES = [Table("Command", CORPORA, COMMANDS), Table("Warm call", CORPORA, CALLS)]
+WITH_EDITIONS = Command(
+    "gabari sweep --all --format jsonl",
+    setup="gabari add --quiet --chapters data/editions/*",
+    once=True,
+    baseline=["build"],
+    targets=[slower(3)],
+)
+
+
+def for_editions(run: Run) -> Input:
+    return copy(run, run.get(shared), "with-editions")
+
+
+TABLES = [
+    Table("Command", CORPORA, COMMANDS),
+    Table("Warm call", CORPORA, CALLS),
+    Table("With all the editions added", {SHARED: for_editions}, [WITH_EDITIONS]),
+]
