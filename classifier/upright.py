@@ -34,7 +34,7 @@ class Upright:
     @cached_property
     def _middles(self) -> tuple[Floats, Floats]:
         """Of the photo and of the picture."""
-        middle = np.array(self.photo.size, np.float32) / 2
+        middle = np.array([side / 2 for side in self.photo.size], np.float32)
         return middle, dot(middle, abs(self._rotation))
 
     @cached_property
