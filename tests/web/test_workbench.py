@@ -171,11 +171,29 @@ def test_a_suggested_join_gives_its_reasons_and_can_be_decided(ws, page):
     opened(page, "J.1")
     page.get_by_role("link", name="Suggested joins").click()
     expect(card(page, "J.2").locator(".reasons")).to_contain_text("side by side on G.0")
-    expect(card(page, "J.2").locator(".seam h4")).to_have_text(["J.1", "J.2"])
+    expect(card(page, "J.2").locator(".seam th")).to_have_text(["", "J.1", "J.2", ""])
     card(page, "J.2").get_by_role("button", name="Join").click()
     assert recorded(ws, page) == {("J.2", "join", "", "Ann")}
     ws.undo("J.1", "J.2", reviewer="Ann")
     ws.remove("J.1", "J.2")
+
+
+def test_a_queue_is_widened_by_its_links(page):
+    opened(page, EPIC)
+    page.get_by_role("link", name="List the top 50").click()
+    page.get_by_role("link", name="Show the known and the decided").click()
+    expect(card(page, "K.1")).to_contain_text("a known manuscript")
+    expect(page.locator("#queue-1 article")).to_have_count(50)
+
+
+def test_keys_decide_nothing_behind_the_question_on_dropped_files(page):
+    opened(page, EPIC)
+    page.set_input_files("#chooser", DEMO / "signs.json")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.keyboard.type("a")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert decided(page) == {}
 
 
 def test_chains_stand_below_a_chapters_queue(page):

@@ -48,6 +48,7 @@ async function send(address, body, button) {
   if (button) button.disabled = true;
   try {
     const { job, link } = await ask(address, body);
+    tell("");
     if (link) location.assign(link);
     else await list(job, true);
   } catch (error) {

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -162,28 +162,24 @@ class Cards:
     def runs(rows: list[Row]) -> list[tuple[bool, list[Row]]]:
         return [(folded, list(run)) for folded, run in groupby(rows, lambda row: row.folded)]
 
-    def context(self, candidate: Candidate) -> list[tuple[str, Markup, bool]]:
+    def context(self, candidate: Candidate) -> list[tuple[str, str, bool]]:
         """The fragment as running text: each line's label, its text, and whether it is aligned."""
         own, aligned = candidate.own_lines, {line.line for line in candidate.found.lines}
         reach = len(own) if len(own) <= WHOLE_FRAGMENT else CONTEXT_LINES
         near = sorted({near for n in aligned or {0} for near in own.around(n, reach)})
-        return self._running(own, near, aligned)
+        return [(*self._running(own, n), n in aligned) for n in near]
 
-    def pieces(self, seam: SideBySide) -> list[tuple[Fragment, list[tuple[str, Markup, bool]]]]:
-        """A suggested join's left and right piece as running text, from the lines that would run on."""
-        pieces = []
-        for side, piece in enumerate((seam.left, seam.right)):
-            own, meeting = Lines(piece), [pair[side] for pair in seam.lines]
-            shown = meeting or range(min(len(own), WHOLE_FRAGMENT))
-            pieces.append((piece, self._running(own, shown, meeting)))
-        return pieces
+    def facing(self, seam: SideBySide) -> list[tuple[tuple[str, str], ...]]:
+        """A suggested join's lines, left and right: those that would run on, or else the first ones."""
+        sides = Lines(seam.left), Lines(seam.right)
+        rows = seam.lines or [(n, n) for n in range(min(max(map(len, sides)), WHOLE_FRAGMENT))]
+        return [tuple(map(self._running, sides, row)) for row in rows]
 
-    def _running(
-        self, own: Lines, shown: Iterable[int], marked: Collection[int]
-    ) -> list[tuple[str, Markup, bool]]:
-        return [
-            (label(own[n]), typeset(running_text(own[n], self.contents.signs)), n in marked) for n in shown
-        ]
+    def _running(self, own: Lines, n: int) -> tuple[str, str]:
+        """A line's label and text. Both are empty beyond the last line."""
+        return (
+            (label(own[n]), typeset(running_text(own[n], self.contents.signs))) if n < len(own) else ("", "")
+        )
 
     def photos(self, candidate: Candidate) -> list[Clipping]:
         lines = {line.line for line in candidate.best_lines}

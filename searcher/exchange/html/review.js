@@ -14,18 +14,18 @@ function tell(message) {
   toastTimer = setTimeout(() => ($("toast").textContent = ""), 4000);
 }
 
-// Whether a key press is a shortcut, rather than typing or the use of a menu.
+// Whether a key press is a shortcut, rather than typing or the use of a menu or a dialog.
 const isShortcut = event =>
   !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing || !event.key) &&
   !event.target.matches("input, textarea, select") &&
-  !document.querySelector(".menu[open]");
+  !document.querySelector(".menu[open], dialog[open]");
 
 document.addEventListener("keydown", event => {
   const menu = document.querySelector(".menu[open]");
   if (event.key === "Escape" || (event.key === "Enter" && event.target.matches(".menu [type=radio]"))) {
     if (menu) menu.open = false;
     event.target.blur();
-    event.preventDefault();
+    if (!document.querySelector("dialog[open]")) event.preventDefault();
   } else if (event.key === "/" && isShortcut(event)) {
     event.preventDefault();
     document.querySelector("[data-slash]").focus();

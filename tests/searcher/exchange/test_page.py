@@ -84,13 +84,13 @@ def test_filters_last_and_a_decided_card_stays_until_the_reader_moves_on(queue, 
     choose(page, "Strong")
     choose(page, "Undecided")
     best = shown(page)
-    assert set(best) == {"A.1", "K.3", "K.4", ODD}
+    assert set(best) == {"A.1", "K.3", "K.4", ODD, "B.1", "D.1"}, "the last two are chains"
     page.keyboard.type("rr")
     assert (shown(page), decided(page)) == (best, {"A.1": "reject"})
     page.keyboard.type("j")
     page.reload()
     assert shown(page) == best[1:]
-    page.keyboard.type("rjrjrjr")
+    page.keyboard.type("rj" * 5 + "r")
     expect(page.locator("#nothing")).to_be_visible()
     assert decided(page).keys() == set(best)
     page.keyboard.type("z")
@@ -210,7 +210,7 @@ def test_links_lead_to_ebl_and_the_page_says_where_it_came_from(queue, visit):
     links = card(page, ODD).locator("a").evaluate_all("links => links.map(link => link.href)")
     assert links[0] == "https://www.ebl.lmu.de/library/1881%2C0204.10"
     assert links[-1] == "https://www.ebl.lmu.de/corpus/L/1/4/SB/I#22"
-    expect(page.locator(".summary")).to_contain_text("hidden: 1 known, 1 joined, 1 not a tablet")
+    expect(page.locator("#queue-1 .summary")).to_contain_text("hidden: 1 known, 1 joined, 1 not a tablet")
     expect(card(page, "K.3")).to_contain_text("eBL lists it as uncertain")
     for part in ("as they stood on 20", "evidence score", "by gabari ", "CC BY-NC-SA"):
         expect(page.locator("#about")).to_contain_text(part)
