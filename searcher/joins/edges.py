@@ -181,8 +181,9 @@ class Seams:
         carries[self._start[:-1]] = 0
         weight = usage.rarity[1 - side].take(terms) * edges.broken[1 - side].take(self._lines)
         unread = np.ones(count, np.float32)
+        signs, pairs, triples = terms.view(np.uint32)
         facing = _Facing(
-            *terms.view(np.uint32), weight, np.where(terms[0], np.float32(UNEXPLAINED), unread), carries
+            signs, pairs, triples, weight, np.where(terms[0], np.float32(UNEXPLAINED), unread), carries
         )
         table, expected = (
             np.empty((len(self._own) + 1, count + 1), np.float32),

@@ -10,14 +10,12 @@ from indexer.text.documents import Fragment
 from searcher.alignment.line_ranges import in_text
 from searcher.evidence.score import confidence
 from searcher.joins.edges import END
-from searcher.joins.score import Scored
+from searcher.joins.score import NAMED_SEAM, Scored
 from searcher.joins.spots import EVEN_BITS, verses
 from searcher.joins.survey import Survey
 from searcher.joins.terms import terms_of
 from searcher.results import Flag, Suggestion
 
-NAMED_SEAM = 10.0
-"""The bits from which a seam is named."""
 NAMED_RUNS, RARE = 3, 0.01
 """So many shared runs are named, of those that at most this share of the fragments have."""
 NAMED_NEIGHBOURS = 3

@@ -12,6 +12,7 @@ from indexer.arrays.ragged import Doubles, Flags, Ints
 from searcher.evidence.score import POSSIBLE, STRONG
 from searcher.joins import wording
 from searcher.joins.edges import Seams
+from searcher.joins.shifted_lines import are_copies, runs_by_line
 from searcher.joins.spots import Meetings
 from searcher.joins.survey import Survey
 
@@ -29,6 +30,8 @@ SAME_SPOT, CANNOT_JOIN = STRONG, -20.0
 """From so many bits as duplicates, a pair is at best weak. If its restorations are known, it loses more."""
 LINE_PAIRS, MOST_LINES, FEWEST_TRIED = 1_500_000, 150_000, 100
 """Seams are tried with the pieces of most kinship, within these bounds."""
+NAMED_SEAM = 10.0
+"""The bits from which a seam is checked, and named as a reason."""
 DIGITS = 2
 
 
@@ -66,17 +69,22 @@ def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Score
     """The piece beside the likeliest of the flagged ones."""
     described, meetings = survey.pieces.described, survey.layout.meetings(piece)
     kinship, catalogue = _kinship(survey, piece, meetings), survey.provenance.bits(piece)
-    height, others = np.diff(described.text_line), np.flatnonzero(among & (described.legible > 0))
-    others = others[others != piece]
-    others = others[np.argsort(-(kinship + catalogue)[others], kind="stable")]
-    within = np.searchsorted(np.cumsum(height[others]), min(MOST_LINES, LINE_PAIRS // height[piece]))
-    others = np.sort(others[: max(int(within), FEWEST_TRIED, 4 * at_least)]).astype(np.int32)
+    height, every = np.diff(described.text_line), np.flatnonzero(among & (described.legible > 0))
+    every = every[every != piece]
+    every = every[np.argsort(-(kinship + catalogue)[every], kind="stable")]
+    within = np.searchsorted(np.cumsum(height[every]), min(MOST_LINES, LINE_PAIRS // height[piece]))
+    others = np.sort(every[: max(int(within), FEWEST_TRIED, 4 * at_least)]).astype(np.int32)
 
     seams = Seams(survey.pieces.learnt.usage, described.edges, described.text_line, piece, others)
     touching = SEAM * seams.bits + SEAM_KINSHIP * kinship[others] - SEAM_COST
     bits = np.logaddexp2(kinship[others], touching) + catalogue[others] + CALIBRATION
     spots = survey.layout.of(piece)
     same = np.isin(others, spots.host[spots.bits >= SAME_SPOT])
+    if len(named := np.flatnonzero((seams.bits >= NAMED_SEAM) & ~same)):
+        own = runs_by_line(survey.text(piece))
+        same[named] = [
+            are_copies(own, runs_by_line(survey.text(others[n])), seams.seam(n)) for n in named.tolist()
+        ]
     certain = described.marks_breaks[piece] & described.marks_breaks[others[same]]
     bits[same] = CANNOT_JOIN * certain - np.logaddexp2(-bits[same], 0.1 - POSSIBLE)
     bits = bits.round(DIGITS) + 0.0

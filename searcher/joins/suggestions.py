@@ -164,7 +164,9 @@ def by_fragment(
     A manuscript that is no stored fragment cannot be decided on, so its pairs are left out.
     """
     stored, listed = corpus.backend.index.fragment_ordinals(), dict[str, tuple[Fragment, Queue[Suggestion]]]()
-    for query in [corpus.document(one) if isinstance(one, str) else one for one in queries] or [None]:
+    asked: Sequence[str | Document | None] = queries or [None]
+    for one in asked:
+        query = corpus.document(one) if isinstance(one, str) else one
         found = suggestions(corpus, query, settings, progress)
         if isinstance(query, Fragment):
             listed[query.id] = query, found

@@ -107,7 +107,7 @@ def links_of(pieces: Ints, own: csr_array, holders: csc_array, norms: Floats) ->
 
     def some(part: slice) -> None:
         rows, scratch = (
-            Links(*(a[part] for a in links)),
+            Links(links.neighbour[part], links.share[part]),
             (np.zeros(count, np.float32), np.zeros(count + 1, np.int32)),
         )
         _link(Rows.of(own), Rows.of(holders), damping, pieces[part], rows, *scratch)

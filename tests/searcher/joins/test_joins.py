@@ -185,3 +185,16 @@ def test_suggestions_go_to_an_expert_and_come_back_as_joins(gabari):
         csv.writer(file).writerows([first, (first | {"decision": "join", "reviewer": "A"}).values()])
     gabari("review", "--import", sheet)
     assert workspace.joins("K.101").hidden == {"joined": 1}
+
+
+def test_two_copies_of_running_text_make_no_seam(tmp_path):
+    """So many copies make the passage a formula, which does not count as a duplicate."""
+    running = [sign for line in TEXT[:12] for sign in line]
+    copies = [
+        fragment(f"Rm.{n}", [running[at : at + width] for at in range(0, 140, width)])
+        for n, width in enumerate([9] * 40 + [13] * 40)
+    ]
+    workspace = made(tmp_path, FRAGMENTS[:300] + copies)
+    rows = [row for row in workspace.joins("Rm.0", top=400) if row.match in {f"Rm.{n}" for n in range(40)}]
+    assert len(rows) == 39 and {(row.confidence, row.flags) for row in rows} == {("weak", ("same spot",))}
+    assert "cannot join" in workspace.side_by_side("Rm.0", "Rm.1").objection
