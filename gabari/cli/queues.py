@@ -12,7 +12,7 @@ from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
 from indexer.ebl.resume_state import waiting_chapters
-from searcher.results import WhyEmpty, hidden_in_words
+from searcher.results import Suggestion, WhyEmpty, hidden_in_words
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -160,7 +160,10 @@ def _notes(queue: Queue[Any], printing: Printing, doubted: Collection[str]) -> I
         rest = "the rest" if queue else "no hit to list; the fragments"
         yield f"{rest} have at most {queue.best_unlisted:.1f} bits {UNLISTED}"
     elif printing.format is terminal.Format.table and {hit.confidence for hit in queue} == {"weak"}:
-        yield "nothing matches better than by chance"
+        if isinstance(queue[0], Suggestion):
+            yield "all are weak, as most pieces of one tablet are if they do not touch"
+        else:
+            yield "nothing matches better than by chance"
 
 
 def _summed_up(queues: Sequence[Queue[Any]], query: str) -> Iterator[str]:

@@ -75,9 +75,11 @@ def _marks(survey: Survey, piece: int) -> Marked:
     return Marked(flags | dict.fromkeys(listed, (Flag.JOINED,)), hidden | dict.fromkeys(listed, Flag.JOINED))
 
 
-def _rows(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Iterator[Suggestion]:
+def _rows(
+    survey: Survey, piece: int, among: Flags, at_least: int, *, same_spot: bool
+) -> Iterator[Suggestion]:
     found = scored(survey, piece, among, at_least)
-    return map(Explainer(survey, found).row, range(len(found.others)))
+    return map(Explainer(survey, found).row, np.flatnonzero(same_spot | ~found.same_spot).tolist())
 
 
 def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings) -> Queue[Suggestion]:
@@ -90,7 +92,8 @@ def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings)
         return Queue(query.id, why_empty=WhyEmpty.TOO_DAMAGED if among.any() else WhyEmpty.FILTERED)
     marked, least, rows = _marks(survey, piece), settings.least(len(survey.ids)), []
     for row in islice(
-        _rows(survey, piece, among, settings.top or 0), settings.top and settings.top + len(marked.hidden)
+        _rows(survey, piece, among, settings.top or 0, same_spot=True),
+        settings.top and settings.top + len(marked.hidden),
     ):
         rows.append(row)
         if row.score < least and row.match not in marked.hidden:
@@ -123,7 +126,7 @@ def _of_pairs(
     settings: Settings,
     progress: Progress,
 ) -> Queue[Suggestion]:
-    """One queue of these pairs. Each is scored from its shorter piece, which takes less time."""
+    """One queue of those pairs that are no duplicates. Each is scored from its shorter piece, for speed."""
     described, least = survey.pieces.described, settings.least(len(survey.ids))
     height, partners = np.diff(described.text_line).tolist(), dict[int, list[int]]()
     for pair in pairs:
@@ -135,7 +138,8 @@ def _of_pairs(
         among, flags = np.zeros(len(height), bool), _marks(survey, piece).flags
         among[others], rows = True, []
         for row in islice(
-            _rows(survey, piece, among, len(others)), settings.top and settings.top + len(flags)
+            _rows(survey, piece, among, len(others), same_spot=False),
+            settings.top and settings.top + len(flags),
         ):
             rows.append(replace(row, flags=flags.get(row.match, ()) + row.flags))
             if row.score < least:

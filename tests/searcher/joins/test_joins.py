@@ -88,7 +88,7 @@ def test_the_corpus_a_group_and_a_chapter_list_their_best_pairs(workspace):
         assert [row.rank for row in queue] == list(range(1, len(queue) + 1))
     rows = {frozenset((row.query, row.match)): row for row in workspace.joins("Hymn", top=20)}
     assert "one below the other" in " ".join(rows[frozenset(("Sm.2", "M2"))].reasons)
-    assert rows[frozenset(("M1", "M2"))].flags == ("same spot",)
+    assert frozenset(("M1", "M2")) not in rows
 
 
 def test_known_joins_are_hidden_and_never_change_a_score(workspace, tmp_path):
