@@ -28,6 +28,8 @@ SEAM, SEAM_KINSHIP, SEAM_COST = 0.9, 0.6, 2.4
 KINSHIP_COST, CALIBRATION = 1.8, -10.0
 SAME_SPOT, CANNOT_JOIN = STRONG, -20.0
 """From so many bits as duplicates, a pair is at best weak. If its restorations are known, it loses more."""
+SAME_RUNS, SAME_RUNS_A_SIGN = 8, 0.35
+"""Pieces are duplicates too if they share so many runs of three, in all and for each sign of the smaller."""
 LINE_PAIRS, MOST_LINES, FEWEST_TRIED = 1_500_000, 150_000, 100
 """Seams are tried with the pieces of most kinship, within these bounds."""
 NAMED_SEAM = 10.0
@@ -65,6 +67,15 @@ def _kinship(survey: Survey, piece: int, meetings: Meetings) -> Doubles:
     return total - KINSHIP_COST
 
 
+def _duplicates(survey: Survey, piece: int) -> Flags:
+    """By the pair's score or, since not all copies of a common text have been compared, by their runs."""
+    pieces, spots, legible = survey.pieces, survey.layout.of(piece), survey.pieces.described.legible
+    shared = wording.shared_runs(piece, pieces.vectors, pieces.holders, pieces.learnt.weights)
+    same: Flags = shared >= np.maximum(SAME_RUNS, SAME_RUNS_A_SIGN * np.minimum(legible, legible[piece]))
+    same[spots.host[(spots.host >= 0) & (spots.bits >= SAME_SPOT)]] = True
+    return same
+
+
 def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Scored:
     """The piece beside the likeliest of the flagged ones."""
     described, meetings = survey.pieces.described, survey.layout.meetings(piece)
@@ -78,8 +89,7 @@ def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Score
     seams = Seams(survey.pieces.learnt.usage, described.edges, described.text_line, piece, others)
     touching = SEAM * seams.bits + SEAM_KINSHIP * kinship[others] - SEAM_COST
     bits = np.logaddexp2(kinship[others], touching) + catalogue[others] + CALIBRATION
-    spots = survey.layout.of(piece)
-    same = np.isin(others, spots.host[spots.bits >= SAME_SPOT])
+    same = _duplicates(survey, piece)[others]
     if len(named := np.flatnonzero((seams.bits >= NAMED_SEAM) & ~same)):
         own = runs_by_line(survey.text(piece))
         same[named] = [

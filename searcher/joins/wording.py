@@ -137,6 +137,13 @@ def cosines(piece: int, own: csr_array, holders: csc_array, norms: Floats, weigh
     return alike
 
 
+def shared_runs(piece: int, own: csr_array, holders: csc_array, weights: Weights) -> Ints:
+    """For each piece: how many of this one's longest runs it has too."""
+    terms = own.indices[slice(*own.indptr[piece : piece + 2])]
+    held = holders[:, terms[weights.length[terms] == LONGEST - 1]].indices
+    return np.bincount(held, minlength=own.shape[0]).astype(np.int32)
+
+
 def walks(piece: int, step: csr_array) -> Floats:
     """For each piece and each of STEPS: how much more often than by chance a walk leads there."""
     reached, found = np.zeros(step.shape[0]), []

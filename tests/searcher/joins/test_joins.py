@@ -8,6 +8,8 @@ import pytest
 from scribes import Library, chapter, compose, copy, fragment, patch, save, written
 
 from gabari import Filter, Fragment, InputError, Workspace
+from searcher.joins.edges import END, Seam
+from searcher.joins.shifted_lines import are_copies, runs_by_line
 
 RANDOM = Random(5)
 TEXT, EDITED = (compose(RANDOM, 40, 14) for _ in range(2))
@@ -187,14 +189,23 @@ def test_suggestions_go_to_an_expert_and_come_back_as_joins(gabari):
     assert workspace.joins("K.101").hidden == {"joined": 1}
 
 
-def test_two_copies_of_running_text_make_no_seam(tmp_path):
-    """So many copies make the passage a formula, which does not count as a duplicate."""
+def test_no_two_copies_of_a_common_text_are_suggested(tmp_path):
+    """Among so many copies, not every two have been compared as duplicates."""
     running = [sign for line in TEXT[:12] for sign in line]
     copies = [
         fragment(f"Rm.{n}", [running[at : at + width] for at in range(0, 140, width)])
-        for n, width in enumerate([9] * 40 + [13] * 40)
+        for n, width in enumerate([9] * 150 + [13] * 100)
     ]
     workspace = made(tmp_path, FRAGMENTS[:300] + copies)
-    rows = [row for row in workspace.joins("Rm.0", top=400) if row.match in {f"Rm.{n}" for n in range(40)}]
-    assert len(rows) == 39 and {(row.confidence, row.flags) for row in rows} == {("weak", ("same spot",))}
+    rows = [row for row in workspace.joins("Rm.149", top=600) if row.match in {f"Rm.{n}" for n in range(150)}]
+    assert len(rows) == 149 and {(row.confidence, row.flags) for row in rows} == {("weak", ("same spot",))}
     assert "cannot join" in workspace.side_by_side("Rm.0", "Rm.1").objection
+
+
+def test_a_line_that_is_the_other_copys_next_makes_no_seam():
+    def runs(lines):
+        return runs_by_line(Fragment(id="new", signs=written(lines)))
+
+    seam = Seam(END, range(8), range(8))
+    assert are_copies(runs(TEXT[:9]), runs(copy(Random(1), TEXT[1:9], 0.2)), seam)
+    assert not are_copies(runs(patch(TEXT, 0, 9, 0, 6)), runs(patch(TEXT, 0, 9, 7)), seam)
