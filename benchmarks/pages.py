@@ -40,7 +40,8 @@ class Served:
         self.url = self.server.stdout.readline().strip()
         self.site = self.url.partition("/?")[0]
         self.client = httpx.Client(base_url=self.site, timeout=300, trust_env=False, follow_redirects=True)
-        self.get(self.url)
+        self.client.get(self.url)
+        self.get("/")
 
     def __enter__(self) -> Self:
         return self
@@ -50,8 +51,8 @@ class Served:
         self.server.wait()
 
     def get(self, path: str, **query: str) -> str:
-        """A page, once it is ready."""
-        answer = self.client.get(path, params=query or None).raise_for_status()
+        """A page, once it is ready. The server has kept no result for it."""
+        answer = self.client.get(path, params=query | {"visit": str(time.monotonic())}).raise_for_status()
         while answer.status_code == 202:
             job = re.search('id="waiting" data-job="(.*?)"', answer.text)[1]
             answer = self.client.get(answer.url.copy_set_param("job", job)).raise_for_status()
