@@ -36,6 +36,7 @@ def page(served, visit, tmp_path):
     photo.write_bytes(served[2].read_bytes())
     page.set_input_files("#chooser", photo)
     expect(page.locator("#text [data-line]")).to_have_count(5)
+    expect(page.get_by_role("button", name="Read again")).to_be_enabled()
     return page
 
 
@@ -72,7 +73,7 @@ def test_the_photo_is_moved_zoomed_round_the_pointer_and_turned(page):
     page.mouse.move(x, y)
     view = page.locator("#view").get_attribute("transform")
     page.mouse.wheel(0, -400)
-    expect(page.locator("#view")).not_to_have_attribute("transform", view, timeout=9000)
+    expect(page.locator("#view")).not_to_have_attribute("transform", view)
     assert frame_of(box)["width"] > 1.5 * width
     assert middle(box) == pytest.approx((x, y), abs=3)
     drag(page, (x, y), 40, 30)

@@ -52,9 +52,11 @@ function drawBoxes() {
 function showSide(number, again = false) {
   if (number === side && !again) return;
   const turns = state.boxes.filter(box => (box.photo ?? 0) === number).map(box => box.turn ?? 0).sort((a, b) => a - b);
+  const upright = (360 - 90 * Math.round((turns[turns.length >> 1] ?? 0) / 90)) % 360;
+  viewer.open(state.photos[number]);
+  // A reading that comes in leaves the view alone, unless it finds the writing turned.
+  if (number !== side || (upright && upright !== viewer.turn)) viewer.turnTo(upright);
   side = number;
-  viewer.open(state.photos[side]);
-  viewer.turnTo(-90 * Math.round((turns[turns.length >> 1] ?? 0) / 90));
   const label = ({ name }) => name.replace(/\.\w+$/, "").split(/[_ -]/).at(-1);
   const button = (photo, n) => made("button", { type: "button", "data-side": n, "aria-pressed": n === side }, label(photo));
   $("sides").replaceChildren(...(state.photos.length > 1 ? state.photos.map(button) : []));
