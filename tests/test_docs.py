@@ -32,7 +32,8 @@ def test_the_tutorial_and_the_commands_do_what_they_say(gabari):
     assert "12 fragments" in loaded
     assert re.search(r"1 +Demo\.1 .* strong", swept) and "+" in swept
     assert re.search(r"Demo\.7 +1\.0.*Demo\.1 ", overlap, re.DOTALL)
-    assert re.search(r"1 +Demo\.2 ", decided) and "fills lines 4-6" in decided
+    assert re.findall(r"(Demo\.\d) +[\d.]+ +strong", decided) == ["Demo.4", "Demo.2"]
+    assert "composite" in decided and "fills lines 4-6" in decided
     assert re.search(r"1 +Demo/1/River .* strong .* Demo\.1", pasted)
     (searches,) = run(gabari, "commands.md", "sh", ["sh", "-ec"])
     assert "shared shingles" in searches

@@ -228,14 +228,14 @@ class Mismatches(NamedTuple):
     """What speaks against two fragments being copies of one text, although a passage aligns."""
 
     within: float = 2.0
-    beside: float = 1.5
+    beside: float = 3.0
     """The bits that a line costs which differs on the two: within the passage, and above or below it."""
     reach: int = 4
     """Lines. Further from the passage, a column may have ended."""
     agrees: float = 2.0
     """A line agrees from these bits."""
-    catchline: float = 0.3
-    last_lines: int = 4
+    catchline: float = 0.2
+    last_lines: int = 5
     """A tablet ends with the first line of the next in its series. So a line or two that open one tablet and
     stand among these last lines of another keep only that part of their bits."""
 
@@ -248,10 +248,12 @@ class Grouping(NamedTuple):
     """A pair with fewer bits than a duplicate is a stray match of each line in it that has these."""
     strays: float = 3.0
     """A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
-    least_link: float = 5.0
+    mismatches: float = 0.5
+    """The part of its mismatches that a link pays. The other links of its fragments also judge it."""
+    least_link: float = 4.0
     core: float = 15.0
     """Slight links add chips to a text, but it takes one of these bits to show that there is a text."""
-    share: float = 0.06
+    share: float = 0.065
     """Two sets merge if the links between them are this part of all the smaller one's. A passage that two
     texts share makes far fewer links than either text has within."""
     copies: int = 3

@@ -104,6 +104,14 @@ def test_a_formula_that_many_texts_share_makes_no_group(workspace):
     assert sorted_into(workspace) == GROUPS
 
 
+def test_receipts_of_one_archive_are_no_group(workspace):
+    scribe = Random(8)
+    wording, date = compose(scribe, 5), [["ABZ52", "ABZ7", "ABZ9"], ["ABZ61", "ABZ11", "ABZ12"]]
+    put(workspace, {f"U.{n}": compose(scribe, 1) + wording + date for n in range(3)})
+    assert workspace.similar("U.0")[0].confidence == "strong"
+    assert sorted_into(workspace) == GROUPS
+
+
 def test_a_shared_catchline_is_no_duplicate(workspace):
     line = compose(Random(3), 1, 12)
     put(workspace, {"T.1": HYMN[:15] + line, "T.2": line + HYMN[20:], "T.3": [*line, HYMN[20]]})
