@@ -250,10 +250,10 @@ class Grouping(NamedTuple):
     """A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
     mismatches: float = 0.5
     """The part of its mismatches that a link pays. The other links of its fragments also judge it."""
-    least_link: float = 4.0
+    least_link: float = 5.0
     core: float = 15.0
     """Slight links add chips to a text, but it takes one of these bits to show that there is a text."""
-    share: float = 0.065
+    share: float = 0.05
     """Two sets merge if the links between them are this part of all the smaller one's. A passage that two
     texts share makes far fewer links than either text has within."""
     copies: int = 3

@@ -1,1 +1,0 @@
-"""The parts of `Workspace`, by topic."""
