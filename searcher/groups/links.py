@@ -53,7 +53,7 @@ def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
 def _share_a_text(index: Index, pairs: ScoredPairs, bits: Doubles) -> Flags:
     """The pairs that have enough `bits` of their own, and are not both records."""
     signs = index.catalogue().legible[pairs.one]
-    kept = (bits >= GROUPING.least_link) & (pairs.bits >= np.minimum(POSSIBLE, CHIP_BITS * signs))
+    kept: Flags = (bits >= GROUPING.least_link) & (pairs.bits >= np.minimum(POSSIBLE, CHIP_BITS * signs))
     fragments, place = np.unique(np.stack(pairs[:2])[:, kept], return_inverse=True)
     copy, exemplar = dated_records(index.texts(fragments))[place.reshape(2, -1)]
     kept[kept] = ~(copy & (exemplar | (bits[kept] < GROUPING.duplicate)))
