@@ -37,6 +37,7 @@ from searcher.groups.group import Group, bring_up_to_date, unedited
 from searcher.overlap import Overlap
 from searcher.results import Alignment, Hit, Match, Queue, Queues, Suggestion
 from searcher.review import deciding, decisions, export_log, reviewed_search
+from searcher.review.accepted import amended
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
 from searcher.search.settings import Options, Score, ScoreName, Settings
@@ -479,7 +480,7 @@ class Workspace:
         """The fragments that overlap no manuscript but duplicate a strong hit, each row's `query`."""
         queue = self.sweep(chapter) if isinstance(chapter, str) else chapter
         with self.reading() as corpus:
-            return chains(corpus, queue, only)
+            return chains(corpus, amended(corpus, corpus.chapter(queue.query)), queue, only)
 
     # Join suggestions
 
@@ -641,12 +642,10 @@ class Workspace:
         `announce` is told what will be shared, before anything is.
         """
         from indexer.backends.opensearch import push
-        from searcher.joins import spots
 
         if not dry_run:
             with self.embedded.snapshot():
-                bring_up_to_date(corpus := Corpus(self.embedded, unedited), progress)
-                spots.bring_up_to_date(corpus, progress)
+                bring_up_to_date(Corpus(self.embedded, unedited), progress)
         return push(
             self.embedded,
             self._url(),

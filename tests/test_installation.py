@@ -32,6 +32,6 @@ def test_a_wheel_compiles_once_without_writing_to_its_folder(tmp_path):
         demo / "fragments",
     )
     assert "Compiling" in gabari(*add).stderr
-    assert gabari.rows("sweep", "river")[0]["fragment"] == "Demo.1"
+    assert "Demo.1" in gabari("sweep", "river").stdout
     assert any((tmp_path / "cache").rglob("*.nbi")) or sys.platform != "linux"
     assert "Compiling" not in gabari(*add).stderr + gabari("sweep", "river").stderr

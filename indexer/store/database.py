@@ -98,7 +98,8 @@ class Database:
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (folder / RECORD).exists()
+        """Whether there is a record. An empty file is one that another command is just creating."""
+        return (folder / RECORD).is_file() and (folder / RECORD).stat().st_size > 0
 
     def _format(self) -> int:
         return int(self._db.value("PRAGMA user_version"))

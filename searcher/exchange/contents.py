@@ -140,7 +140,9 @@ def _swept(corpus: Corpus, swept: Swept, settings: Settings, related: bool) -> S
         return section
     links = _closest(holding_together(corpus, queue.query)) if section.is_group else ()
     return replace(
-        section, links=_pairs(corpus, links), chains=_pairs(corpus, chains(corpus, queue, settings.only))
+        section,
+        links=_pairs(corpus, links),
+        chains=_pairs(corpus, chains(corpus, swept.chapter, queue, settings.only)),
     )
 
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from indexer.index.catalogue import Filter
+from indexer.text.documents import Chapter
 from searcher.corpus import Corpus
 from searcher.evidence.score import STRONG, least_bits
 from searcher.results import Flag, Hit, Match, Queue
 from searcher.review import reviewed_search
-from searcher.review.accepted import amended
 from searcher.review.flags import marks
 from searcher.search.settings import Settings
 from searcher.search.sweeping import align_stored
@@ -18,8 +18,8 @@ NO_BRIDGE = {Flag.EXCERPT, Flag.REJECTED, Flag.PARALLEL, Flag.NOT_A_TABLET}
 """The other lines of such a hit are not the chapter's."""
 
 
-def chains(corpus: Corpus, queue: Queue[Hit], only: Filter) -> list[Match]:
-    """A row for each such fragment, best first. Its `query` is the hit that connects it."""
+def chains(corpus: Corpus, chapter: Chapter, queue: Queue[Hit], only: Filter) -> list[Match]:
+    """The chains of a chapter's queue, best first. A row's `query` is the hit that connects it."""
     backend = corpus.backend
     bridges = [
         hit.fragment for hit in queue if hit.confidence == "strong" and NO_BRIDGE.isdisjoint(hit.flags)
@@ -33,7 +33,6 @@ def chains(corpus: Corpus, queue: Queue[Hit], only: Filter) -> list[Match]:
     ]
     if not rows:
         return []
-    chapter = amended(corpus, corpus.chapter(queue.query))
     best = {row.match: row for row in sorted(rows, key=lambda row: row.score)}
     unknown = best.keys() - marks(backend, chapter).hidden.keys() - {hit.fragment for hit in queue}
     least = least_bits("possible", len(backend.index.fragment_ids()))

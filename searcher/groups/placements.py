@@ -1,4 +1,4 @@
-"""Which fragments copy an edited chapter, so that a group can name the chapter that it continues."""
+"""Where the fragments land on the edited chapters, as derived data for groups and joins."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.packing import packed, unpacked
-from indexer.core.progress import Progress, silent
+from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
+from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
 from searcher.evidence.score import STRONG, Evidence
 from searcher.results import Flag, Hit
@@ -15,7 +16,7 @@ from searcher.search import sweeping
 from searcher.search.identifying import identify
 from searcher.search.settings import Settings
 
-LEAST_BITS = 2 * STRONG
+LEAST_BITS, SURE_BITS = 2.0, 2 * STRONG
 MOST_CHAPTERS = 3
 
 Placed = dict[str, dict[str, float]]
@@ -26,34 +27,40 @@ class _Stored(NamedTuple):
     json: NDArray[np.uint8]
 
 
-def placements(corpus: Corpus, progress: Progress = silent) -> Placed:
-    """The sure hits of all chapters, other than excerpts. Only changed fragments are looked at again."""
+def best_chapters(corpus: Corpus, fragment: Fragment) -> list[Hit]:
+    """One fragment's hits on the chapters."""
+    found = identify(corpus, fragment, Evidence(), Filter(), MOST_CHAPTERS)
+    return [hit for hit in found if hit.score >= LEAST_BITS]
+
+
+def chapter_hits(corpus: Corpus, progress: Progress) -> list[Hit]:
+    """The hits of all chapters. After a small change, only the changed fragments are looked at again."""
     backend, index = corpus.backend, corpus.backend.index
     chapters, changed = backend.documents.chapter_ids(), index.changed_ids()
-
-    def stored(hits: list[Hit]) -> _Stored:
-        placed: Placed = {}
-        for hit in hits:
-            if hit.score >= LEAST_BITS and Flag.EXCERPT not in hit.flags:
-                placed.setdefault(hit.fragment, {})[hit.chapter] = hit.score
-        return _Stored(packed(placed))
 
     def swept(_: object) -> _Stored:
         hits: list[Hit] = []
         every = sweeping.sweep(corpus, backend.documents.chapters(chapters), Settings(min_bits=LEAST_BITS))
         for done, one in enumerate(every, 1):
-            hits += one.queue
+            hits += (hit for hit in one.queue if hit.score >= LEAST_BITS)
             progress("Sweeping", done, len(chapters))
-        return stored(hits)
+        return _Stored(packed(hits))
 
     def identified(_: object) -> _Stored:
-        fragments = backend.documents.fragments(sorted(changed))
-        return stored(
-            [hit for f in fragments for hit in identify(corpus, f, Evidence(), Filter(), MOST_CHAPTERS)]
-        )
+        fragments = list(backend.documents.fragments(sorted(changed)))
+        return _Stored(packed([hit for fragment in fragments for hit in best_chapters(corpus, fragment)]))
 
-    edition = backend.cache.version("chapter")
+    edition, ordinals = backend.cache.version("chapter"), index.fragment_ordinals()
     earlier = index.shared("placements", (edition, index.background_version()), _Stored, swept)
     recent = index.shared("new-placements", (edition, backend.cache.version("fragment")), _Stored, identified)
-    kept = {id: own for id, own in unpacked(earlier.json, Placed).items() if id not in changed}
-    return kept | unpacked(recent.json, Placed)
+    kept = (hit for hit in unpacked(earlier.json, list[Hit]) if hit.fragment not in changed)
+    return [hit for hit in kept if hit.fragment in ordinals] + unpacked(recent.json, list[Hit])
+
+
+def placements(corpus: Corpus, progress: Progress) -> Placed:
+    """The sure hits of all chapters, other than excerpts."""
+    placed: Placed = {}
+    for hit in chapter_hits(corpus, progress):
+        if hit.score >= SURE_BITS and Flag.EXCERPT not in hit.flags:
+            placed.setdefault(hit.fragment, {})[hit.chapter] = hit.score
+    return placed

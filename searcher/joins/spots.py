@@ -7,23 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Doubles, Floats, Ints, members, offsets, owners
 from indexer.core.progress import Progress
-from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
-from searcher.evidence.score import Evidence
+from searcher.groups.placements import LEAST_BITS, best_chapters, chapter_hits
 from searcher.profile.view import CollationView
 from searcher.results import Hit
-from searcher.search import sweeping
-from searcher.search.identifying import identify
-from searcher.search.settings import Settings
 
-LEAST_BITS, EVEN_BITS = 2.0, 6.0
-"""A match counts from the first, and is as likely right as wrong at the second."""
-MOST_CHAPTERS = 3
+EVEN_BITS = 6.0
+"""A match with these is as likely right as wrong."""
 NEAR = 12.0
 """The lines over which the worth of lying close together fades."""
 
@@ -40,12 +34,6 @@ class Spots(NamedTuple):
 
     def take(self, chosen: NDArray[Any]) -> "Spots":
         return Spots._make(column[chosen] for column in self)
-
-
-class _Stored(NamedTuple):
-    ids: NDArray[np.uint8]
-    """What the pieces' numbers stand for."""
-    spots: Spots
 
 
 def joined(parts: Iterable[Spots]) -> Spots:
@@ -82,7 +70,7 @@ def verses(corpus: Corpus, chapter: str) -> dict[tuple[str, int], int]:
 def _of_hits(corpus: Corpus, hits: Iterable[tuple[int, Hit]]) -> Spots:
     hosts, rows = {id: ~n for n, id in enumerate(corpus.backend.documents.chapter_ids())}, []
     for piece, hit in hits:
-        if hit.score >= LEAST_BITS and hit.passages:
+        if hit.passages:
             verse = verses(corpus, hit.chapter)
             ends = [
                 verse[p.siglum, n] for p in hit.passages for n in (p.manuscript_start, p.manuscript_stop - 1)
@@ -94,48 +82,18 @@ def _of_hits(corpus: Corpus, hits: Iterable[tuple[int, Hit]]) -> Spots:
 
 def identified(corpus: Corpus, texts: Sequence[Fragment], first: int = 0) -> Spots:
     """These texts on the chapters, as the pieces from `first` on."""
-    queues = (identify(corpus, text, Evidence(), Filter(), MOST_CHAPTERS) for text in texts)
+    queues = (best_chapters(corpus, text) for text in texts)
     return _of_hits(corpus, ((piece, hit) for piece, queue in enumerate(queues, first) for hit in queue))
 
 
 def on_chapters(corpus: Corpus, progress: Progress) -> Spots:
-    """The stored fragments on the chapters. Only those of small changes are looked at again."""
-    backend, index = corpus.backend, corpus.backend.index
-    chapters, ordinals, changed = (
-        backend.documents.chapter_ids(),
-        index.fragment_ordinals(),
-        index.changed_ids(),
-    )
+    """The stored fragments on the chapters."""
+    cache, ordinals = corpus.backend.cache, corpus.backend.index.fragment_ordinals()
 
-    def swept(_: object) -> _Stored:
-        hits: list[Hit] = []
-        every = sweeping.sweep(corpus, backend.documents.chapters(chapters), Settings(min_bits=LEAST_BITS))
-        for done, one in enumerate(every, 1):
-            hits += one.queue
-            progress("Sweeping", done, len(chapters))
-        return _Stored(
-            index.catalogue().ids, _of_hits(corpus, ((ordinals[hit.fragment], hit) for hit in hits))
-        )
+    def placed() -> Spots:
+        return _of_hits(corpus, ((ordinals[hit.fragment], hit) for hit in chapter_hits(corpus, progress)))
 
-    def fresh(_: object) -> _Stored:
-        texts = list(backend.documents.fragments(sorted(changed)))
-        return _Stored(packed([text.id for text in texts]), identified(corpus, texts))
-
-    def renumbered(stored: _Stored, outdated: set[str]) -> Spots:
-        now = [-1 if id in outdated else ordinals[id] for id in unpacked(stored.ids, list[str])]
-        piece = np.array(now, np.int32)[stored.spots.piece]
-        return stored.spots._replace(piece=piece).take(piece >= 0)
-
-    edition = backend.cache.version("chapter")
-    earlier = index.shared("spots", (edition, index.background_version()), _Stored, swept)
-    recent = index.shared("new-spots", (edition, backend.cache.version("fragment")), _Stored, fresh)
-    return joined([renumbered(earlier, changed), renumbered(recent, set())])
-
-
-def bring_up_to_date(corpus: Corpus, progress: Progress) -> None:
-    """If joins were ever asked for, work out the spots that a colleague needs for them."""
-    if corpus.backend.index.last_shared("spots", _Stored) is not None:
-        on_chapters(corpus, progress)
+    return cache.arrays.latest("spots", cache.version("fragment"), cache.version("chapter"), Spots, placed)
 
 
 class Meetings(NamedTuple):

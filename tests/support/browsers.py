@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 PARTIAL = (".part", ".crdownload")
+SCREEN = {"width": 1280, "height": 1000}
+"""Tall enough for the first card to be in view, whatever fonts are installed."""
 
 in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
 
@@ -45,7 +47,7 @@ def visit(browser):
     def opened(where, script="", **screen):
         url = where if isinstance(where, str) else where.as_uri()
         home = (url.partition("?")[0], "data:", "blob:")
-        contexts.append(browser.new_context(**screen))
+        contexts.append(browser.new_context(**{"viewport": SCREEN} | screen))
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
         if script:

@@ -108,7 +108,9 @@ def test_a_key_acts_only_on_the_card_that_is_seen_as_current(ws, tmp_path, visit
     page.keyboard.type("ar")
     page.keyboard.press("Escape")
     assert decided(page) == {}
-    page.locator("#queue-2").locator(f'[data-fragment="{ODD}"]').evaluate("card => card.scrollIntoView()")
+    for _ in range(3):  # cards get their true height only once they come near the screen
+        page.locator("#queue-2").locator(f'[data-fragment="{ODD}"]').evaluate("card => card.scrollIntoView()")
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     expect(page.locator("article.current")).to_have_attribute("data-fragment", ODD)
     page.keyboard.type("p/k 04\na")
     expect(page.locator("article.current h3")).to_be_in_viewport()
