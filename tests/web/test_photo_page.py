@@ -13,7 +13,7 @@ from gabari import Chapter, Manuscript, Workspace
 
 PICTURE, _ = wedges.photo(1, 5)
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ DEMO = Path(__file__).parents[2] / "demo"
 MARKUP = "<img src=x onerror=alert(1)>"
 UNEDITED = lines("unedited", 30)
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

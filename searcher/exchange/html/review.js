@@ -184,10 +184,10 @@ function review(keeper) {
   // The current card is one that the reader sees, however she got there. Else there is none.
   function follow() {
     if (current && isSeen(current)) return;
-    const { left, width } = $("picked").getBoundingClientRect();
-    const at = share => document.elementFromPoint(left + width / 2, innerHeight * share)?.closest("article");
-    const seen = [0.3, 0.5, 0.7, 0.9].map(at).filter(card => pointers.has(card) && isSeen(card));
-    select(seen.sort((a, b) => inSight(b) - inSight(a))[0]);
+    // By measure, since Firefox finds no element at a point before it has first drawn the page.
+    const seen = order.filter(card => isSeen(card) && card.checkVisibility?.() !== false);
+    const whole = card => card.getBoundingClientRect().top < innerHeight / 2 && inSight(card) >= card.offsetHeight - 2;
+    select(seen.find(whole) ?? seen.sort((a, b) => inSight(b) - inSight(a))[0]);
   }
 
   function onCurrent(act) {
