@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks import corpora
-from benchmarks.cases import SHARED, TENFOLD, Call, Command, Input, Table, Target, megabytes, slower
+from benchmarks.cases import DEMO, SHARED, TENFOLD, Call, Command, Input, Table, Target, megabytes, slower
 from benchmarks.corpora import CORPORA, SAMPLE
 from benchmarks.harness import Run
 from benchmarks.topics.documents import COPY_HIT
@@ -54,8 +54,8 @@ CALLS = [
     Call("workspace.chains(median)"),
     Call("workspace.similar_all()", skip=[TENFOLD]),
     Call("workspace.groups()", skip=[TENFOLD]),
-    Call("workspace.links(name)", setup=FIRST, skip=[TENFOLD]),
-    Call("workspace.sweep(name)", setup=FIRST, skip=[TENFOLD]),
-    Call('workspace.keep_group(name, "Kept")', setup=FIRST, once=True, skip=[TENFOLD]),
+    Call("workspace.links(name)", setup=FIRST, skip=[DEMO]),
+    Call("workspace.sweep(name)", setup=FIRST, skip=[DEMO]),
+    Call('workspace.keep_group(name, "Kept")', setup=FIRST, once=True, skip=[DEMO]),
 ]
 TABLES = [Table("Command", INPUTS, COMMANDS), Table("Warm call", INPUTS, CALLS)]

@@ -63,7 +63,7 @@ CALLS = [
 ]
 WITH_EDITIONS = Command(
     "gabari sweep --all --format jsonl",
-    setup="gabari add --quiet --chapters data/editions/*",
+    setup="gabari add --quiet --chapters data/editions",
     once=True,
     baseline=["build"],
     targets=[slower(3)],
