@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from gabari.defaults import TOP, WORKSPACE
 from gabari.indexing import indexed_change
@@ -51,7 +51,7 @@ if TYPE_CHECKING:
     from indexer.ebl.crops import Crops
     from indexer.ebl.fetch import Server
     from searcher.evaluation import Evaluation, Test
-    from searcher.exchange.contents import ExportContents, Pairs
+    from searcher.exchange.contents import ExportContents
     from searcher.exchange.export import Exported
     from searcher.joins.side_by_side import SideBySide
 
@@ -66,19 +66,6 @@ EVERYTHING = Filter()
 
 def _as_chapters(chapters: Chapters) -> Sequence[str | Chapter]:
     return [chapters] if isinstance(chapters, str | Chapter) else chapters
-
-
-def _listed(
-    corpus: Corpus, queries: Sequence[str | Document], joins: bool, settings: Settings, progress: Progress
-) -> "tuple[Sequence[str | Document], Pairs]":
-    """What gets a section, and where a fragment's pairs come from."""
-    if not joins:
-        return queries, reviewed_search.similar
-    from searcher.joins.suggestions import by_fragment
-
-    found = by_fragment(corpus, queries, settings, progress)
-    queues: dict[str, Queue[Any]] = {fragment.id: queue for fragment, queue in found}
-    return [fragment for fragment, _ in found], lambda _, fragment, __: queues[fragment.id]
 
 
 class Workspace:
@@ -555,11 +542,11 @@ class Workspace:
 
         `related` adds a chapter's chains, and the pairs that hold a group together. `joins`: see `export`.
         """
-        from searcher.exchange.contents import gather
+        from searcher.exchange.contents import gather, listed
 
         settings = Settings.of(**options)
         with self.reading() as corpus:
-            named, pairs = _listed(corpus, queries, joins, settings, progress)
+            named, pairs = listed(corpus, queries, joins, settings, progress)
             return gather(corpus, named, settings, progress, pairs, related=related)
 
     def export(
@@ -577,12 +564,13 @@ class Workspace:
         the join suggestions; for an empty list, those of the whole corpus.
         """
         from classifier.images import open_photo
+        from searcher.exchange.contents import listed
         from searcher.exchange.export import export
 
         settings = Settings.of(**options)
         in_colour = partial(open_photo, mode="RGB")
         with self.reading() as corpus:
-            named, pairs = _listed(corpus, _as_chapters(chapters), joins, settings, progress)
+            named, pairs = listed(corpus, _as_chapters(chapters), joins, settings, progress)
             done, held = export(corpus, named, Path(output), settings, in_colour, progress, pairs)
         export_log.record(self.backend, held)
         return done

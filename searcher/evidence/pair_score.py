@@ -34,15 +34,19 @@ class ScoredPairs(NamedTuple):
     line_bits: Floats
     """Before the mismatches are taken off."""
 
+    def passage_bits(self) -> Doubles:
+        """Each pair's bits before the mismatches are taken off."""
+        return np.bincount(owners(self.start), self.line_bits, len(self.bits)).astype(np.float64)
+
     def shares(self) -> Doubles:
         """Each line's part of its pair's score."""
         pair = owners(self.start)
-        total = np.bincount(pair, self.line_bits)[pair]
+        total = self.passage_bits()[pair]
         return self.line_bits * np.maximum(self.bits[pair], 0) / np.maximum(total, 1e-9)
 
     def have_evidence(self) -> Flags:
         """Whether some line of a pair is likelier as a copy than by chance."""
-        return np.bincount(owners(self.start), self.line_bits, len(self.bits)) > 0
+        return self.passage_bits() > 0
 
     def take(self, chosen: NDArray[Any]) -> "ScoredPairs":
         """The pairs at these places, or with these flags."""

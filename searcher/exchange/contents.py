@@ -271,3 +271,16 @@ def _in_words(settings: Settings) -> Iterator[str]:
     yield f"known and decided fragments {'included' if settings.include_hidden else 'hidden'}"
     if settings.new:
         yield "only what no earlier export held"
+
+
+def listed(
+    corpus: Corpus, queries: Sequence[str | Document], joins: bool, settings: Settings, progress: Progress
+) -> tuple[Sequence[str | Document], Pairs]:
+    """What gets a section, and where a fragment's pairs come from."""
+    if not joins:
+        return queries, reviewed_search.similar
+    from searcher.joins.suggestions import by_fragment
+
+    found = by_fragment(corpus, queries, settings, progress)
+    queues: dict[str, Queue[Any]] = {fragment.id: queue for fragment, queue in found}
+    return [fragment for fragment, _ in found], lambda _, fragment, __: queues[fragment.id]

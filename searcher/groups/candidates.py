@@ -5,15 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays.jit import compiled, in_parts
-from indexer.arrays.lattice import Lattice, runs
+from indexer.arrays.lattice import Lattice, held_runs
 from indexer.arrays.postings import Postings, postings
-from indexer.arrays.ragged import Doubles, Floats, Ints, offsets, owners, spans
+from indexer.arrays.ragged import Doubles, Floats, Ints, offsets, spans
 from searcher.evidence.seeds import weakest
 
 PARTNERS = 60
 STEPS, STEPS_A_TRIGRAM = 6000, 40
 """A fragment's trigrams are followed, rarest first, to so many holders. So the work grows as the corpus."""
-POSITIONS_AT_ONCE = 1 << 18
 
 
 class _Trigrams(NamedTuple):
@@ -52,10 +51,7 @@ def _choose(
 
 
 def _trigrams(texts: Lattice) -> _Trigrams:
-    owner, count = owners(texts.text_start()), len(texts.text_line) - 1
-    parts = (slice(start, start + POSITIONS_AT_ONCE) for start in range(0, len(owner) + 1, POSITIONS_AT_ONCE))
-    keys, end, _ = map(np.concatenate, zip(*(runs(texts, 3, part)[2] for part in parts), strict=True))
-    holders = postings(keys, owner[end])
+    holders, count = postings(*held_runs(texts, 3, 3)), len(texts.text_line) - 1
     holding = np.diff(holders.start)
     shared = np.argsort(holding, kind="stable")[np.count_nonzero(holding == 1) :].astype(np.int32)
     holder = holders.items[spans(holders.start[shared], holding[shared])]
