@@ -6,7 +6,7 @@ from typing import Any
 
 from indexer.formats.batch import Origin
 from indexer.formats.tablets import Tablet, oracc_id
-from indexer.text.museum_numbers import pieces
+from indexer.text.museum_numbers import names_a_collection, pieces
 
 Entry = Mapping[str, Any]
 
@@ -15,10 +15,6 @@ _EXEMPLAR = re.compile(r"(.+?),? (?:(ex(?:\. ?|emplar )\S.*)|\(?composite\)?)")
 _COMPOSITION = re.compile(r"\bQ[0-9]{6}\b")
 _NUMBERED_WORK = re.compile(r"(.+) \((Q[0-9]{6})\)")
 _SOURCE = re.compile(r"\b[PX][0-9]{6}\b")
-_COLLECTIONS = re.compile(
-    r"(?:[0-9]{4},[0-9]{4}|AO|Ashm|BM|CBS|DT|HS|IM|K|MLC|N|NBC|ND|Ni|Rm|Si|Sm|Sp|SU|UM|VA|VAT|W|YBC)[-.]"
-)
-"""In a title, `KAR 10` is a book and `VAT 10` a tablet. Only the name tells."""
 _COMPOSITION_KEYS = ("composite_no", "composite_id", "composite_witness", "id_composite", "q_number", "q_no")
 
 
@@ -27,7 +23,7 @@ def read_title(tablet: Tablet) -> None:
     *others, last = parts = [part.strip() for part in tablet.title[:2000].split(" = ")]
     if exemplar := _EXEMPLAR.fullmatch(last):
         tablet.work, tablet.exemplar = exemplar[1], exemplar[2] or ""
-    elif others and not any(map(_COLLECTIONS.match, pieces(last))):
+    elif others and not any(map(names_a_collection, pieces(last))):
         tablet.work = last
     if numbered := _NUMBERED_WORK.fullmatch(tablet.work or last):
         tablet.work, tablet.composition = numbered.groups()
@@ -43,7 +39,7 @@ def former_id(tablet: Tablet) -> str:
 def _take_numbers(tablet: Tablet, names: list[str]) -> None:
     if not tablet.is_composite:
         found = [number for name in names for number in pieces(name)]
-        tablet.pieces = tablet.pieces or list(filter(_COLLECTIONS.match, found))
+        tablet.pieces = tablet.pieces or list(filter(names_a_collection, found))
         tablet.other_numbers += found
 
 

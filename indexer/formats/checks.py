@@ -114,7 +114,7 @@ def _text(text: AnyText) -> AnyText:
     _check_size("the text", text.signs)
     if (signs := _tidy(text.signs)) is not text.signs:
         text = replace(text, signs=signs)
-    if text.readings or text.states or text.labels or text.places or text.lattice:
+    if any((text.readings, text.states, text.labels, text.places, text.lattice, text.parallels)):
         _check_shape(text)
     return text
 
@@ -154,6 +154,8 @@ def _check_shape(text: Text) -> None:
     widths = [len(line.split()) for line in text.signs.split("\n")]
     _check_count("labels", len(text.labels), len(widths))
     _check_count("places", len(text.places), len(widths))
+    if any(one.line is not None and not 0 <= one.line < len(widths) for one in text.parallels):
+        raise InputError('one of its "parallels" belongs to a line that is not there', _SHAPE)
     if text.readings and [len(line.split()) for line in text.readings.split("\n")] != widths:
         raise InputError('"readings" does not have one entry for each sign, line by line', _SHAPE)
     if text.states and (

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Raw, Struct, field
 
 from indexer.formats.ebl_abbreviations import PROVENANCES, STAGES, TYPES
-from indexer.text.documents import Chapter, Manuscript
+from indexer.text.documents import UNCERTAIN, Chapter, Genre, Manuscript
 from indexer.text.museum_numbers import pieces
 
 _MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")
@@ -29,14 +29,16 @@ class Period(Struct):
 
 class Script(Struct):
     period: Period | str = ""
+    uncertain: bool | None = None
 
 
-class Genre(Struct):
+class GenreRecord(Struct):
     category: tuple[str, ...] = ()
+    uncertain: bool | None = None
 
 
 class Genres(Struct):
-    genres: tuple[Genre, ...] = ()
+    genres: tuple[GenreRecord, ...] = ()
 
 
 class FragmentDetails(Struct, rename="camel"):
@@ -49,7 +51,7 @@ class FragmentDetails(Struct, rename="camel"):
     ocred_signs: str | None = None
     atf: str | None = None
     script: Script | str | None = None
-    genres: tuple[Genre | str | tuple[str, ...], ...] | Genres | None = None
+    genres: tuple[GenreRecord | str | tuple[str, ...], ...] | Genres | None = None
     # The catalogue's shapes have changed over the years, and an odd one must not cost the text.
     collection: Any = None
     description: Any = None
@@ -71,13 +73,15 @@ class FragmentDetails(Struct, rename="camel"):
     def period(self) -> str:
         period = self.script.period if isinstance(self.script, Script) else self.script
         period = period.name if isinstance(period, Period) else period
-        return "" if period in (None, "None") else str(period)
+        if period in (None, "", "None"):
+            return ""
+        is_uncertain = isinstance(self.script, Script) and self.script.uncertain
+        return f"{period}{UNCERTAIN}" if is_uncertain else str(period)
 
     @property
     def genre(self) -> str:
         genres = self.genres.genres if isinstance(self.genres, Genres) else self.genres or ()
-        paths = (genre.category if isinstance(genre, Genre) else genre for genre in genres)
-        return "; ".join(path if isinstance(path, str) else " > ".join(path) for path in paths)
+        return "; ".join(str(genre) for genre in map(_genre, genres) if genre.path)
 
     def catalogue(self) -> dict[str, Any]:
         """The fields of a `Fragment` that describe the piece: `Fragment(id=…, signs=…, **catalogue())`."""
@@ -96,6 +100,12 @@ class FragmentDetails(Struct, rename="camel"):
             **texts,
             **sizes,
         }
+
+
+def _genre(record: GenreRecord | str | tuple[str, ...]) -> Genre:
+    if isinstance(record, GenreRecord):
+        return Genre(record.category, bool(record.uncertain))
+    return Genre((record,) if isinstance(record, str) else record)
 
 
 def _inside(value: Any, key: str) -> Any:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from indexer.formats.atf.line import Row
 from indexer.formats.batch import Origin
-from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript
+from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript, Parallel
 from indexer.text.sign_table import SignTable
 
 
@@ -30,6 +30,8 @@ class TextLine:
     witness: str = ""
     """In a score, whose line this is."""
     links: tuple[Link, ...] = ()
+    parallels: tuple[str, ...] = ()
+    """Its `//` lines."""
 
 
 @dataclass
@@ -104,6 +106,7 @@ def fields(lines: Sequence[TextLine]) -> dict[str, Any]:
         "states": "\n".join([line.row.states for line in lines]),
         "labels": optional([line.label for line in lines]),
         "places": optional([line.place for line in lines]),
+        "parallels": tuple(Parallel(n, text) for n, line in enumerate(lines) for text in line.parallels),
     }
 
 
@@ -130,12 +133,13 @@ def annotated(signs: str, lines: Sequence[TextLine], table: SignTable) -> dict[s
     """
     stored = signs.split("\n")
     if len(stored) != len(lines):
-        return {"signs": signs}
+        parallels = tuple(Parallel(None, text) for line in lines for text in line.parallels)
+        return {"signs": signs, "parallels": parallels}
     fitted = []
     for text, line in zip(stored, lines, strict=True):
         tokens, row = text.split(), line.row
         if len(tokens) != len(row.signs.split()):
             names = (table.name(token).replace(" ", "_") for token in tokens)
             row = Row(text, " ".join(names), PRESERVED * len(tokens))
-        fitted.append(TextLine(row._replace(signs=text), line.label, line.place))
+        fitted.append(TextLine(row._replace(signs=text), line.label, line.place, parallels=line.parallels))
     return fields(fitted)

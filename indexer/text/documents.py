@@ -19,6 +19,8 @@ GAP = "."
 """In `states`: a break of unknown length, `[...]`. It is no position."""
 CONTINUED = "^"
 """In `readings`: a further sign of the reading before it, as `u₃` is written IGI DIB."""
+UNCERTAIN = " (?)"
+"""After a period or a genre of which the editors are not sure."""
 
 MAX_LINE_SIGNS = 100_000
 MAX_DOCUMENT_SIGNS = 1_000_000
@@ -43,6 +45,24 @@ class SignBox(Struct, frozen=True, omit_defaults=True):
     """The chance that the box frames one sign; 1 if a person drew it."""
     repeat: bool = False
     """Whether it shows again, on a flank, a sign that its line has already."""
+
+
+class Parallel(Struct, frozen=True, gc=False):
+    """An editor's `//` line. `citations` says what it cites."""
+
+    line: int | None
+    """The line that it belongs to, counted from 0. None if that is not known."""
+    text: str
+    """As typed, without the `//`."""
+
+
+class Genre(NamedTuple):
+    path: tuple[str, ...]
+    """From the widest class to the narrowest: `CANONICAL`, `Divination`, `Celestial`."""
+    uncertain: bool = False
+
+    def __str__(self) -> str:
+        return " > ".join(self.path) + (UNCERTAIN if self.uncertain else "")
 
 
 class Position(NamedTuple):
@@ -74,6 +94,7 @@ class Text(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Each line's side and column (`o ii`)."""
     lattice: tuple[tuple[Guess, ...], ...] = ()
     """A classifier's candidates for each position of the whole text; none for an illegible one."""
+    parallels: tuple[Parallel, ...] = ()
 
     def lines(self) -> Iterator[Line]:
         """The text position by position, for display."""
@@ -95,6 +116,7 @@ class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     period: str = ""
     genre: str = ""
+    """All its `genres` in one string, parted by semicolons."""
     machine_read: bool = False
     photos: tuple[str, ...] = ()
     """Absolute paths of the photos that it was read from."""
@@ -113,6 +135,13 @@ class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):
     """All three in centimetres."""
     joins: tuple[str, ...] = ()
     """The museum numbers of the pieces that scholars have joined to it."""
+
+    @property
+    def genres(self) -> list[Genre]:
+        written = filter(None, map(str.strip, self.genre.split(";")))
+        return [
+            Genre(tuple(one.removesuffix(UNCERTAIN).split(" > ")), one.endswith(UNCERTAIN)) for one in written
+        ]
 
 
 class Manuscript(Text, frozen=True, kw_only=True, omit_defaults=True):
@@ -172,8 +201,14 @@ def only_lines(fragment: Fragment, lines: Collection[int]) -> Fragment:
 
     positions = (keep for keep, line in zip(kept, signs, strict=True) for _ in line.split())
     numbers = () if all(kept) else (str(n) for n in count(1))
+    moved: dict[int | None, int] = {old: new for new, old in enumerate(compress(count(), kept))}
     return replace(
         fragment,
+        parallels=tuple(
+            Parallel(moved.get(one.line), one.text)
+            for one in fragment.parallels
+            if one.line is None or one.line in moved
+        ),
         signs=part(fragment.signs),
         readings=part(fragment.readings),
         states=part(fragment.states),

@@ -22,6 +22,9 @@ _NUMBER = re.compile(
 )
 _JOIN = re.compile(r"\(\+\??\)|[+;()&=]")
 _BARE = re.compile(r"[0-9]+[a-zA-Z]?")
+_COLLECTIONS = re.compile(
+    r"(?:[0-9]{4},[0-9]{4}|AO|Ashm|BM|CBS|DT|HS|IM|K|MLC|N|NBC|ND|Ni|Rm|Si|Sm|Sp|SU|UM|VA|VAT|W|YBC)[-.]"
+)
 
 
 def respelled(cited: str) -> str:
@@ -58,6 +61,11 @@ def pieces(cited: str) -> list[str]:
         if number := _in_ebl_form(part):
             found.append(number)
     return list(dict.fromkeys(found))
+
+
+def names_a_collection(number: str) -> bool:
+    """Whether a number in eBL's spelling is a tablet's. `VAT.10` is one, and `KAR.10` is a book."""
+    return bool(_COLLECTIONS.match(number))
 
 
 def _in_ebl_form(cited: str) -> str:

@@ -43,6 +43,8 @@ class DocumentReader:
         self.number = 0
         """The line of the file that is being read."""
         self.positions = 0
+        self.waiting: list[str] | None = []
+        """The `//` lines of a section that has no text line yet. None once it has one."""
 
     def read(self, text: str, *, is_atf: bool = False, is_preamble: bool = False) -> None:
         """Read a document that may start with its header. The options are those of `Layout`."""
@@ -68,6 +70,8 @@ class DocumentReader:
                 self._control(entry.text)
             else:
                 self._text(entry, entry.label)
+        if self.waiting and self.tablet.lines:
+            self.tablet.lines[-1].parallels += tuple(self.waiting)
         self.batch.problems[known:] = sorted(self.batch.problems[known:], key=lambda one: one.line or 0)
         if self.has_witnesses:
             self.tablet.is_composite = False
@@ -92,11 +96,22 @@ class DocumentReader:
         elif text[0] == "&":
             hint = "A remark starts with $. A new tablet starts with &, its id and no space: &K.123"
             self._warn(f'"{text[:40]}" names no tablet, and is skipped', hint)
+        elif text.startswith("//"):
+            self._parallel(text.removeprefix("//").strip())
         elif text.startswith(">>"):
             self._link(text)
         elif text.startswith(("==", "={")) and self.tablet.lines:
             last = self.tablet.lines[-1]
             self._add(text[1:], last.label, last.place, last.witness, last.links)
+
+    def _parallel(self, text: str) -> None:
+        """A `//` line belongs to the line above it or, right under a heading, to the one below."""
+        if not text:
+            return
+        if self.waiting is None:
+            self.tablet.lines[-1].parallels += (text,)
+        else:
+            self.waiting.append(text)
 
     def _warn_at(self, line: int, message: str, hint: str) -> None:
         self.batch.report("warning", Origin(self.tablet.origin.file, line), message, hint)
@@ -117,6 +132,7 @@ class DocumentReader:
         if text:
             self.tablet.is_composite |= text.startswith(("@composite", "@object composite"))
             self.place.move(text)
+            self.waiting = self.waiting or []
             self.place_name = str(self.place)
 
     def _comment(self, text: str) -> None:
@@ -150,7 +166,7 @@ class DocumentReader:
             )
             self._add(entry.text, label, entry.place or self.place_name, entry.siglum, (link,))
             if not label and not self.tablet.lines[-1].row.states:
-                self.tablet.lines.pop()  # only a remark, such as `B: ($ruling$)`
+                self.waiting = list(self.tablet.lines.pop().parallels)  # only a remark: `B: ($ruling$)`
             return
         # eBL repeats a line's number for each of its variants.
         is_variant = self.translation is not None and edition and edition[-1].number == label
@@ -164,7 +180,10 @@ class DocumentReader:
         self, text: str, label: str, place: str, witness: str = "", links: tuple[Link, ...] = ()
     ) -> None:
         row = self._row(text)
-        self.tablet.lines.append(TextLine(row, label, place, self.place.in_colophon, witness, links))
+        parallels, self.waiting = tuple(self.waiting or ()), None
+        self.tablet.lines.append(
+            TextLine(row, label, place, self.place.in_colophon, witness, links, parallels)
+        )
 
     def _row(self, text: str) -> Row:
         try:
