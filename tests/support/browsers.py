@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 
 import pytest
-from playwright.sync_api import sync_playwright
+from programs import program
 
 PARTIAL = (".part", ".crdownload")
 SCREEN = {"width": 1280, "height": 1000}
@@ -18,15 +18,15 @@ in_both = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=T
 
 @pytest.fixture(scope="module")
 def launch(tmp_path_factory):
+    # Imported here, so that the tests without a browser also run where Playwright is not installed.
+    from playwright.sync_api import sync_playwright
+
     @cache
     def launched(name):
-        if not (program := shutil.which(name)):
-            pytest.skip(f"{name} is not installed")
+        path = program(name)
         channel = "moz-firefox" if name == "firefox" else None  # over WebDriver BiDi
         folder = tmp_path_factory.mktemp("downloads")
-        made = getattr(playwright, name).launch(
-            executable_path=program, channel=channel, downloads_path=folder
-        )
+        made = getattr(playwright, name).launch(executable_path=path, channel=channel, downloads_path=folder)
         made.downloads = folder
         return made
 

@@ -11,6 +11,7 @@ from browsers import card, choose, decided, downloading, fits, in_both, shown
 from msgspec.structs import replace
 from PIL import Image
 from playwright.sync_api import expect
+from programs import program
 from queues import EPIC, HYMN, ODD, TEXT, epic, patch, signs, strong, workspace
 
 from gabari import Chapter, Fragment, Manuscript, Workspace
@@ -281,7 +282,9 @@ def test_added_signs_are_never_folded_and_each_printed_page_names_its_card(ws, t
     page = visit(tmp_path / "queue.html")
     assert page.locator("article .adds:visible").count() == page.locator("article .adds").count() >= len(TEXT)
     page.pdf(path=tmp_path / "queue.pdf")
-    text = subprocess.run(["pdftotext", tmp_path / "queue.pdf", "-"], capture_output=True, text=True).stdout
+    text = subprocess.run(
+        [program("pdftotext"), tmp_path / "queue.pdf", "-"], capture_output=True, text=True
+    ).stdout
     sheets = [sheet for sheet in text.split("\f") if "ABZ" in sheet]
     assert len(sheets) > 2 and all("Whole.1" in sheet for sheet in sheets)
 

@@ -3,13 +3,13 @@
 import csv
 import io
 import random
-import shutil
 import subprocess
 import sys
 import time
 
 import openpyxl
 import pytest
+from programs import libreoffice
 from queues import EPIC, HYMN, ODD, TEXT, patch, strong, workspace
 
 from gabari import InputError, Workspace
@@ -35,12 +35,20 @@ def decided(ws):
 
 
 def through_libreoffice(path, kind):
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice is not installed")
     folder = path.parent / "converted"
     profile = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}"
     reading = ["--infilter=CSV:44,34,76"] * (path.suffix == ".csv")
-    command = ["soffice", profile, "--headless", *reading, "--convert-to", kind, "--outdir", folder, path]
+    command = [
+        libreoffice("calc"),
+        profile,
+        "--headless",
+        *reading,
+        "--convert-to",
+        kind,
+        "--outdir",
+        folder,
+        path,
+    ]
     subprocess.run(command, check=True, capture_output=True, timeout=120)
     return folder / f"{path.stem}.{kind.partition(':')[0]}"
 
