@@ -92,6 +92,8 @@ def test_nothing_else_of_a_colleagues_reaches_the_nodes(relay):
         POST /t.decisions/_delete_by_query?q=/_search
         POST /t.decisions/_close
         POST /_aliases
+        POST /t.corpus/_mget
+        GET /t.decisions/_mget
         GET /_search
         GET /top_queries-*/_search
         GET /t.corpus,top_queries-*/_search
