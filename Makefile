@@ -3,23 +3,19 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # pip does this for any install but an editable one.
 BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
-DEMO := --workspace build/demo
 
 .PHONY: release demo setup setup-dev lint test bench fit train
 
 demo: setup
 	@rm -rf build/demo
-	$(BIN)/gabari add $(DEMO) --signs demo/signs.json --chapters demo/chapters --fragments demo/fragments
-	$(BIN)/gabari sweep $(DEMO) river --top 5
-	$(BIN)/gabari show $(DEMO) Demo.1 river
-	$(BIN)/gabari export $(DEMO) --all --output build/demo/queue.html
+	$(BIN)/gabari demo --workspace build/demo
 
 setup: $(VENV)/.base
 setup-dev: $(VENV)/.dev
 
 $(VENV)/.base: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[deploy]'
 	$(BYTECODE)
 	@touch $@
 

@@ -8,16 +8,21 @@ from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 import numpy as np
-import pillow_heif
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from indexer.core.errors import InputError, Problem
+from indexer.core.extras import how_to_install
 
 MAX_PIXELS = 150_000_000
-FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "HEIF")
+FORMATS: tuple[str, ...] = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "HEIF")
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".bmp", ".heic", ".heif")
 
-pillow_heif.register_heif_opener()
+try:
+    import pillow_heif
+except ModuleNotFoundError:
+    FORMATS = tuple(name for name in FORMATS if name != "HEIF")
+else:
+    pillow_heif.register_heif_opener()
 
 
 class Box(NamedTuple):
@@ -112,6 +117,8 @@ def open_photo(source: Path | BinaryIO, mode: Literal["L", "RGB"] = "L", *, name
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
+        if "HEIF" not in FORMATS and name.lower().endswith((".heic", ".heif")):
+            raise InputError(f"{name}: HEIC needs the photos extra", how_to_install("photos")) from None
         raise InputError(f"{name}: not a readable image", "Save it as JPEG, PNG or TIFF.") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         raise InputError(

@@ -33,6 +33,7 @@ def by_graph(graph: bytes, weights: Mapping[str, Floats] | None = None) -> Run:
     """
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # its older builds for Windows ignore the variable
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it would be planned anew, and kept, for each size of picture

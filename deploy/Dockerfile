@@ -1,7 +1,7 @@
 # The command line. From the project's root: docker build -f deploy/Dockerfile -t gabari .
 FROM python:3.12-slim
 
-# To read photos too: --build-arg EXTRAS='[vision]'
+# To read photos too: --build-arg EXTRAS='[photos]'
 ARG EXTRAS=
 COPY . /src
 RUN pip install --no-cache-dir "/src${EXTRAS}" && install -d -o 1000 -g 1000 /files

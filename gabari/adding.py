@@ -1,10 +1,10 @@
 """Checks on documents that are being added, and what adding them changed."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from indexer.core.errors import InputError, Problem
+from indexer.core.shell import quoted
 from indexer.formats import Batch, json_line, parse
 from indexer.formats.batch import Remark
 from indexer.formats.checks import has_text
@@ -37,5 +37,5 @@ def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem
         witnesses = (f"{chapter.id} {manuscript.siglum}" for manuscript in chapter.manuscripts)
         if twice := [fragment.id for fragment in record.fragments(witnesses)]:
             message = "this score is a chapter, and its witnesses are stored as fragments too"
-            hint = f"They will head its queue as if they were finds. Run: gabari remove {shlex.join(twice)}"
+            hint = f"They will head its queue as if they were finds. Run: gabari remove {quoted(*twice)}"
             yield Remark("warning", chapter.id, None, message, hint)

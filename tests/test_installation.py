@@ -21,17 +21,7 @@ def test_a_wheel_compiles_once_without_writing_to_its_folder(tmp_path):
         (package.parent / "__pycache__").touch()
     gabari = Cli(tmp_path, PYTHONPATH=str(site), XDG_CACHE_HOME=str(tmp_path / "cache"))
     gabari.env.pop("NUMBA_CACHE_DIR", None)
-    demo = ROOT / "demo"
-    add = (
-        "add",
-        "--signs",
-        demo / "signs.json",
-        "--chapters",
-        demo / "chapters",
-        "--fragments",
-        demo / "fragments",
-    )
-    assert "Compiling" in gabari(*add).stderr
-    assert "Demo.1" in gabari("sweep", "river").stdout
+    first = gabari("demo")
+    assert "Compiling" in first.stderr and "Demo.1" in first.stdout
     assert any((tmp_path / "cache").rglob("*.nbi")) or sys.platform != "linux"
-    assert "Compiling" not in gabari(*add).stderr + gabari("sweep", "river").stderr
+    assert "Compiling" not in gabari("demo", "--workspace", "another").stderr

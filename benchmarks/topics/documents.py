@@ -55,6 +55,7 @@ TABLES = [
         CORPORA,
         [
             Command("gabari --help", runs=5, targets=[seconds(0.3, DEMO)]),
+            Command("gabari demo", after="rm -r gabari-demo"),
             Command("gabari status"),
             Command("gabari status --chapters"),
             Call("workspace.status()"),

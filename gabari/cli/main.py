@@ -17,6 +17,7 @@ from gabari.cli.commands import (
     classify,
     cluster,
     collate,
+    demo,
     evaluate,
     fetch,
     find,
@@ -30,23 +31,13 @@ from gabari.cli.commands import (
     show,
 )
 from indexer.core.errors import GabariError
-
-VISION_MODULES = {
-    "huggingface_hub",
-    "matplotlib",
-    "onnxruntime",
-    "safetensors",
-    "sklearn",
-    "timm",
-    "torch",
-    "torchvision",
-}
+from indexer.core.extras import missing_extra
 
 # Plain help: rich's would double the time that it takes to appear.
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-COMMANDS = (fetch, add, search, groups, joins, find, show, collate, review, serve, changes)
+COMMANDS = (demo, fetch, add, search, groups, joins, find, show, collate, review, serve, changes)
 for group in (*COMMANDS, photos, classify, model, evaluate, cluster):
     app.add_typer(group.app)
 
@@ -99,7 +90,7 @@ def main() -> None:
             f"{error.object[:80]!a} is not UTF-8 text\n  Set the terminal to UTF-8, and type it again."
         )
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in VISION_MODULES:
+        if (explained := missing_extra(error.name)) is None:
             raise
-        terminal.error("this needs the vision extra\n  In gabari's folder, run: pip install '.[vision]'")
+        terminal.error(str(explained))
     sys.exit(1)

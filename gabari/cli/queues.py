@@ -1,6 +1,5 @@
 """Printing queues, and the notes on what they leave out."""
 
-import shlex
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
@@ -11,6 +10,7 @@ from gabari import Chapter, Hit, Match, Queue, Workspace
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
+from indexer.core.shell import quoted
 from indexer.ebl.resume_state import waiting_chapters
 from searcher.results import Suggestion, WhyEmpty, hidden_in_words
 
@@ -131,9 +131,7 @@ def _without_editions(workspace: Workspace, queues: Sequence[Queue[Any]]) -> Ite
         bare = [chapter.id for chapter in listed if not chapter.edition]
     if bare:
         which, words = (
-            (", ".join(bare), shlex.join(bare))
-            if len(bare) <= FEW
-            else (f"{len(bare):,} chapters", "CHAPTER")
+            (", ".join(bare), quoted(*bare)) if len(bare) <= FEW else (f"{len(bare):,} chapters", "CHAPTER")
         )
         yield (
             f"Only the signs of {which} are fetched. So a hit may be a piece that is already joined to a "

@@ -17,6 +17,7 @@ from classifier.images import open_photo
 from gabari.web.jobs import Job, Jobs
 from gabari.workspace import Workspace
 from indexer.core.errors import GabariError, UnknownName
+from indexer.core.extras import missing_extra
 from indexer.core.progress import Progress
 from searcher.exchange.contents import ExportContents
 from searcher.exchange.html.cards import Cards
@@ -59,6 +60,8 @@ def listing() -> Options:
 
 def explained(error: BaseException) -> tuple[int, str, str]:
     """A failure's HTTP status, what went wrong, and what to do."""
+    if isinstance(error, ModuleNotFoundError):
+        error = missing_extra(error.name) or error
     if isinstance(error, GabariError):
         return 404 if isinstance(error, UnknownName) else 400, error.message, error.hint
     if isinstance(error, HTTPException):

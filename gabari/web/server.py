@@ -1,8 +1,10 @@
 """The workbench's server. It answers only on this machine, only its own pages, and only with its token."""
 
 import logging
+import mimetypes
 import secrets
 import socket
+import webbrowser
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -45,6 +47,8 @@ SHARED_FILES = {
     "display.css": "searcher.display",
 }
 """What the workbench has in common with exported files, and the package of each."""
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+"""Python asks Windows' registry for these, which may call a script plain text. A browser then blocks it."""
 
 
 class Server:
@@ -60,7 +64,16 @@ class Server:
         self.url = f"http://{ADDRESS}:{port}/?token={token}"
         self._bench = Bench(workspace, model, reviewer)
         self._app = _application(self._bench)
-        _guard(self._app, port, token)
+        self._port = port
+        self._single_use: set[str] = set()
+        _guard(self._app, port, token, self._single_use)
+
+    def open_in_browser(self) -> None:
+        """Other users can see a browser's command line, so the address in it works only once."""
+        key = secrets.token_urlsafe(24)
+        self._single_use.add(key)
+        address = f"http://{ADDRESS}:{self._port}/?token={key}"
+        Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     def run(self) -> None:
         Thread(target=self._warm_up, daemon=True).start()
@@ -75,6 +88,8 @@ class Server:
 
 
 def _application(bench: Bench) -> Flask:
+    for ending, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app, shared = Flask(__package__), cards.environment()
     app.extensions["gabari"] = bench
     app.config["MAX_UPLOAD_BYTES"] = MAX_UPLOAD_BYTES
@@ -109,7 +124,7 @@ def _failed(error: Exception) -> ResponseReturnValue:
     return render_template("error.html", message=message, hint=hint), status
 
 
-def _guard(app: Flask, port: int, token: str) -> None:
+def _guard(app: Flask, port: int, token: str, single_use: set[str]) -> None:
     """Keep out other sites, which a browser lets call here, and the other users of this machine."""
     hosts, cookie = {host + f":{port}" * (port != 80) for host in (ADDRESS, "localhost")}, f"gabari-{port}"
 
@@ -119,7 +134,9 @@ def _guard(app: Flask, port: int, token: str) -> None:
     @app.before_request
     def check() -> Response | None:
         host = request.headers.get("Host", "").lower()
-        if host in hosts and request.method == "GET" and is_token(request.args.get("token", "")):
+        given = request.args.get("token", "")
+        if host in hosts and request.method == "GET" and (is_token(given) or given in single_use):
+            single_use.discard(given)
             answer = redirect("/")
             answer.set_cookie(cookie, token, httponly=True, samesite="Strict")
             return answer

@@ -1,8 +1,10 @@
 """The default back end: the workspace's own database, and arrays beside it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +22,7 @@ from indexer.index.phrases import Clauses
 from indexer.index.shingles import OverlapQuery, ShingleIndex
 from indexer.store.cache import Cache
 from indexer.store.database import Database
-from indexer.text.documents import Chapter, Fragment
+from indexer.text.documents import Chapter, Document, Fragment
 from indexer.text.names import in_order
 
 MOST_CHANGES, MOST_CHANGED = 1000, 0.1
@@ -200,3 +202,17 @@ class Embedded(Backend):
 
     def snapshot(self) -> AbstractContextManager[None]:
         return self.record.transaction(write=False)
+
+
+@contextmanager
+def temporary(documents: Sequence[Document]) -> Iterator[Embedded]:
+    """A back end that holds only these documents, and leaves nothing behind."""
+    with (
+        TemporaryDirectory(prefix="gabari-") as folder,
+        closing(Database(Path(folder), create=True)) as record,
+    ):
+        record.put(documents)
+        backend = Embedded(record)
+        # Windows cannot delete a file while an array is mapped from it.
+        backend.cache.arrays.in_memory = True
+        yield backend

@@ -8,6 +8,7 @@ import hashlib
 import logging
 import os
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -18,10 +19,14 @@ from indexer.core.files import PathName, replacing
 
 RECORD = "workspace.sqlite"
 WORKSPACE_FOLDERS = ("derived", "cluster", "photos")
+BARRED_ON_WINDOWS = '<>:"|?*'
+"""In a file's name. A colon would not even fail: it names a hidden stream of another file."""
 
 
 def check_output(path: Path, inputs: Iterable[PathName] = ()) -> None:
     """Refuse a path that is one of the inputs, lies in a folder of them, or is a workspace's."""
+    if sys.platform == "win32":
+        _check_for_windows(path)
     real = Path(os.path.realpath(path))
     owners = [folder.parent for folder in real.parents if folder.name in WORKSPACE_FOLDERS]
     owners += [real.parent] if real.name.removesuffix("-wal").removesuffix("-shm") == RECORD else []
@@ -36,6 +41,29 @@ def check_output(path: Path, inputs: Iterable[PathName] = ()) -> None:
             )
 
 
+def _check_for_windows(path: Path) -> None:
+    """Refuse a name that Windows cannot store, and a file that a program such as Excel has locked."""
+    if barred := [character for character in path.name if character in BARRED_ON_WINDOWS]:
+        raise InputError(f"{path}: Windows allows no {barred[0]} in a file's name", "Choose another name.")
+    if path.is_file():
+        with _locks_explained(path):
+            path.open("r+b").close()
+
+
+@contextmanager
+def _locks_explained(path: Path) -> Iterator[None]:
+    """Windows refuses to change or replace a file that is open."""
+    try:
+        yield
+    except PermissionError as error:
+        if sys.platform == "win32" and str(path) in (error.filename, error.filename2):
+            raise InputError(
+                f"{path}: this file is open in another program, or read-only",
+                "Close it, in Excel or Word for example, or choose another name. It was not changed.",
+            ) from None
+        raise
+
+
 @contextmanager
 def output_file(path: Path, *, inputs: Iterable[PathName] = (), keep: bool = False) -> Iterator[Path]:
     """A temporary path that becomes `path` once the block has written it.
@@ -45,7 +73,7 @@ def output_file(path: Path, *, inputs: Iterable[PathName] = (), keep: bool = Fal
     """
     check_output(path, inputs)
     real = Path(os.path.realpath(path))
-    with replacing(path) as draft:
+    with _locks_explained(real), replacing(path) as draft:
         if draft == path:  # a device or a pipe
             yield draft
             return

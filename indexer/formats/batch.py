@@ -1,13 +1,13 @@
 """What one run over some files found: the sound documents, and every problem."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.core.errors import InputError, Problem, Severity
+from indexer.core.shell import quoted
 from indexer.formats.add_witnesses import completed
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
 from indexer.formats.document_list import DocumentList
@@ -51,7 +51,7 @@ class Batch:
                 former[0],
                 f"this chapter{f' and {len(former) - 1:,} more' * (len(former) > 1)} of the workspace "
                 "now also belong to others, as manuscripts",
-                f"They stay until you remove them: gabari remove --kind chapter {shlex.join(former)}",
+                f"They stay until you remove them: gabari remove --kind chapter {quoted(*former)}",
             )
         old = {old.id: old for old in stored(new.id for new in chapters if new.partial)}
         return (

@@ -25,6 +25,8 @@ class ArrayCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.in_memory = False
+        """Whether new bundles stay in memory and are not written to the folder."""
         self._open: dict[str, tuple[str, Any]] = {}
 
     def path(self, name: str, version: str) -> Path:
@@ -50,17 +52,19 @@ class ArrayCache:
         """The bundle, built if need be. In a read-only workspace it then stays in memory."""
         if (bundle := self.find(name, version, shape)) is not None:
             return bundle
-        bundle, path = build(), self.path(name, version)
+        bundle = build() if self.in_memory else self._saved(self.path(name, version), shape, build())
+        self._open[name] = version, bundle
+        return bundle
+
+    def _saved(self, path: Path, shape: type[Bundle], bundle: Bundle) -> Bundle:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             save(path, bundle)
         except OSError as error:
             if error.errno not in UNWRITABLE:
                 raise
-        else:
-            bundle = load(path, shape) or bundle  # mapped, it no longer takes up memory
-        self._open[name] = version, bundle
-        return bundle
+            return bundle
+        return load(path, shape) or bundle  # mapped, it no longer takes up memory
 
     def last(self, name: str, shape: type[Bundle]) -> Bundle | None:
         """The bundle in whatever version is stored."""

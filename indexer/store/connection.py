@@ -44,7 +44,7 @@ class Connections:
             if self.read_only:
                 mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
             db = self._local.db = sqlite3.connect(
-                f"{self.path.as_uri()}?{mode}",
+                f"{_uri(self.path)}?{mode}",
                 timeout=BUSY_MILLISECONDS / 1000,
                 isolation_level=None,
                 check_same_thread=False,
@@ -81,8 +81,10 @@ class Connections:
 
     def use_write_ahead_log(self) -> None:
         """Lets searches go on during a write. If the file is busy just now, a later command will do it."""
+        # The log needs shared memory, so two computers that used it on a network share would damage the file.
+        mode = "DELETE" if _on_share(self.path.resolve()) else "WAL"
         with suppress(sqlite3.OperationalError):
-            self._db.execute("PRAGMA journal_mode = WAL")
+            self._db.execute(f"PRAGMA journal_mode = {mode}")
 
     @contextmanager
     def transaction(self, *, write: bool = True) -> Iterator[None]:
@@ -149,6 +151,17 @@ class Connections:
             "if the file is damaged, restore it from a backup."
         )
         return WorkspaceError(f"cannot use {self.path}: {error}", f"Nothing was changed. {hint}")
+
+
+def _on_share(path: Path) -> bool:
+    """Whether it is a Windows path that starts with a server's name."""
+    return path.drive.startswith("\\\\") and not path.drive.endswith(":")
+
+
+def _uri(path: Path) -> str:
+    """SQLite takes no host in a URI, so a server's name has to be part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 @contextmanager

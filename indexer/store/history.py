@@ -1,11 +1,11 @@
 """Removing documents, and listing and restoring what users have replaced or removed."""
 
 import logging
-import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from indexer.core.errors import InputError, UnknownName
+from indexer.core.shell import quoted
 from indexer.store.database import Database, Earlier
 from indexer.text import names
 from indexer.text.documents import Chapter, Document, Kind
@@ -58,7 +58,7 @@ def _to_remove(record: Database, name: str, kinds: Sequence[Kind]) -> tuple[Kind
 
 
 def _restoring(id: str) -> str:
-    return f"`gabari restore {shlex.quote(id)}`"
+    return f"`gabari restore {quoted(id)}`"
 
 
 def _holding(record: Database, id: str, kinds: Sequence[Kind]) -> list[Kind]:
@@ -100,7 +100,7 @@ def restore(record: Database, name: str, number: int | None, kind: Kind | None) 
     if not (
         layers := [old for old in every if old.number == (every[-1].number if number is None else number)]
     ):
-        raise InputError(f"{id} has no version {number}", f"See `gabari history {shlex.quote(id)}`.")
+        raise InputError(f"{id} has no version {number}", f"See `gabari history {quoted(id)}`.")
     for old in reversed(layers):
         machine_read = not isinstance(old.document, Chapter) and old.document.machine_read
         if old.source == "ebl":

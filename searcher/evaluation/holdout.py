@@ -1,17 +1,14 @@
 """A scratch corpus from which some manuscripts have been taken."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from random import Random
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.backends.embedded import Embedded
+from indexer.backends.embedded import temporary
 from indexer.core.errors import InputError
-from indexer.store.database import Database
 from indexer.text.documents import Chapter, Document
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import Grid, grid, legible
@@ -52,9 +49,5 @@ def hold_out(chapters: Sequence[Chapter], count: int, random: Random) -> tuple[l
 
 @contextmanager
 def scratch(documents: Sequence[Document]) -> Iterator[Corpus]:
-    with (
-        TemporaryDirectory(prefix="gabari-") as folder,
-        closing(Database(Path(folder), create=True)) as record,
-    ):
-        record.put(documents)
-        yield Corpus(Embedded(record))
+    with temporary(documents) as backend:
+        yield Corpus(backend)

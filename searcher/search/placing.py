@@ -1,14 +1,10 @@
 """Placing an edition's manuscripts in its composites, in a scratch workspace that holds only those."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from indexer.backends.embedded import Embedded
+from indexer.backends.embedded import temporary
 from indexer.formats.group_witnesses import Unplaced
 from indexer.index.catalogue import Filter
-from indexer.store.database import Database
 from indexer.text.documents import ILLEGIBLE, Chapter
 from searcher.corpus import Corpus
 from searcher.evidence.score import Evidence
@@ -24,9 +20,8 @@ LEAST_SHARE = 0.5
 
 def place(composites: Sequence[Chapter], tablets: Sequence[Unplaced]) -> Iterator[Places]:
     """Each tablet's lines that stand in a composite, with its id and their numbers there."""
-    with TemporaryDirectory() as folder, closing(Database(Path(folder), create=True)) as record:
-        record.put(composites)
-        edition = Corpus(Embedded(record))
+    with temporary(composites) as backend:
+        edition = Corpus(backend)
         for tablet in tablets:
             yield _places(edition, tablet)
 

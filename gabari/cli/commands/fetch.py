@@ -1,6 +1,5 @@
 """`gabari fetch`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +11,7 @@ from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import add_photos
 from gabari.cli.options.common import Where, grouped
+from indexer.core.shell import quoted
 from indexer.ebl.site import API, CROPPED_SIGNS, PAUSE_SECONDS, PHOTOS_AT_ONCE, SIGN_DUMP
 
 if TYPE_CHECKING:
@@ -137,6 +137,6 @@ def _about(held: "Crops", folder: Path) -> str:
     return (
         f"{folder} holds crops of {terminal.counted(held.signs, 'sign')} "
         f"from {terminal.counted(held.tablets, 'tablet')}: {periods}.\n"
-        f"For a model of one script: gabari model finetune {shlex.quote(str(folder))} "
+        f"For a model of one script: gabari model finetune {quoted(folder)} "
         "--where period=PERIOD -o MODEL"
     )

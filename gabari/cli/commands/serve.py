@@ -22,6 +22,7 @@ def serve(
         Option(envvar="GABARI_REVIEWER", help="Who signs the decisions.  [default: the login name]"),
     ] = None,
     model: Model = None,
+    browser: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
 ) -> None:
     """Work in a browser: search, review, collate and read photos."""
     from gabari.web.server import Server
@@ -29,4 +30,6 @@ def serve(
     server = Server(where.opened(), port, model=model, reviewer=reviewer)
     print(server.url, flush=True)
     terminal.note("Open this address in a browser, and keep it to yourself. Ctrl-C stops the workbench.")
+    if browser:
+        server.open_in_browser()
     server.run()
