@@ -1,8 +1,8 @@
 """A real OpenSearch server for the tests, and a corner of it for each."""
 
-import fcntl
 import os
 import secrets
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -21,6 +21,10 @@ def opensearch(tmp_path_factory):
     if url := os.environ.get("GABARI_TEST_OPENSEARCH"):
         yield url
         return
+    if sys.platform == "win32":
+        pytest.skip("on Windows, the cluster's tests need GABARI_TEST_OPENSEARCH")
+    import fcntl
+
     with ExitStack() as running:
         # Each of pytest's workers starts its own, but only one may be installing it.
         with (tmp_path_factory.getbasetemp().parent / "opensearch.lock").open("w") as lock:
