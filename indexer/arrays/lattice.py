@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from indexer.arrays.jit import compiled
 from indexer.arrays.postings import EMPTY_RUN, Postings, extend, joined, postings
 from indexer.arrays.ragged import Codes, Flags, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.core.parameters import TUNED
 from indexer.text import documents
 from indexer.text.documents import Guess, Text
 from indexer.text.sign_table import RENAMED
@@ -25,8 +26,7 @@ START, STOP, LINE = 0, 1, 2
 
 UNREADABLE = {documents.ILLEGIBLE, documents.UNKNOWN_READING, "x", ""}
 
-LEAST_RUN_WEIGHT = 0.04
-"""A run of candidates is indexed if it is at least this likely, which bounds the runs at a position."""
+LEAST_RUN_WEIGHT = TUNED.indexing.least_run_weight
 MOST_CANDIDATES = 8
 POSITIONS_AT_ONCE, CHOICES_AT_ONCE = 1 << 17, 3 << 20
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled, inner
-from indexer.arrays.ragged import Doubles, Ints, Keys, offsets, spans
+from indexer.arrays.ragged import Doubles, Ints, Keys, offsets, spans, transposed
 
 NO_RUN = np.uint64(0)
 EMPTY_RUN = np.uint64(0x9E3779B97F4A7C15)
@@ -124,6 +124,11 @@ class Postings(NamedTuple):
         sizes = np.zeros(count, np.int32)
         np.add.at(sizes, self.items, np.int32(1))
         return sizes
+
+    def by_item(self, count: int) -> tuple[Ints, Ints]:
+        """The transpose: where the terms of each of `count` items start, and those terms' places."""
+        start, terms, _ = transposed(self.start, self.items, count)
+        return start, terms
 
     def add_to(self, totals: Doubles, keys: Keys, weights: Doubles) -> None:
         """Add each term's weight to the total of every item that holds it."""

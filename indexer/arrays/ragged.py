@@ -37,3 +37,12 @@ def members(starts: Ints, groups: NDArray[Any]) -> tuple[Ints, Ints]:
     """Each member of the given groups, and the place of its group among them."""
     sizes = starts[groups + 1] - starts[groups]
     return spans(starts[groups], sizes), np.repeat(np.arange(len(groups), dtype=np.int32), sizes)
+
+
+def transposed(starts: Ints, values: NDArray[Any], count: int) -> tuple[Ints, Ints, NDArray[np.intp]]:
+    """The members grouped by their values, which are below `count`, and else left in their order.
+
+    Gives where each value's members start, and for each member its old group and its old place.
+    """
+    order = np.argsort(values, kind="stable")
+    return offsets(np.bincount(values, minlength=count)), owners(starts)[order], order

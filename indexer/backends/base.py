@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from indexer.arrays.lattice import Lattice
-from indexer.arrays.packing import fingerprint_of, unpacked
+from indexer.arrays.packing import unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys
 from indexer.background.counts import Counts, RunCounts
 from indexer.background.weighed_so_far import WeighedSoFar
@@ -211,15 +211,9 @@ class Index(ABC):
 
         return self._cache.remembered("known joins", ["fragment"], gather)
 
-    def shared(
-        self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
-    ) -> Bundle:
-        """Derived arrays that are kept on disk and travel with a push.
-
-        `version` is any JSON value that stands for all that they depend on, the same on every back end.
-        When it changes, `build` gets the last bundle of this name, if any, to bring it up to date.
-        """
-        return self._cache.arrays.updated(SHARED + name, fingerprint_of(version), shape, build)
+    def shared(self, name: str, version: str, shape: type[Bundle], build: Callable[[], Bundle]) -> Bundle:
+        """For `Derived`: a bundle that travels with a push. Its version is the same on every back end."""
+        return self._cache.arrays.replacing(SHARED + name, version, shape, build)
 
     def last_shared(self, name: str, shape: type[Bundle]) -> Bundle | None:
         """Such a bundle as it was last built, if it ever was."""

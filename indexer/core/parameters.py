@@ -1,7 +1,8 @@
 """The evidence score's tuned numbers, stage by stage. `make fit` refits those of `FITTED` on plants.
 
-Stored arrays and scores are named by `FINGERPRINT`, so a change here outdates them. The compiled loops are
-handed their numbers, since numba would keep a changed constant's old value.
+A stage reads only its own numbers and the results of the stages before it in `Parameters`. Derived data is
+named by the `fingerprint` of the stages that it depends on, so a change here outdates it. The compiled loops
+are handed their numbers, since numba would keep a changed constant's old value.
 """
 
 import hashlib
@@ -49,6 +50,16 @@ class Colophons(NamedTuple):
     certain: float = 60.0
     prayer: int = 14
     """After so many points in a row it does so over more lines, since a library's may end in a prayer."""
+
+
+class Indexing(NamedTuple):
+    """Which runs of signs a fragment is looked up by, and what they count."""
+
+    least_run_weight: float = 0.04
+    """A run of a photo's candidates is indexed if it is this likely, which bounds the runs at a position."""
+    long_fragment: float = 200.0
+    long_relief: float = 0.25
+    """A fragment's votes are divided by its number of terms. Past so many, this power of them is spared."""
 
 
 class Profile(NamedTuple):
@@ -267,6 +278,7 @@ class Grouping(NamedTuple):
 class Parameters(NamedTuple):
     background: Background = Background()
     colophons: Colophons = Colophons()
+    indexing: Indexing = Indexing()
     profile: Profile = Profile()
     prefilter: Prefilter = Prefilter()
     seeding: Seeding = Seeding()
@@ -281,4 +293,9 @@ class Parameters(NamedTuple):
 
 TUNED = Parameters()
 FITTED = ("copying", "excerpts", "rivals", "hint")
-FINGERPRINT = hashlib.sha256(repr(TUNED).encode()).hexdigest()[:8]
+
+
+def fingerprint(before_stage: str | None = None) -> str:
+    """A short name for the numbers of all stages before this one, or else of all."""
+    count = len(TUNED) if before_stage is None else Parameters._fields.index(before_stage)
+    return hashlib.sha256(repr(TUNED[:count]).encode()).hexdigest()[:8]

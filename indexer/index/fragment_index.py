@@ -15,6 +15,7 @@ from indexer.arrays.ragged import Floats, Keys, offsets
 from indexer.background import counts
 from indexer.background.counts import Counts, RunCounts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
+from indexer.core.parameters import TUNED
 from indexer.index import changes, phrases, shingles
 from indexer.index.catalogue import Catalogue, catalogue_of, entry
 from indexer.index.changes import Changes
@@ -63,7 +64,8 @@ def _read(fragments: Iterable[Fragment]) -> tuple[Catalogue, Lattice, Terms]:
     catalogue = catalogue_of(entries, np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]))
     holders = indexed(texts, lambda first, part: held_runs(part, 2, 3))
     sizes = holders.sizes(len(entries))
-    damping = ((sizes + 1) / (1 + sizes / 200) ** 0.25).astype(np.float32)
+    relief = (1 + sizes / TUNED.indexing.long_fragment) ** TUNED.indexing.long_relief
+    damping = ((sizes + 1) / relief).astype(np.float32)
     return catalogue, texts, Terms(holders, damping, phrases.supplement(texts, uncertain), tokens.stream())
 
 

@@ -3,15 +3,18 @@
 import errno
 from collections.abc import Callable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, cast
 
-from indexer.arrays.packing import fingerprint_of
-from indexer.core.parameters import FINGERPRINT
+from indexer.core.parameters import fingerprint
 from indexer.store.array_files import Bundle, load, save
 
-LAYOUT = f"11-{FINGERPRINT}"
-"""Raise the number with any change to what a bundle holds or means, so that stored ones are built again."""
+LAYOUT = f"12-{fingerprint(before_stage='profile')}"
+"""Raise the number with any change to what a bundle holds or means, so that stored ones are built again.
+
+The fingerprint is that of the index's numbers, which all bundles depend on. `Derived` adds the later ones.
+"""
 
 SHARED = "shared-"
 """It starts the names of bundles that outlive their data, to be brought up to date, and travel in a push."""
@@ -70,21 +73,16 @@ class ArrayCache:
         """The bundle in whatever version is stored."""
         return next(filter(None, (self.find(name, version, shape) for _, version in self.stored(name))), None)
 
-    def updated(
-        self, name: str, version: str, shape: type[Bundle], update: Callable[[Bundle | None], Bundle]
+    def replacing(
+        self, name: str, version: str, shape: type[Bundle], build: Callable[[], Bundle], outdated: str = "*"
     ) -> Bundle:
-        """The bundle, made from its last version if there is one, whose place it then takes."""
+        """As `get`, but a new bundle takes the place of those whose versions match the pattern."""
         if (bundle := self.find(name, version, shape)) is not None:
             return bundle
-        bundle = self.get(name, version, shape, lambda: update(self.last(name, shape)))
-        self._delete(lambda file: file.startswith(f"{name}.") and not file.startswith(f"{name}.{version}."))
+        bundle = self.get(name, version, shape, build)
+        pattern, own = f"{self.path(name, outdated).name}*", self.path(name, version).name
+        self._delete(lambda file: fnmatchcase(file, pattern) and not file.startswith(own))
         return bundle
-
-    def latest(
-        self, name: str, version: str, inputs: object, shape: type[Bundle], build: Callable[[], Bundle]
-    ) -> Bundle:
-        """For what depends on further `inputs`, such as decisions. A new one takes the place of the last."""
-        return self.updated(name, f"{fingerprint_of(inputs)}.{version}", shape, lambda _: build())
 
     def keep_only(self, versions: set[str]) -> None:
         """Delete all other versions, such as those that a killed command left."""

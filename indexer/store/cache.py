@@ -21,7 +21,10 @@ class Cache:
 
     def remembered(self, name: str, topics: Iterable[str], make: Callable[[], Value]) -> Value:
         """What `make` gives, made again only when one of the topics has changed."""
-        versions = [self.version(topic) for topic in topics]
+        return self.held(name, [self.version(topic) for topic in topics], make)
+
+    def held(self, name: str, versions: list[str], make: Callable[[], Value]) -> Value:
+        """What `make` gives, made again only when the versions differ from last time's."""
         held = self._memory.get(name)
         if held is None or held[0] != versions:
             held = self._memory[name] = versions, make()

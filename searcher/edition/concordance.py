@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from indexer.arrays.lattice import code
 from indexer.arrays.postings import Postings
+from indexer.backends.derived import Derived
 from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
 from indexer.index import phrases
@@ -163,13 +164,9 @@ def _manuscripts(corpus: Corpus) -> list[_Source]:
 
 
 def _manuscripts_holding(corpus: Corpus, clauses: list[phrase.Clause]) -> list[_Source]:
-    cache, every = corpus.backend.cache, _manuscripts(corpus)
-    index = cache.arrays.get(
-        "chapter-phrases",
-        cache.version("chapter"),
-        Postings,
-        lambda: phrases.index(one.text for one in every),
-    )
+    every = _manuscripts(corpus)
+    stored = Derived("chapter-phrases", Postings, ("chapter",), before_stage="profile")
+    index = stored.get(corpus.backend, lambda: phrases.index(one.text for one in every))
     return [every[n] for n in np.flatnonzero(phrases.holding([index], clauses, len(every))).tolist()]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, GAP, ILLEGIBLE, Lattice, runs
 from indexer.arrays.postings import Postings, places, postings
-from indexer.arrays.ragged import Doubles, Flags, Ints, offsets, owners
+from indexer.arrays.ragged import Doubles, Flags, Ints, owners
 from indexer.text.documents import Manuscript
 
 ROUNDS = 3
@@ -170,17 +170,7 @@ def _described(texts: Lattice, hint: Ints) -> _Lines:
     whole = size / np.maximum(size + lost, usual)
     begins = texts.turns.copy()
     begins[texts.text_line[:-1]] = True
-    term = owners(holders.start)[np.argsort(holders.items, kind="stable")]
-    return _Lines(
-        holders,
-        offsets(np.bincount(holders.items, minlength=count)),
-        term,
-        is_pair,
-        size,
-        whole,
-        begins,
-        hint,
-    )
+    return _Lines(holders, *holders.by_item(count), is_pair, size, whole, begins, hint)
 
 
 def _text(lines: _Lines, owner: Ints, place: Ints, costs: Costs) -> tuple[_Text, Ints]:

@@ -1,10 +1,13 @@
 """Chapters and fragments as the evidence score reads them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from indexer.arrays.lattice import flatten
 from indexer.arrays.ragged import Ints
 from indexer.backends.base import Backend
+from indexer.backends.derived import Derived
 from indexer.background import ngram_model
 from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
@@ -12,6 +15,8 @@ from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter, Document, Fragment, as_manuscript
 from searcher.evidence.score import ScoringBatch
 from searcher.profile.build import ChapterIndex, QueryProfile, collated
+
+CHAPTERS = Derived("chapters", ChapterIndex, ("chapter",), before_stage="prefilter")
 
 
 def as_chapter(fragment: Fragment) -> Chapter:
@@ -28,7 +33,7 @@ class ScoringInputs:
         def build() -> ChapterIndex:
             return collated(list(backend.documents.chapters(backend.documents.chapter_ids())))
 
-        return backend.cache.arrays.get("chapters", backend.cache.version("chapter"), ChapterIndex, build)
+        return CHAPTERS.get(backend, build)
 
     def target(self, document: Document) -> QueryProfile:
         """The stored profile, or a new one for a document that is not a stored chapter as it stands."""
@@ -53,9 +58,7 @@ class ScoringInputs:
         if chapter == next(backend.documents.chapters([chapter.id])):
             return QueryProfile(chapter, every, ordinal, ordinal)
         # Every `identify` needs all the chapters that have accepted pieces.
-        own = backend.cache.arrays.latest(
-            f"chapter-{ordinal}", backend.cache.version("chapter"), chapter, ChapterIndex, build
-        )
+        own = replace(CHAPTERS, name=f"chapter-{ordinal}").get(backend, build, chapter)
         return QueryProfile(chapter, own, 0, ordinal)
 
     def stored_as(self, fragment: Fragment) -> list[int]:

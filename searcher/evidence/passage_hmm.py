@@ -11,10 +11,11 @@ import numpy as np
 from indexer.arrays.jit import compiled, in_parts, inner
 from indexer.arrays.lattice import LINE
 from indexer.arrays.ragged import Doubles, Floats, Ints, offsets
+from indexer.arrays.term_matrix import weakest
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import TUNED, Copying, Excerpts, Parameters, Passing
 from searcher.evidence.line_hmm import PLACES, LineScratch, blank_scratch, take_up, weigh
-from searcher.evidence.seeds import SEEDS, Seeds, blank_seeds, find_seeds, weakest
+from searcher.evidence.seeds import SEEDS, Seeds, blank_seeds, find_seeds
 from searcher.profile.build import SHARE, Profiles
 from searcher.profile.transitions import MOST_LINKS, Links
 

@@ -8,6 +8,7 @@ from indexer.arrays.jit import inner
 from indexer.arrays.lattice import LEAST_RUN_WEIGHT, START, STOP
 from indexer.arrays.postings import EMPTY_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Ints
+from indexer.arrays.term_matrix import weakest
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import Seeding
 from searcher.profile.build import Profiles
@@ -31,15 +32,6 @@ class Seeds(NamedTuple):
 def blank_seeds(segments: int, verses: int, tuned: Seeding) -> Seeds:
     by_verse = np.zeros(verses), np.zeros(verses, np.int32), np.zeros(verses + 1, np.int32)
     return Seeds(np.zeros((segments, SEEDS), np.int32), np.zeros((segments, SEEDS)), *by_verse, tuned)
-
-
-@inner
-def weakest(values: Doubles) -> int:
-    found = 0
-    for i in range(1, len(values)):
-        if values[i] < values[found]:
-            found = i
-    return found
 
 
 @inner

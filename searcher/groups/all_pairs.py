@@ -1,14 +1,15 @@
 """Every fragment's duplicates: worked out once, kept as derived data, and brought up to date."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.jit import CORES
-from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Flags, Ints, offsets
+from indexer.backends.derived import Derived, FragmentChanges
 from indexer.core.progress import Progress, silent
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs, score_pairs, together
@@ -31,48 +32,32 @@ class AllPairs(NamedTuple):
         return AllPairs(self.pairs.take(chosen), self.same_tablet[chosen])
 
 
-class _Stored(NamedTuple):
-    ids: NDArray[np.uint8]
-    """What the ordinals stood for."""
-    state: NDArray[np.uint8]
-    """The fragments' version at the time, and the ids that had changed by then."""
-    found: AllPairs
+PAIRS = Derived("pairs", AllPairs, ("fragment",), before_stage="grouping", shared=True)
+NEW_PAIRS = Derived("new-pairs", AllPairs, ("fragment",), before_stage="grouping", shared=True)
+"""Those that small changes have touched."""
 
 
 def all_pairs(corpus: Corpus, progress: Progress = silent) -> AllPairs:
     """The pairs of the corpus as it stands."""
-    return corpus.backend.cache.remembered("all pairs", ["fragment"], lambda: _current(corpus, progress))
+    index = corpus.backend.index
+
+    def everything() -> AllPairs:
+        one, other = candidates(index.texts(np.arange(len(index.fragment_ids()), dtype=np.int32)))
+        return _with_evidence(scored(corpus, one, other, progress))
+
+    return PAIRS.updated(corpus.backend, everything, partial(_updated, corpus))
 
 
 def were_compared(corpus: Corpus) -> bool:
     """Whether all pairs have been worked out, for this corpus or an earlier state of it."""
-    return corpus.backend.index.last_shared("pairs", _Stored) is not None
+    return PAIRS.last(corpus.backend) is not None
 
 
-def _current(corpus: Corpus, progress: Progress) -> AllPairs:
-    """The pairs of the last large change, and in a bundle of their own those that small ones have touched."""
-    index = corpus.backend.index
-    ids, ordinals = index.catalogue().ids, index.fragment_ordinals()
-    version, changed = corpus.backend.cache.version("fragment"), index.changed_ids()
-
-    def everything(_: object) -> _Stored:
-        one, other = candidates(index.texts(np.arange(len(ordinals), dtype=np.int32)))
-        return _Stored(
-            ids, packed((version, sorted(changed))), _with_evidence(scored(corpus, one, other, progress))
-        )
-
-    stored = index.shared("pairs", index.background_version(), _Stored, everything)
-    then, changed_then = unpacked(stored.state, tuple[str, set[str]])
-    if then == version:
-        return stored.found
-    changed |= changed_then
-    now = np.array(
-        [-1 if id in changed else ordinals[id] for id in unpacked(stored.ids, list[str])], np.int32
-    )
-    pairs = stored.found.pairs
-    earlier = stored.found._replace(pairs=pairs._replace(one=now[pairs.one], other=now[pairs.other]))
-    fresh = np.array(sorted(ordinals[id] for id in changed if id in ordinals), np.int32)
-    recent = index.shared("new-pairs", version, AllPairs, lambda _: _touched(corpus, earlier.pairs, fresh))
+def _updated(corpus: Corpus, stored: AllPairs, changes: FragmentChanges) -> AllPairs:
+    """The stored pairs under today's ordinals, and in place of some those that the changes have touched."""
+    pairs, now = stored.pairs, changes.new_ordinal
+    earlier = stored._replace(pairs=pairs._replace(one=now[pairs.one], other=now[pairs.other]))
+    recent = NEW_PAIRS.get(corpus.backend, lambda: _touched(corpus, earlier.pairs, changes.fresh))
     one, other = earlier.pairs[:2]
     kept = earlier.take(
         (one >= 0) & (other >= 0) & ~np.isin(pair_keys(one, other), pair_keys(*recent.pairs[:2]))

@@ -3,10 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from indexer.arrays.packing import packed, unpacked
+from indexer.backends.derived import Derived
 from indexer.core.progress import Progress, silent
 from searcher.corpus import Corpus
 from searcher.groups.all_pairs import all_pairs
@@ -44,35 +41,26 @@ class Assembled(NamedTuple):
         return PREFIX + self.main
 
 
-class _Stored(NamedTuple):
-    json: NDArray[np.uint8]
-
-    def groups(self) -> list[Assembled]:
-        return unpacked(self.json, list[Assembled])
+GROUPS = Derived("groups", list[Assembled], ("fragment",), shared=True)
 
 
 def assembled(corpus: Corpus, progress: Progress = silent) -> list[Assembled]:
     """All groups, those with the most shared lines first."""
     backend = corpus.backend
 
-    def build(before: _Stored | None) -> _Stored:
-        return _Stored(
-            packed(_assemble(corpus, [g.main for g in before.groups()] if before else [], progress))
-        )
+    def build() -> list[Assembled]:
+        return _assemble(corpus, [group.main for group in last_assembled(corpus)], progress)
 
     def read() -> list[Assembled]:
         decided = sorted((id, sorted(own.items())) for id, own in pair_flags(backend).items() if own)
-        return backend.index.shared(
-            "groups", (backend.cache.version("fragment"), decided), _Stored, build
-        ).groups()
+        return GROUPS.get(backend, build, decided)
 
     return backend.cache.remembered("groups", TOPICS, read)
 
 
 def last_assembled(corpus: Corpus) -> list[Assembled]:
     """The groups as they were last worked out, if ever. It takes no time."""
-    stored = corpus.backend.index.last_shared("groups", _Stored)
-    return stored.groups() if stored else []
+    return GROUPS.last(corpus.backend) or []
 
 
 def _assemble(corpus: Corpus, names: list[str], progress: Progress) -> list[Assembled]:

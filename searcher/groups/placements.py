@@ -1,11 +1,6 @@
 """Where the fragments land on the edited chapters, as derived data for groups and joins."""
 
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
-
-from indexer.arrays.packing import packed, unpacked
+from indexer.backends.derived import Derived, FragmentChanges
 from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
@@ -22,9 +17,8 @@ MOST_CHAPTERS = 3
 Placed = dict[str, dict[str, float]]
 """By fragment and chapter: the bits."""
 
-
-class _Stored(NamedTuple):
-    json: NDArray[np.uint8]
+HITS = Derived("placements", list[Hit], ("chapter", "fragment"), before_stage="grouping", shared=True)
+NEW_HITS = Derived("new-placements", list[Hit], ("chapter", "fragment"), before_stage="grouping", shared=True)
 
 
 def best_chapters(corpus: Corpus, fragment: Fragment) -> list[Hit]:
@@ -35,26 +29,26 @@ def best_chapters(corpus: Corpus, fragment: Fragment) -> list[Hit]:
 
 def chapter_hits(corpus: Corpus, progress: Progress) -> list[Hit]:
     """The hits of all chapters. After a small change, only the changed fragments are looked at again."""
-    backend, index = corpus.backend, corpus.backend.index
-    chapters, changed = backend.documents.chapter_ids(), index.changed_ids()
+    backend = corpus.backend
+    chapters = backend.documents.chapter_ids()
 
-    def swept(_: object) -> _Stored:
+    def swept() -> list[Hit]:
         hits: list[Hit] = []
         every = sweeping.sweep(corpus, backend.documents.chapters(chapters), Settings(min_bits=LEAST_BITS))
         for done, one in enumerate(every, 1):
             hits += (hit for hit in one.queue if hit.score >= LEAST_BITS)
             progress("Sweeping", done, len(chapters))
-        return _Stored(packed(hits))
+        return hits
 
-    def identified(_: object) -> _Stored:
-        fragments = list(backend.documents.fragments(sorted(changed)))
-        return _Stored(packed([hit for fragment in fragments for hit in best_chapters(corpus, fragment)]))
+    def update(earlier: list[Hit], changes: FragmentChanges) -> list[Hit]:
+        def identified() -> list[Hit]:
+            fragments = list(backend.documents.fragments(sorted(changes.ids)))
+            return [hit for fragment in fragments for hit in best_chapters(corpus, fragment)]
 
-    edition, ordinals = backend.cache.version("chapter"), index.fragment_ordinals()
-    earlier = index.shared("placements", (edition, index.background_version()), _Stored, swept)
-    recent = index.shared("new-placements", (edition, backend.cache.version("fragment")), _Stored, identified)
-    kept = (hit for hit in unpacked(earlier.json, list[Hit]) if hit.fragment not in changed)
-    return [hit for hit in kept if hit.fragment in ordinals] + unpacked(recent.json, list[Hit])
+        kept = [hit for hit in earlier if hit.fragment not in changes.ids]
+        return kept + NEW_HITS.get(backend, identified)
+
+    return HITS.updated(backend, swept, update)
 
 
 def placements(corpus: Corpus, progress: Progress) -> Placed:

@@ -5,19 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array, vstack
 
 from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten
-from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.postings import KeySet
 from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets
+from indexer.arrays.term_matrix import TermMatrix
 from indexer.backends.base import Backend, Index
+from indexer.backends.derived import Derived, FragmentChanges
 from indexer.text.documents import Fragment
 from searcher.joins import wording
 from searcher.joins.edges import Edges, Usage, edges_of, marks_breaks, usage_of
 from searcher.joins.terms import terms_of, vocabulary_of
-from searcher.joins.wording import Links, Rows, Weights
+from searcher.joins.wording import Links, Weights, rows_of, sparse
 
 
 class Learnt(NamedTuple):
@@ -27,7 +27,7 @@ class Learnt(NamedTuple):
 
 
 class Described(NamedTuple):
-    vectors: Rows
+    vectors: TermMatrix
     norms: Floats
     text_line: Ints
     edges: Edges
@@ -36,11 +36,9 @@ class Described(NamedTuple):
 
 
 class _Stored(NamedTuple):
-    ids: NDArray[np.uint8]
-    """What the ordinals stood for, and those that had changed since the background was learnt."""
     learnt: Learnt
     described: Described
-    holders: Rows
+    holders: TermMatrix
     links: Links
 
 
@@ -48,10 +46,10 @@ class Pieces:
     """Texts by their numbers. `holders` is `vectors` by columns."""
 
     def __init__(
-        self, learnt: Learnt, described: Described, links: Links, holders: Rows | None = None
+        self, learnt: Learnt, described: Described, links: Links, holders: TermMatrix | None = None
     ) -> None:
         self.learnt, self.described, self.count = learnt, described, len(described.norms)
-        self.vectors = described.vectors.matrix(len(learnt.weights.weight))
+        self.vectors = sparse(described.vectors, len(learnt.weights.weight))
         self.holders = csc_array(tuple(holders), self.vectors.shape) if holders else self.vectors.tocsc()
         self.links = links
 
@@ -72,7 +70,7 @@ class Pieces:
         text_line = np.concatenate([old.text_line[:-1], new.text_line + old.text_line[-1]])
         lines, _ = members(text_line, slots)
         described = Described(
-            Rows.of(vstack([self.vectors, new.vectors.matrix(width)], "csr")[slots]),
+            rows_of(vstack([self.vectors, sparse(new.vectors, width)], "csr")[slots]),
             np.concatenate([old.norms, new.norms])[slots],
             offsets(np.diff(text_line)[slots]),
             Edges(
@@ -102,7 +100,7 @@ def _described(learnt: Learnt, texts: Lattice, terms: Ints, uses: csr_array | No
         np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]),
         edges_of(texts, terms, learnt.usage),
     )
-    return Described(Rows.of(vectors), norms, texts.text_line, edges, legible, marks_breaks(texts))
+    return Described(rows_of(vectors), norms, texts.text_line, edges, legible, marks_breaks(texts))
 
 
 def _learn(index: Index) -> _Stored:
@@ -116,32 +114,25 @@ def _learn(index: Index) -> _Stored:
     shape = len(every), wording.NEIGHBOURS
     links = Links(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
     found = Pieces(learnt, _described(learnt, texts, terms, uses), links).linked(every)
-    return _Stored(
-        packed((index.fragment_ids(), sorted(index.changed_ids()))),
-        learnt,
-        found.described,
-        Rows.of(found.holders),
-        found.links,
-    )
+    return _Stored(learnt, found.described, rows_of(found.holders), found.links)
+
+
+PIECES = Derived("pieces", _Stored, ("fragment",))
+"""It is larger than a push should be, and quick to learn, so each machine has its own."""
 
 
 def stored_pieces(backend: Backend) -> Pieces:
     """The corpus as it stands, by ordinal. Only the fragments of small changes are read again."""
+    index = backend.index
 
-    def current() -> Pieces:
-        index = backend.index
-        # It is larger than a push should be, and quick to learn, so each machine has its own.
-        stored = backend.cache.arrays.get(
-            "pieces", index.background_version(), _Stored, lambda: _learn(index)
-        )
+    def update(stored: _Stored, changes: FragmentChanges) -> _Stored:
         earlier = Pieces(stored.learnt, stored.described, stored.links, stored.holders)
-        ids, changed = unpacked(stored.ids, tuple[list[str], set[str]])
-        if not (changed := changed | index.changed_ids()):
-            return earlier
-        slot = {id: n for n, id in enumerate(ids) if id not in changed}
-        slots = np.array([slot.get(id, -1) for id in index.fragment_ids()], np.int32)
-        fresh = np.flatnonzero(slots < 0).astype(np.int32)
-        slots[fresh] = earlier.count + np.arange(len(fresh))
-        return earlier.changed(index.texts(fresh), slots)
+        kept = np.flatnonzero(changes.new_ordinal >= 0)
+        slots = np.empty(len(index.fragment_ids()), np.int32)
+        slots[changes.new_ordinal[kept]] = kept
+        slots[changes.fresh] = earlier.count + np.arange(len(changes.fresh))
+        now = earlier.changed(index.texts(changes.fresh), slots)
+        return _Stored(now.learnt, now.described, rows_of(now.holders), now.links)
 
-    return backend.cache.remembered("pieces", ["fragment"], current)
+    stored = PIECES.updated(backend, lambda: _learn(index), update)
+    return Pieces(stored.learnt, stored.described, stored.links, stored.holders)

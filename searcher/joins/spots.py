@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from indexer.arrays.ragged import Doubles, Floats, Ints, members, offsets, owners
+from indexer.backends.derived import Derived
 from indexer.core.progress import Progress
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
@@ -88,12 +89,12 @@ def identified(corpus: Corpus, texts: Sequence[Fragment], first: int = 0) -> Spo
 
 def on_chapters(corpus: Corpus, progress: Progress) -> Spots:
     """The stored fragments on the chapters."""
-    cache, ordinals = corpus.backend.cache, corpus.backend.index.fragment_ordinals()
+    ordinals = corpus.backend.index.fragment_ordinals()
 
     def placed() -> Spots:
         return _of_hits(corpus, ((ordinals[hit.fragment], hit) for hit in chapter_hits(corpus, progress)))
 
-    return cache.arrays.latest("spots", cache.version("fragment"), cache.version("chapter"), Spots, placed)
+    return Derived("spots", Spots, ("fragment", "chapter")).get(corpus.backend, placed)
 
 
 class Meetings(NamedTuple):

@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csc_array, csr_array, diags_array
 
-from indexer.arrays.jit import compiled, in_parts
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Floats, Ints, owners
-from searcher.evidence.seeds import weakest
+from indexer.arrays.term_matrix import TermMatrix, top_neighbours
 from searcher.joins.terms import LONGEST
 
 BY_LENGTH = np.array([1.0, 1.0, 0.7], np.float32)
@@ -32,19 +31,12 @@ class Weights(NamedTuple):
     weight: Floats
 
 
-class Rows(NamedTuple):
-    """A sparse matrix, by rows or by columns."""
+def rows_of(matrix: csr_array | csc_array) -> TermMatrix:
+    return TermMatrix(matrix.data, np.asarray(matrix.indices, np.int32), np.asarray(matrix.indptr, np.int32))
 
-    value: Floats
-    place: Ints
-    start: Ints
 
-    @classmethod
-    def of(cls, matrix: csr_array | csc_array) -> "Rows":
-        return cls(matrix.data, np.asarray(matrix.indices, np.int32), np.asarray(matrix.indptr, np.int32))
-
-    def matrix(self, width: int) -> csr_array:
-        return csr_array(tuple(self), shape=(len(self.start) - 1, width))
+def sparse(rows: TermMatrix, width: int) -> csr_array:
+    return csr_array(tuple(rows), shape=(len(rows.start) - 1, width))
 
 
 class Links(NamedTuple):
@@ -79,42 +71,14 @@ def vectors(uses: csr_array, weights: Weights) -> tuple[csr_array, Floats]:
     return csr_array((value, uses.indices, uses.indptr), uses.shape), norms.astype(np.float32)
 
 
-@compiled
-def _link(
-    own: Rows, holders: Rows, damping: Floats, pieces: Ints, links: Links, votes: Floats, met: Ints
-) -> None:
-    for row in range(len(pieces)):
-        piece, count, best = pieces[row], 0, links.share[row]
-        for entry in range(own.start[piece], own.start[piece + 1]):
-            first, after = holders.start[own.place[entry]], holders.start[own.place[entry] + 1]
-            for held in range(first, after if after - first <= MOST_HOLDERS else first):
-                other = met[count] = holders.place[held]
-                count += votes[other] == 0
-                votes[other] += own.value[entry] * holders.value[held]
-        votes[piece], slot = 0, 0
-        for other in met[:count]:
-            vote, votes[other] = votes[other] * damping[other], 0
-            if vote > best[slot]:
-                links.neighbour[row, slot], best[slot] = other, vote
-                slot = weakest(best)
-
-
 def links_of(pieces: Ints, own: csr_array, holders: csc_array, norms: Floats) -> Links:
     """The neighbours of these pieces among all."""
-    shape, count = (len(pieces), NEIGHBOURS), len(norms)
-    links = Links(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
+    queries, held = rows_of(own).take(pieces), rows_of(holders)
+    queries = queries.where(held.sizes()[queries.column] <= MOST_HOLDERS)
     damping = (np.linalg.norm(norms, axis=1) + np.float32(1)) ** -DAMPING
-
-    def some(part: slice) -> None:
-        rows, scratch = (
-            Links(links.neighbour[part], links.share[part]),
-            (np.zeros(count, np.float32), np.zeros(count + 1, np.int32)),
-        )
-        _link(Rows.of(own), Rows.of(holders), damping, pieces[part], rows, *scratch)
-
-    in_parts(some, np.cumsum(np.diff(own.indptr)[pieces]))
-    squares = links.share**2
-    return links._replace(share=squares / (squares.sum(axis=1, keepdims=True) + np.float32(1e-9)))
+    found = top_neighbours(queries, pieces, held, damping, NEIGHBOURS)
+    squares = found.vote**2
+    return Links(found.text.clip(0), squares / (squares.sum(axis=1, keepdims=True) + np.float32(1e-9)))
 
 
 def steps_of(links: Links) -> csr_array:

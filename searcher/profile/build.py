@@ -105,8 +105,8 @@ def collated(chapters: Sequence[Chapter], spelling: Spelling | None = None) -> C
     profiles, witnesses, spelling = _profiled(texts, chapter_text, table, lines, verse, seeds, spelling)
     holders = postings(np.concatenate(keys[1:]), np.concatenate(gram_chapter[1:]))
     family = families(postings(fours, lines.chapter[four_line]), len(chapters))
-    term = holders.terms.keys[owners(holders.start)[np.argsort(holders.items, kind="stable")]]
-    term_start = offsets(np.bincount(holders.items, minlength=len(chapters)))
+    term_start, place = holders.by_item(len(chapters))
+    term = holders.terms.keys[place]
     verse_chapter = owners(profiles.chapter_verse)
     vocabulary = learn_vocabulary(keys[:2], gram_verse[:2], verse_chapter, profiles.chapter_signs)
     unparalleled = _unparalleled(verse, lines.manuscript, gram_line[0], chapter_text)

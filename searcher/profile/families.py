@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.arrays.jit import compiled
 from indexer.arrays.postings import Postings
-from indexer.arrays.ragged import Ints, offsets, owners
+from indexer.arrays.ragged import Ints
 from indexer.core.parameters import TUNED
 
 
@@ -46,10 +46,9 @@ def families(runs: Postings, chapters: int) -> Ints:
     From the largest down, a chapter joins the family that has most of its runs, if that has enough. It never
     joins two, so a tablet with excerpts from two works does not make them one.
     """
-    sizes = np.bincount(runs.items, minlength=chapters)
-    by_chapter = owners(runs.start)[np.argsort(runs.items, kind="stable")]
+    start, by_chapter = runs.by_item(chapters)
     held = _Holding(runs.start, runs.start.copy(), np.empty_like(runs.items))
     shared, family = np.zeros((2, chapters), np.int32)
-    order = np.argsort(-sizes, kind="stable").astype(np.int32)
-    _join(order, offsets(sizes), by_chapter, held, TUNED.profile.same_text, shared, family)
+    order = np.argsort(-np.diff(start), kind="stable").astype(np.int32)
+    _join(order, start, by_chapter, held, TUNED.profile.same_text, shared, family)
     return family

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
-from indexer.arrays.packing import fingerprint_of, packed, unpacked
+from indexer.arrays.packing import fingerprint_of
+from indexer.backends.derived import Derived
 from indexer.core.errors import UnknownName
 from indexer.text.documents import Chapter, Manuscript, as_manuscript, only_lines
 from searcher.corpus import Corpus
@@ -25,10 +24,6 @@ class Piece(NamedTuple):
     """The alignment that placed it."""
     added: tuple[int, int]
     """The lines and signs that it added then."""
-
-
-class _Encoded(NamedTuple):
-    json: NDArray[np.uint8]
 
 
 def current(corpus: Corpus, id: str) -> Chapter | None:
@@ -56,13 +51,8 @@ def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
     accepted = sorted({fragment for fragment, why in hidden.items() if why == Flag.ACCEPTED} - set(members))
     if not accepted:
         return {}
-
-    def build() -> _Encoded:
-        return _Encoded(packed(_placed(corpus, chapter, set(accepted))))
-
-    name, inputs = f"pieces-{fingerprint_of(id)}", (accepted, members, backend.cache.version("chapter"))
-    (encoded,) = backend.cache.arrays.latest(name, backend.cache.version("fragment"), inputs, _Encoded, build)
-    return unpacked(encoded, dict[str, Piece])
+    stored = Derived(f"pieces-{fingerprint_of(id)}", dict[str, Piece], ("fragment", "chapter"))
+    return stored.get(backend, lambda: _placed(corpus, chapter, set(accepted)), (accepted, members))
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:

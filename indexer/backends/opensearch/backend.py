@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.lattice import Lattice, flatten
-from indexer.arrays.packing import fingerprint_of, packed, unpacked
+from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, offsets
 from indexer.backends.base import OVERLAP_DIGITS, Backend, Index, Ranking, Segment
 from indexer.backends.opensearch import errors, queries, schema
@@ -282,18 +282,11 @@ class PushedIndex(Index):
         indices = [view.main, view.index] if self._has_changes() else [view.main]
         return [PushedSegment(self._cluster, index) for index in indices]
 
-    def shared(
-        self, name: str, version: object, shape: type[Bundle], build: Callable[[Bundle | None], Bundle]
-    ) -> Bundle:
-        file = SHARED + name
+    def shared(self, name: str, version: str, shape: type[Bundle], build: Callable[[], Bundle]) -> Bundle:
         with self._cluster.snapshot():
-            pushed = self._cluster.view().manifest.versions.get(file)
-            if pushed is None:
-                return super().shared(name, version, shape, build)
-            theirs = self._cluster.bundle(file, shape)
-            if pushed == fingerprint_of(version):
-                return theirs
-            return super().shared(name, version, shape, lambda own: build(theirs))
+            if self._cluster.view().manifest.versions.get(SHARED + name) == version:
+                return self._cluster.bundle(SHARED + name, shape)
+            return super().shared(name, version, shape, build)
 
     def last_shared(self, name: str, shape: type[Bundle]) -> Bundle | None:
         with self._cluster.snapshot():

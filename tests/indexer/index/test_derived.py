@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,9 @@ import pytest
 
 from gabari import Fragment, Workspace
 from indexer.arrays.ragged import Ints
+from indexer.backends.derived import Derived
 from indexer.backends.opensearch import push
+from indexer.core import parameters
 from indexer.store import array_files
 
 
@@ -74,12 +77,13 @@ def test_arrays_that_cannot_be_stored_stay_in_memory(stocked, monkeypatch, code)
 
 
 def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, tmp_path):
-    def history(workspace, version):
-        def build(last):
-            return Numbers(np.array([*(last.values if last else ()), version], np.int32))
+    numbers = Derived("numbers", list[int], ("chapter",), shared=True)
 
+    def history(workspace, version):
         with workspace.reading() as corpus:
-            return corpus.backend.index.shared("numbers", version, Numbers, build).values.tolist()
+            return numbers.get(
+                corpus.backend, lambda: [*(numbers.last(corpus.backend) or ()), version], version
+            )
 
     ours, theirs = Workspace(stocked.workspace), Workspace(tmp_path / "colleague", cluster)
     assert history(ours, 1) == [1]
@@ -91,6 +95,56 @@ def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, 
     push(ours.embedded, cluster)
     assert history(theirs, 3) == [1, 2, 3]
     assert len(list((stocked.workspace / "derived").glob("shared-*"))) == 1
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_derived_data_is_built_again_when_a_number_that_it_depends_on_changes(stocked, monkeypatch, shared):
+    numbers = Derived("numbers", Numbers, ("fragment",), before_stage="grouping", shared=shared)
+
+    def value(otherwise):
+        with Workspace(stocked.workspace).reading() as corpus:
+            return numbers.get(corpus.backend, lambda: Numbers(np.array([otherwise], np.int32))).values[0]
+
+    def change(stage):
+        own = getattr(parameters.TUNED, stage)
+        changed = own._replace(**{own._fields[0]: own[0] * 2})
+        monkeypatch.setattr(parameters, "TUNED", parameters.TUNED._replace(**{stage: changed}))
+
+    assert value(1) == 1
+    change("grouping")
+    assert value(2) == 1
+    change("prefilter")
+    assert value(3) == 3
+    assert len(list((stocked.workspace / "derived").glob("*numbers.*"))) == 1
+
+
+def test_the_index_reads_only_the_numbers_that_its_files_are_named_by():
+    stages = parameters.Parameters._fields
+    sources = Path(parameters.__file__).parents[1].rglob("*.py")
+    read = {stage for path in sources for stage in re.findall(r"TUNED\.(\w+)", path.read_text("utf-8"))}
+    assert read == set(stages[: stages.index("profile")])
+
+
+def test_an_update_gets_the_value_as_it_was_built_and_all_changes_since(stocked):
+    ids, builds = Derived("ids", list[str], ("fragment",)), []
+
+    def update(earlier, changes):
+        now = {new: id for id, new in zip(earlier, changes.new_ordinal, strict=True) if new >= 0}
+        now |= dict.fromkeys(changes.fresh, "fresh")
+        return [now[n] for n in range(len(now))]
+
+    def current():
+        with Workspace(stocked.workspace).reading() as corpus:
+            stored = corpus.backend.index.fragment_ids()
+            return ids.updated(corpus.backend, lambda: builds.append(1) or stored, update), stored
+
+    workspace = Workspace(stocked.workspace)
+    workspace.put([Fragment(id="A.1", signs="ABZ1 ABZ2")])
+    current()
+    workspace.remove("A.1", "BM.5")
+    workspace.put([Fragment(id=id, signs="ABZ1 ABZ3") for id in ("A.2", "BM.7")])
+    found, stored = current()
+    assert found == ["fresh" if id in ("A.2", "BM.7") else id for id in stored] and builds == [1]
 
 
 def test_loading_a_compiled_loop_does_not_load_linear_algebra():

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from scribes import chapter, compose, copy, fragment
 
-from gabari import Fragment, Workspace
+from gabari import Fragment
 
 
 def bits(workspace, lines, id="C1"):
@@ -62,10 +62,3 @@ def test_an_excerpt_pays_a_bit_for_twice_the_places(searching, library):
     workspace = searching(library.chapters, library.fragments)
     short, long = (bits(workspace, host[:3] + quoted + host[3:size]) for size in (15, 255))
     assert short - long == pytest.approx(4, abs=0.1)
-
-
-def test_stored_arrays_are_named_by_the_tuned_numbers(stocked):
-    from indexer.core.parameters import FINGERPRINT
-
-    names = [path.name for path in Workspace(stocked.workspace).folder.rglob("*.arrays")]
-    assert names and all(FINGERPRINT in name for name in names)
