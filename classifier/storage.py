@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from classifier.runtime import Run, by_graph
 from indexer.core.errors import InputError
-from indexer.core.files import replacing
+from indexer.core.outputs import output_file
 
 if TYPE_CHECKING:
     from torch import nn
@@ -58,7 +58,7 @@ class Stored:
         described = json.dumps(msgspec.to_builtins(settings) | sums, ensure_ascii=False, indent=1)
         self.path("json").parent.mkdir(parents=True, exist_ok=True)
         for suffix, data in (*files.items(), ("json", f"{described}\n".encode())):
-            with replacing(self.path(suffix)) as draft:
+            with output_file(self.path(suffix)) as draft:
                 draft.write_bytes(data)
 
     def settings(self, kind: type[Settings]) -> Settings:

@@ -49,7 +49,7 @@ def _is_overlay(path: Path) -> bool:
 def write_overlay(path: Path, photo: Path, reading: Fragment, names: Mapping[str, str]) -> None:
     picture, exif = overlay(open_photo(photo, "RGB"), reading, names), Image.Exif()
     exif[ExifTags.Base.Software] = MAKER
-    with output_file(path, inputs=[photo]) as draft:
+    with output_file(path, edition_of=("overlay", photo.resolve()), inputs=[photo]) as draft:
         picture.save(
             draft, Image.registered_extensions()[path.suffix.lower()], compress_level=1, exif=exif.tobytes()
         )

@@ -51,7 +51,7 @@ def write_report(
         places=analyses.POSITIONS,
         map=_map(first) if len(first.instances) > 3 else None,
     )
-    with output_file(path, inputs=data) as draft:
+    with output_file(path, edition_of=("report", [*models], data, where), inputs=data) as draft:
         draft.write_text(page, encoding="utf-8")
 
 

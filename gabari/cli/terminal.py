@@ -105,8 +105,19 @@ def opened(output: Path | None) -> Iterator[TextIO]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
     else:
-        with output_file(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        with (
+            output_file(output, edition_of=_this_command()) as draft,
+            draft.open("w", encoding="utf-8", newline="") as file,
+        ):
             yield file
+
+
+def _this_command() -> object:
+    """What makes two runs the same; None if it reads standard input, and so cannot be run again."""
+    words = [word for word in sys.argv[1:] if word not in ("--quiet", "-q")]
+    if "-" in words or "/dev/stdin" in words:
+        return None
+    return words, Path.cwd(), os.environ.get("GABARI_WORKSPACE"), os.environ.get("GABARI_OPENSEARCH")
 
 
 def table(rows: Sequence[Row], *, title: str = "") -> "RenderableType":

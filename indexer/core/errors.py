@@ -30,6 +30,18 @@ class WorkspaceError(GabariError):
     """A workspace that is missing, damaged, busy or of a newer format."""
 
 
+class NewerFormat(WorkspaceError):
+    """A workspace that a later version of gabari has written."""
+
+
+class Damaged(WorkspaceError):
+    """A record that cannot be read whole."""
+
+
+class OutOfDate(InputError):
+    """A change that was made on a state which has changed since. It was not applied."""
+
+
 class ReadOnly(WorkspaceError):
     """A change to a workspace that may only be read."""
 

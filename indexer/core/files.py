@@ -39,6 +39,15 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that becomes `path` once the block has written it."""
+    with drafting(path) as draft:
+        yield draft
+        if draft != path:
+            draft.replace(path.resolve())
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A temporary path beside `path`, which is deleted after the block; for a stream, the path itself."""
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}", "Create it, or choose another path.")
     if (path.exists() and not path.is_file()) or path.parent in STREAMS:
@@ -48,6 +57,5 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         yield draft
-        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from indexer.core.errors import ReadOnly, WorkspaceError
+from indexer.core.errors import Damaged, ReadOnly, WorkspaceError
 
 WAIT_SECONDS = 600
 """For another writer."""
@@ -19,11 +19,18 @@ BUSY_MILLISECONDS = 10_000
 """For the brief locks that SQLite takes to open or close a file."""
 
 
-class _Connection(sqlite3.Connection):
-    """Closes when its thread ends."""
+class _ThreadConnection:
+    """Closes a connection as soon as its thread ends.
+
+    A connection refers to itself through its cache of statements, so by itself it would keep its files open
+    until the next garbage collection.
+    """
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
 
     def __del__(self) -> None:
-        self.close()
+        self.db.close()
 
 
 class Connections:
@@ -33,35 +40,37 @@ class Connections:
         self.path = path.absolute()
         self.read_only = path.exists() and not all(os.access(p, os.W_OK) for p in (path, path.parent))
         self._local = threading.local()
-        self._all: weakref.WeakSet[_Connection] = weakref.WeakSet()
+        self._all: weakref.WeakSet[_ThreadConnection] = weakref.WeakSet()
 
     @property
-    def _db(self) -> _Connection:
-        db: _Connection | None = getattr(self._local, "db", None)
+    def _db(self) -> sqlite3.Connection:
+        own: _ThreadConnection | None = getattr(self._local, "own", None)
         # A read-only connection takes no locks, so only a new one sees what the owner has written since.
-        if db is None or (self.read_only and not db.in_transaction):
+        if own is None or (self.read_only and not own.db.in_transaction):
             mode = "mode=rwc"
             if self.read_only:
                 mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"
-            db = self._local.db = sqlite3.connect(
+            db = sqlite3.connect(
                 f"{_uri(self.path)}?{mode}",
                 timeout=BUSY_MILLISECONDS / 1000,
                 isolation_level=None,
                 check_same_thread=False,
-                factory=_Connection,
                 uri=True,
             )
-            self._all.add(db)
-        return db
+            own = self._local.own = _ThreadConnection(db)
+            self._all.add(own)
+        return own.db
 
     def close(self) -> None:
-        for db in list(self._all):
-            db.close()
+        for own in list(self._all):
+            own.db.close()
         self._local = threading.local()
 
     def rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._explained():
-            yield from map(_intact, self._db.execute(query, values))
+            cursor = self._db.execute(query, values)
+            _held_open = self._local.own  # on a read-only file, the next query opens another connection
+            yield from map(_intact, cursor)
 
     def value(self, query: str, *values: object) -> Any:
         """The first column of the first row, or None."""
@@ -92,7 +101,7 @@ class Connections:
         if write and self.read_only:
             raise ReadOnly(
                 f"the workspace in {self.path.parent} is read-only",
-                "Nothing was changed. `gabari backup` makes a copy that you can work on.",
+                "Nothing was changed. A backup of it is a copy that you can work on.",
             )
         with self._explained():
             db = self._db
@@ -100,14 +109,17 @@ class Connections:
                 yield
                 return
             with db:
-                self._begin_writing(db) if write else db.execute("BEGIN")
+                if write:
+                    self._begin_writing(db)
+                else:
+                    db.execute("BEGIN")
                 yield
         if write:
             # Unless a search is reading the log, it is folded into the file and gives its room back.
             with suppress(sqlite3.OperationalError), _waiting(db, 0):
                 db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
-    def _begin_writing(self, db: _Connection) -> None:
+    def _begin_writing(self, db: sqlite3.Connection) -> None:
         """Waits in short steps, since SQLite's own waiting is silent and deaf to Ctrl-C."""
         start, told = time.monotonic(), False
         with _waiting(db, 100):
@@ -125,16 +137,22 @@ class Connections:
                         "Waiting for another command that is changing %s. Ctrl-C stops.", self.path.parent
                     )
 
-    def copy_to(self, path: Path) -> None:
-        """Write one state of the database as a single file, and check it."""
+    @contextmanager
+    def copied_to(self, path: Path) -> Iterator[sqlite3.Connection]:
+        """Write one state of the database as a single file, check it, and give it to the block to add to."""
         with self._explained(), closing(sqlite3.connect(path)) as copy:
             self._db.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
-            if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-                raise sqlite3.DatabaseError("it is damaged")
-            for (table,) in copy.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
-                for row in copy.execute(f'SELECT * FROM "{table}"'):
-                    _intact(row)
+            _check(copy)
+            yield copy
+
+    def check(self) -> None:
+        """Read all of the database, and raise if it is damaged."""
+        with self._explained():
+            _check(self._db)
+
+    def tables(self) -> list[str]:
+        return [name for (name,) in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -150,7 +168,9 @@ class Connections:
             else "Check that the disk has room and that the folder is writable; "
             "if the file is damaged, restore it from a backup."
         )
-        return WorkspaceError(f"cannot use {self.path}: {error}", f"Nothing was changed. {hint}")
+        # SQLite's other failures, such as a full disk, have subclasses.
+        failure = Damaged if type(error) is sqlite3.DatabaseError else WorkspaceError
+        return failure(f"cannot use {self.path}: {error}", f"Nothing was changed. {hint}")
 
 
 def _on_share(path: Path) -> bool:
@@ -165,13 +185,21 @@ def _uri(path: Path) -> str:
 
 
 @contextmanager
-def _waiting(db: _Connection, milliseconds: int) -> Iterator[None]:
+def _waiting(db: sqlite3.Connection, milliseconds: int) -> Iterator[None]:
     """Within the block, SQLite waits only so long for a lock."""
     db.execute(f"PRAGMA busy_timeout = {milliseconds}")
     try:
         yield
     finally:
         db.execute(f"PRAGMA busy_timeout = {BUSY_MILLISECONDS}")
+
+
+def _check(db: sqlite3.Connection) -> None:
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise sqlite3.DatabaseError("it is damaged")
+    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'"):
+        for row in db.execute(f'SELECT * FROM "{table}"'):
+            _intact(row)
 
 
 def _intact(row: Sequence[Any]) -> Sequence[Any]:

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
-from indexer.core.errors import WorkspaceError
+from indexer.core.errors import NewerFormat, WorkspaceError
 from indexer.core.outputs import RECORD, output_file
+from indexer.store import photographed, uploads
 from indexer.store.connection import Connections
+from indexer.store.photographed import PhotographedTablet
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
 
 Source = Literal["user", "ebl"]
@@ -42,11 +45,20 @@ MIGRATIONS = (
     INSERT INTO revisions (version) SELECT CAST(value AS TEXT) FROM state
         WHERE key IN ('version of fragment', 'version of chapter')
     """,
+    # Format 2 kept these in files beside their photos.
+    "CREATE TABLE photographed (id TEXT PRIMARY KEY, body BLOB NOT NULL)",
 )
 FORMAT = len(MIGRATIONS)
+WITH_HISTORY, WITH_PHOTOS = 2, 3
+"""The first formats that have these. A read-only workspace stays in its old format."""
+PHOTOS = "photos"
+"""The topic whose version changes with any photographed tablet."""
 
 BEST_LAYER_FIRST = "ORDER BY id, machine_read, source DESC"
 IN_LAYER = "kind = ? AND source = coalesce(?, source) AND machine_read = coalesce(?, machine_read)"
+
+_FRAGMENTS, _CHAPTERS = msgspec.json.Decoder(Fragment), msgspec.json.Decoder(Chapter)
+_TABLETS = msgspec.json.Decoder(PhotographedTablet)
 
 
 class Stored(NamedTuple):
@@ -82,15 +94,16 @@ class Database:
             raise missing
         self._db = db = Connections(folder / RECORD)
         self.read_only, self.transaction = db.read_only, db.transaction
-        self.close = db.close
+        self.close, self.check = db.close, db.check
         if (found := self._format()) == 0 and not create:
             raise missing
         if found > FORMAT:
-            raise WorkspaceError(
+            raise NewerFormat(
                 f"the workspace in {folder} has format {found}, newer than format {FORMAT}",
                 "Upgrade gabari to open it. Nothing was changed.",
             )
         if not self.read_only:
+            uploads.unpack(folder, db)
             if found < FORMAT:
                 self._migrate()
             db.use_write_ahead_log()
@@ -107,18 +120,36 @@ class Database:
     def _migrate(self) -> None:
         with self.transaction():
             # Asked again, since another command may have been quicker.
-            for step in MIGRATIONS[self._format() :]:
+            found = self._format()
+            for step in MIGRATIONS[found:]:
                 for statement in step.split(";"):
                     self._db.run(statement)
+            if found < WITH_PHOTOS:
+                for tablet in self._tablets_of_format_2():
+                    self.put_tablet(tablet)
             self._db.run(f"PRAGMA user_version = {FORMAT}")
 
     def backup(self, path: Path) -> Path:
-        """Write the record as it stands into one file. In a folder, the file is named by the time."""
+        """Write the record and the uploaded photos into one file. In a folder, it is named by the time."""
         if path.is_dir():
-            path /= f"gabari-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"
-        with output_file(path) as draft:
-            self._db.copy_to(draft)
+            path /= f"gabari-{datetime.now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(3)}.sqlite"
+        with output_file(path, backup=True) as draft, self._db.copied_to(draft) as copy:
+            uploads.pack(self.folder, copy)
         return path
+
+    def is_empty(self) -> bool:
+        """Whether it has nothing but its identity. Any change adds a version to the state."""
+        return bool(self._db.value("SELECT count(*) FROM state") == 1)
+
+    def replace_with(self, other: "Database") -> None:
+        """Make this record a copy of another of the same format."""
+        with self.transaction():
+            for table in self._db.tables():
+                marks = ", ".join("?" for _ in self._db.rows(f"PRAGMA table_info({table})"))
+                self._db.run(f"DELETE FROM {table}")
+                rows = other._db.rows(f"SELECT * FROM {table}")
+                self._db.run_each(f"INSERT INTO {table} VALUES ({marks})", rows)
+        self.identity = other.identity
 
     def version(self, topic: str) -> str:
         """A token that changes whenever `topic` does: a kind of document, a key of the state or of events."""
@@ -136,7 +167,7 @@ class Database:
         """
         if version == self.version(kind):
             return set()
-        if self._format() < FORMAT:  # a read-only workspace stays in its old format
+        if self._format() < WITH_HISTORY:
             return None
         if (number := self._db.value("SELECT number FROM revisions WHERE version = ?", version)) is None:
             return None
@@ -149,8 +180,11 @@ class Database:
             number = self._db.value("SELECT max(number) FROM revisions")
             self._db.run_each("REPLACE INTO journal VALUES (?, ?, ?)", ((kind, id, number) for id in ids))
 
-    def put(self, documents: Iterable[Document], *, source: Source = "user") -> Stored:
-        """Add or replace documents in one source's layer. What a user's document displaces is kept."""
+    def put(self, documents: Iterable[Document], *, source: Source = "user", versioned: bool = True) -> Stored:
+        """Add or replace documents in one source's layer.
+
+        What a user's document displaces is kept as an earlier version, if the change is `versioned`.
+        """
         stored = Stored([], [], [])
         written: dict[Kind, list[str]] = {"chapter": [], "fragment": []}
         with self.transaction():
@@ -170,7 +204,7 @@ class Database:
                     stored.unchanged.append((kind, id))
                 else:
                     stored.changed.append((kind, id))
-                    if source == "user":
+                    if source == "user" and versioned:
                         self._keep("replaced", kind, id, displaced, machine_read)
                 if layers.get(source) != body:
                     row = kind, id, machine_read, source, body
@@ -211,7 +245,7 @@ class Database:
 
     def earlier_ids(self, kind: Kind) -> list[str]:
         """The documents that have earlier versions."""
-        if self._format() < FORMAT:
+        if self._format() < WITH_HISTORY:
             return []
         return [id for (id,) in self._db.rows("SELECT DISTINCT id FROM earlier WHERE kind = ?", kind)]
 
@@ -222,8 +256,11 @@ class Database:
             "ORDER BY number, machine_read, source DESC",
             *(kind, id),
         )
-        shape = Chapter if kind == "chapter" else Fragment
-        return [Earlier._make([*about, msgspec.json.decode(body, type=shape)]) for *about, body in rows]
+        decode = _CHAPTERS.decode if kind == "chapter" else self._fragment
+        return [Earlier._make([*about, decode(body)]) for *about, body in rows]
+
+    def _fragment(self, body: bytes) -> Fragment:
+        return uploads.located(self.folder, _FRAGMENTS.decode(body))
 
     def ids(self, kind: Kind, *, source: Source | None = None, machine_read: bool | None = None) -> list[str]:
         query = f"SELECT DISTINCT id FROM documents WHERE {IN_LAYER} ORDER BY id"
@@ -237,14 +274,12 @@ class Database:
         machine_read: bool | None = None,
     ) -> Iterator[Fragment]:
         """The best layer of each fragment, or of those among `ids` that exist."""
-        decode = msgspec.json.Decoder(Fragment).decode
-        return map(decode, self._bodies("fragment", ids, source, machine_read))
+        return map(self._fragment, self._bodies("fragment", ids, source, machine_read))
 
     def chapters(
         self, ids: Iterable[str] | None = None, *, source: Source | None = None
     ) -> Iterator[Chapter]:
-        decode = msgspec.json.Decoder(Chapter).decode
-        return map(decode, self._bodies("chapter", ids, source, None))
+        return map(_CHAPTERS.decode, self._bodies("chapter", ids, source, None))
 
     def _bodies(
         self, kind: Kind, ids: Iterable[str] | None, source: Source | None, machine_read: bool | None
@@ -262,6 +297,27 @@ class Database:
             for id in ids:
                 if body := self._db.value(query, *layer, id):
                     yield body
+
+    def tablets(self, id: str | None = None) -> list[PhotographedTablet]:
+        """The photographed tablets, or the one of this id."""
+        if self._format() < WITH_PHOTOS:
+            return [tablet for tablet in self._tablets_of_format_2() if id in (None, tablet.id)]
+        rows = self._db.rows("SELECT body FROM photographed WHERE id = coalesce(?, id)", id)
+        tablets = [_TABLETS.decode(body) for (body,) in rows]
+        return [replace(one, reading=uploads.located(self.folder, one.reading)) for one in tablets]
+
+    def _tablets_of_format_2(self) -> list[PhotographedTablet]:
+        return list(photographed.of_format_2(self.folder, self.fragments(source="user", machine_read=True)))
+
+    def put_tablet(self, tablet: PhotographedTablet) -> None:
+        with self.transaction():
+            self._db.run("REPLACE INTO photographed VALUES (?, ?)", tablet.id, msgspec.json.encode(tablet))
+            self._touch(PHOTOS)
+
+    def delete_tablet(self, id: str) -> None:
+        with self.transaction():
+            self._db.run("DELETE FROM photographed WHERE id = ?", id)
+            self._touch(PHOTOS)
 
     def get(self, key: str) -> bytes | None:
         """A piece of state, as text: the sign table, say, or how far a fetch has come."""

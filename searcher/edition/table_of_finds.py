@@ -30,7 +30,7 @@ WIDEST_COLUMN = 45
 def write_finds(finds: Sequence[Find], path: Path) -> None:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"{path}: the finds cannot be written as that", "End the name in .docx or .xlsx.")
-    with output_file(path) as draft:
+    with output_file(path, edition_of=("finds", sorted({find.chapter for find in finds}))) as draft:
         (_write_word if path.suffix.lower() == ".docx" else _write_workbook)(finds, draft)
 
 

@@ -31,7 +31,8 @@ def write_edition(edition: ScoreEdition, path: Path) -> None:
             f"{path}: a score edition cannot be written as that",
             "End the name in .html, .docx, .tex, .atf or .txt.",
         )
-    with output_file(path) as draft:
+    extent = [line.heading for line in (*edition.lines[:1], *edition.lines[-1:])]
+    with output_file(path, edition_of=("score", edition.title, extent)) as draft:
         if path.suffix.lower() in TEXTS:
             draft.write_text(TEXTS[path.suffix.lower()](edition), "utf-8", newline="\n")
         else:

@@ -62,9 +62,11 @@ def export(
     related = suffix.startswith(".htm") and len(chapters) == 1 and not settings.new
     whole = contents.gather(corpus, chapters, settings, progress, listed, related=related)
     sections = whole.sections
-    # News is exported once only, so the file of an earlier run is never lost to a later one.
+    queries = [section.query.id for section in sections]
+    # News is exported once only, so it cannot be made again.
+    edition_of = None if settings.new else (corpus.backend.cache.arrays.folder.resolve(), queries, settings)
     if whole.candidates or not (settings.new and output.is_file()):
-        with output_file(output, keep=settings.new) as draft:
+        with output_file(output, edition_of=edition_of) as draft:
             if suffix == ".xlsx":
                 workbook.write_workbook(whole, draft, decisions.sheet_version(corpus.backend))
             elif suffix == ".csv":

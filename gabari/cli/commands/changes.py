@@ -10,6 +10,7 @@ from typer import Argument, Option
 from gabari.cli import terminal
 from gabari.cli.commands.cluster import push_change
 from gabari.cli.options.common import Printing, Where, grouped
+from indexer.core.outputs import is_database
 
 if TYPE_CHECKING:
     from indexer.store.history import Version
@@ -78,29 +79,44 @@ def _row(old: "Version", signs: "SignTable | None") -> terminal.Row:
     return dict(zip(HISTORY_FIELDS, values, strict=True))
 
 
-@app.command(no_args_is_help=True, short_help="Bring back an earlier version of a document.")
+@app.command(no_args_is_help=True, short_help="Bring back an earlier version of a document, or a whole backup.")
 @grouped
 def restore(
-    id: Annotated[str, Argument(help="A fragment or a chapter.")],
+    id: Annotated[str, Argument(help="A fragment, a chapter, or a backup's file.")],
     version: Annotated[int | None, Argument(help="As `history` numbers it.  [default: the last]")] = None,
     kind: KindOption = None,
     *,
     where: Where,
 ) -> None:
-    """Bring back an earlier version of a document. The one that it displaces is kept in turn."""
+    """Bring back an earlier version of a document, or all that a backup holds.
+
+    What it displaces is kept in turn.
+    """
+    if is_database(Path(id)) or id.lower().endswith(".sqlite"):
+        _restore_backup(Path(id), where)
+        return
     old = where.opened().restore(id, version, kind=kind.value if kind else None)
     terminal.note(f"Restored version {old.version} of {old.id}, which was {old.fate} on {old.time[:10]}.")
     push_change(where)
 
 
-@app.command(no_args_is_help=True, short_help="Copy the workspace's record, safely at any time.")
+def _restore_backup(path: Path, where: Where) -> None:
+    from indexer.store import backups
+
+    earlier = backups.restore(path, where.workspace)
+    terminal.note(f"Restored {path} into {where.workspace}.")
+    if earlier:
+        terminal.note(f"What the workspace held until now is kept as {earlier}.")
+
+
+@app.command(no_args_is_help=True, short_help="Copy all your work into one file, safely at any time.")
 @grouped
 def backup(
     path: Annotated[Path, Argument(help="The file to write, or a folder for a dated one.")], *, where: Where
 ) -> None:
-    """Copy all documents, versions and decisions into one file, even while other commands run.
+    """Copy all documents, versions, decisions and dropped photos into one file, even while other commands run.
 
-    To use the copy, put it in an empty folder as workspace.sqlite, and name that folder with --workspace.
+    `gabari restore FILE` brings it back.
     """
     from indexer.store.database import Database
 

@@ -10,8 +10,10 @@ from indexer.backends.opensearch.client import Client
 from indexer.backends.opensearch.errors import Gone
 from indexer.store.database import Database
 
-TOPICS = ("decisions", "exports")
-PAGE = {"decisions": 1000, "exports": 10}
+DECISIONS = ("decisions", "editing")
+"""The logs of what experts have decided: on pairs of texts, and on groups and score editions."""
+TOPICS = (*DECISIONS, "exports")
+PAGE = {"decisions": 1000, "editing": 1000, "exports": 10}
 """Events in one answer: a decision is a line, an export up to megabytes."""
 DEFINITION = {
     "settings": {"number_of_shards": 1, "auto_expand_replicas": "0-2"},
@@ -69,7 +71,7 @@ def pull(url: str, folder: Path) -> int:
         raise errors.nothing_pushed(logs.client.address)
     shared = {topic: logs.read(topic) for topic in TOPICS}
     with closing(Database(folder, create=True)) as record, record.transaction():
-        new = shared["decisions"].keys() - record.log("decisions").keys()
+        new = sum(len(shared[topic].keys() - record.log(topic).keys()) for topic in DECISIONS)
         for topic, events in shared.items():
             record.append(topic, events)
-    return len(new)
+    return new

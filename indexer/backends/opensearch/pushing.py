@@ -12,7 +12,7 @@ from indexer.backends.opensearch.address import parse
 from indexer.backends.opensearch.client import Client, Json
 from indexer.backends.opensearch.drafts import Drafts, Pushed
 from indexer.backends.opensearch.errors import ClusterError, ForeignPush, Gone
-from indexer.backends.opensearch.event_log import TOPICS, Logs
+from indexer.backends.opensearch.event_log import DECISIONS, TOPICS, Logs
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
 
@@ -44,7 +44,8 @@ def _share(embedded: Embedded, cluster: str) -> Share:
         len(record.ids("fragment", source="user")),
         int(embedded.index.catalogue().machine_read.sum()),
         embedded.documents.get("signs") is not None,
-        *(len(embedded.log.events(topic)) for topic in TOPICS),
+        sum(len(embedded.log.events(topic)) for topic in DECISIONS),
+        len(embedded.log.events("exports")),
     )
 
 
