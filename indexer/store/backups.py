@@ -10,6 +10,7 @@ from indexer.core.errors import Damaged, InputError, NewerFormat, WorkspaceError
 from indexer.core.outputs import RECORD, is_database, move_aside
 from indexer.store import uploads
 from indexer.store.database import Database
+from indexer.store.photographed import FORMAT_2_FILE
 
 
 def restore(backup: Path, folder: Path) -> Path | None:
@@ -23,8 +24,11 @@ def restore(backup: Path, folder: Path) -> Path | None:
     # The backup is unpacked, checked and migrated on the side, so that a bad one changes nothing.
     with TemporaryDirectory(prefix=".restoring-", dir=folder) as name:
         shutil.copyfile(backup, Path(name, RECORD))
-        with closing(_checked(Path(name), backup)) as source:
+        _check(Path(name), backup)
+        with closing(Database(Path(name))) as source:
             for file in uploads.files(source.folder):
+                if file.name == FORMAT_2_FILE:
+                    continue  # it is in the record by now, and the workspace may have one of its own
                 target = folder / file.relative_to(source.folder)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 file.replace(target)
@@ -36,17 +40,16 @@ def restore(backup: Path, folder: Path) -> Path | None:
                 return damaged
 
 
-def _checked(folder: Path, backup: Path) -> Database:
+def _check(folder: Path, backup: Path) -> None:
     try:
-        source = Database(folder)
-        source.check()
+        with closing(Database(folder)) as source:
+            source.check()
     except NewerFormat as error:
         raise InputError(f"{backup}: a newer gabari wrote this backup", error.hint) from None
     except WorkspaceError as error:
         cause = error.message.replace(str(folder.absolute() / RECORD), "it").replace(str(folder), "it")
         hint = "If it is damaged, restore an earlier one. Nothing was changed."
         raise InputError(f"{backup} cannot be restored: {cause}", hint) from None
-    return source
 
 
 def _replace_record(folder: Path, source: Database) -> Path | None:

@@ -95,19 +95,26 @@ class Database:
         self._db = db = Connections(folder / RECORD)
         self.read_only, self.transaction = db.read_only, db.transaction
         self.close, self.check = db.close, db.check
-        if (found := self._format()) == 0 and not create:
-            raise missing
-        if found > FORMAT:
+        try:
+            if self._format() == 0 and not create:
+                raise missing
+            self._bring_up_to_date()
+            self.identity = self.version("identity")
+        except BaseException:
+            db.close()  # or Windows could not move or delete the file
+            raise
+
+    def _bring_up_to_date(self) -> None:
+        if (found := self._format()) > FORMAT:
             raise NewerFormat(
-                f"the workspace in {folder} has format {found}, newer than format {FORMAT}",
+                f"the workspace in {self.folder} has format {found}, newer than format {FORMAT}",
                 "Upgrade gabari to open it. Nothing was changed.",
             )
         if not self.read_only:
-            uploads.unpack(folder, db)
+            uploads.unpack(self.folder, self._db)
             if found < FORMAT:
                 self._migrate()
-            db.use_write_ahead_log()
-        self.identity = self.version("identity")
+            self._db.use_write_ahead_log()
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -180,7 +187,9 @@ class Database:
             number = self._db.value("SELECT max(number) FROM revisions")
             self._db.run_each("REPLACE INTO journal VALUES (?, ?, ?)", ((kind, id, number) for id in ids))
 
-    def put(self, documents: Iterable[Document], *, source: Source = "user", versioned: bool = True) -> Stored:
+    def put(
+        self, documents: Iterable[Document], *, source: Source = "user", versioned: bool = True
+    ) -> Stored:
         """Add or replace documents in one source's layer.
 
         What a user's document displaces is kept as an earlier version, if the change is `versioned`.

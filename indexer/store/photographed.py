@@ -13,6 +13,8 @@ from indexer.core.outputs import UPLOADS
 from indexer.store import uploads
 from indexer.text.documents import Fragment, SignBox
 
+FORMAT_2_FILE = "reading.json"
+
 
 class Spot(Struct, frozen=True):
     """A rectangle on a photo, which is known by its index in the reading."""
@@ -53,7 +55,7 @@ def of_format_2(workspace: Path, machine_read: Iterable[Fragment]) -> Iterator[P
     """The tablets in the `uploads/` of a workspace of format 2, whose user has these machine readings."""
     home = (workspace / UPLOADS).absolute()
     fragments = [one for one in machine_read if any(home in Path(photo).parents for photo in one.photos)]
-    for file in sorted(home.glob("*/reading.json")):
+    for file in sorted(home.glob(f"*/{FORMAT_2_FILE}")):
         try:
             old = msgspec.json.decode(file.read_bytes(), type=_Format2Tablet)
         except msgspec.DecodeError:

@@ -1,7 +1,7 @@
 """The photos that a workspace keeps in `uploads/`, and how a backup carries them.
 
-Each lies as `uploads/FOLDER/NAME`, in a folder that is named by a digest, and never changes. A backup has them
-in a table, which is unpacked when the backup is first opened as a record.
+Each lies as `uploads/FOLDER/NAME`, in a folder that is named by a digest, and never changes. A backup has
+them in a table, which is unpacked when the backup is first opened as a record.
 """
 
 import hashlib

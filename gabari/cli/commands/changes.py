@@ -79,7 +79,9 @@ def _row(old: "Version", signs: "SignTable | None") -> terminal.Row:
     return dict(zip(HISTORY_FIELDS, values, strict=True))
 
 
-@app.command(no_args_is_help=True, short_help="Bring back an earlier version of a document, or a whole backup.")
+@app.command(
+    no_args_is_help=True, short_help="Bring back an earlier version of a document, or a whole backup."
+)
 @grouped
 def restore(
     id: Annotated[str, Argument(help="A fragment, a chapter, or a backup's file.")],
@@ -114,7 +116,7 @@ def _restore_backup(path: Path, where: Where) -> None:
 def backup(
     path: Annotated[Path, Argument(help="The file to write, or a folder for a dated one.")], *, where: Where
 ) -> None:
-    """Copy all documents, versions, decisions and dropped photos into one file, even while other commands run.
+    """Copy all documents, versions, decisions and dropped photos into one file, even while others work.
 
     `gabari restore FILE` brings it back.
     """

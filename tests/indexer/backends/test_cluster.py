@@ -214,10 +214,11 @@ def test_decisions_are_shared_outlive_pushes_and_can_be_backed_up(owner, cluster
     one.append("exports", {"x": b"{}"})
     assert other.events("decisions") == list(many.values())
     owner.embedded.log.append("decisions", {"00000": b"{}"})
+    owner.embedded.log.append("editing", {"e": b"{}"})
     push(owner.embedded, cluster)
-    assert other.events("decisions") == [b"{}", *many.values()]
+    assert other.events("decisions") == [b"{}", *many.values()] and other.events("editing") == [b"{}"]
     said = stocked("index", "--opensearch", cluster, "--pull-decisions", "-w", tmp_path / "backup").stderr
-    assert "1,200 new decisions" in said
+    assert "1,201 new decisions" in said
     assert Workspace(tmp_path / "backup").embedded.log.events("decisions") == other.events("decisions")
 
 

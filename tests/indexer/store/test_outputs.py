@@ -1,18 +1,21 @@
 """No command destroys a file that it did not write, or that has been edited since."""
 
 import stat
+from pathlib import Path
 
+import numpy as np
 import pytest
 from queues import EPIC, HYMN, TEXT, patch, workspace
 
-from gabari import InputError
+from classifier.storage import Stored
+from gabari import Fragment, InputError
 from indexer.core.outputs import output_file
 
 TABLET = '{"id": "N.1", "signs": "ABZ1 ABZ2"}\n'
 
 
-def write(path, text, **options):
-    with output_file(path, **options) as draft:
+def write(path, text, edition_of="a queue", **options):
+    with output_file(path, edition_of=edition_of, **options) as draft:
         draft.write_text(text)
 
 
@@ -30,6 +33,38 @@ def test_only_what_gabari_wrote_and_nobody_changed_is_replaced(tmp_path, caplog)
     write(path, "5")
     assert files(tmp_path) == {"queue.old-1.csv": "mine", "queue.old-2.csv": "4", "queue.csv": "5"}
     assert ["as queue.old-" in message for message in caplog.messages] == [True, True]
+
+
+def test_another_output_and_one_that_cannot_be_made_again_are_kept(tmp_path):
+    for text, output in (("1", "a"), ("2", "b"), ("3", None), ("4", None), ("5", "b")):
+        write(tmp_path / "out", text, output)
+    assert sorted(files(tmp_path).values()) == list("12345")
+
+
+def test_a_disk_without_hard_links_loses_nothing(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    for text, output in (("1", "a"), ("2", "a"), ("3", "b")):
+        write(tmp_path / "out", text, output)
+    assert files(tmp_path) == {"out.old-1": "2", "out": "3"}
+
+
+def test_a_command_replaces_only_its_own_output(gabari):
+    ws = workspace(gabari.workspace)
+    for n in range(2):
+        ws.put([Fragment(id=f"N.{n}", signs="ABZ1")])
+        gabari("status", "-o", "out.csv")
+    assert [*files(gabari.folder)] == ["out.csv"]
+    assert "it is another output" in gabari("history", "-o", "out.csv").stderr
+
+
+def test_a_trained_model_is_never_replaced(tmp_path):
+    model = Stored(tmp_path, "classifier")
+    for weight in (1.0, 2.0):
+        model.save({"w": np.array([weight])}, {})
+    assert [Stored(tmp_path, "classifier.old-1").weights()["w"], model.weights()["w"]] == [1, 2]
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
@@ -119,3 +154,7 @@ def test_news_that_is_marked_as_sent_stays_on_disk(gabari):
     ws.put([patch("K.9", TEXT[1:5])])
     assert ws.export([EPIC, HYMN], page, new=True).hits == 1
     assert (gabari.folder / "news.old-1.html").read_text() == first and "K.9" in page.read_text()
+    news = page.read_text()
+    ws.export(HYMN, page)
+    ws.export(EPIC, page)
+    assert (gabari.folder / "news.old-2.html").read_text() == news and len(files(gabari.folder)) == 4

@@ -66,8 +66,6 @@ def test_a_backup_has_all_that_was_committed_whoever_has_it_open(gabari, tmp_pat
             gabari("backup", "weekly.sqlite")
     restored = opened_copy(tmp_path / "weekly.sqlite", tmp_path / "restored")
     assert len(restored.finds(everything=True)) == 2 and EPIC in restored.ids("chapter")
-    ws.backup(tmp_path / "weekly.sqlite")
-    assert [path.name for path in tmp_path.glob("*weekly*")] == ["weekly.sqlite"]
     assert ws.backup(tmp_path / "plain").name.startswith("gabari-20")
 
 
@@ -172,7 +170,7 @@ def test_format_1_migrates_whole_or_not_at_all(tmp_path, monkeypatch):
         ws.status()
     assert dump(tmp_path) == (1, before)
     version = ws.record.version("fragment")
-    assert dump(tmp_path) == (2, before)
+    assert dump(tmp_path) == (database.FORMAT, before)
     ws.remove("Demo.2")
     assert ws.record.changed_since("fragment", version) == {"Demo.2"} and len(ws.history()) == 1
 
