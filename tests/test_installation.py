@@ -5,6 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from conftest import Cli
 
 ROOT = Path(__file__).parent.parent
@@ -25,3 +26,37 @@ def test_a_wheel_compiles_once_without_writing_to_its_folder(tmp_path):
     assert "Compiling" in first.stderr and "Demo.1" in first.stdout
     assert any((tmp_path / "cache").rglob("*.nbi")) or sys.platform != "linux"
     assert "Compiling" not in gabari("demo", "--workspace", "another").stderr
+
+
+PLATFORMS = {
+    "Windows": "x86_64-pc-windows-msvc",
+    "Intel Mac": "x86_64-apple-darwin",
+    "Mac": "aarch64-apple-darwin",
+}
+
+
+def resolved(platform, *options):
+    """Each package's version, as an installer on that platform would choose it."""
+    command = [sys.executable, "-m", "uv", "pip", "compile", "pyproject.toml", "--quiet", "--no-header"]
+    command += ["--no-annotate", "--python-version", "3.11", "--python-platform", platform, *options]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    if "Failed to fetch" in done.stderr:
+        pytest.skip("the package index cannot be reached")
+    assert done.returncode == 0, done.stderr
+    return dict(line.split("==") for line in done.stdout.splitlines())
+
+
+@pytest.mark.parametrize("system", PLATFORMS)
+def test_nothing_has_to_be_compiled_on_a_laptop(system):
+    """An installer takes the newest version, even if that has no wheel."""
+    extras = ("--extra", "vision", "--extra", "deploy")
+    newest = resolved(PLATFORMS[system], *extras)
+    assert newest == resolved(PLATFORMS[system], *extras, "--only-binary", ":all:")
+    assert {"onnxruntime", "pillow-heif"} <= newest.keys()
+    assert ("torch" in newest) == (system != "Intel Mac")
+
+
+def test_the_base_and_the_photos_extra_leave_the_large_packages_out():
+    base, photos = resolved(PLATFORMS["Windows"]), resolved(PLATFORMS["Windows"], "--extra", "photos")
+    assert base.keys().isdisjoint({"cryptography", "onnxruntime", "pillow-heif"})
+    assert photos.keys().isdisjoint({"matplotlib", "scikit-learn", "torch", "torchvision"})
