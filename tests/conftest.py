@@ -103,6 +103,16 @@ def searching(request, tmp_path):
     return make
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix(what): the test needs something that Windows lacks")
+
+
+def pytest_runtest_setup(item):
+    marker = item.get_closest_marker("posix")
+    if marker and sys.platform == "win32":
+        pytest.skip(f"Windows has no {marker.args[0]} of this kind")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -68,6 +68,7 @@ def test_a_trained_model_is_never_replaced(tmp_path):
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+@pytest.mark.posix("permissions and links")
 def test_a_replaced_file_keeps_its_mode_and_its_link(tmp_path, mode):
     write(tmp_path / "real.csv", "1")
     (tmp_path / "real.csv").chmod(mode)
@@ -93,6 +94,7 @@ def test_without_a_register_nothing_is_lost(tmp_path, monkeypatch):
     assert files(tmp_path) == {"state": "no folder", "a.old-1.csv": "1", "a.csv": "2"}
 
 
+@pytest.mark.posix("links")
 def test_inputs_and_a_workspaces_files_are_refused_under_any_name(tmp_path):
     ws = workspace(tmp_path / "workspace")
     (tmp_path / "a.atf").write_text("mine")
@@ -134,6 +136,7 @@ def test_an_experts_sheet_is_moved_aside_and_can_be_imported(gabari, words):
     assert (decision.fragment, decision.action, decision.reviewer) == ("K.4", "reject", "Anna")
 
 
+@pytest.mark.posix("/dev/stdout")
 def test_standard_output_is_appended_to_under_its_name(gabari):
     for name in ("f.jsonl", "log"):
         (gabari.folder / name).write_text(TABLET)

@@ -69,6 +69,7 @@ def test_a_backup_has_all_that_was_committed_whoever_has_it_open(gabari, tmp_pat
     assert ws.backup(tmp_path / "plain").name.startswith("gabari-20")
 
 
+@pytest.mark.posix("signals")
 def test_waiting_for_a_writer_is_told_and_can_be_interrupted(gabari):
     ws = workspace(gabari.workspace)
     with ws.record.transaction(), gabari.start("remove", "K.4", stderr=subprocess.PIPE, text=True) as process:
@@ -87,12 +88,14 @@ runpy.run_module("gabari", run_name="__main__")
 
 
 @pytest.mark.parametrize("module", ["typer", "indexer.core.errors", "numpy._core._multiarray_umath"])
+@pytest.mark.posix("signals")
 def test_ctrl_c_while_the_command_loads_is_quiet(gabari, module):
     command = [sys.executable, "-c", INTERRUPTED, module, "status"]
     done = subprocess.run(command, env=gabari.env, capture_output=True, text=True)
     assert (done.returncode, done.stderr.strip()) == (130, "")
 
 
+@pytest.mark.posix("arguments as bytes")
 def test_an_argument_that_is_not_utf_8_gets_a_message(gabari):
     ws, latin = workspace(gabari.workspace), os.fsdecode("café".encode("latin-1"))
     with pytest.raises(InputError, match="not UTF-8"):
@@ -136,6 +139,7 @@ except WorkspaceError as error:
 """
 
 
+@pytest.mark.posix("permissions")
 def test_a_read_only_workspace_is_read_in_either_format_and_follows_its_owner():
     def permit(write):
         folder.chmod(0o755 if write else 0o555)

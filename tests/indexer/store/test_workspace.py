@@ -1,7 +1,6 @@
 """Nothing is lost and no wrong queue is shown, whatever happens to the workspace."""
 
 import os
-import resource
 import shutil
 import signal
 import sqlite3
@@ -133,7 +132,10 @@ def test_a_killed_add_changes_all_or_nothing(stocked):
 
 
 @pytest.mark.parametrize("room", [300_000, 6_000_000])
+@pytest.mark.posix("limits on a file's size")
 def test_a_full_disk_changes_nothing(stocked, room):
+    import resource
+
     before = queues(stocked.workspace)
 
     def fill():
