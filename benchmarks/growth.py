@@ -9,7 +9,7 @@ from searcher.evaluation import unassigned
 from searcher.evaluation.damage import DAMAGES
 from searcher.evaluation.holdout import hold_out, scratch
 from searcher.evaluation.planted import PLANTS, hosts_among, planted, recall
-from searcher.evidence.score import Evidence
+from searcher.search.evidence import Evidence
 
 
 def documents(folder: Path) -> list:

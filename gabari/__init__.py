@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from indexer.text.documents import Chapter, Fragment, Manuscript
     from searcher.edition.concordance import Concordance, Occurrence
     from searcher.edition.score_edition import ScoreEdition
-    from searcher.evidence.score import Evidence
     from searcher.groups.group import Group, Member
-    from searcher.overlap import Overlap
-    from searcher.results import Alignment, Hit, Match, Queue, Queues, Suggestion
+    from searcher.results import Alignment, Hit, Queue, Queues
     from searcher.review.decisions import Decision
     from searcher.review.finds import Find
+    from searcher.search.evidence import Evidence
+    from searcher.search.overlap import Overlap
 else:
     # These load numpy, which `gabari --help` must not wait for.
     _HOMES = {
@@ -29,10 +29,10 @@ else:
         "indexer.text.documents": ["Chapter", "Fragment", "Manuscript"],
         "searcher.edition.concordance": ["Concordance", "Occurrence"],
         "searcher.edition.score_edition": ["ScoreEdition"],
-        "searcher.evidence.score": ["Evidence"],
+        "searcher.search.evidence": ["Evidence"],
         "searcher.groups.group": ["Group", "Member"],
-        "searcher.results": ["Alignment", "Hit", "Match", "Queue", "Queues", "Suggestion"],
-        "searcher.overlap": ["Overlap"],
+        "searcher.results": ["Alignment", "Hit", "Queue", "Queues"],
+        "searcher.search.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
         "searcher.review.finds": ["Find"],
     }
@@ -58,14 +58,12 @@ __all__ = [
     "Hit",
     "InputError",
     "Manuscript",
-    "Match",
     "Member",
     "Occurrence",
     "Overlap",
     "Queue",
     "Queues",
     "ScoreEdition",
-    "Suggestion",
     "UnknownName",
     "Workspace",
     "WorkspaceError",

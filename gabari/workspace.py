@@ -34,13 +34,14 @@ from searcher.exchange.import_decisions import Imported
 from searcher.groups import group, listing
 from searcher.groups.chains import chains
 from searcher.groups.group import Group, bring_up_to_date, unedited
-from searcher.overlap import Overlap
-from searcher.results import Alignment, Hit, Match, Queue, Queues, Suggestion
+from searcher.results import Alignment, Hit, Queue, Queues
 from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.accepted import amended
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
-from searcher.search.settings import Options, Score, ScoreName, Settings
+from searcher.search.overlap import Overlap
+from searcher.search.score import Score
+from searcher.search.settings import Options, ScoreName, Settings
 from searcher.status import Status, status
 
 if TYPE_CHECKING:
@@ -365,7 +366,7 @@ class Workspace:
 
     # Searching, aligning and evaluating
 
-    def sweep(self, chapter: str | Chapter, **options: Unpack[Options]) -> Queue[Hit]:
+    def sweep(self, chapter: str | Chapter, **options: Unpack[Options]) -> Queue:
         """The fragments that most likely copy a chapter: by default, every strong and possible hit.
 
         Known and decided ones are hidden. With `new`, so are those that an export has held.
@@ -389,12 +390,11 @@ class Workspace:
         top: int | None = TOP,
         min_bits: float | None = None,
         only: Filter = EVERYTHING,
-    ) -> Queue[Hit]:
+    ) -> Queue:
         """The chapters that a fragment most likely copies. It need not be in the workspace."""
         settings = Settings.of(score=score, top=top, min_bits=min_bits, only=only)
         with self.reading() as corpus:
-            document = corpus.fragment(fragment) if isinstance(fragment, str) else fragment
-            return reviewed_search.identify(corpus, document, settings)
+            return reviewed_search.identify(corpus, corpus.fragment(fragment), settings)
 
     def similar(
         self,
@@ -405,22 +405,19 @@ class Workspace:
         min_bits: float | None = None,
         only: Filter = EVERYTHING,
         include_hidden: bool = False,
-    ) -> Queue[Match]:
+    ) -> Queue:
         """The fragments most like a fragment, or the chapters most like a chapter."""
         settings = Settings.of(
             score=score, top=top, min_bits=min_bits, only=only, include_hidden=include_hidden
         )
         with self.reading() as corpus:
-            query = corpus.document(document) if isinstance(document, str) else document
-            return reviewed_search.similar(corpus, query, settings)
+            return reviewed_search.similar(corpus, corpus.document(document), settings)
 
     def align(self, fragment: str | Fragment, chapter: str | Document) -> Alignment:
         """A fragment beside a chapter's manuscripts, sign by sign."""
         with self.reading() as corpus:
             found = reviewed_search.align(
-                corpus,
-                corpus.fragment(fragment) if isinstance(fragment, str) else fragment,
-                corpus.document(chapter, "chapter") if isinstance(chapter, str) else chapter,
+                corpus, corpus.fragment(fragment), corpus.document(chapter, "chapter")
             )
             return replace(found, signs=corpus.signs())
 
@@ -439,7 +436,7 @@ class Workspace:
 
     # All pairs, groups and chains
 
-    def similar_all(self, *, progress: Progress = silent, **options: Unpack[Options]) -> list[Queue[Match]]:
+    def similar_all(self, *, progress: Progress = silent, **options: Unpack[Options]) -> list[Queue]:
         """A queue for each fragment that has duplicates: by default, the strong and possible ones."""
         with self.reading() as corpus:
             return list(listing.queues(corpus, Settings.of(**options), progress))
@@ -451,7 +448,7 @@ class Workspace:
         with self.reading() as corpus:
             return group.groups(corpus, fragment, only, progress)
 
-    def links(self, name: str) -> Queue[Match]:
+    def links(self, name: str) -> Queue:
         """The pairs that hold a group together."""
         with self.reading() as corpus:
             return group.holding_together(corpus, name)
@@ -463,7 +460,7 @@ class Workspace:
         self.put([chapter])
         return chapter
 
-    def chains(self, chapter: str | Queue[Hit], *, only: Filter = EVERYTHING) -> list[Match]:
+    def chains(self, chapter: str | Queue, *, only: Filter = EVERYTHING) -> list[Hit]:
         """The fragments that overlap no manuscript but duplicate a strong hit, each row's `query`."""
         queue = self.sweep(chapter) if isinstance(chapter, str) else chapter
         with self.reading() as corpus:
@@ -473,7 +470,7 @@ class Workspace:
 
     def joins(
         self, query: str | Document | None = None, *, progress: Progress = silent, **options: Unpack[Options]
-    ) -> Queue[Suggestion]:
+    ) -> Queue:
         """Other pieces that may belong to a fragment's tablet: by default, the strong and possible ones.
 
         For a chapter or a group: the best pairs among its manuscripts and hits. For None: the corpus's best.
@@ -489,9 +486,7 @@ class Workspace:
         from searcher.joins.side_by_side import side_by_side
 
         with self.reading() as corpus:
-            return side_by_side(
-                corpus, *(corpus.fragment(f) if isinstance(f, str) else f for f in (fragment, other))
-            )
+            return side_by_side(corpus, corpus.fragment(fragment), corpus.fragment(other))
 
     # Phrases and score editions
 

@@ -1,21 +1,35 @@
-"""A back end's documents by name."""
+"""A back end's documents, and the one place where a name that someone typed becomes a document."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
+from typing import NamedTuple
 
 import msgspec
 
+from indexer.arrays.ragged import Flags
 from indexer.backends.base import Backend
 from indexer.core.errors import UnknownName
+from indexer.core.hints import Hint
 from indexer.index.catalogue import Filter
 from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.evidence.inputs import ScoringInputs
 
+GroupFinder = Callable[["Corpus", str], Chapter | None]
+"""Gives the chapter that a name such as `group:K.123` stands for, and None for any other name."""
+
+
+class _ChapterNames(NamedTuple):
+    titles: dict[str, str]
+    """By id."""
+    aliases: dict[str, str]
+    """Ids, by the loose spelling of their other names."""
+
 
 def with_only(chapter: Chapter, siglum: str) -> Chapter:
+    """The chapter as if it had only the manuscript of that siglum."""
     sigla = names.in_order(manuscript.siglum for manuscript in chapter.manuscripts)
     wanted = sigla[names.resolve(siglum, sigla, f"manuscript of {chapter.id}")]
     return msgspec.structs.replace(
@@ -24,14 +38,16 @@ def with_only(chapter: Chapter, siglum: str) -> Chapter:
 
 
 class Corpus:
-    """`unedited` gives the chapter that a group's name stands for, and None for any other name."""
+    """The chapters and fragments that a search sees.
 
-    def __init__(
-        self,
-        backend: Backend,
-        unedited: Callable[["Corpus", str], Chapter | None] = lambda corpus, name: None,
-    ) -> None:
-        self.backend, self.inputs, self._unedited = backend, ScoringInputs(backend), unedited
+    Groups are made by searching a corpus, so it cannot import them. Whoever wants `group:K.123` to be
+    a name hands in `find_group`.
+    """
+
+    def __init__(self, backend: Backend, find_group: GroupFinder | None = None) -> None:
+        self.backend = backend
+        self.inputs = ScoringInputs(backend)
+        self._find_group = find_group
 
     def signs(self) -> SignTable | None:
         return self.backend.cache.remembered(
@@ -44,91 +60,129 @@ class Corpus:
         return status.get("date", ""), status.get("missing", [])
 
     def titles(self) -> dict[str, str]:
-        return self._chapter_names()[0]
+        """Each chapter's name by its id."""
+        return self._chapter_names().titles
 
-    def _chapter_names(self) -> tuple[dict[str, str], dict[str, str]]:
-        """Titles by id, and ids by the loose spelling of their aliases."""
-
-        def read() -> tuple[dict[str, str], dict[str, str]]:
-            titles: dict[str, str] = {}
-            aliases: dict[str, str] = {}
-            for chapter in self.backend.documents.chapters(self.backend.documents.chapter_ids()):
-                titles[chapter.id] = chapter.name
-                aliases |= dict.fromkeys(map(names.loose, chapter.aliases), chapter.id)
-            return titles, aliases
+    def _chapter_names(self) -> _ChapterNames:
+        def read() -> _ChapterNames:
+            found = _ChapterNames({}, {})
+            for chapter in self.backend.documents.chapters(self._all_ids("chapter")):
+                found.titles[chapter.id] = chapter.name
+                for alias in chapter.aliases:
+                    found.aliases[names.loose(alias)] = chapter.id
+            return found
 
         return self.backend.cache.remembered("titles", ["chapter"], read)
 
+    def passing(self, kind: Kind, only: Filter) -> Flags:
+        """For each stored document of a kind, whether it passes the filter."""
+        if kind == "chapter":
+            return only.chapters(self._all_ids(kind))
+        return only.fragments(self.backend.index.catalogue(), self._all_ids(kind))
+
     def ids(self, kind: Kind, only: Filter) -> list[str]:
-        backend, ids = self.backend, self._ids(kind)
-        return list(
-            compress(
-                ids,
-                only.chapters(ids) if kind == "chapter" else only.fragments(backend.index.catalogue(), ids),
-            )
-        )
+        return list(compress(self._all_ids(kind), self.passing(kind, only)))
 
-    def _ids(self, kind: Kind) -> list[str]:
-        return (
-            self.backend.documents.chapter_ids() if kind == "chapter" else self.backend.index.fragment_ids()
-        )
+    def _all_ids(self, kind: Kind) -> list[str]:
+        if kind == "chapter":
+            return self.backend.documents.chapter_ids()
+        return self.backend.index.fragment_ids()
 
-    def chapter_ordinal(self, name: str) -> int:
-        ids = self.backend.documents.chapter_ids()
-        if name not in ids and not names.spellings(name, ids):
-            name = self._chapter_names()[1].get(names.loose(name), name)
-        return ids.index(name) if name in ids else self._resolve(name, "chapter")
+    def has(self, id: str, kind: Kind) -> bool:
+        """Whether a document of that kind is stored under exactly this id."""
+        if kind == "chapter":
+            return id in self.backend.documents.chapter_ids()
+        return id in self.backend.index.fragment_ordinals()
 
-    def fragment_ordinal(self, name: str) -> int:
-        return self._resolve(name, "fragment")
+    # Names. Each of these also takes a document, which need not be stored, and gives it back.
 
-    def _resolve(self, name: str, kind: Kind) -> int:
-        ids = self._ids(kind)
-        try:
-            return names.resolve(name, ids, kind, self.titles() if kind == "chapter" else None)
-        except UnknownName as error:
-            other: Kind = "fragment" if kind == "chapter" else "chapter"
-            if names.spellings(name, self._ids(other)) and not names.spellings(name, ids):
-                raise UnknownName(
-                    f'"{name}" is a {other}, not a {kind}',
-                    "The commands are: sweep CHAPTER, identify FRAGMENT, show FRAGMENT CHAPTER, "
-                    "review CHAPTER FRAGMENT DECISION.",
-                ) from None
-            date, _ = self.fetch_status()
-            raise UnknownName(
-                error.message + (f" in the data of {date}" if date else ""), error.hint
-            ) from None
+    def chapter(self, name: str | Chapter) -> Chapter:
+        """A chapter, or a group in a chapter's place."""
+        found = self.resolve(name, ["chapter"])
+        assert isinstance(found, Chapter)
+        return found
 
-    def chapter(self, name: str) -> Chapter:
-        if name not in self.backend.documents.chapter_ids() and (group := self._unedited(self, name)):
-            return group
-        return next(
-            self.backend.documents.chapters(
-                [self.backend.documents.chapter_ids()[self.chapter_ordinal(name)]]
-            )
-        )
+    def fragment(self, name: str | Fragment) -> Fragment:
+        found = self.resolve(name, ["fragment"])
+        assert isinstance(found, Fragment)
+        return found
 
-    def fragment(self, name: str) -> Fragment:
-        return next(
-            self.backend.documents.fragments([self.backend.index.fragment_ids()[self.fragment_ordinal(name)]])
-        )
+    def document(self, name: str | Document, first: Kind = "fragment") -> Document:
+        """A document of the `first` kind, or else of the other."""
+        return self.resolve(name, [first, _other(first)])
 
-    def document(self, name: str, first: Kind = "fragment") -> Document:
-        """One of the `first` kind, else of the other; but an exact id goes before a loose one."""
-        finders: list[Callable[[str], Document]] = [self.fragment, self.chapter]
-        exact = {
-            "chapter": name in self.backend.documents.chapter_ids(),
-            "fragment": name in self.backend.index.fragment_ordinals(),
-        }
-        if exact["chapter"] > exact["fragment"] or (
-            first == "chapter" and exact["chapter"] == exact["fragment"]
-        ):
-            finders.reverse()
+    def resolve(self, name: str | Document, kinds: Sequence[Kind]) -> Document:
+        """The document that a name means, of the first of these kinds that has one. An exact id wins."""
+        if not isinstance(name, str):
+            kind: Kind = "chapter" if isinstance(name, Chapter) else "fragment"
+            if kind not in kinds:
+                raise _wrong_kind(name.id, kind)
+            return name
+        for kind in kinds:
+            if self.has(name, kind):
+                return self._stored(name, kind)
         errors = []
-        for find in finders:
+        for kind in kinds:
             try:
-                return find(name)
+                return self._loosely_named(name, kind)
             except UnknownName as error:
                 errors.append(error)
-        hints = [error.hint for error in errors if error.hint.endswith("?")] or [errors[0].hint]
-        raise UnknownName(", and ".join(error.message for error in errors), " ".join(hints))
+        raise self._unknown(name, kinds, errors)
+
+    def _stored(self, id: str, kind: Kind) -> Document:
+        documents = self.backend.documents
+        return next(documents.chapters([id])) if kind == "chapter" else next(documents.fragments([id]))
+
+    def _loosely_named(self, name: str, kind: Kind) -> Document:
+        """A group, or the document of which this is another spelling, an alias, a URL or a title."""
+        ids, titles = self._all_ids(kind), None
+        if kind == "chapter":
+            if self._find_group and (group := self._find_group(self, name)):
+                return group
+            titles, aliases = self._chapter_names()
+            if not names.spellings(name, ids) and names.loose(name) in aliases:
+                return self._stored(aliases[names.loose(name)], kind)
+        try:
+            return self._stored(ids[names.resolve(name, ids, kind, titles)], kind)
+        except UnknownName as error:
+            date, _ = self.fetch_status()
+            message = f"{error.message} in the data of {date}" if date else error.message
+            raise UnknownName(message, error.hint) from None
+
+    def _unknown(self, name: str, kinds: Sequence[Kind], errors: list[UnknownName]) -> UnknownName:
+        """One error for a name that was looked for among each of these kinds."""
+        if len(kinds) == 1:
+            other = _other(kinds[0])
+            is_other = names.spellings(name, self._all_ids(other))
+            if is_other and not names.spellings(name, self._all_ids(kinds[0])):
+                return _wrong_kind(name, other)
+            return errors[0]
+        near_matches = [error.hint for error in errors if error.hint.endswith("?")]
+        message = ", and ".join(error.message for error in errors)
+        return UnknownName(message, " ".join(near_matches) or errors[0].hint)
+
+
+def _other(kind: Kind) -> Kind:
+    return "fragment" if kind == "chapter" else "chapter"
+
+
+def _wrong_kind(name: str, kind: Kind) -> UnknownName:
+    """The error for a document of this kind, where one of the other is needed."""
+    if kind == "fragment":
+        group = f"For the text that it shares with other fragments, name group:{name}."
+        hint = Hint(
+            f"Name a chapter. {group}",
+            terminal=f"`gabari identify {name}` finds its chapter, and `collate CHAPTER --with {name}` "
+            f"tries it in one. {group}",
+            python=f'`identify("{name}")` finds its chapter, and `collate(chapter, trying="{name}")` '
+            f"tries it in one. {group}",
+        )
+    else:
+        hint = Hint(
+            "Name a fragment by its museum number.",
+            terminal="The commands are: sweep CHAPTER, identify FRAGMENT, show FRAGMENT CHAPTER, "
+            "review CHAPTER FRAGMENT DECISION.",
+            python="The calls are: sweep(chapter), identify(fragment), align(fragment, chapter), "
+            "review(chapter, fragment, decision).",
+        )
+    return UnknownName(f'"{name}" is a {kind}, not a {_other(kind)}', hint)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import loose
@@ -61,27 +61,92 @@ class WhyEmpty(StrEnum):
     TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
 
 
+def reading_flags(match_machine_read: bool, query_machine_read: bool = False) -> tuple[str, ...]:
+    """The flags that say which sides of a pair were read from a photo."""
+    flags: tuple[str, ...] = (Flag.MACHINE_READ,) if match_machine_read else ()
+    return (*flags, Flag.QUERY_MACHINE_READ) if query_machine_read else flags
+
+
+class Search(StrEnum):
+    """The search that a hit is a row of. It says what the two sides are, and which fields are printed."""
+
+    SWEEP = "sweep"
+    """A chapter, and a fragment that may copy it."""
+    IDENTIFY = "identify"
+    """A fragment, and a chapter that it may copy."""
+    SIMILAR = "similar"
+    """Two fragments, or two chapters, that may carry the same passage."""
+    JOINS = "joins"
+    """Two fragments that may be pieces of one tablet."""
+
+    __repr__ = str.__repr__
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The fields of its rows, as commands and tables have them."""
+        if self in (Search.SWEEP, Search.IDENTIFY):
+            where = "fragment_lines", "siglum", "chapter_lines", "rival"
+            return "chapter", "fragment", "rank", "score", "confidence", *where, "flags"
+        shared = "query", "match", "rank", "score", "confidence", "query_lines", "match_lines", "flags"
+        return (*shared, "reasons") if self is Search.JOINS else shared
+
+
 @dataclass(slots=True)
 class Hit:
-    """The result for a pair of texts, and a row of `sweep` or `identify`.
+    """A scored pair of texts: a row of any search. `query` was asked for, and `match` was found.
 
-    A fragment can stand in for the chapter. Overlap has no confidence and no lines.
+    `chapter` and `fragment` name the same two sides by their parts in the alignment, whichever was
+    asked for. Of two fragments, the query has the chapter's part. Overlap has no confidence and no lines.
     """
 
-    chapter: str
-    fragment: str
+    query: str
+    match: str
     rank: int
     score: float
     confidence: Confidence | None = None
-    fragment_lines: str = ""
+    _: KW_ONLY
+    query_lines: str = ""
+    match_lines: str = ""
+    """The lines that carry the evidence. For a join, those that could run on across the break."""
     siglum: str = ""
-    chapter_lines: str = ""
-    """The edition's numbers or, without them, the lines of the manuscript that `siglum` names."""
+    """The chapter's closest manuscript."""
     rival: str = ""
     """Another chapter that explains a good part of the same lines."""
     flags: tuple[str, ...] = ()
     shingles: tuple[str, ...] | None = None
     passages: tuple[Passage, ...] = ()
+    """Lines of `fragment` beside lines of a manuscript of `chapter`."""
+    reasons: tuple[str, ...] = ()
+    """Why a join is suggested."""
+    search: Search = Search.SWEEP
+
+    @property
+    def chapter(self) -> str:
+        return self.match if self.search is Search.IDENTIFY else self.query
+
+    @property
+    def fragment(self) -> str:
+        return self.query if self.search is Search.IDENTIFY else self.match
+
+    @property
+    def chapter_lines(self) -> str:
+        """The edition's numbers or, without them, the lines of the manuscript that `siglum` names."""
+        return self.match_lines if self.search is Search.IDENTIFY else self.query_lines
+
+    @property
+    def fragment_lines(self) -> str:
+        return self.query_lines if self.search is Search.IDENTIFY else self.match_lines
+
+    def as_identified(self) -> "Hit":
+        """The same pair as a row of `identify`, whose query is the fragment."""
+        return replace(
+            self,
+            query=self.fragment,
+            match=self.chapter,
+            query_lines=self.fragment_lines,
+            match_lines=self.chapter_lines,
+            search=Search.IDENTIFY,
+        )
 
     def has_edition_lines(self, chapter: Chapter) -> bool:
         """Whether `chapter_lines` are the numbers of this chapter's edition, and not a manuscript's own."""
@@ -91,46 +156,19 @@ class Hit:
             for one in self.passages
         )
 
-
-@dataclass(slots=True)
-class Match:
-    """A `Hit` under the names that `similar` gives its two sides."""
-
-    query: str
-    match: str
-    rank: int
-    score: float
-    confidence: Confidence | None = None
-    query_lines: str = ""
-    match_lines: str = ""
-    flags: tuple[str, ...] = ()
-    shingles: tuple[str, ...] | None = None
-    passages: tuple[Passage, ...] = ()
-
-    @classmethod
-    def of(cls, hit: Hit, flags: tuple[Flag, ...] = ()) -> "Match":
-        """The row of a hit whose chapter is the query."""
-        pair = hit.chapter, hit.fragment, hit.rank, hit.score, hit.confidence
-        return cls(
-            *pair, hit.chapter_lines, hit.fragment_lines, hit.flags + flags, hit.shingles, hit.passages
-        )
+    def row(self) -> dict[str, Any]:
+        """The fields that its command prints."""
+        row = {name: getattr(self, name) for name in self.search.fields}
+        if self.shingles is not None:
+            row |= {"shingles": self.shingles, "shared": len(self.shingles)}
+        return row
 
 
-@dataclass(slots=True)
-class Suggestion(Match):
-    """Two fragments that may be pieces of one tablet. Its lines are those that could run on."""
-
-    reasons: tuple[str, ...] = ()
-
-
-Row = TypeVar("Row", bound=Hit | Match)
-
-
-class Queue(list[Row], Generic[Row]):
+class Queue(list[Hit]):
     """One query's rows, best first, with what a reader should know about them."""
 
     def __init__(
-        self, query: str, title: str = "", rows: Iterable[Row] = (), *, why_empty: WhyEmpty | None = None
+        self, query: str, title: str = "", rows: Iterable[Hit] = (), *, why_empty: WhyEmpty | None = None
     ) -> None:
         super().__init__(rows)
         self.query, self.title = query, title
@@ -155,8 +193,8 @@ class Queue(list[Row], Generic[Row]):
 
     def table(self) -> list[dict[str, Any]]:
         """The rows as plain values, as `pandas.DataFrame` takes them."""
-        rows = (asdict(row) | {"flags": ", ".join(row.flags)} for row in self)
-        return [{name: row[name] for name in row if name not in ("shingles", "passages")} for row in rows]
+        rows = [{name: getattr(hit, name) for name in hit.search.fields} for hit in self]
+        return [row | {"flags": ", ".join(row["flags"])} for row in rows]
 
     def __repr__(self) -> str:
         return f"<Queue of {f'{self.query} {self.title}'.strip()}: {len(self):,} rows>"
@@ -165,7 +203,7 @@ class Queue(list[Row], Generic[Row]):
         return display.table(f"{self.query} {self.title}", self.table(), self.notes)
 
 
-class Queues(list[Queue[Hit]]):
+class Queues(list[Queue]):
     """A queue for each of several chapters."""
 
     def table(self) -> list[dict[str, Any]]:
@@ -183,9 +221,7 @@ class Queues(list[Queue[Hit]]):
 
 def ranked(hits: Iterable[Hit]) -> list[Hit]:
     """Hits of several batches as one queue, with ties in the order of their ids."""
-    merged = sorted(
-        hits, key=lambda h: (-h.score, loose(h.chapter), h.chapter, loose(h.fragment), h.fragment)
-    )
+    merged = sorted(hits, key=lambda h: (-h.score, loose(h.query), h.query, loose(h.match), h.match))
     for rank, hit in enumerate(merged, 1):
         hit.rank = rank
     return merged

@@ -15,7 +15,7 @@ BARRED = {
 }
 STAGES = {
     "indexer": "core text arrays background index store backends formats ebl",
-    "searcher": "profile evidence overlap corpus status alignment display results search review "
+    "searcher": "profile evidence corpus status alignment display results search review "
     "groups joins edition exchange evaluation",
 }
 """A folder imports only from those before it."""

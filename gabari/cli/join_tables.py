@@ -11,7 +11,7 @@ from rich.text import Text as Styled
 from gabari.cli.terminal import printable
 from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import label, running_text
-from searcher.results import Queue, Suggestion
+from searcher.results import Queue
 
 if TYPE_CHECKING:
     from searcher.joins.side_by_side import SideBySide
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 ONLY_THE_CLAY = "Only the clay can confirm a join."
 
 
-def suggestions(queues: Sequence[Queue[Suggestion]]) -> Iterator[RenderableType]:
+def suggestions(queues: Sequence[Queue]) -> Iterator[RenderableType]:
     """Each row, with its reasons below it."""
     for queue in filter(None, queues):
         yield Styled(printable(f"Join suggestions for {queue.query}  {queue.title}".strip()), "bold")

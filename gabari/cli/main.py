@@ -79,7 +79,7 @@ def main() -> None:
     try:
         app(prog_name="gabari")
     except GabariError as error:
-        terminal.error(str(error))
+        terminal.error(terminal.explained(error.message, error.hint))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         terminal.error(

@@ -2,17 +2,15 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import fields
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from gabari import Chapter, Hit, Match, Queue, Workspace
+from gabari import Chapter, Hit, Queue, Workspace
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
 from indexer.core.shell import quoted
 from indexer.ebl.resume_state import waiting_chapters
-from searcher.results import Suggestion, WhyEmpty, hidden_in_words
+from searcher.results import Search, WhyEmpty, hidden_in_words
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -29,26 +27,22 @@ ADVICE = {
 
 def print_queues(
     workspace: Workspace,
-    queues: Sequence[Queue[Any]],
-    row: type,
-    query: str,
+    queues: Sequence[Queue],
+    search: Search,
     scoring: Scoring,
     printing: Printing,
     doubted: Collection[str] = (),
     layout: terminal.Tables | None = None,
-    chains: Mapping[str, Sequence[Match]] | None = None,
+    chains: Mapping[str, Sequence[Hit]] | None = None,
 ) -> None:
-    """Print rows of the type `row`, whose field `query` names what was asked for.
+    """Print the queues of a search, and the notes on them.
 
     `doubted` has the queries that were read from a photo, and badly. `layout` replaces the usual tables.
     `chains` go below their chapter's table.
     """
-    unprinted = {"passages"} if scoring.shingles else {"passages", "shingles"}
-    names = [field.name for field in fields(row) if field.name not in unprinted]
-    values = attrgetter(*names)
-    rows = [[dict(zip(names, values(hit), strict=True)) for hit in queue] for queue in queues]
-    if scoring.shingles:
-        rows = [[one | {"shared": len(one["shingles"])} for one in own] for own in rows]
+    query = {Search.SWEEP: "chapter", Search.IDENTIFY: "fragment"}.get(search, "query")
+    names = (*search.fields, "shingles") if scoring.shingles else search.fields
+    rows = [[hit.row() for hit in queue] for queue in queues]
 
     def tables() -> list[Any]:
         from rich.console import Group
@@ -87,16 +81,16 @@ def print_queues(
         )
 
 
-def print_chains(chains: Mapping[str, Sequence[Match]], printing: Printing) -> None:
+def print_chains(chains: Mapping[str, Sequence[Hit]], printing: Printing) -> None:
     """For programs: a row for each chain, whose `query` is the hit that connects it."""
-    names = [field.name for field in fields(Match) if field.name not in ("passages", "shingles")]
+    names = Search.SIMILAR.fields
     rows = [
         {"chapter": id} | {name: getattr(row, name) for name in names} for id in chains for row in chains[id]
     ]
     printing.emit(rows, fields=["chapter", *names])
 
 
-def _chain_table(chains: Sequence[Match]) -> "RenderableType":
+def _chain_table(chains: Sequence[Hit]) -> "RenderableType":
     rows = [
         {"fragment": row.match, "its lines": row.match_lines, "duplicates": row.query}
         | {"lines": row.query_lines, "bits": round(row.score, 1), "flags": ", ".join(row.flags)}
@@ -105,13 +99,17 @@ def _chain_table(chains: Sequence[Match]) -> "RenderableType":
     return terminal.table(rows, title="These overlap no manuscript, but may continue the text")
 
 
-def _chapters_in(queues: Sequence[Queue[Any]]) -> list[str]:
-    return list(dict.fromkeys(hit.chapter for queue in queues for hit in queue if isinstance(hit, Hit)))
+def _has_chapter(hit: Hit) -> bool:
+    return hit.search in (Search.SWEEP, Search.IDENTIFY)
 
 
-def _lines_told_apart(hit: Any, row: dict[str, Any], chapters: Mapping[str, Chapter]) -> dict[str, Any]:
+def _chapters_in(queues: Sequence[Queue]) -> list[str]:
+    return list(dict.fromkeys(hit.chapter for queue in queues for hit in queue if _has_chapter(hit)))
+
+
+def _lines_told_apart(hit: Hit, row: dict[str, Any], chapters: Mapping[str, Chapter]) -> dict[str, Any]:
     """The row with a column for the edition's line numbers, and another for a manuscript's own."""
-    if not isinstance(hit, Hit):
+    if not _has_chapter(hit):
         return row
     own = hit.chapter in chapters and not hit.has_edition_lines(chapters[hit.chapter])
     told: dict[str, Any] = {}
@@ -123,7 +121,7 @@ def _lines_told_apart(hit: Any, row: dict[str, Any], chapters: Mapping[str, Chap
     return told
 
 
-def _without_editions(workspace: Workspace, queues: Sequence[Queue[Any]]) -> Iterator[str]:
+def _without_editions(workspace: Workspace, queues: Sequence[Queue]) -> Iterator[str]:
     """The note on the chapters of these hits that `fetch --quick` has left with nothing but their signs."""
     with workspace.reading() as corpus:
         waiting = waiting_chapters(corpus.backend.documents)
@@ -140,7 +138,7 @@ def _without_editions(workspace: Workspace, queues: Sequence[Queue[Any]]) -> Ite
         )
 
 
-def _notes(queue: Queue[Any], printing: Printing, doubted: Collection[str]) -> Iterator[str]:
+def _notes(queue: Queue, printing: Printing, doubted: Collection[str]) -> Iterator[str]:
     if (
         queue.query in doubted
         and queue.why_empty not in ADVICE
@@ -158,13 +156,13 @@ def _notes(queue: Queue[Any], printing: Printing, doubted: Collection[str]) -> I
         rest = "the rest" if queue else "no hit to list; the fragments"
         yield f"{rest} have at most {queue.best_unlisted:.1f} bits {UNLISTED}"
     elif printing.format is terminal.Format.table and {hit.confidence for hit in queue} == {"weak"}:
-        if isinstance(queue[0], Suggestion):
+        if queue[0].search is Search.JOINS:
             yield "all are weak, as most pieces of one tablet are if they do not touch"
         else:
             yield "nothing matches better than by chance"
 
 
-def _summed_up(queues: Sequence[Queue[Any]], query: str) -> Iterator[str]:
+def _summed_up(queues: Sequence[Queue], query: str) -> Iterator[str]:
     asked = f"{len(queues):,} {'queries' if query == 'query' else f'{query}s'}"
     levels = Counter(hit.confidence for queue in queues for hit in queue)
     kinds = ", ".join(

@@ -40,7 +40,7 @@ HEADINGS = {
 
 
 def queue_table(
-    queue: Queue[Any], rows: Sequence[terminal.Row], query: str, names: dict[str, str]
+    queue: Queue, rows: Sequence[terminal.Row], query: str, names: dict[str, str]
 ) -> RenderableType:
     """`query` is the column that the title stands for."""
 

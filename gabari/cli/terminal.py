@@ -7,11 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from indexer.core.errors import Problem
+from indexer.core.hints import worded
 from indexer.core.outputs import output_file
 from indexer.core.progress import Progress, silent
 
@@ -56,12 +58,18 @@ def error(message: str) -> None:
     print(f"error: {printable(message)}", file=sys.stderr)
 
 
+def explained(message: str, hint: str) -> str:
+    """A message with its next step below it, in the terms of the commands."""
+    return f"{message}\n  {worded(hint, 'terminal')}" if hint else message
+
+
 def report(problems: Iterable[Problem]) -> bool:
     """Print them. Returns whether the batch is sound: none of them is an error."""
     sound = True
     for problem in problems:
         if problem.severity != "note" or not quiet:
-            print(f"{problem.severity}: {printable(str(problem))}", file=sys.stderr)
+            shown = replace(problem, hint=worded(problem.hint, "terminal"))
+            print(f"{problem.severity}: {printable(str(shown))}", file=sys.stderr)
         sound &= problem.severity != "error"
     return sound
 

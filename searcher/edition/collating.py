@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from indexer.arrays.lattice import flatten
 from indexer.background.colophons import colophon_lines
-from indexer.core.errors import InputError, UnknownName
+from indexer.core.errors import InputError
 from indexer.text.documents import (
     DAMAGED,
     ILLEGIBLE,
@@ -19,7 +19,7 @@ from indexer.text.documents import (
     Line,
     as_manuscript,
 )
-from indexer.text.names import in_order, spellings
+from indexer.text.names import in_order
 from indexer.text.sign_table import SignTable
 from searcher.alignment.lacunae import SHORT, usual_length
 from searcher.alignment.notation import in_print
@@ -38,16 +38,14 @@ def score_edition(
     corpus: Corpus, named: str | Chapter, trying: str | Fragment | Sequence[str | Fragment], lines: str | None
 ) -> ScoreEdition:
     """`trying` are pieces that nobody has accepted yet; `lines` selects, as in `20-45`."""
-    chapter = _chapter(corpus, named) if isinstance(named, str) else named
+    chapter = corpus.chapter(named)
     trying = [trying] if isinstance(trying, str | Fragment) else trying
     written = [text for text in chapter.manuscripts if text.signs.strip() or text.states]
     # The text of a composite edition stands above each line already.
     edited = COMPOSITE if chapter.edition and len(written) > 1 else None
     witnesses = [Witness(text, "the editor's" if text.siglum == edited else "manuscript") for text in written]
     aligned: dict[Source, Source] = {}
-    for status, fragment in _pieces(
-        corpus, chapter, [corpus.fragment(f) if isinstance(f, str) else f for f in trying]
-    ):
+    for status, fragment in _pieces(corpus, chapter, [corpus.fragment(piece) for piece in trying]):
         witnesses.append(_witness(corpus, chapter, fragment, status, witnesses, aligned))
     if not witnesses:
         raise InputError(f"no manuscript of {chapter.id} has any text", "Add their transliterations first.")
@@ -59,16 +57,6 @@ def score_edition(
     return ScoreEdition(
         chapter.id, chapter.name, witnesses, chosen, _notes(chosen, witnesses), corpus.signs()
     )
-
-
-def _chapter(corpus: Corpus, name: str) -> Chapter:
-    try:
-        return corpus.chapter(name)
-    except UnknownName as error:
-        if not spellings(name, corpus.backend.index.fragment_ids()):
-            raise
-        hint = f"For its duplicates, name group:{name}. To try it in a chapter, give that and --with {name}."
-        raise UnknownName(error.message, hint) from None
 
 
 def _pieces(

@@ -26,7 +26,7 @@ from searcher.evaluation import unassigned
 from searcher.evaluation.damage import DAMAGES
 from searcher.evaluation.holdout import hold_out, scratch
 from searcher.evaluation.planted import PLANTS, hosts_among, planted
-from searcher.evidence.score import STRONG, Evidence, ScoringBatch, best_pairs
+from searcher.evidence.score import STRONG, ScoringBatch, best_pairs
 from searcher.profile.build import ChapterIndex, QueryProfile, collated
 from searcher.search.sweeping import candidates
 
@@ -83,7 +83,7 @@ def trial(corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: 
     ]
     among, queues = np.ones(len(stored.fragment_ids()), bool), []
     for n in np.unique(home).tolist():
-        ordinals = candidates(corpus, QueryProfile(rest[n], index, n, n), Evidence(), among, REAL)
+        ordinals = candidates(corpus, QueryProfile(rest[n], index, n, n), among, REAL)
         best = best_pairs(_batch(corpus, index, *stored.weighted(ordinals), n), REAL).pair
         queues += [(ordinal, n) for ordinal in ordinals[best].tolist()]
     ordinals, queue = np.array(queues, np.int32).reshape(-1, 2).T

@@ -17,9 +17,9 @@ from searcher.corpus import Corpus
 from searcher.evaluation.baselines import Baselines
 from searcher.evaluation.damage import legible, piece, written
 from searcher.evaluation.holdout import hold_out, scratch
-from searcher.evidence.score import Evidence
-from searcher.overlap import Overlap, Weight
-from searcher.search.identifying import identify
+from searcher.search.evidence import Evidence
+from searcher.search.overlap import Overlap, Weight
+from searcher.search.searches import identify
 
 MANUSCRIPTS, BREAKS = 100, 10
 DEEPEST = 3

@@ -10,10 +10,11 @@ from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import DAMAGES, legible, written
 from searcher.evaluation.holdout import Taken, hold_out, scratch
-from searcher.evidence.score import Evidence
-from searcher.overlap import Overlap
-from searcher.search.settings import Score, Settings
-from searcher.search.sweeping import sweep
+from searcher.search.evidence import Evidence
+from searcher.search.overlap import Overlap
+from searcher.search.score import Score
+from searcher.search.searches import sweep
+from searcher.search.settings import Settings
 
 PLANTS = 200
 TOP = 500
@@ -77,11 +78,11 @@ def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> It
     for kind, own in homes.items():
         at_10, at_50 = (round(sum(ranks[plant] <= k for plant in own) / len(own), 4) for k in (10, 50))
         figures = len(own), at_10, at_50, statistics.median(ranks[plant] for plant in own)
-        if isinstance(score, Overlap):
-            yield Recall(kind, "overlap", *figures, None, None)
+        if not score.in_bits:
+            yield Recall(kind, score.name, *figures, None, None)
         else:
             marked = round(len(strong & set(own)) / len(own), 4), round(statistics.mean(others), 2)
-            yield Recall(kind, "evidence", *figures, *marked)
+            yield Recall(kind, score.name, *figures, *marked)
 
 
 def planted_test(

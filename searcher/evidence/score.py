@@ -1,7 +1,6 @@
 """`--score evidence`: in bits, how much likelier a fragment is as a chapter's copy than as any text."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,12 +22,6 @@ CALIBRATED_ON = 22_500
 DIGITS = 4
 EXCERPT_LINES, EXCERPT_SHARE = 4, 1 / 3
 """A hit is called an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Evidence:
-    exhaustive: bool = False
-    """Align every fragment that shares a bigram, not only the prefilter's best."""
 
 
 def least_bits(level: Literal["strong", "possible"], fragments: int) -> float:

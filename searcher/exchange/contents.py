@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from importlib.metadata import version
-from typing import Any
 
 from indexer.core.progress import Progress
 from indexer.ebl.resume_state import waiting_chapters
@@ -20,19 +19,18 @@ from searcher.groups.assembly import PREFIX
 from searcher.groups.chains import chains
 from searcher.groups.group import holding_together
 from searcher.joins.side_by_side import SideBySide, side_by_side
-from searcher.overlap import Overlap
 from searcher.profile.coverage import Coverage, coverage
-from searcher.results import Alignment, Hit, Match, Queue, Suggestion
+from searcher.results import Alignment, Hit, Queue, Search
 from searcher.review import decisions, ebl_urls, reviewed_search
 from searcher.review.decisions import Decision, Verdict
+from searcher.search.score import Swept
 from searcher.search.settings import Settings
-from searcher.search.sweeping import Swept
 
 AT_A_GLANCE = 10
 """Lines. The page folds the others away unless they add signs, and the spreadsheet leaves them out."""
 
-Pairs = Callable[[Corpus, Fragment, Settings], Queue[Any]]
-"""Lists the fragments that go with a fragment, as a `Match` or a `Suggestion` each."""
+Pairs = Callable[[Corpus, Fragment, Settings], Queue]
+"""Lists the fragments that go with a fragment."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +144,7 @@ def _swept(corpus: Corpus, swept: Swept, settings: Settings, related: bool) -> S
     )
 
 
-def _closest(links: Iterable[Match]) -> Iterator[Match]:
+def _closest(links: Iterable[Hit]) -> Iterator[Hit]:
     """Of a group's links, which come best first, those that tie two of its parts together."""
     parts: dict[str, set[str]] = {}
     for link in links:
@@ -156,7 +154,7 @@ def _closest(links: Iterable[Match]) -> Iterator[Match]:
             yield link
 
 
-def _pairs(corpus: Corpus, matches: Iterable[Match], query: Fragment | None = None) -> list[Candidate]:
+def _pairs(corpus: Corpus, matches: Iterable[Hit], query: Fragment | None = None) -> list[Candidate]:
     """Each match beside its query, which is a stored fragment unless it is given."""
     pairs = []
     for match in matches:
@@ -167,18 +165,18 @@ def _pairs(corpus: Corpus, matches: Iterable[Match], query: Fragment | None = No
         )
         standing = decisions.case(corpus.backend, match.query, match.match, pair=True).standing()
         pair = Candidate(replace(found, hit=hit), standing, other)
-        pairs.append(_as_join(corpus, pair, other, match) if isinstance(match, Suggestion) else pair)
+        pairs.append(_as_join(corpus, pair, other, match) if match.search is Search.JOINS else pair)
     return pairs
 
 
-def _as_join(corpus: Corpus, pair: Candidate, other: Fragment, row: Suggestion) -> Candidate:
+def _as_join(corpus: Corpus, pair: Candidate, other: Fragment, row: Hit) -> Candidate:
     """Pieces of one tablet share no passage, so a suggestion has a seam in place of an alignment."""
-    hit = replace(pair.hit, fragment_lines=row.match_lines, chapter_lines=row.query_lines)
+    hit = replace(pair.hit, query_lines=row.query_lines, match_lines=row.match_lines)
     seam = side_by_side(corpus, other, pair.found.fragment)
     return replace(pair, found=replace(pair.found, hit=hit, lines=[]), reasons=row.reasons, seam=seam)
 
 
-def _paired(corpus: Corpus, fragment: Fragment, queue: Queue[Match]) -> Section:
+def _paired(corpus: Corpus, fragment: Fragment, queue: Queue) -> Section:
     pairs = _pairs(corpus, queue, fragment)
     return Section(fragment, None, pairs, queue.hidden, queue.seen, queue.best_unlisted)
 
@@ -215,7 +213,7 @@ def gather(
 
     `related` adds the chains and a group's links, which take a search for each strong hit.
     """
-    named = (corpus.document(name, "chapter") if isinstance(name, str) else name for name in names)
+    named = (corpus.document(name, "chapter") for name in names)
     queries = list({query.id: query for query in named}.values())
     chapters = [query for query in queries if isinstance(query, Chapter)]
     sections = [
@@ -253,12 +251,7 @@ def _about(corpus: Corpus, settings: Settings) -> dict[str, str]:
 
 
 def _in_words(settings: Settings) -> Iterator[str]:
-    score = settings.score
-    if isinstance(score, Overlap):
-        lengths = ", ".join(map(str, score.ngrams))
-        yield f"overlap score (n-grams {lengths}; weight {score.weight}; normalised by {score.normalise})"
-    else:
-        yield "evidence score, exhaustive" if score.exhaustive else "evidence score"
+    yield settings.score.describe()
     if settings.top:
         yield f"the top {settings.top:,} of each chapter"
     if settings.min_bits is not None:
@@ -282,5 +275,5 @@ def listed(
     from searcher.joins.suggestions import by_fragment
 
     found = by_fragment(corpus, queries, settings, progress)
-    queues: dict[str, Queue[Any]] = {fragment.id: queue for fragment, queue in found}
+    queues: dict[str, Queue] = {fragment.id: queue for fragment, queue in found}
     return [fragment for fragment, _ in found], lambda _, fragment, __: queues[fragment.id]

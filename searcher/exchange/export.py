@@ -13,7 +13,7 @@ from searcher.corpus import Corpus
 from searcher.exchange import contents, workbook
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
-from searcher.results import Match, Queue
+from searcher.results import Queue
 from searcher.review import decisions, export_log, reviewed_search
 from searcher.search.settings import Settings
 
@@ -45,7 +45,7 @@ def export(
     Also gives the entries for the log of exports, which must not learn of a file that was not written.
     """
 
-    def listed(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Match]:
+    def listed(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
         queue = pairs(corpus, fragment, settings)
         return export_log.only_new(corpus.backend, queue) if settings.new else queue
 

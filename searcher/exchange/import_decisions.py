@@ -20,13 +20,19 @@ from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.exchange.returned_rows import Row, filled_rows, plain
 from searcher.exchange.workbook import WIDTHS
-from searcher.results import Hit, Match
+from searcher.results import Search
 from searcher.review.deciding import case_of, drafted
 from searcher.review.decisions import Case, Decision, now, person, reviewer_or_login
 from searcher.review.finds import Find
 
 _TEXT_VERSION = re.compile("t[0-9a-f]{10}(-t[0-9a-f]{10})?")
-_OUR_COLUMNS = {*WIDTHS, *(plain(column.name) for row in (Find, Hit, Match) for column in fields(row))}
+_OUR_FIELDS = [
+    *(column.name for column in fields(Find)),
+    *Search.SWEEP.fields,
+    *Search.SIMILAR.fields,
+    "shingles",
+]
+_OUR_COLUMNS = {*WIDTHS, *map(plain, _OUR_FIELDS)}
 
 MOST_SUGGESTIONS = 20
 """Near matches take a while to find, and a file for another workspace has nothing but unknown ids."""

@@ -6,7 +6,7 @@ from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter
 from searcher.corpus import Corpus
 from searcher.evidence.score import STRONG, least_bits
-from searcher.results import Flag, Hit, Match, Queue
+from searcher.results import Flag, Hit, Queue
 from searcher.review import reviewed_search
 from searcher.review.flags import marks
 from searcher.search.settings import Settings
@@ -18,7 +18,7 @@ NO_BRIDGE = {Flag.EXCERPT, Flag.REJECTED, Flag.PARALLEL, Flag.NOT_A_TABLET}
 """The other lines of such a hit are not the chapter's."""
 
 
-def chains(corpus: Corpus, chapter: Chapter, queue: Queue[Hit], only: Filter) -> list[Match]:
+def chains(corpus: Corpus, chapter: Chapter, queue: Queue, only: Filter) -> list[Hit]:
     """The chains of a chapter's queue, best first. A row's `query` is the hit that connects it."""
     backend = corpus.backend
     bridges = [

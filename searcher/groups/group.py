@@ -22,7 +22,7 @@ from searcher.groups.assembly import PREFIX, Assembled, Part, assembled
 from searcher.groups.links import links
 from searcher.groups.listing import matches
 from searcher.groups.placements import Placed, placements
-from searcher.results import Flag, Match, Queue
+from searcher.results import Flag, Queue
 from searcher.review import decisions
 from searcher.review.accepted import amended, pieces
 from searcher.review.flags import known_pairs, marks, pair_marks, stored_marks
@@ -188,7 +188,7 @@ def _continued(corpus: Corpus, members: set[str], placed: Placed) -> str:
     return max(often, key=lambda chapter: sum(bits[chapter]), default="")
 
 
-def holding_together(corpus: Corpus, name: str) -> Queue[Match]:
+def holding_together(corpus: Corpus, name: str) -> Queue:
     """The pairs that link a group's members, best first."""
     group, ordinals = _named(corpus, name), corpus.backend.index.fragment_ordinals()
     found = links(corpus, all_pairs(corpus)).found

@@ -11,18 +11,18 @@ from indexer.core.errors import InputError
 from indexer.core.progress import Progress
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import together
-from searcher.evidence.score import Evidence
 from searcher.groups.all_pairs import AllPairs, all_pairs
-from searcher.results import Flag, Match, Queue
+from searcher.results import Flag, Hit, Queue
 from searcher.review.flags import not_tablets, pair_marks
-from searcher.review.sifting import sifted
+from searcher.review.listing import listed_rows
 from searcher.search.duplicates import hits
+from searcher.search.evidence import Evidence
 from searcher.search.settings import Settings
 
 ROWS_AT_ONCE = 20_000
 
 
-def queues(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[Queue[Match]]:
+def queues(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[Queue]:
     """A queue for each fragment that has a row to list. A filter narrows both sides."""
     if settings.score != Evidence():
         raise InputError(
@@ -35,7 +35,7 @@ def queues(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[Q
     chosen = among[pairs.one] & among[pairs.other] & (pairs.bits >= settings.least(len(ids)))
     no_tablets = {} if settings.include_hidden else not_tablets(backend).hidden
     for id, rows in groupby(matches(corpus, _both_ways(found, chosen)), attrgetter("query")):
-        queue = sifted(Queue(id, rows=rows), pair_marks(backend, id), settings, len(ids))
+        queue = listed_rows(Queue(id, rows=rows), pair_marks(backend, id), settings, len(ids))
         if (queue or queue.hidden) and id not in no_tablets:
             yield queue
 
@@ -49,7 +49,7 @@ def _both_ways(found: AllPairs, chosen: Flags) -> AllPairs:
     )
 
 
-def matches(corpus: Corpus, found: AllPairs) -> Iterator[Match]:
+def matches(corpus: Corpus, found: AllPairs) -> Iterator[Hit]:
     """A row for each pair, whose query is its `other` fragment."""
     documents, ids = corpus.backend.documents, corpus.backend.index.fragment_ids()
     for first in range(0, len(found.same_tablet), ROWS_AT_ONCE):
@@ -58,4 +58,6 @@ def matches(corpus: Corpus, found: AllPairs) -> Iterator[Match]:
         read = dict(zip(needed, documents.fragments(ids[ordinal] for ordinal in needed), strict=True))
         queries, others = ([read[ordinal] for ordinal in side.tolist()] for side in (pairs.other, pairs.one))
         for hit, twin in zip(hits(pairs, queries, others, len(ids)), same.tolist(), strict=True):
-            yield Match.of(hit, (Flag.SAME_TABLET,) * twin)
+            if twin:
+                hit.flags += (Flag.SAME_TABLET,)
+            yield hit

@@ -14,7 +14,7 @@ from searcher.joins.score import NAMED_SEAM, Scored
 from searcher.joins.spots import EVEN_BITS, verses
 from searcher.joins.survey import Survey
 from searcher.joins.terms import terms_of
-from searcher.results import Flag, Suggestion
+from searcher.results import Flag, Hit, Search, reading_flags
 
 NAMED_RUNS, RARE = 3, 0.01
 """So many shared runs are named, of those that at most this share of the fragments have."""
@@ -35,11 +35,11 @@ class Explainer:
         self._signs = flatten([self._text])
         self._terms = terms_of(survey.pieces.learnt.vocabulary, self._signs)
 
-    def row(self, place: int) -> Suggestion:
+    def row(self, place: int) -> Hit:
         survey, found, own = self._survey, self._found, self._text
         other, bits = int(found.others[place]), float(found.bits[place])
         text, lines, its_lines, reasons = survey.text(other), "", "", []
-        flags = (Flag.MACHINE_READ,) * text.machine_read + (Flag.QUERY_MACHINE_READ,) * own.machine_read
+        flags = reading_flags(text.machine_read, own.machine_read)
         if found.same_spot[place]:
             flags += (Flag.SAME_SPOT,)
             reasons.append(
@@ -56,8 +56,17 @@ class Explainer:
         reasons += wording or ["they use similar signs, but nothing rare"] * (not reasons)
         reasons += survey.provenance.reasons(found.piece, other)
         level = confidence(bits, len(survey.ids))
-        return Suggestion(
-            own.id, text.id, place + 1, bits, level, lines, its_lines, flags, reasons=tuple(reasons)
+        return Hit(
+            own.id,
+            text.id,
+            place + 1,
+            bits,
+            level,
+            query_lines=lines,
+            match_lines=its_lines,
+            flags=flags,
+            reasons=tuple(reasons),
+            search=Search.JOINS,
         )
 
     def _place(self, other: int, text: Fragment) -> Iterator[str]:

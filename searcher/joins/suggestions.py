@@ -13,16 +13,16 @@ from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
 from indexer.text.documents import Chapter, Document, Fragment, Manuscript, Text
 from searcher.corpus import Corpus
-from searcher.evidence.score import Evidence
 from searcher.joins.reasons import Explainer
 from searcher.joins.score import scored
 from searcher.joins.screening import promising
 from searcher.joins.survey import Survey, survey_of, with_texts
-from searcher.results import HIDING, Flag, Queue, Suggestion, WhyEmpty
+from searcher.results import HIDING, Flag, Hit, Queue, WhyEmpty
 from searcher.review import reviewed_search
 from searcher.review.accepted import amended
 from searcher.review.flags import Marked, not_tablets, pair_marks
-from searcher.review.sifting import sifted
+from searcher.review.listing import listed_rows
+from searcher.search.evidence import Evidence
 from searcher.search.settings import Settings
 
 SCREENED = 400
@@ -31,7 +31,7 @@ SCREENED = 400
 
 def suggestions(
     corpus: Corpus, query: Document | None, settings: Settings, progress: Progress = silent
-) -> Queue[Suggestion]:
+) -> Queue:
     """For a fragment, among the manuscripts and hits of a chapter or, with None, among all fragments."""
     if settings.score != Evidence():
         raise InputError("join suggestions have a score of their own", "Leave out --score and --exhaustive.")
@@ -75,14 +75,12 @@ def _marks(survey: Survey, piece: int) -> Marked:
     return Marked(flags | dict.fromkeys(listed, (Flag.JOINED,)), hidden | dict.fromkeys(listed, Flag.JOINED))
 
 
-def _rows(
-    survey: Survey, piece: int, among: Flags, at_least: int, *, same_spot: bool
-) -> Iterator[Suggestion]:
+def _rows(survey: Survey, piece: int, among: Flags, at_least: int, *, same_spot: bool) -> Iterator[Hit]:
     found = scored(survey, piece, among, at_least)
     return map(Explainer(survey, found).row, np.flatnonzero(same_spot | ~found.same_spot).tolist())
 
 
-def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings) -> Queue[Suggestion]:
+def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings) -> Queue:
     piece = survey.corpus.backend.index.fragment_ordinals().get(query.id)
     if piece is not None:
         among[piece] = False
@@ -98,7 +96,7 @@ def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings)
         rows.append(row)
         if row.score < least and row.match not in marked.hidden:
             break
-    return sifted(Queue(query.id, rows=rows), marked, settings, len(survey.ids))
+    return listed_rows(Queue(query.id, rows=rows), marked, settings, len(survey.ids))
 
 
 def _as_fragment(manuscript: Manuscript) -> Fragment:
@@ -108,7 +106,7 @@ def _as_fragment(manuscript: Manuscript) -> Fragment:
 
 def _of_chapter(
     survey: Survey, chapter: Chapter, among: Flags, settings: Settings, progress: Progress
-) -> Queue[Suggestion]:
+) -> Queue:
     """A manuscript that is also a stored fragment takes part as that."""
     corpus, ordinals = survey.corpus, survey.corpus.backend.index.fragment_ordinals()
     (swept,) = reviewed_search.sweep(corpus, [chapter], Settings(only=settings.only), silent)
@@ -121,11 +119,11 @@ def _of_chapter(
 
 def _of_pairs(
     survey: Survey,
-    queue: Queue[Suggestion],
+    queue: Queue,
     pairs: Iterable[tuple[int, int]],
     settings: Settings,
     progress: Progress,
-) -> Queue[Suggestion]:
+) -> Queue:
     """One queue of those pairs that are no duplicates. Each is scored from its shorter piece, for speed."""
     described, least = survey.pieces.described, settings.least(len(survey.ids))
     height, partners = np.diff(described.text_line).tolist(), dict[int, list[int]]()
@@ -162,12 +160,12 @@ def _of_pairs(
 
 def by_fragment(
     corpus: Corpus, queries: Sequence[str | Document], settings: Settings, progress: Progress
-) -> list[tuple[Fragment, Queue[Suggestion]]]:
+) -> list[tuple[Fragment, Queue]]:
     """The suggestions for these queries or, without any, for the corpus, under the first piece of each pair.
 
     A manuscript that is no stored fragment cannot be decided on, so its pairs are left out.
     """
-    stored, listed = corpus.backend.index.fragment_ordinals(), dict[str, tuple[Fragment, Queue[Suggestion]]]()
+    stored, listed = corpus.backend.index.fragment_ordinals(), dict[str, tuple[Fragment, Queue]]()
     asked: Sequence[str | Document | None] = queries or [None]
     for one in asked:
         query = corpus.document(one) if isinstance(one, str) else one

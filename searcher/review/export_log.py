@@ -8,7 +8,7 @@ import msgspec
 
 from indexer.backends.base import Backend
 from indexer.core.errors import ReadOnly
-from searcher.results import Alignment, Flag, Hit, Queue, Row
+from searcher.results import Alignment, Flag, Queue
 from searcher.review.decisions import fingerprint, now
 
 TOPIC = "exports"
@@ -32,10 +32,10 @@ def _held(backend: Backend) -> dict[tuple[str, str], dict[str, int]]:
     return backend.cache.remembered("exported", [TOPIC], replay)
 
 
-def only_new(backend: Backend, queue: Queue[Row]) -> Queue[Row]:
+def only_new(backend: Backend, queue: Queue) -> Queue:
     """Take out the rows that an export has held, and flag those that have changed since."""
     held = _held(backend)
-    pairs = [(row.chapter, row.fragment) if isinstance(row, Hit) else (row.query, row.match) for row in queue]
+    pairs = [(row.chapter, row.fragment) for row in queue]
     again = backend.documents.fragments([pair[1] for pair in pairs if pair in held])
     texts = {fragment.id: fingerprint(fragment) for fragment in again}
     new = []

@@ -1,6 +1,5 @@
 """Searches as an expert wants them: with the accepted pieces, and without old news."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -8,15 +7,14 @@ from msgspec.structs import replace
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.corpus import Corpus
-from searcher.overlap import Overlap
-from searcher.results import Alignment, Flag, Hit, Match, Queue, ranked
+from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
 from searcher.review.accepted import amended, grown, pieces
 from searcher.review.flags import Marked, marks, pair_marks, stored_marks
-from searcher.review.sifting import sifted
-from searcher.search import duplicates, identifying, similarity, sweeping
-from searcher.search.settings import Score, Settings
-from searcher.search.sweeping import Swept
+from searcher.review.listing import listed_rows
+from searcher.search import duplicates, identifying, searches
+from searcher.search.score import Score, Swept
+from searcher.search.settings import Settings
 
 
 def sweep(
@@ -30,8 +28,8 @@ def sweep(
     for chapter in chapters:
         if isinstance(chapter, Chapter):
             corpus.backend.check_private(chapter)
-    whole = (amended(corpus, corpus.chapter(c) if isinstance(c, str) else c) for c in chapters)
-    every = sweeping.sweep(corpus, whole, settings, spare)
+    whole = (amended(corpus, corpus.chapter(chapter)) for chapter in chapters)
+    every = searches.sweep(corpus, whole, settings, spare)
     for done, swept in enumerate(every, 1):
         yield _reviewed(corpus, swept, settings)
         progress("Sweeping", done, len(chapters))
@@ -42,7 +40,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
     apart = _scored_apart(corpus, swept, settings.score) if settings.include_hidden else {}
     if apart:
         queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
-    queue = sifted(queue, marks(backend, swept.chapter), settings, len(backend.index.fragment_ids()))
+    queue = listed_rows(queue, marks(backend, swept.chapter), settings, len(backend.index.fragment_ids()))
     if queue.query in backend.documents.chapter_ids():
         strong = [hit for hit in queue if _may_be_twin(hit)]
         flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
@@ -65,11 +63,7 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     apart = {}
     for fragment in list(corpus.backend.documents.fragments(ids)):
         others = tuple(m for m in chapter.manuscripts if m != accepted[fragment.id].manuscript)
-        found = identifying.align(corpus, fragment, replace(chapter, manuscripts=others))
-        if isinstance(score, Overlap):
-            hit = identifying.overlap_hit(corpus, fragment, found.chapter, score, query=found.chapter)
-            found = Alignment(hit, fragment, found.chapter, found.lines)
-        apart[fragment.id] = found
+        apart[fragment.id] = score.align(corpus, fragment, replace(chapter, manuscripts=others))
     return apart
 
 
@@ -85,15 +79,13 @@ def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
             hit.flags += same_tablet.twin(backend, hit.chapter, fragment)
 
 
-def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue[Hit]:
-    if isinstance(settings.score, Overlap):  # for evidence, the chapters come to the fragment
-        corpus.backend.check_private(fragment)
+def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
     instead, top = (
         grown(corpus, without=fragment.id),
         settings.top or len(corpus.backend.documents.chapter_ids()),
     )
-    found = identifying.identify(corpus, fragment, settings.score, settings.only, top, instead)
-    queue = sifted(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
+    found = searches.identify(corpus, fragment, settings.score, settings.only, top, instead)
+    queue = listed_rows(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
     for hit in queue:
         _flag(corpus, hit, fragment)
     return queue
@@ -123,18 +115,19 @@ def _beside(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
     return replace(whole, manuscripts=others or whole.manuscripts)
 
 
-def _same_tablet(row: Hit | Match, one: Fragment, other: Fragment) -> tuple[Flag, ...]:
+def _same_tablet(row: Hit, one: Fragment, other: Fragment) -> tuple[Flag, ...]:
     return (Flag.SAME_TABLET,) * (row.confidence == "strong" and same_tablet.one_tablet(one, other))
 
 
-def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue[Match]:
+def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue:
     """The fragments most like a fragment, or the chapters most like a chapter."""
     backend = corpus.backend
     backend.check_private(query)
     marked = Marked({}, {}) if isinstance(query, Chapter) else pair_marks(backend, query.id)
     size = len(backend.index.fragment_ids())
-    top = settings.top + len(marked.hidden) if settings.top else sys.maxsize
-    queue = sifted(similarity.similar(corpus, query, settings, top), marked, settings, size)
+    queue = listed_rows(
+        searches.similar(corpus, query, settings, spare=len(marked.hidden)), marked, settings, size
+    )
     if isinstance(query, Fragment):
         strong = [row for row in queue if row.confidence == "strong"]
         for row, other in zip(strong, backend.documents.fragments(row.match for row in strong), strict=True):

@@ -18,7 +18,7 @@ from searcher.corpus import Corpus
 from searcher.evidence import prefilter
 from searcher.evidence.pair_score import ScoredPairs, precedence, score_pairs, together
 from searcher.evidence.score import ScoringBatch, confidence
-from searcher.results import Alignment, Flag, Hit
+from searcher.results import Alignment, Hit, Search, reading_flags
 
 PROPOSED, COPIES, EXEMPLARS = 2000, 400, 60
 """Of the fragments that the index proposes, so many smaller and larger ones are aligned. A larger one costs
@@ -70,12 +70,20 @@ def hits(
     lines = list(zip(pairs.line.tolist(), repeat(0), pairs.other_line.tolist(), pairs.shares().tolist()))
     witnesses = {id: [as_manuscript(query)] for id, query in {query.id: query for query in queries}.items()}
     for n, (query, fragment, bits) in enumerate(zip(queries, found, pairs.bits.tolist(), strict=True)):
-        ours, siglum, theirs, passages = ranges_of(
-            lines[start[n] : start[n + 1]], fragment, witnesses[query.id]
+        where = ranges_of(lines[start[n] : start[n + 1]], fragment, witnesses[query.id])
+        yield Hit(
+            query.id,
+            fragment.id,
+            n + 1,
+            bits,
+            confidence(bits, size),
+            query_lines=where.chapter_lines,
+            match_lines=where.fragment_lines,
+            siglum=where.siglum,
+            flags=reading_flags(fragment.machine_read, query.machine_read),
+            passages=where.passages,
+            search=Search.SIMILAR,
         )
-        flags = (Flag.MACHINE_READ,) * fragment.machine_read + (Flag.QUERY_MACHINE_READ,) * query.machine_read
-        level = confidence(bits, size)
-        yield Hit(query.id, fragment.id, n + 1, bits, level, ours, siglum, theirs, "", flags, None, passages)
 
 
 def best_hits(corpus: Corpus, query: Fragment, pairs: ScoredPairs, count: int) -> list[Hit]:

@@ -7,79 +7,34 @@ import numpy as np
 from indexer.arrays.lattice import flatten, runs
 from indexer.arrays.postings import places
 from indexer.arrays.ragged import Flags, Ints, Keys, members
-from indexer.backends.base import best_of
-from indexer.index.catalogue import Filter
-from indexer.text.documents import Chapter, Document, Fragment
+from indexer.text.documents import Chapter, Fragment
 from searcher.alignment.aligner import Aligner
 from searcher.alignment.traceback import line_matches
 from searcher.corpus import Corpus
 from searcher.evidence.score import ScoringBatch, best_pairs
-from searcher.overlap import Overlap
 from searcher.profile.build import ChapterIndex
-from searcher.results import Alignment, Flag, Hit, Queue, WhyEmpty, ranked
-from searcher.search.scoring import Compared, ScoredBatch, hits_of, nothing_found, score_batch
-from searcher.search.settings import Score
+from searcher.results import Alignment, Hit, ranked
+from searcher.search.scoring import Compared, ScoredBatch, hits_of, score_batch
 
 
 def bigrams(fragment: Fragment) -> Keys:
     return runs(flatten([fragment]), 2)[1].keys
 
 
-def identify(
-    corpus: Corpus, fragment: Fragment, score: Score, only: Filter, top: int, instead: Sequence[Chapter] = ()
-) -> Queue[Hit]:
-    """The chapters in `instead` take the place of the stored ones with their ids."""
-    ids, pairs = corpus.backend.documents.chapter_ids(), bigrams(fragment)
-    among = only.chapters(ids)
-    amended = [chapter for chapter in instead if among[ids.index(chapter.id)]]
-    stored = among.copy()
-    stored[[ids.index(chapter.id) for chapter in amended]] = False
-    if isinstance(score, Overlap):
-        hits = overlap_with_chapters(corpus, fragment, score, stored, top)
-        others = [overlap_hit(corpus, fragment, chapter, score, query=fragment) for chapter in amended]
-        others = [hit for hit in others if hit.score > 0]
-    else:
-        sharing = _sharing(corpus.inputs.collated(), pairs)
-        hits = _evidence(corpus, fragment, sharing[stored[sharing]], top)
-        others = _one_by_one(corpus, fragment, pairs, amended, top) if amended else []
-    why = nothing_found("chapter", among) if len(pairs) else WhyEmpty.TOO_DAMAGED
-    queue = Queue(fragment.id, rows=ranked(hits + others)[:top] if others else hits, why_empty=why)
-    return queue
+def best_chapters(
+    corpus: Corpus, fragment: Fragment, among: Flags, top: int, unstored: Sequence[Chapter]
+) -> list[Hit]:
+    """A fragment's best hits on these stored chapters and on the `unstored` ones."""
+    pairs = bigrams(fragment)
+    sharing = _sharing(corpus.inputs.collated(), pairs)
+    hits = _evidence(corpus, fragment, sharing[among[sharing]], top)
+    others = _one_by_one(corpus, fragment, pairs, unstored, top) if unstored else []
+    return ranked(hits + others)[:top] if others else hits
 
 
 def _sharing(chapters: ChapterIndex, keys: Keys) -> Ints:
     terms = places(chapters.holders.terms, keys)
     return np.unique(chapters.holders.items[members(chapters.holders.start, terms[terms >= 0])[0]])
-
-
-def overlap_hit(corpus: Corpus, fragment: Fragment, chapter: Chapter, score: Overlap, query: Document) -> Hit:
-    """The row of one pair, of which `query` is one."""
-    other = chapter if query is fragment else fragment
-    return Hit(
-        chapter.id,
-        fragment.id,
-        1,
-        score.between(corpus.backend, other, query),
-        flags=(Flag.MACHINE_READ,) * fragment.machine_read,
-        shingles=score.shared(query, [other])[0] if score.shingles else None,
-    )
-
-
-def overlap_with_chapters(
-    corpus: Corpus, query: Document, score: Overlap, among: Flags, top: int
-) -> list[Hit]:
-    best, ids = (
-        best_of(score.with_chapters(corpus.backend, query), among, top),
-        corpus.backend.documents.chapter_ids(),
-    )
-    flags = (Flag.MACHINE_READ,) * (isinstance(query, Fragment) and query.machine_read)
-    rows = enumerate(zip(best.ordinals.tolist(), best.scores.tolist(), strict=True), 1)
-    hits = [Hit(ids[ordinal], query.id, rank, value, flags=flags) for rank, (ordinal, value) in rows]
-    if score.shingles:
-        shared = score.shared(query, corpus.backend.documents.chapters(hit.chapter for hit in hits))
-        for hit, shingles in zip(hits, shared, strict=True):
-            hit.shingles = shingles
-    return hits
 
 
 def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
@@ -107,7 +62,7 @@ def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> l
 
 
 def _one_by_one(
-    corpus: Corpus, fragment: Fragment, pairs: Keys, chapters: list[Chapter], top: int
+    corpus: Corpus, fragment: Fragment, pairs: Keys, chapters: Sequence[Chapter], top: int
 ) -> list[Hit]:
     """Chapters that are collated apart from the stored ones. Only the best are traced to their lines."""
     patch, scored = corpus.inputs.weighted(fragment), []

@@ -4,13 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indexer.arrays.ragged import Flags
-from indexer.text.documents import Chapter, Kind, Text
+from indexer.text.documents import Chapter, Text
 from searcher.alignment.line_ranges import ranges
 from searcher.alignment.traceback import LineMatches, line_matches
 from searcher.corpus import Corpus
 from searcher.evidence.score import Scored, ScoringBatch, best_pairs, confidence
-from searcher.results import Flag, Hit, WhyEmpty
+from searcher.results import Flag, Hit, reading_flags
 
 
 class ScoredBatch(NamedTuple):
@@ -59,19 +58,12 @@ def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> l
             rank,
             bits,
             confidence(bits, size),
-            lines.fragment_lines,
-            lines.siglum,
-            lines.chapter_lines,
-            rivals[rival],
-            (Flag.MACHINE_READ,) * pair.machine_read + (Flag.EXCERPT,) * excerpt,
+            query_lines=lines.chapter_lines,
+            match_lines=lines.fragment_lines,
+            siglum=lines.siglum,
+            rival=rivals[rival],
+            flags=reading_flags(pair.machine_read) + ((Flag.EXCERPT,) if excerpt else ()),
             passages=lines.passages,
         )
         for rank, (pair, bits, lines, rival, excerpt) in enumerate(rows, 1)
     ]
-
-
-def nothing_found(what: Kind, among: Flags) -> WhyEmpty:
-    """Why a search among these documents gave no row, if it gave none."""
-    if not len(among):
-        return WhyEmpty.NO_CHAPTERS if what == "chapter" else WhyEmpty.NO_FRAGMENTS
-    return WhyEmpty.NOTHING_SHARED if among.any() else WhyEmpty.FILTERED

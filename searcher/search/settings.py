@@ -6,10 +6,11 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from indexer.core.errors import InputError
 from indexer.index.catalogue import Filter
-from searcher.evidence.score import Evidence, least_bits
-from searcher.overlap import Overlap
+from searcher.evidence.score import least_bits
+from searcher.search.evidence import Evidence
+from searcher.search.overlap import Overlap
+from searcher.search.score import Cutoff, Score
 
-Score = Evidence | Overlap
 ScoreName = Literal["evidence", "overlap"]
 
 OVERLAP_TOP = 20
@@ -43,7 +44,7 @@ class Settings:
     def of(cls, **options: Unpack[Options]) -> "Settings":
         """The settings for the API's keywords, checked."""
         score, top, min_bits = options.pop("score", "evidence"), options.get("top"), options.get("min_bits")
-        if not isinstance(score, Evidence | Overlap):
+        if not isinstance(score, Score):
             if score not in ("evidence", "overlap"):
                 raise InputError(f'there is no score "{score}"', 'Choose "evidence" or "overlap".')
             score = Evidence() if score == "evidence" else Overlap()
@@ -51,11 +52,15 @@ class Settings:
             raise InputError(f"cannot list the top {top}", "Ask for 1 or more.")
         if min_bits is not None and not math.isfinite(min_bits):
             raise InputError(f"cannot list the hits from {min_bits} bits", "Give a number, such as 20.")
-        if isinstance(score, Overlap):
+        if not score.in_bits:
             if min_bits is not None:
-                raise InputError("overlap is not measured in bits", "Ask for the top rows instead.")
+                raise InputError(f"{score.name} is not measured in bits", "Ask for the top rows instead.")
             options["top"] = top or OVERLAP_TOP
         return cls(**dict[str, Any](options), score=score)
+
+    def cutoff(self, fragments: int) -> Cutoff:
+        """Where a queue ends, in a corpus of so many fragments."""
+        return Cutoff(self.top, self.least(fragments))
 
     def least(self, fragments: int) -> float:
         """The lowest score that is listed, in a corpus of so many fragments."""

@@ -43,9 +43,9 @@ def joins(
     where: Where,
 ) -> None:
     """Suggest other pieces of a fragment's tablet, with the reasons. The first time takes half a minute."""
-    from gabari import Suggestion
     from gabari.cli import join_tables
     from gabari.cli.queues import print_queues
+    from searcher.results import Search
 
     if all and (ids or file or text is not None):
         raise BadParameter("name fragments, or give --all.")
@@ -65,8 +65,7 @@ def joins(
     print_queues(
         workspace,
         queues,
-        Suggestion,
-        "query",
+        Search.JOINS,
         Scoring(),
         printing,
         layout=lambda: join_tables.suggestions(queues),

@@ -50,8 +50,8 @@ def sweep(
     where: Where,
 ) -> None:
     """Rank the fragments that may copy a chapter."""
-    from gabari import Hit
     from gabari.cli.queues import FEW, print_chains, print_queues
+    from searcher.results import Search
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
     named = chosen_chapters(workspace, chapters, all, narrowing)
@@ -67,7 +67,7 @@ def sweep(
     if chains:
         print_chains(below, printing)
     else:
-        print_queues(workspace, queues, Hit, "chapter", scoring, printing, chains=below)
+        print_queues(workspace, queues, Search.SWEEP, scoring, printing, chains=below)
 
 
 @app.command()
@@ -89,8 +89,8 @@ def identify(
     where: Where,
 ) -> None:
     """Rank the chapters that a fragment may copy. With no fragment, it reads ATF from standard input."""
-    from gabari import Hit
     from gabari.cli.queues import print_queues
+    from searcher.results import Search
 
     score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
     if not all:
@@ -107,7 +107,7 @@ def identify(
         for query in queries:
             queues.append(workspace.identify(query, score=score, top=top, min_bits=min_bits, only=only))
             progress("Identifying", len(queues), len(queries))
-    print_queues(workspace, queues, Hit, "fragment", scoring, printing, _doubted(queries))
+    print_queues(workspace, queues, Search.IDENTIFY, scoring, printing, _doubted(queries))
     raise typer.Exit(0 if sound else 1)
 
 
@@ -136,8 +136,8 @@ def similar(
     where: Where,
 ) -> None:
     """Rank the fragments that are like a fragment, or the chapters that are like a chapter."""
-    from gabari import Match
     from gabari.cli.queues import print_queues
+    from searcher.results import Search
 
     workspace = where.opened()
     options: dict[str, Any] = {"min_bits": min_bits, "include_hidden": include_hidden}
@@ -153,7 +153,7 @@ def similar(
             queues, sound = workspace.similar_all(top=top, progress=progress, **options), True
         if not queues:
             terminal.note("No fragment has a duplicate to list.")
-    print_queues(workspace, queues, Match, "query", scoring, printing, () if all else _doubted(queries))
+    print_queues(workspace, queues, Search.SIMILAR, scoring, printing, () if all else _doubted(queries))
     raise typer.Exit(0 if sound else 1)
 
 
