@@ -11,6 +11,7 @@ from indexer.arrays.ragged import Flags
 from indexer.backends.base import Backend
 from indexer.core.errors import UnknownName
 from indexer.core.hints import Hint
+from indexer.core.shell import quoted
 from indexer.index.catalogue import Filter
 from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
@@ -172,8 +173,8 @@ def _wrong_kind(name: str, kind: Kind) -> UnknownName:
         group = f"For the text that it shares with other fragments, name group:{name}."
         hint = Hint(
             f"Name a chapter. {group}",
-            terminal=f"`gabari identify {name}` finds its chapter, and `collate CHAPTER --with {name}` "
-            f"tries it in one. {group}",
+            terminal=f"`gabari identify {quoted(name)}` finds its chapter, and "
+            f"`collate CHAPTER --with {quoted(name)}` tries it in one. {group}",
             python=f'`identify("{name}")` finds its chapter, and `collate(chapter, trying="{name}")` '
             f"tries it in one. {group}",
         )

@@ -7,8 +7,9 @@ from indexer.formats.group_witnesses import Unplaced
 from indexer.index.catalogue import Filter
 from indexer.text.documents import ILLEGIBLE, Chapter
 from searcher.corpus import Corpus
-from searcher.evidence.score import Evidence
-from searcher.search.identifying import align, identify
+from searcher.search.evidence import Evidence
+from searcher.search.identifying import align
+from searcher.search.searches import identify
 
 Places = dict[int, tuple[str, str]]
 
