@@ -5,10 +5,10 @@ from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
-from searcher.evidence.score import STRONG, Evidence
+from searcher.evidence.score import STRONG
 from searcher.results import Flag, Hit
-from searcher.search import sweeping
-from searcher.search.identifying import identify
+from searcher.search.evidence import Evidence
+from searcher.search.searches import identify, sweep
 from searcher.search.settings import Settings
 
 LEAST_BITS, SURE_BITS = 2.0, 2 * STRONG
@@ -34,7 +34,7 @@ def chapter_hits(corpus: Corpus, progress: Progress) -> list[Hit]:
 
     def swept() -> list[Hit]:
         hits: list[Hit] = []
-        every = sweeping.sweep(corpus, backend.documents.chapters(chapters), Settings(min_bits=LEAST_BITS))
+        every = sweep(corpus, backend.documents.chapters(chapters), Settings(min_bits=LEAST_BITS))
         for done, one in enumerate(every, 1):
             hits += (hit for hit in one.queue if hit.score >= LEAST_BITS)
             progress("Sweeping", done, len(chapters))
