@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from indexer.arrays.jit import compiled, in_parts, inner
 from indexer.arrays.postings import Postings
-from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets, transposed
+from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets
 
 
 class TermMatrix(NamedTuple):
@@ -32,14 +32,31 @@ class TermMatrix(NamedTuple):
         entries, _ = members(self.start, rows)
         return TermMatrix(self.value[entries], self.column[entries], offsets(self.sizes()[rows]))
 
+    def followed_by(self, more: "TermMatrix") -> "TermMatrix":
+        """These rows, and then those."""
+        start = np.concatenate([self.start[:-1], more.start + self.start[-1]])
+        return TermMatrix(np.append(self.value, more.value), np.append(self.column, more.column), start)
+
     def where(self, keep: Flags) -> "TermMatrix":
         """The flagged entries alone."""
         return TermMatrix(self.value[keep], self.column[keep], offsets(keep)[self.start])
 
     def transposed(self, columns: int) -> "TermMatrix":
         """A row for each of the columns. Its entries are in the order of the old rows."""
-        start, row, entry = transposed(self.start, self.column, columns)
-        return TermMatrix(self.value[entry], row, start)
+        start = offsets(np.bincount(self.column, minlength=columns))
+        turned = TermMatrix(np.empty_like(self.value), np.empty_like(self.column), start)
+        _deal_out(self, turned, start.copy())
+        return turned
+
+
+@compiled
+def _deal_out(matrix: TermMatrix, turned: TermMatrix, free: Ints) -> None:
+    """A counting sort. `free` has the next free place in each of the turned rows."""
+    for row in range(len(matrix.start) - 1):
+        for entry in range(matrix.start[row], matrix.start[row + 1]):
+            place = free[matrix.column[entry]]
+            free[matrix.column[entry]] += 1
+            turned.value[place], turned.column[place] = matrix.value[entry], row
 
 
 class Neighbours(NamedTuple):

@@ -275,6 +275,153 @@ class Grouping(NamedTuple):
     """A link of these bits and lines puts a tablet in a further group, if its own has no copy of them."""
 
 
+class JoinWording(NamedTuple):
+    """How alike two pieces of one tablet are in wording."""
+
+    formula_signs: int = 4
+    formula_texts: float = 40.0
+    """A run of so many signs keeps about a third of its weight if so many texts have it."""
+    triple_weight: float = 0.7
+    """A run of three signs repeats what its two pairs say."""
+    neighbours: int = 12
+    most_holders: int = 400
+    """Each piece is linked to so many others, by the runs that at most so many pieces hold."""
+    damping: float = 0.45
+    """The power of a neighbour's norm that divides its votes. Less than 1 favours large tablets."""
+    walk_lengths: tuple[int, ...] = (4, 6)
+    walks_by_chance: float = 0.4
+    """The walks along those links that are compared, and how often any piece is taken to be reached."""
+
+
+class JoinEdges(NamedTuple):
+    """What the edge of a line counts as a break."""
+
+    sign_pseudocount: float = 16.0
+    """Added to the uses of a single sign."""
+    rival: float = 1.5
+    """Another line with the same run at its edge would fit as well, so it counts as this many uses."""
+    edge_pseudocount: float = 8.0
+    natural_end: float = 0.44
+    """The uses that are added to a run, and the power by which it is discounted if lines often stop at it."""
+    repeated: float = 0.7
+    """The power by which an edge is discounted for recurring on its piece."""
+    colophon: float = 0.03
+    """The factor for an edge in a colophon, whose words are the same on hundreds of tablets."""
+
+
+class JoinSeams(NamedTuple):
+    """The odds that the lines of one piece go on in another."""
+
+    lost_signs: tuple[float, ...] = (0.45, 0.37, 0.18)
+    """How often a crack takes no sign of a line, one, or two."""
+    sign_with_sign: float = 0.142
+    sign_with_pair: float = 0.058
+    sign_with_triple: float = 0.06
+    pair_with_pair: float = 0.043
+    pair_with_triple: float = 0.078
+    triple_with_triple: float = 0.33
+    """By the runs on either side of the crack: their part in a line's odds."""
+    unexplained: float = 0.2
+    """The odds of two lines that the corpus knows nothing of."""
+    midway: float = 0.05
+    """The odds of a seam that begins, or ends, at a line where both pieces go on."""
+    usual_lines: int = 16
+    """Two pieces with more lines between them have more ways to lie side by side, and pay for it."""
+
+
+class JoinHosts(NamedTuple):
+    """What it counts that two pieces duplicate the same tablet or chapter, their host."""
+
+    even_bits: float = 6.0
+    spread: float = 2.0
+    """A match of these bits is as likely right as wrong, and its odds grow by e with so many more."""
+    near_lines: float = 12.0
+    """The lines over which the worth of lying close together fades."""
+    meeting: float = 20.0
+    """What one sure host counts, before the logarithm is taken."""
+
+
+class JoinCatalogue(NamedTuple):
+    """The bits that the catalogue gives a pair. They are set by judgement."""
+
+    other_dig: float = -8.0
+    unknown_dig: float = -1.0
+    near_numbers: float = 0.8
+    nearby: float = 3000.0
+    next_numbers: float = 10.0
+    """Two numbers in one series get `near_numbers * log(1 + nearby / (next_numbers + distance))`."""
+    other_collection: float = -2.0
+    other_period: float = -4.0
+    other_genre: float = -1.5
+    thickness: float = 0.5
+    even_thickness: float = 0.15
+    """The most that thickness gives or takes, which is little, since a piece may have lost one side; and the
+    relative difference at which it does neither."""
+
+
+class SameSpot(NamedTuple):
+    """When two pieces preserve the same spot of a text, and so cannot join."""
+
+    duplicate_bits: float = 10.0
+    triples: float = 8.0
+    triples_a_sign: float = 0.35
+    """They do if they have these bits as duplicates; or share so many runs of three signs, in all and for
+    each sign of the smaller."""
+    shifted_lines: float = 2.0
+    shifted_share: float = 0.4
+    """Or if so many of a seam's lines, and such a share of them, repeat the other piece's next line."""
+    doubt_from: float = 0.7
+    """From this part of each of those limits, a pair begins to lose its bits."""
+    marked_cost: float = 20.0
+    """What it loses besides if both texts mark their restorations, so that there is no excuse."""
+
+
+class JoinWeights(NamedTuple):
+    """The bits of a suggestion, for each unit of each feature."""
+
+    signs: float = 7.0
+    pairs: float = 5.0
+    triples: float = 4.5
+    """For the roots of the cosines, by runs of each length."""
+    walks: float = 0.3
+    hosts: float = 2.7
+    close: float = 0.9
+    side_by_side: float = -0.9
+    """For having the same hosts, for lying close together there, and for lying on the same lines."""
+    smaller: float = 0.6
+    larger: float = -0.75
+    widths: float = -0.6
+    copied: float = -0.8
+    """For the logarithms of the sizes, of the ratio of the lines' lengths, and of the numbers of hosts.
+    A large piece, or one of a common text, resembles many others."""
+    seam: float = 0.9
+    seam_kinship: float = 0.6
+    seam_cost: float = 1.46
+    """For pieces that touch: the weights of the seam's bits and of all the above, and what touching costs."""
+    offset: float = -12.35
+    """Added to every score, so that four in five strong rows are right."""
+
+
+class JoinSearch(NamedTuple):
+    """Which pairs are looked at."""
+
+    line_pairs: int = 1_500_000
+    most_lines: int = 150_000
+    """Seams are tried with the pieces of most kinship, up to so many pairs of lines, and lines of theirs."""
+    fewest_tried: int = 100
+    tried_a_row: int = 4
+    """But with no fewer pieces than these, in all and for each row that is asked for."""
+    named_seam: float = 10.0
+    """The bits from which a seam is named as a reason."""
+    screened: int = 400
+    screened_by_edges: float = 0.75
+    """So many of a whole corpus's pairs are scored. This part is chosen by edges, and the rest by hosts."""
+    screened_edges: int = 20
+    """A run that ends or opens more lines than this is not followed."""
+    screened_damping: float = 0.3
+    """The power of two pieces' numbers of hosts that divides what they share."""
+
+
 class Parameters(NamedTuple):
     background: Background = Background()
     colophons: Colophons = Colophons()
@@ -289,6 +436,14 @@ class Parameters(NamedTuple):
     hint: Hint = Hint()
     mismatches: Mismatches = Mismatches()
     grouping: Grouping = Grouping()
+    join_wording: JoinWording = JoinWording()
+    join_edges: JoinEdges = JoinEdges()
+    join_seams: JoinSeams = JoinSeams()
+    join_hosts: JoinHosts = JoinHosts()
+    join_catalogue: JoinCatalogue = JoinCatalogue()
+    same_spot: SameSpot = SameSpot()
+    join_weights: JoinWeights = JoinWeights()
+    join_search: JoinSearch = JoinSearch()
 
 
 TUNED = Parameters()

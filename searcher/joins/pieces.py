@@ -5,134 +5,162 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
+from scipy.sparse import csr_array
 
 from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten
-from indexer.arrays.postings import KeySet
-from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets
+from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets, owners
 from indexer.arrays.term_matrix import TermMatrix
 from indexer.backends.base import Backend, Index
 from indexer.backends.derived import Derived, FragmentChanges
 from indexer.text.documents import Fragment
 from searcher.joins import wording
 from searcher.joins.edges import Edges, Usage, edges_of, marks_breaks, usage_of
-from searcher.joins.terms import terms_of, vocabulary_of
-from searcher.joins.wording import Links, Weights, rows_of, sparse
+from searcher.joins.terms import Terms, Vocabulary, terms_of, vocabulary_of
+from searcher.joins.wording import Links, TermWeights, Vectors
 
 
 class Learnt(NamedTuple):
-    vocabulary: KeySet
-    weights: Weights
+    """What the corpus teaches. Small changes leave it as it is."""
+
+    vocabulary: Vocabulary
+    weights: TermWeights
     usage: Usage
 
 
 class Described(NamedTuple):
-    vectors: TermMatrix
-    norms: Floats
+    """What is known of each of some texts by itself."""
+
+    vectors: Vectors
     text_line: Ints
+    """Each text's first line among the `edges`."""
     edges: Edges
     legible: Ints
+    originality: Floats
+    """The part of its legible signs that is no formula."""
     marks_breaks: Flags
 
+    def followed_by(self, more: "Described") -> "Described":
+        vectors = Vectors(
+            self.vectors.terms.followed_by(more.vectors.terms),
+            np.concatenate([self.vectors.norms, more.vectors.norms]),
+        )
+        return Described(
+            vectors,
+            np.concatenate([self.text_line[:-1], more.text_line + self.text_line[-1]]),
+            Edges._make(np.concatenate(both, axis=1) for both in zip(self.edges, more.edges, strict=True)),
+            np.append(self.legible, more.legible),
+            np.append(self.originality, more.originality),
+            np.append(self.marks_breaks, more.marks_breaks),
+        )
 
-class _Stored(NamedTuple):
+    def take(self, texts: Ints) -> "Described":
+        """These texts alone, in this order."""
+        lines, _ = members(self.text_line, texts)
+        return Described(
+            Vectors(self.vectors.terms.take(texts), self.vectors.norms[texts]),
+            offsets(np.diff(self.text_line)[texts]),
+            Edges._make(array.take(lines, axis=1) for array in self.edges),
+            self.legible[texts],
+            self.originality[texts],
+            self.marks_breaks[texts],
+        )
+
+
+class PieceArrays(NamedTuple):
     learnt: Learnt
     described: Described
     holders: TermMatrix
+    """The transpose of the described texts' terms."""
     links: Links
 
 
-class Pieces:
-    """Texts by their numbers. `holders` is `vectors` by columns."""
-
-    def __init__(
-        self, learnt: Learnt, described: Described, links: Links, holders: TermMatrix | None = None
-    ) -> None:
-        self.learnt, self.described, self.count = learnt, described, len(described.norms)
-        self.vectors = sparse(described.vectors, len(learnt.weights.weight))
-        self.holders = csc_array(tuple(holders), self.vectors.shape) if holders else self.vectors.tocsc()
-        self.links = links
-
-    @cached_property
-    def step(self) -> csr_array:
-        return wording.steps_of(self.links)
-
-    def linked(self, fresh: Ints) -> "Pieces":
-        """Find the neighbours of these pieces."""
-        found = wording.links_of(fresh, self.vectors, self.holders, self.described.norms)
-        self.links.neighbour[fresh], self.links.share[fresh] = found
-        return self
-
-    def changed(self, texts: Lattice, slots: Ints) -> "Pieces":
-        """Other pieces: each slot is one of these or, counted on from them, one of the texts."""
-        new = _described(self.learnt, texts, terms_of(self.learnt.vocabulary, texts))
-        old, width = self.described, self.vectors.shape[1]
-        text_line = np.concatenate([old.text_line[:-1], new.text_line + old.text_line[-1]])
-        lines, _ = members(text_line, slots)
-        described = Described(
-            rows_of(vstack([self.vectors, sparse(new.vectors, width)], "csr")[slots]),
-            np.concatenate([old.norms, new.norms])[slots],
-            offsets(np.diff(text_line)[slots]),
-            Edges(
-                *(
-                    np.concatenate(both, axis=1).take(lines, 1)
-                    for both in zip(old.edges, new.edges, strict=True)
-                )
-            ),
-            np.append(old.legible, new.legible)[slots],
-            np.append(old.marks_breaks, new.marks_breaks)[slots],
-        )
-        now = np.full(self.count + len(new.norms), -1, np.int32)
-        now[slots] = np.arange(len(slots))
-        kept = Links._make(np.pad(rows, ((0, len(new.norms)), (0, 0)))[slots] for rows in self.links)
-        links = Links(now[kept.neighbour].clip(0), kept.share * (now[kept.neighbour] >= 0))
-        return Pieces(self.learnt, described, links).linked(now[self.count :])
-
-    def with_texts(self, texts: Sequence[Fragment]) -> "Pieces":
-        """These pieces, followed by texts that are not stored."""
-        return self.changed(flatten(texts), np.arange(self.count + len(texts), dtype=np.int32))
-
-
-def _described(learnt: Learnt, texts: Lattice, terms: Ints, uses: csr_array | None = None) -> Described:
-    uses = wording.counts(texts, terms, len(learnt.weights.weight)) if uses is None else uses
-    vectors, norms = wording.vectors(uses, learnt.weights)
-    legible, edges = (
-        np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.text_start()]),
-        edges_of(texts, terms, learnt.usage),
-    )
-    return Described(rows_of(vectors), norms, texts.text_line, edges, legible, marks_breaks(texts))
-
-
-def _learn(index: Index) -> _Stored:
-    every = np.arange(len(index.fragment_ids()), dtype=np.int32)
-    texts = index.texts(every)
-    vocabulary = vocabulary_of(texts)
-    terms, width = terms_of(vocabulary, texts), len(vocabulary.keys) + 1
-    uses = wording.counts(texts, terms, width)
-    usage = usage_of(texts, terms, index.catalogue().counted, width)
-    learnt = Learnt(vocabulary, wording.weights_of(uses, terms), usage)
-    shape = len(every), wording.NEIGHBOURS
-    links = Links(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
-    found = Pieces(learnt, _described(learnt, texts, terms, uses), links).linked(every)
-    return _Stored(learnt, found.described, rows_of(found.holders), found.links)
-
-
-PIECES = Derived("pieces", _Stored, ("fragment",))
+PIECES = Derived("pieces", PieceArrays, ("fragment",), before_stage="join_seams")
 """It is larger than a push should be, and quick to learn, so each machine has its own."""
 
 
+class Pieces:
+    """Texts by their numbers, with the matrices that every comparison needs."""
+
+    def __init__(self, arrays: PieceArrays) -> None:
+        self.arrays = arrays
+        self.learnt, self.described, self.holders, self.links = arrays
+        self.count = len(self.described.legible)
+
+    @cached_property
+    def _sparse_holders(self) -> csr_array:
+        return csr_array(tuple(self.holders), shape=(len(self.learnt.weights.weight), self.count))
+
+    @cached_property
+    def walk_step(self) -> csr_array:
+        return wording.walk_step(self.links)
+
+    def likeness(self, piece: int) -> wording.Likeness:
+        return wording.likeness(piece, self.described.vectors, self._sparse_holders, self.learnt.weights)
+
+    def with_texts(self, texts: Sequence[Fragment]) -> "Pieces":
+        """These pieces, followed by texts that are not stored."""
+        every = np.arange(self.count + len(texts), dtype=np.int32)
+        return Pieces(_changed(self.arrays, flatten(texts), every))
+
+
 def stored_pieces(backend: Backend) -> Pieces:
-    """The corpus as it stands, by ordinal. Only the fragments of small changes are read again."""
+    """The corpus as it stands, by ordinal. After a small change, only the changed fragments are read."""
     index = backend.index
 
-    def update(stored: _Stored, changes: FragmentChanges) -> _Stored:
-        earlier = Pieces(stored.learnt, stored.described, stored.links, stored.holders)
+    def update(stored: PieceArrays, changes: FragmentChanges) -> PieceArrays:
         kept = np.flatnonzero(changes.new_ordinal >= 0)
-        slots = np.empty(len(index.fragment_ids()), np.int32)
-        slots[changes.new_ordinal[kept]] = kept
-        slots[changes.fresh] = earlier.count + np.arange(len(changes.fresh))
-        now = earlier.changed(index.texts(changes.fresh), slots)
-        return _Stored(now.learnt, now.described, rows_of(now.holders), now.links)
+        sources = np.empty(len(index.fragment_ids()), np.int32)
+        sources[changes.new_ordinal[kept]] = kept
+        sources[changes.fresh] = len(changes.new_ordinal) + np.arange(len(changes.fresh))
+        return _changed(stored, index.texts(changes.fresh), sources)
 
-    stored = PIECES.updated(backend, lambda: _learn(index), update)
-    return Pieces(stored.learnt, stored.described, stored.links, stored.holders)
+    return Pieces(PIECES.updated(backend, lambda: _learn(index), update))
+
+
+def _learn(index: Index) -> PieceArrays:
+    every = np.arange(len(index.fragment_ids()), dtype=np.int32)
+    texts, counted = index.texts(every), index.catalogue().counted
+    vocabulary = vocabulary_of(texts, counted)
+    terms, width = terms_of(vocabulary, texts), len(vocabulary.terms.keys) + 1
+    counts = wording.term_counts(texts, terms, width)
+    learnt = Learnt(
+        vocabulary, wording.term_weights(counts, terms, width), usage_of(texts, terms, counted, width)
+    )
+    described = _described(learnt, texts, terms, counts)
+    holders = described.vectors.terms.transposed(width)
+    return PieceArrays(learnt, described, holders, wording.links_of(every, described.vectors, holders))
+
+
+def _described(learnt: Learnt, texts: Lattice, terms: Terms, counts: TermMatrix) -> Described:
+    is_legible, count = texts.sign >= FIRST_SIGN, len(counts.sizes())
+    text = owners(texts.text_start())[is_legible]
+    legible = np.bincount(text, minlength=count).astype(np.int32)
+    originality = np.bincount(text, terms.originality[is_legible], count) / legible.clip(1)
+    return Described(
+        wording.vectors_of(texts, terms, counts, learnt.weights),
+        texts.text_line,
+        edges_of(texts, terms, learnt.usage),
+        legible,
+        originality.astype(np.float32),
+        marks_breaks(texts),
+    )
+
+
+def _changed(earlier: PieceArrays, texts: Lattice, sources: Ints) -> PieceArrays:
+    """Other pieces. Each one's source is an earlier piece or, counted on from those, one of the texts."""
+    learnt, width = earlier.learnt, len(earlier.learnt.weights.weight)
+    terms = terms_of(learnt.vocabulary, texts)
+    added = _described(learnt, texts, terms, wording.term_counts(texts, terms, width))
+    described = earlier.described.followed_by(added).take(sources)
+    holders = described.vectors.terms.transposed(width)
+
+    count = len(earlier.described.legible)
+    new_number = np.full(count + len(added.legible), -1, np.int32)
+    new_number[sources] = np.arange(len(sources))
+    empty_rows = ((0, len(added.legible)), (0, 0))
+    neighbour = new_number[np.pad(earlier.links.neighbour, empty_rows)[sources]]
+    share = np.pad(earlier.links.share, empty_rows)[sources]
+    share[neighbour < 0] = 0
+    fresh = new_number[count:]
+    neighbour[fresh], share[fresh] = wording.links_of(fresh, described.vectors, holders)
+    return PieceArrays(learnt, described, holders, Links(neighbour.clip(0), share))

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays.ragged import Doubles, Flags
+from indexer.arrays.ragged import Doubles, Flags, Ints
+from indexer.core.parameters import TUNED
 from indexer.index.catalogue import Catalogue, labels
 
 _DIGS = {
@@ -30,87 +31,86 @@ DIGS = list(_DIGS)
 _NUMBER = re.compile("(?:" + "|".join(f"({start})" for start in _DIGS.values()) + ")")
 _SERIAL = re.compile(r"([^.]*)\.([0-9]{1,9})")
 
-OTHER_DIG, UNKNOWN_DIG = -8.0, -1.0
-NEAR_NUMBERS, NEARBY, NEXT = 0.8, 3000.0, 10.0
-"""The bits of two numbers in one series are `NEAR_NUMBERS * log(1 + NEARBY / (NEXT + distance))`."""
+FIELDS = ("collection", "period", "genre")
 NAMED_DISTANCE = 300
-OTHER = {"collection": -2.0, "period": -4.0, "genre": -1.5}
-SAME_THICKNESS, OTHER_THICKNESS, THICKNESS_WITHIN = 0.5, -0.5, 0.15
-"""It counts for little, since a piece may have lost one side."""
+"""Museum numbers that are this close together are named as a reason."""
 
 
-def _kinds(values: Sequence[str]) -> NDArray[Any]:
-    """A number for each value; 0 for none."""
+def _numbered(values: Sequence[str]) -> Ints:
+    """The same number for the same value; 0 for none."""
     return labels(["", *values]).numbers[1:]
 
 
-def _differ(kinds: NDArray[Any], piece: int) -> Flags:
-    different: Flags = (kinds != kinds[piece]) & (kinds > 0) & (kinds[piece] > 0)
+def _differ(ones: NDArray[Any], others: NDArray[Any]) -> Flags:
+    """Where both are known, and not the same."""
+    different: Flags = (ones != others) & (ones > 0) & (others > 0)
     return different
+
+
+def _broadly(value: str) -> str:
+    """A genre without its finer divisions, and any value without its capitals and doubts."""
+    parts = re.split(r"\s*[/>;→➝]\s*", value.casefold().strip(" ?()"))
+    kept = 2 if parts[0] in ("canonical", "archival") else 1
+    return " ".join(parts[:kept])
 
 
 class Provenance:
     """The catalogue of some pieces, ready to be compared."""
 
     def __init__(self, ids: Sequence[str], catalogue: Catalogue) -> None:
-        self._dig = np.array([found.lastindex if (found := _NUMBER.match(id)) else 0 for id in ids], np.int32)
-        serials = [
-            _SERIAL.match(id) if dig else None for id, dig in zip(ids, self._dig.tolist(), strict=True)
-        ]
-        self._series = _kinds([found[1] if found else "" for found in serials])
-        self._serial = np.array([int(found[2]) if found else 0 for found in serials], np.int64)
-        self._values = {field: getattr(catalogue, field).values() for field in OTHER}
-        self._kinds = {field: _kinds(list(map(_broadly, values))) for field, values in self._values.items()}
+        self._dig, self._serial = np.zeros(len(ids), np.int32), np.zeros(len(ids), np.int64)
+        series = [""] * len(ids)
+        for n, id in enumerate(ids):
+            if dig := _NUMBER.match(id):
+                self._dig[n] = dig.lastindex or 0
+                if serial := _SERIAL.match(id):
+                    series[n], self._serial[n] = serial[1], int(serial[2])
+        self._series = _numbered(series)
+        self._values = {field: getattr(catalogue, field).values() for field in FIELDS}
+        self._kinds = {field: _numbered(list(map(_broadly, own))) for field, own in self._values.items()}
         self._thickness = catalogue.size[:, 2]
 
-    def _distance(self, piece: int) -> Doubles:
-        same = (self._series == self._series[piece]) & (self._series > 0)
-        return np.where(same, np.abs(self._serial - self._serial[piece]), np.inf)
-
-    def _as_thick(self, piece: int) -> Flags:
-        own = self._thickness[piece]
-        alike: Flags = np.abs(self._thickness - own) <= THICKNESS_WITHIN * np.maximum(self._thickness, own)
-        return alike
-
     def other_digs(self, pieces: NDArray[Any], others: NDArray[Any]) -> Flags:
-        different: Flags = (self._dig[pieces] != self._dig[others]) & (
-            self._dig[pieces] * self._dig[others] > 0
-        )
-        return different
+        return _differ(self._dig[pieces], self._dig[others])
 
     def bits(self, piece: int) -> Doubles:
-        """For each piece, beside this one."""
-        bits = np.where(_differ(self._dig, piece), OTHER_DIG, UNKNOWN_DIG * (self._dig != self._dig[piece]))
-        bits += NEAR_NUMBERS * np.log1p(NEARBY / (NEXT + self._distance(piece)))
-        for field, against in OTHER.items():
-            bits += against * _differ(self._kinds[field], piece)
-        measured = ~np.isnan(self._thickness + self._thickness[piece])
-        bits += measured * np.where(self._as_thick(piece), SAME_THICKNESS, OTHER_THICKNESS)
+        """What the catalogue says of each piece, beside this one."""
+        tuned = TUNED.join_catalogue
+        same_series = (self._series == self._series[piece]) & (self._series > 0)
+        distance = np.where(same_series, np.abs(self._serial - self._serial[piece]), np.inf)
+        bits: Doubles = tuned.near_numbers * np.log1p(tuned.nearby / (tuned.next_numbers + distance))
+
+        other_dig = _differ(self._dig, self._dig[piece])
+        bits[other_dig] += tuned.other_dig
+        bits[(self._dig != self._dig[piece]) & ~other_dig] += tuned.unknown_dig
+        against = (tuned.other_collection, tuned.other_period, tuned.other_genre)
+        for kinds, cost in zip(self._kinds.values(), against, strict=True):
+            bits[_differ(kinds, kinds[piece])] += cost
+
+        own = self._thickness[piece]
+        difference = np.abs(self._thickness - own) / np.maximum(self._thickness, own).clip(1e-6)
+        likeness = np.clip(1 - difference / tuned.even_thickness, -1, 1)
+        bits += tuned.thickness * np.nan_to_num(likeness)
         return bits
 
     def reasons(self, piece: int, other: int) -> Iterator[str]:
-        pair = [piece, other]
-        dig, its_dig = self._dig[pair].tolist()
-        if dig and its_dig:
-            apart = abs(int(self._serial[piece] - self._serial[other]))
-            near = self._series[piece] == self._series[other] > 0 and apart <= NAMED_DISTANCE
-            if dig == its_dig:
-                yield f"both are from {DIGS[dig - 1]}" + f", with numbers {apart} apart" * bool(near)
-            else:
-                yield f"but one is from {DIGS[dig - 1]} and the other from {DIGS[its_dig - 1]}"
+        if self._dig[piece] and self._dig[other]:
+            yield self._about_digs(piece, other)
         for field, kinds in self._kinds.items():
-            own, its = (self._values[field][n] for n in pair)
-            if kinds[pair].all():
-                yield (
-                    f"same {field}: {own}"
-                    if kinds[piece] == kinds[other]
-                    else f"but their {field}s differ: {own}, {its}"
-                )
-        if not np.isnan(self._thickness[pair]).any():
-            yield "they are {:.1f} and {:.1f} cm thick".format(*self._thickness[pair])
+            own, theirs = self._values[field][piece], self._values[field][other]
+            if _differ(kinds[piece], kinds[other]):
+                yield f"but their {field}s differ: {own}, {theirs}"
+            elif kinds[piece] and kinds[other]:
+                yield f"same {field}: {own}"
+        if not np.isnan(self._thickness[[piece, other]]).any():
+            yield f"they are {self._thickness[piece]:.1f} and {self._thickness[other]:.1f} cm thick"
 
-
-def _broadly(value: str) -> str:
-    """A genre without its finer divisions, and any value without its capitals and doubts."""
-    parts = re.split(r"\s*[/>;→➝]\s*", value.casefold().strip(" ?()"))
-    return " ".join(parts[: 2 if parts[0] in ("canonical", "archival") else 1]) if value else ""
+    def _about_digs(self, piece: int, other: int) -> str:
+        dig, other_dig = DIGS[self._dig[piece] - 1], DIGS[self._dig[other] - 1]
+        if dig != other_dig:
+            return f"but one is from {dig} and the other from {other_dig}"
+        same_series = self._series[piece] and self._series[piece] == self._series[other]
+        distance = abs(int(self._serial[piece] - self._serial[other]))
+        if same_series and distance <= NAMED_DISTANCE:
+            return f"both are from {dig}, with numbers {distance} apart"
+        return f"both are from {dig}"

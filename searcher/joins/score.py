@@ -1,40 +1,75 @@
 """The score of a join suggestion. It is the same whichever of the two pieces is asked about.
 
 Two pieces of one tablet either touch at the side or they do not. The score adds the odds of both cases:
-kinship alone, and a seam with part of the kinship, which says much the same again.
+their kinship alone, which is a weighted sum of features; and a seam, with only part of the kinship, since
+the two say much the same.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.arrays.ragged import Doubles, Flags, Ints
-from searcher.evidence.score import POSSIBLE, STRONG
-from searcher.joins import wording
-from searcher.joins.edges import Seams
-from searcher.joins.shifted_lines import are_copies, runs_by_line
+from indexer.core.parameters import TUNED, JoinSeams, JoinWeights
+from searcher.evidence.score import POSSIBLE
+from searcher.joins import same_spot, wording
+from searcher.joins.seams import Seams, best_seams
 from searcher.joins.spots import Meetings
 from searcher.joins.survey import Survey
 
-COSINES = np.array([7.0, 5.0, 4.5])
-"""For the root of the likeness in signs, in pairs of signs and in runs of three."""
-WALKS, BY_CHANCE = 0.3, 0.4
-HOSTS, CLOSE, SAME_LINES, MEETING = 2.7, 0.9, -0.9, 20.0
-"""For landing on the same hosts, close together there, and on the same lines."""
-SMALLER, LARGER, WIDTHS, COPIED = 0.6, -0.75, -0.6, -0.8
-"""For the logarithms of the sizes, of the ratio of the lines' lengths, and of the numbers of duplicates.
-A large piece, or one of a common text, resembles many others."""
-SEAM, SEAM_KINSHIP, SEAM_COST = 0.9, 0.6, 2.4
-KINSHIP_COST, CALIBRATION = 1.8, -10.0
-SAME_SPOT, CANNOT_JOIN = STRONG, -20.0
-"""From so many bits as duplicates, a pair is at best weak. If its restorations are known, it loses more."""
-SAME_RUNS, SAME_RUNS_A_SIGN = 8, 0.35
-"""Pieces are duplicates too if they share so many runs of three, in all and for each sign of the smaller."""
-LINE_PAIRS, MOST_LINES, FEWEST_TRIED = 1_500_000, 150_000, 100
-"""Seams are tried with the pieces of most kinship, within these bounds."""
-NAMED_SEAM = 10.0
-"""The bits from which a seam is checked, and named as a reason."""
 DIGITS = 2
+BEST_WEAK = POSSIBLE - 0.1
+"""The bits that two pieces of the same spot stay below."""
+
+
+class Features(NamedTuple):
+    """What makes one piece akin to each of some others. `JoinWeights` has a weight of each name."""
+
+    signs: Doubles
+    pairs: Doubles
+    triples: Doubles
+    walks: Doubles
+    hosts: Doubles
+    close: Doubles
+    side_by_side: Doubles
+    smaller: Doubles
+    larger: Doubles
+    widths: Doubles
+    copied: Doubles
+
+    def kinship(self, weights: JoinWeights) -> Doubles:
+        """Their weighted sum, in bits."""
+        bits = np.zeros(len(self.signs))
+        for name, values in self._asdict().items():
+            bits += getattr(weights, name) * values
+        return bits
+
+
+class Comparison(NamedTuple):
+    """All that the score is made of, for one piece beside each of some others."""
+
+    features: Features
+    catalogue: Doubles
+    seam: Doubles
+    """Both in bits."""
+    same_spot: Doubles
+    """From 0 to 1."""
+    both_mark_breaks: Flags
+
+    def take(self, chosen: NDArray[Any]) -> "Comparison":
+        features = Features._make(values[chosen] for values in self.features)
+        return Comparison._make([features, *(values[chosen] for values in self[1:])])
+
+    def bits(self, weights: JoinWeights) -> Doubles:
+        kinship, rest = self.features.kinship(weights), self.catalogue + weights.offset
+        touching = weights.seam * self.seam + weights.seam_kinship * kinship - weights.seam_cost
+        as_join = np.logaddexp2(kinship, touching) + rest
+        # A soft minimum, which keeps such pairs in order among themselves.
+        as_copies = -np.logaddexp2(-(kinship + rest), -BEST_WEAK)
+        as_copies[self.both_mark_breaks] -= TUNED.same_spot.marked_cost
+        bits: Doubles = (1 - self.same_spot) * as_join + self.same_spot * as_copies
+        return bits
 
 
 class Scored(NamedTuple):
@@ -45,58 +80,102 @@ class Scored(NamedTuple):
     bits: Doubles
     same_spot: Flags
     seams: Seams
-    tried: Ints
-    """Each one's place among the seams."""
     meetings: Meetings
-
-
-def _kinship(survey: Survey, piece: int, meetings: Meetings) -> Doubles:
-    """Everything but the edges."""
-    pieces, described = survey.pieces, survey.pieces.described
-    alike = wording.cosines(piece, pieces.vectors, pieces.holders, described.norms, pieces.learnt.weights)
-    bits = np.sqrt(alike) @ COSINES + WALKS * np.log(wording.walks(piece, pieces.step) + BY_CHANCE).sum(
-        axis=1
-    )
-    on_same_lines = meetings.sure * (meetings.gap() < -1)
-    for weight, worth in ((HOSTS, meetings.sure), (CLOSE, meetings.close()), (SAME_LINES, on_same_lines)):
-        bits += weight * np.log1p(MEETING * np.bincount(meetings.other.piece, worth, pieces.count))
-    size, width = np.log1p(described.legible), np.log1p(described.legible / np.diff(described.text_line))
-    copied = np.log1p(survey.layout.hosts)
-    bits += SMALLER * np.minimum(size, size[piece]) + LARGER * np.maximum(size, size[piece])
-    total: Doubles = bits + WIDTHS * np.abs(width - width[piece]) + COPIED * (copied + copied[piece])
-    return total - KINSHIP_COST
-
-
-def _duplicates(survey: Survey, piece: int) -> Flags:
-    """By the pair's score or, since not all copies of a common text have been compared, by their runs."""
-    pieces, spots, legible = survey.pieces, survey.layout.of(piece), survey.pieces.described.legible
-    shared = wording.shared_runs(piece, pieces.vectors, pieces.holders, pieces.learnt.weights)
-    same: Flags = shared >= np.maximum(SAME_RUNS, SAME_RUNS_A_SIGN * np.minimum(legible, legible[piece]))
-    same[spots.host[(spots.host >= 0) & (spots.bits >= SAME_SPOT)]] = True
-    return same
 
 
 def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Scored:
     """The piece beside the likeliest of the flagged ones."""
-    described, meetings = survey.pieces.described, survey.layout.meetings(piece)
-    kinship, catalogue = _kinship(survey, piece, meetings), survey.provenance.bits(piece)
-    height, every = np.diff(described.text_line), np.flatnonzero(among & (described.legible > 0))
-    every = every[every != piece]
-    every = every[np.argsort(-(kinship + catalogue)[every], kind="stable")]
-    within = np.searchsorted(np.cumsum(height[every]), min(MOST_LINES, LINE_PAIRS // height[piece]))
-    others = np.sort(every[: max(int(within), FEWEST_TRIED, 4 * at_least)]).astype(np.int32)
+    meetings = survey.layout.meetings(piece)
+    every = compared_with_all(survey, piece, meetings)
+    others = _likeliest(survey, piece, every, among, at_least)
+    comparison, seams = with_seams(survey, piece, others, every.take(others), TUNED.join_seams)
+    bits = comparison.bits(TUNED.join_weights).round(DIGITS) + 0.0
+    order = np.argsort(-bits, kind="stable")
+    seams = Seams._make(values[order] for values in seams)
+    return Scored(piece, others[order], bits[order], comparison.same_spot[order] == 1, seams, meetings)
 
-    seams = Seams(survey.pieces.learnt.usage, described.edges, described.text_line, piece, others)
-    touching = SEAM * seams.bits + SEAM_KINSHIP * kinship[others] - SEAM_COST
-    bits = np.logaddexp2(kinship[others], touching) + catalogue[others] + CALIBRATION
-    same = _duplicates(survey, piece)[others]
-    if len(named := np.flatnonzero((seams.bits >= NAMED_SEAM) & ~same)):
-        own = runs_by_line(survey.text(piece))
-        same[named] = [
-            are_copies(own, runs_by_line(survey.text(others[n])), seams.seam(n)) for n in named.tolist()
-        ]
-    certain = described.marks_breaks[piece] & described.marks_breaks[others[same]]
-    bits[same] = CANNOT_JOIN * certain - np.logaddexp2(-bits[same], 0.1 - POSSIBLE)
-    bits = bits.round(DIGITS) + 0.0
-    order = np.argsort(-bits, kind="stable").astype(np.int32)
-    return Scored(piece, others[order], bits[order], same[order], seams, order, meetings)
+
+def compared_with_all(survey: Survey, piece: int, meetings: Meetings) -> Comparison:
+    """The piece beside every piece, as yet without seams."""
+    described, likeness = survey.pieces.described, survey.pieces.likeness(piece)
+    smaller_signs = np.minimum(described.legible, described.legible[piece])
+    same = same_spot.by_shared_triples(likeness.shared_triples, smaller_signs)
+    spots = survey.layout.of(piece)
+    on_tablets = spots.take(spots.host >= 0)
+    np.maximum.at(same, on_tablets.host, same_spot.as_duplicates(on_tablets.bits))
+    return Comparison(
+        _features(survey, piece, likeness, meetings),
+        survey.provenance.bits(piece),
+        np.zeros(len(same)),
+        same,
+        described.marks_breaks & described.marks_breaks[piece],
+    )
+
+
+def _features(survey: Survey, piece: int, likeness: wording.Likeness, meetings: Meetings) -> Features:
+    pieces, described = survey.pieces, survey.pieces.described
+
+    def met(weights: Doubles) -> Doubles:
+        sums = np.bincount(meetings.other.piece, weights, pieces.count)
+        return np.asarray(np.log1p(TUNED.join_hosts.meeting * sums), np.float64)
+
+    originality, walks = described.originality * described.originality[piece], np.zeros(pieces.count)
+    for reached in wording.walks(piece, pieces.walk_step):
+        walks += np.log1p(reached * originality / TUNED.join_wording.walks_by_chance)
+    signs, pairs, triples = np.sqrt(likeness.cosines.T)
+    size = np.log1p(described.legible)
+    width = np.log1p(described.legible / np.diff(described.text_line))
+    copied = np.log1p(survey.layout.hosts)
+    return Features(
+        signs=signs,
+        pairs=pairs,
+        triples=triples,
+        walks=walks,
+        hosts=met(meetings.weight),
+        close=met(meetings.closeness()),
+        side_by_side=met(np.where(meetings.side_by_side(), meetings.weight, 0)),
+        smaller=np.minimum(size, size[piece]),
+        larger=np.maximum(size, size[piece]),
+        widths=np.abs(width - width[piece]),
+        copied=copied + copied[piece],
+    )
+
+
+def _likeliest(survey: Survey, piece: int, every: Comparison, among: Flags, at_least: int) -> Ints:
+    """The flagged pieces of most kinship, as many as there is time to try seams with, in order."""
+    tuned, described = TUNED.join_search, survey.pieces.described
+    others = np.flatnonzero(among & (described.legible > 0))
+    others = others[others != piece]
+    promise = every.features.kinship(TUNED.join_weights) + every.catalogue
+    others = others[np.argsort(-promise[others], kind="stable")]
+    height = np.diff(described.text_line)
+    lines = min(tuned.most_lines, tuned.line_pairs // height[piece])
+    affordable = int(np.searchsorted(np.cumsum(height[others]), lines))
+    count = max(affordable, tuned.fewest_tried, tuned.tried_a_row * at_least)
+    return np.sort(others[:count]).astype(np.int32)
+
+
+def _spread(values: NDArray[Any], places: Flags) -> NDArray[Any]:
+    """The values at the flagged places, and 0 at the others."""
+    spread = np.zeros(len(places), values.dtype)
+    spread[places] = values
+    return spread
+
+
+def with_seams(
+    survey: Survey, piece: int, others: Ints, comparison: Comparison, tuned: JoinSeams
+) -> tuple[Comparison, Seams]:
+    """Complete the piece's comparison with these others. Pieces of the same spot have no seam."""
+    usage, described = survey.pieces.learnt.usage, survey.pieces.described
+    tried = comparison.same_spot < 1
+    found = best_seams(usage, described.edges, described.text_line, piece, others[tried], tuned)
+    seams = Seams._make(_spread(values, tried) for values in found)
+
+    # Only a good seam is worth reading the two texts for.
+    same, goodness = comparison.same_spot.copy(), same_spot.degree(seams.bits, TUNED.join_search.named_seam)
+    if goodness.any():
+        own = same_spot.triples_by_line(survey.text(piece))
+        for n in np.flatnonzero(goodness).tolist():
+            theirs = same_spot.triples_by_line(survey.text(others[n]))
+            same[n] = max(same[n], goodness[n] * same_spot.by_shifted_lines(own, theirs, seams.seam(n)))
+    return comparison._replace(seam=seams.bits, same_spot=same), seams

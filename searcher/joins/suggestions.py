@@ -10,6 +10,8 @@ import numpy as np
 
 from indexer.arrays.ragged import Flags
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
+from indexer.core.parameters import TUNED
 from indexer.core.progress import Progress, silent
 from indexer.text.documents import Chapter, Document, Fragment, Manuscript, Text
 from searcher.corpus import Corpus
@@ -17,6 +19,7 @@ from searcher.joins.reasons import Explainer
 from searcher.joins.score import scored
 from searcher.joins.screening import promising
 from searcher.joins.survey import Survey, survey_of, with_texts
+from searcher.joins.terms import PAIRS
 from searcher.results import HIDING, Flag, Hit, Queue, WhyEmpty
 from searcher.review import reviewed_search
 from searcher.review.accepted import amended
@@ -25,16 +28,20 @@ from searcher.review.listing import listed_rows
 from searcher.search.evidence import Evidence
 from searcher.search.settings import Settings
 
-SCREENED = 400
-"""So many of the corpus's pairs are scored, or twice as many as are asked for."""
-
 
 def suggestions(
     corpus: Corpus, query: Document | None, settings: Settings, progress: Progress = silent
 ) -> Queue:
     """For a fragment, among the manuscripts and hits of a chapter or, with None, among all fragments."""
     if settings.score != Evidence():
-        raise InputError("join suggestions have a score of their own", "Leave out --score and --exhaustive.")
+        raise InputError(
+            "join suggestions have a score of their own",
+            Hint(
+                "Choose no other score.",
+                terminal="Leave out --score and --exhaustive.",
+                python="Leave out `score`.",
+            ),
+        )
     index = corpus.backend.index
     if query is not None:
         corpus.backend.check_private(query)
@@ -49,18 +56,20 @@ def suggestions(
         return _of_chapter(survey, query, among, settings, progress)
     if not settings.include_hidden:
         among[[index.fragment_ordinals()[id] for id in not_tablets(corpus.backend).hidden]] = False
-    pairs = promising(survey, among, max(SCREENED, 2 * (settings.top or 0)))
+    pairs = promising(survey, among, max(TUNED.join_search.screened, 2 * (settings.top or 0)))
     return _of_pairs(survey, Queue("all fragments"), pairs, settings, progress)
 
 
 def _listed_by_editions(corpus: Corpus) -> dict[str, set[str]]:
+    """For each museum number, the pieces of the manuscript that it is part of."""
+
     def gather() -> dict[str, set[str]]:
         documents, joins = corpus.backend.documents, dict[str, set[str]]()
-        for manuscript in (
-            m for chapter in documents.chapters(documents.chapter_ids()) for m in chapter.manuscripts
-        ):
-            for number in (pieces := {*manuscript.numbers, *manuscript.joins} - {""}):
-                joins.setdefault(number, set()).update(pieces)
+        for chapter in documents.chapters(documents.chapter_ids()):
+            for manuscript in chapter.manuscripts:
+                pieces = {*manuscript.numbers, *manuscript.joins} - {""}
+                for number in pieces:
+                    joins.setdefault(number, set()).update(pieces)
         return joins
 
     return corpus.backend.cache.remembered("joins in editions", ["chapter"], gather)
@@ -76,6 +85,7 @@ def _marks(survey: Survey, piece: int) -> Marked:
 
 
 def _rows(survey: Survey, piece: int, among: Flags, at_least: int, *, same_spot: bool) -> Iterator[Hit]:
+    """The piece's rows, best first. Each is explained only when it is read."""
     found = scored(survey, piece, among, at_least)
     return map(Explainer(survey, found).row, np.flatnonzero(same_spot | ~found.same_spot).tolist())
 
@@ -85,14 +95,15 @@ def _of_piece(survey: Survey, query: Fragment, among: Flags, settings: Settings)
     if piece is not None:
         among[piece] = False
     if piece is None or survey.text(piece) != query:
-        survey, piece, among = with_texts(survey, [query]), len(among), np.append(among, False)
-    if not survey.pieces.described.norms[piece, 1] or not among.any():
-        return Queue(query.id, why_empty=WhyEmpty.TOO_DAMAGED if among.any() else WhyEmpty.FILTERED)
+        piece = len(among)
+        survey, among = with_texts(survey, [query]), np.append(among, False)
+    if not among.any():
+        return Queue(query.id, why_empty=WhyEmpty.FILTERED)
+    if not survey.pieces.described.vectors.norms[piece, PAIRS]:
+        return Queue(query.id, why_empty=WhyEmpty.TOO_DAMAGED)
     marked, least, rows = _marks(survey, piece), settings.least(len(survey.ids)), []
-    for row in islice(
-        _rows(survey, piece, among, settings.top or 0, same_spot=True),
-        settings.top and settings.top + len(marked.hidden),
-    ):
+    most = None if settings.top is None else settings.top + len(marked.hidden)
+    for row in islice(_rows(survey, piece, among, settings.top or 0, same_spot=True), most):
         rows.append(row)
         if row.score < least and row.match not in marked.hidden:
             break
@@ -124,38 +135,48 @@ def _of_pairs(
     settings: Settings,
     progress: Progress,
 ) -> Queue:
-    """One queue of those pairs that are no duplicates. Each is scored from its shorter piece, for speed."""
-    described, least = survey.pieces.described, settings.least(len(survey.ids))
-    height, partners = np.diff(described.text_line).tolist(), dict[int, list[int]]()
-    for pair in pairs:
-        piece, other = sorted(pair, key=height.__getitem__)
-        if described.legible[[piece, other]].all():
-            partners.setdefault(piece, []).append(other)
-    queues = []
+    """Fill the queue with the best of those pairs that are no duplicates."""
+    partners, ranked = _by_shorter_piece(survey, pairs), []
     for piece, others in partners.items():
-        among, flags = np.zeros(len(height), bool), _marks(survey, piece).flags
-        among[others], rows = True, []
-        for row in islice(
-            _rows(survey, piece, among, len(others), same_spot=False),
-            settings.top and settings.top + len(flags),
-        ):
-            rows.append(replace(row, flags=flags.get(row.match, ()) + row.flags))
-            if row.score < least:
-                break
-        queues.append(rows)
-        progress("Comparing pieces", len(queues), len(partners))
-    for row in merge(*queues, key=lambda row: -row.score):
-        hiding = "" if settings.include_hidden else next((flag for flag in row.flags if flag in HIDING), "")
+        ranked.append(_flagged_rows(survey, piece, others, settings))
+        progress("Comparing pieces", len(ranked), len(partners))
+    least = settings.least(len(survey.ids))
+    for row in merge(*ranked, key=lambda row: -row.score):
         if len(queue) == settings.top:
             break
         if row.score < least:
             queue.best_unlisted = row.score
             break
-        if hiding:
-            queue.hidden[hiding] += 1
+        hiding = [flag for flag in row.flags if flag in HIDING]
+        if hiding and not settings.include_hidden:
+            queue.hidden[hiding[0]] += 1
         else:
             queue.append(replace(row, rank=len(queue) + 1))
     return queue
+
+
+def _by_shorter_piece(survey: Survey, pairs: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
+    """The legible pairs, each under its piece of fewer lines, from which it is quicker to score."""
+    described, partners = survey.pieces.described, dict[int, list[int]]()
+    height = np.diff(described.text_line).tolist()
+    for pair in pairs:
+        piece, other = sorted(pair, key=height.__getitem__)
+        if described.legible[piece] and described.legible[other]:
+            partners.setdefault(piece, []).append(other)
+    return partners
+
+
+def _flagged_rows(survey: Survey, piece: int, others: list[int], settings: Settings) -> list[Hit]:
+    """As many of the piece's rows with those others as could be listed, and one more."""
+    among = np.zeros(len(survey.ids), bool)
+    among[others] = True
+    flags, least, rows = _marks(survey, piece).flags, settings.least(len(survey.ids)), []
+    most = None if settings.top is None else settings.top + len(flags)
+    for row in islice(_rows(survey, piece, among, len(others), same_spot=False), most):
+        rows.append(replace(row, flags=flags.get(row.match, ()) + row.flags))
+        if row.score < least:
+            break
+    return rows
 
 
 def by_fragment(
@@ -180,5 +201,12 @@ def by_fragment(
                     own.append(row)
                 own.hidden, found.hidden = own.hidden + found.hidden, Counter()
     if not listed:
-        raise InputError("there is no join suggestion to export", "Ask for weak ones too, with --top.")
+        raise InputError(
+            "there is no join suggestion to export",
+            Hint(
+                "Ask for more rows.",
+                terminal="Ask for weak ones too, with --top.",
+                python="Ask for weak ones too, with `top`.",
+            ),
+        )
     return list(listed.values())

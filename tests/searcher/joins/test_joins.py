@@ -8,8 +8,9 @@ import pytest
 from scribes import Library, chapter, compose, copy, fragment, patch, save, written
 
 from gabari import Filter, Fragment, InputError, Workspace
-from searcher.joins.edges import END, Seam
-from searcher.joins.shifted_lines import are_copies, runs_by_line
+from searcher.joins.edges import END
+from searcher.joins.same_spot import by_shifted_lines, triples_by_line
+from searcher.joins.seams import Seam
 
 RANDOM = Random(5)
 TEXT, EDITED = (compose(RANDOM, 40, 14) for _ in range(2))
@@ -204,8 +205,8 @@ def test_no_two_copies_of_a_common_text_are_suggested(tmp_path):
 
 def test_a_line_that_is_the_other_copys_next_makes_no_seam():
     def runs(lines):
-        return runs_by_line(Fragment(id="new", signs=written(lines)))
+        return triples_by_line(Fragment(id="new", signs=written(lines)))
 
     seam = Seam(END, range(8), range(8))
-    assert are_copies(runs(TEXT[:9]), runs(copy(Random(1), TEXT[1:9], 0.2)), seam)
-    assert not are_copies(runs(patch(TEXT, 0, 9, 0, 6)), runs(patch(TEXT, 0, 9, 7)), seam)
+    assert by_shifted_lines(runs(TEXT[:9]), runs(copy(Random(1), TEXT[1:9], 0.2)), seam) == 1
+    assert not by_shifted_lines(runs(patch(TEXT, 0, 9, 0, 6)), runs(patch(TEXT, 0, 9, 7)), seam)
