@@ -16,6 +16,7 @@ from classifier.reading import tablet_sides
 from classifier.reading.overlay import DOUBTFUL
 from classifier.reading.reader import Reader, whole_pixels
 from indexer.core.errors import InputError
+from indexer.store.photographed import is_by_hand
 from indexer.text.documents import ILLEGIBLE, Fragment, Guess, SignBox
 
 SURFACES = {"obv": "obverse", "front": "obverse", "rev": "reverse", "back": "reverse"}
@@ -31,15 +32,12 @@ class WholeSign(NamedTuple):
     """Its index in the reading's boxes; none for a missed sign."""
 
 
-def is_certain(box: SignBox) -> bool:
-    """Whether a person has said which sign it is."""
-    return len(box.signs) == 1 and box.signs[0].p == 1
-
-
 @dataclass(frozen=True, slots=True)
 class Correcting:
     reader: Reader
     reading: Fragment
+    views: tuple[str, ...] = ()
+    """What each photo shows, such as "obv". By default its name says so."""
 
     def name(self, token: str) -> str:
         """A sign's usual name."""
@@ -69,7 +67,7 @@ class Correcting:
         reader, reading = self.reader, self.reading
         if any(not 0 <= box.photo < len(reading.photos) for box in boxes):
             raise InputError("a box lies on a photo that this reading lacks", "Count its photos from 0.")
-        views = []
+        sides = []
         for number, path in enumerate(map(Path, reading.photos)):
             photo, digest = open_photo(path), digest_of(path)
             if reading.photo_digests[number : number + 1] not in [(), ("",), (digest,)]:
@@ -79,16 +77,17 @@ class Correcting:
             for box in own:
                 Box(*box.box).check(photo.size, path.name)
             named = reader.classify(photo, own)
-            view = reader.compose(photo, "", named, reverse=tablet_sides.is_reverse(path))
-            views.append(tablet_sides.as_view(replace(view, photo_digests=(digest,)), path))
-        return Correcting(reader, tablet_sides.in_a_row(reading, views))
+            view = self.views[number] if self.views else tablet_sides.view_of(path)
+            side = reader.compose(photo, "", named, reverse=view in tablet_sides.REVERSE)
+            sides.append(tablet_sides.as_view(replace(side, photo_digests=(digest,)), path, view))
+        return Correcting(reader, tablet_sides.in_a_row(reading, sides), self.views)
 
     def _settled(self, box: SignBox, turns: dict[tuple[int, int, int, int], int]) -> SignBox:
         box = replace(box, box=whole_pixels(box.box), turn=box.turn % 360)
         if turns and box.box not in turns:
             nearest = min(turns, key=lambda old: abs(old[0] - box.box[0]) + abs(old[1] - box.box[1]))
             box = replace(box, turn=box.turn or turns[nearest], score=1.0)
-        if is_certain(box):
+        if is_by_hand(box):
             return replace(box, signs=(Guess(self._token(box.signs[0].sign.strip()), 1.0),), score=1.0)
         return box
 
@@ -134,6 +133,6 @@ class Correcting:
         table.writerow(["photo", *"xywh", "turn", "sign", "abz", "tablet"])
         for box in self.reading.boxes:
             token, photo = box.signs[0].sign, Path(self.reading.photos[box.photo]).name
-            label = [self.name(token), token] if is_certain(box) else ["", ""]
+            label = [self.name(token), token] if is_by_hand(box) else ["", ""]
             table.writerow([photo, *box.box, box.turn, *label, self.reading.id])
         return text.getvalue()

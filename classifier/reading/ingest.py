@@ -30,6 +30,10 @@ def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progr
         stored = [path for one in record.fragments([tablet], machine_read=True) for path in one.photos]
         if record.get(_key(photo)) == stamp and str(photo.absolute()) in stored:
             known.append(tablet)
+        elif record.is_corrected(tablet):
+            message = f"left out: the reading of {tablet} has been corrected by hand"
+            hint = "Drop the photo on the workbench, which keeps the corrections, or give it another name."
+            problems.append(Problem("warning", str(photo), None, message, hint))
         else:
             stamps[photo] = stamp
         progress("Looking for new photos", done, len(photos))

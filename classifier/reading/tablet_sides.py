@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from indexer.text.documents import Fragment
 
 ORDER = ("", "obv", "obverse", "front", "bottom", "rev", "reverse", "back", "top", "left", "right", "seal")
+REVERSE = ("rev", "reverse", "back")
 VIEW = re.compile(f"([_ -]({'|'.join(ORDER[1:])}))+$", re.IGNORECASE)
 
 
@@ -25,19 +26,25 @@ def view_of(photo: Path) -> str:
 
 
 def is_reverse(photo: Path) -> bool:
-    return view_of(photo) in ("rev", "reverse", "back")
+    return view_of(photo) in REVERSE
 
 
-def as_view(reading: Fragment, photo: Path) -> Fragment:
+def rank(view: str) -> tuple[int, str]:
+    """Sorts views in the order in which a tablet is read."""
+    return ORDER.index(view) if view in ORDER else len(ORDER), view
+
+
+def as_view(reading: Fragment, photo: Path, view: str | None = None) -> Fragment:
     """One photo's reading under its tablet's id, with the view's name in its places."""
-    places = tuple(f"{view_of(photo)} {place}".lstrip() for place in reading.places)
+    view = view_of(photo) if view is None else view
+    places = tuple(f"{view} {place}".lstrip() for place in reading.places)
     return replace(reading, id=tablet_of(photo), places=places, photos=(str(photo.absolute()),))
 
 
 def join(fragments: Iterable[Fragment]) -> Fragment:
     """Readings of one tablet in the order of its sides. A later photo of a view replaces an earlier."""
     by_view = {view_of(Path(view.photos[0])): view for fragment in fragments for view in _views(fragment)}
-    order = sorted(by_view, key=lambda view: (ORDER.index(view) if view in ORDER else len(ORDER), view))
+    order = sorted(by_view, key=rank)
     return in_a_row(by_view[order[0]], [by_view[view] for view in order])
 
 

@@ -315,6 +315,15 @@ class Database:
         tablets = [_TABLETS.decode(body) for (body,) in rows]
         return [replace(one, reading=uploads.located(self.folder, one.reading)) for one in tablets]
 
+    def is_corrected(self, id: str) -> bool:
+        """Whether a person has corrected the user's machine reading of this fragment."""
+        stored = next(self.fragments([id], source="user", machine_read=True), None)
+        if stored is None or not stored.boxes:
+            return False
+        if any(map(photographed.is_by_hand, stored.boxes)):
+            return True
+        return any(tablet.corrected and tablet.reading == stored for tablet in self.tablets())
+
     def _tablets_of_format_2(self) -> list[PhotographedTablet]:
         return list(photographed.of_format_2(self.folder, self.fragments(source="user", machine_read=True)))
 

@@ -31,6 +31,8 @@ class PhotographedTablet(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """What each photo shows, such as "obv". Where this is left out, the files' names say it."""
     corrected: tuple[Spot, ...] = ()
     """Where a person has named, drawn, moved or deleted a box. No machine reading changes these."""
+    unread: tuple[str, ...] = ()
+    """The digests of the photos that the machine has still to read."""
     problems: tuple[Problem, ...] = ()
     """What the last machine reading had to remark."""
     revision: int = 0

@@ -26,6 +26,16 @@ def stored(workspace: Path, name: str, data: bytes) -> Path:
     return path
 
 
+def holds(workspace: Path, path: Path) -> bool:
+    """Whether the path lies among the workspace's uploads."""
+    return (workspace / UPLOADS).resolve() in path.resolve().parents
+
+
+def copied_in(workspace: Path, photo: Path) -> Path:
+    """Where the workspace has this photo, after taking a copy if it lay elsewhere."""
+    return photo if holds(workspace, photo) else stored(workspace, photo.name, photo.read_bytes())
+
+
 def _write(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:

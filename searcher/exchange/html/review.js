@@ -36,18 +36,34 @@ document.addEventListener("click", event => {
   for (const menu of $$(".menu[open]")) if (!menu.contains(event.target)) menu.open = false;
 });
 
+// Paper cannot unfold anything.
+addEventListener("beforeprint", () => {
+  for (const folded of $$("details.more:not([open])")) folded.open = folded.dataset.printing = true;
+});
+addEventListener("afterprint", () => {
+  for (const folded of $$("[data-printing]")) {
+    folded.open = false;
+    delete folded.dataset.printing;
+  }
+});
+
 // A museum number or a title without its punctuation, accents and leading zeros: "BM 054638" is "bm 54638".
 const loose = name =>
   (name.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").match(/\d+|\p{L}+/gu) ?? [])
     .map(part => part.replace(/^0+(?=\d)/, ""))
     .join(" ");
 
-// `keeper.work(pair)` gives { decision, note }. `record(pair, work)` and `undo(pair, before, after)` change it.
-// A pair is a card's data: its chapter, fragment and text version. `settled(work)` may complete what is recorded.
+// A pair is a card's data: its chapter, fragment and text version. The work on it is { decision, note }.
+// `keeper.work(pair)` gives that, perhaps with a `remark` and the `draft` of a note that could not be recorded.
+// `record(pair, after, before)` and `undo(pair, before, after)` change it at once, and give, now or as a promise,
+// "done", "refused" or "failed"; only what has failed can be tried again. `settled(work)` may complete what is recorded.
+// The steps that `z` can undo are kept in the storage that `keeper.storage` names.
 function review(keeper) {
   const [cards, homes, pointers] = [[], new Map(), new Map()];
-  const steps = stored(`steps ${keeper.scope}`) ?? [];
-  let [order, current, readyTimer, lastClick] = [cards, null];
+  let order = cards;
+  let current = null;
+  let unstoredSteps = [];
+  let readyTimer, lastClick;
 
   const cardOf = pair => cards.find(({ dataset }) => dataset.chapter === pair.chapter && dataset.fragment === pair.fragment);
   const workOn = card => keeper.work(card.dataset);
@@ -55,24 +71,33 @@ function review(keeper) {
   const filters = () => ({ state: chosen("state").value, kind: chosen("kind").value, find: $("find")?.value ?? "" });
   const named = ({ fragment, title }) => `${fragment} and ${title}`;
 
-  // What this tab remembers across a reload. A browser may refuse to.
-  function stored(key, value) {
+  // Read anew each time, since another tab may share them. A browser may refuse to store anything.
+  function steps() {
     try {
-      return value === undefined ? JSON.parse(sessionStorage[key] ?? null) : (sessionStorage[key] = JSON.stringify(value));
+      return JSON.parse(window[keeper.storage].getItem(`steps ${keeper.scope}`)) ?? [];
     } catch {
-      return null;
+      return unstoredSteps;
+    }
+  }
+
+  function keepSteps(all) {
+    unstoredSteps = all.slice(-MOST_STEPS);
+    try {
+      window[keeper.storage].setItem(`steps ${keeper.scope}`, JSON.stringify(unstoredSteps));
+    } catch {
+      // They last as long as the page does.
     }
   }
 
   function draw(card) {
-    const { decision, note, remark = "" } = workOn(card);
+    const { decision, note, remark = "", draft } = workOn(card);
     for (const element of [card, ...pointers.get(card)]) {
       if (decision) element.dataset.decision = decision;
       else delete element.dataset.decision;
     }
     for (const button of $$("footer button", card)) button.setAttribute("aria-pressed", button.value === decision);
     const field = card.querySelector("textarea");
-    if (field !== document.activeElement) field.value = note;
+    if (field !== document.activeElement) field.value = draft ?? note;
     card.querySelector(".written").textContent = note;
     card.querySelector(".alert").textContent = remark;
   }
@@ -86,21 +111,35 @@ function review(keeper) {
     tally();
   }
 
-  function change(card, changes) {
+  // Gives whether the card now stands as wanted.
+  async function change(card, changes) {
     const { decision, note } = workOn(card);
     const { chapter, fragment, text, title } = card.dataset;
-    const [pair, wanted] = [{ chapter, fragment, text, title }, { decision, note: card.querySelector("textarea").value.trim(), ...changes }];
+    const pair = { chapter, fragment, text, title };
+    const wanted = { decision, note: card.querySelector("textarea").value.trim(), ...changes };
     const after = keeper.settled?.(wanted) ?? wanted;
-    if (after.decision === decision && after.note === note) return;
-    keeper.record(pair, after);
-    steps.push({ pair, before: { decision, note }, after });
-    stored(`steps ${keeper.scope}`, steps.slice(-MOST_STEPS));
+    if (after.decision === decision && after.note === note) return true;
+    const step = { pair, before: { decision, note }, after, id: Math.random() };
+    const recording = keeper.record(pair, after, step.before);
+    keepSteps([...steps(), step]);
     redraw(pair);
+    if ((await recording) === "done") return true;
+    keepSteps(steps().filter(one => one.id !== step.id));
+    return false;
   }
 
-  function decide(card, decision) {
-    change(card, { decision });
-    tell(`${named(card.dataset)}: ${workOn(card).decision || "undecided"}`);
+  async function decide(card, decision) {
+    tell("");
+    if (await change(card, { decision })) tell(`${named(card.dataset)}: ${decision}`);
+  }
+
+  // The note goes too, since a note alone would count as "unsure".
+  async function clear(card) {
+    const field = card.querySelector("textarea");
+    const hadNote = Boolean(field.value.trim());
+    field.blur();
+    if (!(await change(card, { decision: "", note: "" }))) return;
+    tell(`${named(card.dataset)}: undecided${hadNote ? ", and its note is cleared. Press z to undo." : ""}`);
   }
 
   function show(pair, message) {
@@ -108,17 +147,24 @@ function review(keeper) {
     if (cardOf(pair)) reveal(cardOf(pair));
   }
 
-  function undo() {
-    if (!steps.length) return tell("There is nothing to undo.");
-    const { pair, before, after } = steps.pop();
-    stored(`steps ${keeper.scope}`, steps.slice(-MOST_STEPS));
+  async function undo() {
+    const step = steps().at(-1);
+    if (!step) return tell("There is nothing to undo.");
+    keepSteps(steps().slice(0, -1));
+    const { pair, before, after } = step;
     const now = keeper.work(pair) ?? after;
     if (now.decision !== after.decision || now.note !== after.note) {
-      return tell(`${named(pair)} has been changed elsewhere since, and is left as it is.`);
+      return show(pair, `${named(pair)} has been changed elsewhere since, and is left as it is.`);
     }
-    keeper.undo(pair, before, after);
+    const undoing = keeper.undo(pair, before, after);
     redraw(pair);
-    show(pair, `${named(pair)}: ${before.decision === after.decision ? "the note is undone" : `${before.decision || "undecided"} again`}`);
+    show(pair, "");
+    const outcome = await undoing;
+    if (outcome === "failed") keepSteps([...steps(), step]);
+    if (outcome !== "done") return;
+    const what = before.decision === after.decision ? "the note is undone" : `${before.decision || "undecided"} again`;
+    tell(`${named(pair)}: ${what}`);
+    if (!cardOf(pair)) keeper.fetchCard?.(pair);
   }
 
   function select(card) {
@@ -241,13 +287,15 @@ function review(keeper) {
 
   // The filters and the place are part of the browser's history, so a reload and Back return to them.
   function remember() {
-    history.replaceState({ filters: filters(), card: current?.id, top: current?.getBoundingClientRect().top, scrollY }, "");
+    // The current card may have left its queue by then, and one of the next takes its place.
+    const following = current ? order.slice(order.indexOf(current) + 1).filter(card => !card.hidden) : [];
+    const top = current?.getBoundingClientRect().top;
+    history.replaceState({ filters: filters(), card: current?.id, following: following.slice(0, 50).map(card => card.id), top, scrollY }, "");
   }
 
   function restore(view) {
     setFilters(view.filters ?? {});
-    const card = $(view.card);
-    select(pointers.has(card) && !card.hidden ? card : null);
+    select([view.card, ...(view.following ?? [])].map($).find(card => pointers.has(card) && !card.hidden));
     if (current) current.scrollIntoView();
     if (!current) scrollTo(0, view.scrollY ?? 0);
     else if (view.top !== undefined) scrollBy(0, current.getBoundingClientRect().top - view.top);
@@ -291,11 +339,17 @@ function review(keeper) {
     const [card, button] = ["article", "article footer button"].map(kind => event.target.closest(kind));
     const link = event.target.closest("a[href^='#']");
     const target = link && $(link.hash.slice(1));
+    // Space and Enter click the button that has the focus, wherever it has been scrolled to.
+    if (button && !event.detail && !isSeen(card)) return tell("No card is in view. Press j for the next one.");
     if (pointers.has(card)) select(card);
     // The second click of a double click would clear the decision again.
     const twice = event.detail > 1 || (lastClick?.target === event.target && event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK);
     lastClick = event;
-    if (button && !twice) decide(card, workOn(card).decision === button.value ? "" : button.value);
+    if (button && event.detail) card.focus({ preventScroll: true });
+    if (button && !twice) {
+      if (workOn(card).decision === button.value) clear(card);
+      else decide(card, button.value);
+    }
     if (event.detail && event.target.matches("#filters label, #filters input")) {
       setTimeout(() => {
         $("filters").open = false;
@@ -316,6 +370,8 @@ function review(keeper) {
 
   $("bar").addEventListener("input", event => {
     if (!event.target.matches("#find, #filters input")) return;
+    // A search looks through all queues, not just the best hits that a link in the overview has picked.
+    if (event.target.id === "find" && filters().kind === "best") setFilters({ ...filters(), kind: "" });
     filter();
     scrollTo(0, 0);
     select(null);
@@ -323,7 +379,12 @@ function review(keeper) {
     remember();
   });
 
-  const keepNote = field => field?.matches("article textarea") && change(field.closest("article"), {});
+  function keepNote(field) {
+    if (field?.matches("article textarea") && field.dataset.typed) change(field.closest("article"), {});
+    delete field?.dataset?.typed;
+  }
+
+  document.addEventListener("input", ({ target }) => target.matches("article textarea") && (target.dataset.typed = 1));
   document.addEventListener("focusin", ({ target }) => target.matches("article textarea") && select(target.closest("article")));
   document.addEventListener("focusout", ({ target, relatedTarget }) => {
     // A click on a decision keeps the note with it.
@@ -357,5 +418,6 @@ function review(keeper) {
   clearBar();
   adopt();
   restore(view);
-  return { redraw, show, adopt };
+  const shown = () => order.filter(card => !card.hidden).map(card => card.dataset);
+  return { redraw, show, adopt, shown, remember };
 }

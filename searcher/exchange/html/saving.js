@@ -39,6 +39,7 @@ function record(pair, { decision, note }) {
   const made = { ...pair, decision, note, time: new Date().toISOString(), page: location.pathname, unsaved: true };
   keep(keyOf(pair), { ...work.get(keyOf(pair)), ...made });
   showUnsaved();
+  return "done";
 }
 
 function save() {
@@ -70,6 +71,7 @@ $("reviewer").value = load("gabari reviewer") ?? "";
 
 const page = review({
   scope: location.pathname,
+  storage: "localStorage",
   keys: { s: save },
   record,
   undo: record,
