@@ -155,11 +155,13 @@ function decideInWorkspace() {
     const key = keyOf(pair);
     if (work.has(key)) work.set(key, wanted);
     document.body.dataset.saving = ++waiting;
-    sending = sending.then(async () => {
+    return (sending = sending.then(async () => {
+      let outcome = "done";
       try {
         await ask("/decisions", { chapter: pair.chapter, fragment: pair.fragment, ...wanted, undo }, { keepalive: true });
         recorded.set(key, wanted);
       } catch (error) {
+        outcome = "refused";
         if (work.has(key)) work.set(key, { ...recorded.get(key), remark: `Not recorded: ${error.message}\n${wanted.note}` });
         page.redraw(pair);
         complain(new Error(`${pair.fragment} was not recorded: ${error.message}`));
@@ -167,7 +169,8 @@ function decideInWorkspace() {
       document.body.dataset.saving = --waiting;
       // A decided card has left its queue, and comes back with the page.
       if (!work.has(key) && recorded.has(key)) showAgain(pair);
-    });
+      return outcome;
+    }));
   }
 
   function showAgain(pair) {
@@ -179,6 +182,7 @@ function decideInWorkspace() {
   addEventListener("beforeunload", event => waiting > 1 && event.preventDefault());
   const page = review({
     scope: `${$("signer").value} ${location.pathname} ${new URLSearchParams(location.search).get("id")}`,
+    storage: "sessionStorage",
     work: pair => work.get(keyOf(pair)),
     settled: ({ decision, note }) => ({ decision: decision || (note && "unsure"), note }),
     record: (pair, wanted) => inTurn(pair, wanted, false),

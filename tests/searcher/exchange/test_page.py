@@ -138,11 +138,57 @@ def test_undo_goes_on_after_a_reload_and_then_stops(queue, visit):
         page.reload()
         page.keyboard.type("z")
         assert decided(page) == left
-    page.keyboard.type("a")
-    page.evaluate("sessionStorage.clear()")
-    page.reload()
     page.keyboard.type("z")
-    assert decided(page) == {first: "accept"}
+    expect(page.locator("#toast")).to_contain_text("nothing to undo")
+
+
+@in_both
+def test_undo_goes_on_after_the_page_was_closed(queue, visit):
+    page = visit(queue)
+    page.keyboard.type("a")
+    again = page.context.new_page()
+    page.close()
+    again.goto(queue.as_uri())
+    assert decided(again) == {"A.1": "accept"}
+    again.keyboard.type("z")
+    assert decided(again) == {}
+
+
+@in_both
+def test_space_does_nothing_to_a_card_that_is_out_of_view(queue, visit):
+    page = visit(queue)
+    accept = card(page, "A.1").get_by_role("button", name="Accept")
+    accept.click()
+    for _ in range(2):
+        page.evaluate("scrollTo(0, 4000)")
+        expect(card(page, "A.1")).not_to_be_in_viewport()
+        page.wait_for_timeout(450)  # or it would count as a double click
+        page.keyboard.press("Space")
+        assert decided(page) == {"A.1": "accept"}
+        accept.focus()
+
+
+@in_both
+def test_a_search_looks_beyond_the_best_hits(ws, tmp_path, visit):
+    ws.export([EPIC, HYMN], tmp_path / "all.html")
+    page = visit(tmp_path / "all.html")
+    page.locator("#overview").get_by_role("link", name="K.4").click()
+    page.keyboard.type("/K.3\n")
+    assert shown(page) == ["K.3"]
+
+
+@in_both
+def test_a_print_has_the_folded_lines(ws, tmp_path, visit):
+    ws.put([patch("Long.1", TEXT[:30])])
+    ws.export(EPIC, tmp_path / "queue.html")
+    page = visit(tmp_path / "queue.html")
+    lines = card(page, "Long.1").locator(".line:visible")
+    card(page, "Long.1").scroll_into_view_if_needed()
+    folded = lines.count()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert folded < lines.count() == 30
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert lines.count() == folded
 
 
 @in_both
