@@ -149,7 +149,7 @@ class Photographs:
 
     @staticmethod
     def _from_files(fragment: Fragment) -> list[PhotographedTablet]:
-        """A tablet for a fragment that was read from photos in the user's folders, if they are still there."""
+        """A tablet for a fragment that was read from photos elsewhere, if they are still there."""
         if fragment.photos and all(Path(photo).is_file() for photo in fragment.photos):
             return [tablet_of(secrets.token_hex(8), fragment)]
         return []

@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from indexer.core.errors import NewerFormat, WorkspaceError
+from indexer.core.hints import Hint
 from indexer.core.outputs import RECORD, output_file
 from indexer.store import photographed, uploads
 from indexer.store.connection import Connections
@@ -86,7 +87,11 @@ class Database:
         self.folder = folder
         missing = WorkspaceError(
             f"there is no workspace in {folder}",
-            "Start one with `gabari fetch` or `gabari add`, or name yours with --workspace.",
+            Hint(
+                "Start one on the first page, with the demo, eBL's texts or your files.",
+                terminal="Start one with `gabari fetch` or `gabari add`, or name yours with --workspace.",
+                python="Start one with `fetch()` or `add()`, or name your own folder.",
+            ),
         )
         if create:
             folder.mkdir(parents=True, exist_ok=True)

@@ -5,12 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from indexer.core.errors import InputError, UnknownName
+from indexer.core.hints import Hint
 from indexer.core.shell import quoted
 from indexer.store.database import Database, Earlier
 from indexer.text import names
 from indexer.text.documents import Chapter, Document, Kind
 
 KINDS: tuple[Kind, ...] = ("fragment", "chapter")
+_SAY_KIND = Hint("Say which.", terminal="Say which with --kind.", python="Say which with `kind=`.")
+_SEE_HISTORY = Hint(
+    "The page of your texts lists the earlier versions.",
+    terminal="`gabari history` lists the earlier versions.",
+    python="`history()` lists the earlier versions.",
+)
 
 
 @dataclass(frozen=True)
@@ -49,16 +56,18 @@ def _to_remove(record: Database, name: str, kinds: Sequence[Kind]) -> tuple[Kind
         ids = names.in_order({id for kind in kinds for id in (*record.ids(kind), *record.earlier_ids(kind))})
         id = ids[names.resolve(name, ids, " or ".join(kinds))]
     if not (holding := _holding(record, id, kinds)):
-        raise UnknownName(f"{id} has been removed already", f"{_restoring(id)} brings it back.")
+        raise UnknownName(f"{id} has been removed already", _how_to_restore(id))
     if id != name:
-        logging.getLogger("gabari").warning(
-            '"%s" is taken for %s. %s brings it back.', name, id, _restoring(id)
-        )
+        logging.getLogger("gabari").warning('"%s" is taken for %s, which can be restored.', name, id)
     return _only(holding, id), id
 
 
-def _restoring(id: str) -> str:
-    return f"`gabari restore {quoted(id)}`"
+def _how_to_restore(id: str) -> Hint:
+    return Hint(
+        "The page of your texts can bring it back.",
+        terminal=f"`gabari restore {quoted(id)}` brings it back.",
+        python=f"`restore({id!r})` brings it back.",
+    )
 
 
 def _holding(record: Database, id: str, kinds: Sequence[Kind]) -> list[Kind]:
@@ -67,7 +76,7 @@ def _holding(record: Database, id: str, kinds: Sequence[Kind]) -> list[Kind]:
 
 def _only(kinds: Sequence[Kind], id: str) -> Kind:
     if len(kinds) > 1:
-        raise UnknownName(f'"{id}" is both a fragment and a chapter', "Say which with --kind.")
+        raise UnknownName(f'"{id}" is both a fragment and a chapter', _SAY_KIND)
     return kinds[0]
 
 
@@ -93,14 +102,14 @@ def versions(record: Database, name: str | None, kind: Kind | None) -> list[Vers
 def restore(record: Database, name: str, number: int | None, kind: Kind | None) -> Version:
     """Bring back a version, by default the last. What it displaces becomes a version itself."""
     if not (having := _with_history(record, name, kind)):
-        raise InputError(f"{name} has no earlier version", "`gabari history` lists those that have.")
+        raise InputError(f"{name} has no earlier version", _SEE_HISTORY)
     id = having[0][1]
     kind = _only([kind for kind, _ in having], id)
     every = record.earlier(kind, id)
     if not (
         layers := [old for old in every if old.number == (every[-1].number if number is None else number)]
     ):
-        raise InputError(f"{id} has no version {number}", f"See `gabari history {quoted(id)}`.")
+        raise InputError(f"{id} has no version {number}", _SEE_HISTORY)
     for old in reversed(layers):
         machine_read = not isinstance(old.document, Chapter) and old.document.machine_read
         if old.source == "ebl":

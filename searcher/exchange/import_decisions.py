@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.core.errors import GabariError, InputError, Problem, UnknownName
+from indexer.core.errors import GabariError, InputError, Problem, Severity, UnknownName
+from indexer.core.hints import Hint, joined
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
@@ -36,6 +37,21 @@ _OUR_COLUMNS = {*WIDTHS, *map(plain, _OUR_FIELDS)}
 
 MOST_SUGGESTIONS = 20
 """Near matches take a while to find, and a file for another workspace has nothing but unknown ids."""
+
+_NAME_CHAPTER = Hint(
+    'Give the sheet a column "chapter".',
+    terminal="Name it: gabari review CHAPTER --import FILE",
+    python="Name it with `chapter=`.",
+)
+_NAME_REVIEWER = Hint(
+    "Say whose the file is, and import it again.",
+    terminal="Say whose the file is with --reviewer NAME, and import it again.",
+    python="Say whose the file is with `reviewer=`, and import it again.",
+)
+_DECIDE_AGAIN = Hint(
+    "If the row is right after all, decide so again.",
+    terminal="If the row is right after all, decide so again with `gabari review`.",
+)
 
 
 @dataclass
@@ -61,6 +77,10 @@ class _Said(NamedTuple):
     has_text: bool
     time: datetime | None
     exported: datetime | None
+
+    def order(self) -> tuple[bool, datetime]:
+        """Rows go by their times. Those without one come last, in the order of their sheets' export."""
+        return self.time is None, self.time or self.exported or datetime.max.replace(tzinfo=UTC)
 
     def is_logged_as(self, event: Decision) -> bool:
         """Whether the event of the log is this row. What a copy has lost may be anything."""
@@ -88,7 +108,7 @@ class _Names:
 
     def first(self, name: str, *, pair: bool) -> Document:
         if not (name := name or self.default or ""):
-            raise InputError("the row names no chapter", "Name it: gabari review CHAPTER --import FILE")
+            raise InputError("the row names no chapter", _NAME_CHAPTER)
         return self._first(name, "fragment" if pair else "chapter")
 
     def fragment(self, name: str, link: str) -> Fragment:
@@ -129,15 +149,27 @@ def imported(
     """What the files hold, and the events to add to the log. `reviewer` and `chapter` fill empty cells."""
     result, named = Imported(), _Names(corpus, chapter)
     cases: dict[tuple[str, str, bool], Case] = {}
+    rows = [said for path in paths for said in _read(path, named, reviewer, result)]
     events = []
-    for path in paths:
-        for said in _read(path, named, reviewer, result):
-            key = said.decision.chapter, said.decision.fragment, said.decision.pair
-            if key not in cases:
-                cases[key] = Case(case_of(corpus, said.decision).events)
-            if event := _entered(said, cases[key], result):
-                events.append(event)
+    for said in sorted(rows, key=_Said.order):
+        key = said.decision.chapter, said.decision.fragment, said.decision.pair
+        if key not in cases:
+            cases[key] = case_of(corpus, said.decision)
+        if event := _entered(said, cases[key], result):
+            events.append(event)
+            cases[key] = Case(sorted([*cases[key].events, event], key=lambda one: one.id))
     return result, events
+
+
+def is_unsigned(rows: Sequence[Row]) -> bool:
+    """Whether some of a file's rows do not say whose they are."""
+    return not _only_signer(rows) and not all(row.cells["reviewer"] or row.who for row in rows)
+
+
+def _only_signer(rows: Sequence[Row]) -> str:
+    """An expert who has signed one row has signed them all."""
+    signers = {person(name): name for row in rows if (name := row.cells["reviewer"]) not in ("", row.who)}
+    return signers.popitem()[1] if len(signers) == 1 else ""
 
 
 def _read(path: Path, named: _Names, reviewer: str | None, result: Imported) -> list[_Said]:
@@ -153,9 +185,7 @@ def _read(path: Path, named: _Names, reviewer: str | None, result: Imported) -> 
     result.unread_columns += [
         h for h in unread if plain(h) not in _OUR_COLUMNS and h not in result.unread_columns
     ]
-    # An expert who has signed one row has signed them all.
-    signers = {person(name): name for row in rows if (name := row.cells["reviewer"]) not in ("", row.who)}
-    signer = reviewer or (signers.popitem()[1] if len(signers) == 1 else "")
+    signer = reviewer or _only_signer(rows)
     said = []
     for row in rows:
         try:
@@ -182,32 +212,61 @@ def _said(row: Row, named: _Names, signer: str) -> _Said:
 
 
 def _entered(said: _Said, case: Case, result: Imported) -> Decision | None:
-    """Enter the row in its case, and return its event unless the log has that already."""
-    row, decision = said.row, said.decision
+    """The event that the row adds to its case, if any. `result` learns what became of the row."""
+
+    def report(severity: Severity, message: str, hint: str = "") -> None:
+        message = f"for {said.decision.fragment}, {message}"
+        result.problems.append(Problem(severity, said.row.file, said.row.number, message, hint))
+
     if known := next(filter(said.is_logged_as, reversed(case.events)), None):
         result.already_known += 1
-        standing = case.of(known.reviewer)[-1:]
-        if known.action != "withdraw" and not (standing and standing[0].gist == known.gist):
-            since = f"{standing[0]} stands" if standing else "it has been taken back"
-            message = f"for {decision.fragment}, {known} is known already, and {since}"
-            hint = "To go back to it, decide again with `gabari review`."
-            result.problems.append(Problem("note", row.file, row.number, message, hint))
+        standing = _standing(case, known.reviewer)
+        if known.action != "withdraw" and not (standing and standing.gist == known.gist):
+            since = f"{standing} stands" if standing else "it has been taken back"
+            report("note", f"{known} is known already, and {since}", _DECIDE_AGAIN)
         return None
-    standing = case.of(decision.reviewer)[-1:]
+    decision = replace(said.decision, time=said.time or now(case.events))
+    standing = _standing(case, decision.reviewer)
     if decision.action == "withdraw" and not standing:
-        return None
-    decision = replace(decision, time=said.time or now(case.events))
-    case.enter(decision)
-    if standing and standing[0].gist == decision.gist:
+        # It is logged all the same, since the file with the decision that it withdraws may yet come.
+        return decision if said.time else None
+    if standing and standing.gist == decision.gist:
         result.already_known += 1
         return decision
-    if not row.cells["decision"]:
+    if standing and (refusal := _refusal(said, standing)):
+        report("error", f"{decision.action} was not imported: {refusal[0]}", refusal[1])
+        return None
+    if later := _later_word(case, decision):
+        report("note", f"{decision} was made before {later}, which stands", _DECIDE_AGAIN)
+        return decision
+    if not said.row.cells["decision"]:
         message = f"{decision.fragment} has a note but no decision; it is kept as unsure"
-        result.problems.append(Problem("warning", row.file, row.number, message))
-    if standing and standing[0].action not in ("unsure", decision.action):
-        first, last = sorted([standing[0], decision], key=lambda one: one.time)
-        message = f"for {decision.fragment}, {last.action} takes the place of {first}"
-        hint = "If two people decided, undo it and import each file with --reviewer NAME."
-        result.problems.append(Problem("warning", row.file, row.number, message, hint))
+        result.problems.append(Problem("warning", said.row.file, said.row.number, message))
+    if standing and standing.action not in ("unsure", decision.action) and decision.action != "withdraw":
+        hint = joined("If two people decided, undo it.", _NAME_REVIEWER)
+        report("warning", f"{decision.action} takes the place of {standing}", hint)
     result.decisions.append(decision)
     return decision
+
+
+def _standing(case: Case, reviewer: str) -> Decision | None:
+    own = case.of(reviewer)
+    return own[-1] if own else None
+
+
+def _refusal(said: _Said, standing: Decision) -> tuple[str, str] | None:
+    """Why a row must not replace a decision that was made in the workspace itself, and what to do."""
+    if not standing.direct:
+        return None
+    if not said.signed:
+        return f"the row names no reviewer, and would replace {standing}", _NAME_REVIEWER
+    if not said.time and said.exported and said.exported < standing.time:
+        return f"its sheet was exported before {standing}", _DECIDE_AGAIN
+    return None
+
+
+def _later_word(case: Case, decision: Decision) -> Decision | None:
+    """What the same reviewer decided or withdrew after this, if that still holds."""
+    own = [event for event in case.events if person(event.reviewer) == person(decision.reviewer)]
+    holding = [event for event in own if event.action == "withdraw" or event in case.of(decision.reviewer)]
+    return holding[-1] if holding and holding[-1].time > decision.time else None

@@ -398,7 +398,7 @@ function review(keeper) {
   addEventListener("popstate", ({ state }) => state && restore(state));
   addEventListener("scroll", follow, { passive: true });
   addEventListener("resize", follow);
-  const clearBar = () => document.documentElement.style.setProperty("--bar", `${$("bar").offsetHeight}px`);
+  const clearBar = () => document.documentElement.style.setProperty("--bar-height", `${$("bar").offsetHeight}px`);
   new ResizeObserver(clearBar).observe($("bar"));
 
   // Takes charge of the cards that have come into the page.

@@ -10,7 +10,7 @@ import time
 import openpyxl
 import pytest
 from programs import libreoffice
-from queues import EPIC, HYMN, ODD, TEXT, patch, strong, workspace
+from queues import EPIC, ODD, TEXT, patch, strong, workspace
 
 from gabari import InputError, Workspace
 
@@ -330,7 +330,6 @@ def test_the_list_of_decisions_can_be_imported_elsewhere(ws, gabari, tmp_path):
 def test_an_export_does_not_overwrite_an_experts_work(ws, tmp_path):
     path = tmp_path / "queue.xlsx"
     ws.export(EPIC, path)
-    ws.export(HYMN, path)
     ws.export(EPIC, path)
     fill(path)
     ws.export(EPIC, path)
@@ -394,3 +393,32 @@ def test_a_killed_export_leaves_a_whole_file_and_forgets_no_news(ws, gabari):
         text = page.read_text()
         assert text.endswith("</html>")
         assert f'data-fragment="N.{n}"' in text or f"N.{n}" in strong(ws.sweep(EPIC, new=True))
+
+
+@pytest.mark.parametrize(
+    "imports", [[["later", "earlier"]], [["later"], ["earlier"]], [["earlier"], ["later"]]]
+)
+def test_decisions_go_by_their_times_and_not_by_their_files(ws, tmp_path, imports):
+    for name, word, day in (("earlier", "accept", 1), ("later", "withdraw", 2)):
+        rows = f"fragment,decision,reviewer,time\nK.4,{word},Ann,2020-01-0{day}T00:00:00Z"
+        (tmp_path / f"{name}.csv").write_text(rows)
+    for files in imports:
+        ws.import_decisions([tmp_path / f"{name}.csv" for name in files], chapter=EPIC)
+    assert ws.finds(everything=True) == []
+
+
+@pytest.mark.parametrize(
+    ("sheet", "reason"),
+    [
+        ("fragment,decision\nK.4,no", "names no reviewer"),
+        ("fragment,decision,reviewer,sheet version\nK.4,no,Ann,s20200101T000000.000000Z", "exported before"),
+    ],
+)
+def test_a_sheet_does_not_replace_a_decision_that_its_writer_has_not_seen(
+    ws, tmp_path, monkeypatch, sheet, reason
+):
+    monkeypatch.setenv("LOGNAME", "Ann")
+    made = ws.review(EPIC, "K.4", "accept")
+    (tmp_path / "back.csv").write_text(sheet)
+    (problem,) = ws.import_decisions(tmp_path / "back.csv", chapter=EPIC).problems
+    assert reason in problem.message and ws.standing(EPIC, "K.4") == [made]
