@@ -20,9 +20,8 @@ from msgspec.structs import replace
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
+from classifier.boxes import Detections, average_precision, matches
 from classifier.data.datasets import read_dataset
-from classifier.detector.detect import Found
-from classifier.detector.metrics import average_precision, matches
 from classifier.images import open_photo
 from classifier.reading.reader import Reader
 from classifier.reading.remarks import is_doubted
@@ -76,7 +75,7 @@ class Trial(NamedTuple):
 
     name: str
     fragment: str
-    found: Found
+    found: Detections
     named: np.ndarray
     """Each found box's likeliest sign."""
     p: np.ndarray
@@ -109,7 +108,7 @@ def trial(row, instances, reader, plain):
         (sign.signs[0].p, sign.signs[0].sign == one.sign)
         for sign, one in zip(signs["drawn"], own, strict=True)
     ]
-    found = Found(boxes.reshape(-1, 4), scores)
+    found = Detections(boxes.reshape(-1, 4), scores)
     return Trial(row["photo"], row["fragment"], found, named, p, drawn, labels, readings, answers)
 
 
@@ -184,7 +183,7 @@ def detection(trials):
 
     def only(t, sign):
         own = t.named == sign
-        return Found(t.found.boxes[own], (t.found.scores * t.p)[own]), t.drawn[t.labels == sign]
+        return Detections(t.found.boxes[own], (t.found.scores * t.p)[own]), t.drawn[t.labels == sign]
 
     counts = Counter(label for t in trials for label in t.labels if label)
     by_class = [average_precision([only(t, sign) for t in trials]) for sign in counts]

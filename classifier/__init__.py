@@ -1,1 +1,1 @@
-"""From photos to signs. The only package that imports torch."""
+"""From photos to signs. The only package that imports torch or ONNX Runtime."""

@@ -8,6 +8,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from classifier.boxes import cells_at
 from classifier.runtime import Floats
 
 PLAIN = 5
@@ -24,11 +25,12 @@ class Islands(NamedTuple):
     """Each point's island, from 0."""
 
     def nearest(self, points: Floats) -> NDArray[np.intp]:
+        """The number of the island that is nearest to each point."""
         return np.asarray(self.numbers[KDTree(self.points).query(points)[1]])
 
 
 def islands(photo: Image.Image, writing: Floats, height: float) -> Islands | None:
-    """The pieces of clay on a plain ground of any grey, or a hand copy's outlines.
+    """Find the stretches of clay on a plain ground of any grey, or a hand copy's outlines.
 
     `writing` holds points on signs of this height. On a mottled ground, or without outlines, there are none.
     """
@@ -39,7 +41,7 @@ def islands(photo: Image.Image, writing: Floats, height: float) -> Islands | Non
     if (abs(border - ground) > PLAIN).mean() > 0.4:
         return None
     marks = abs(grey - ground) > PLAIN
-    at = tuple((writing // shrink).astype(int).clip(0, np.array(grey.shape[::-1]) - 1).T[::-1])
+    at = cells_at(writing, shrink, grey.shape)
     # Between a sign's strokes, a drawing shows the ground. So may clay on a ground of its own grey.
     drawn = 25 < ground < 225 or ndimage.uniform_filter(marks.astype(np.float32), 9)[at].mean() < 0.85
     if drawn:
@@ -47,7 +49,8 @@ def islands(photo: Image.Image, writing: Floats, height: float) -> Islands | Non
         marks = outside[1:-1, 1:-1] != outside[0, 0]
     labels = ndimage.label(ndimage.binary_opening(marks))[0]
     if drawn:
-        labels *= np.bincount(labels.ravel())[labels] > OUTLINE * (height / shrink) ** 2
+        areas = np.bincount(labels.ravel())
+        labels[areas[labels] <= OUTLINE * (height / shrink) ** 2] = 0
     rows, columns = np.nonzero(labels[::3, ::3])
     if not len(rows) or (labels[at] > 0).mean() < 0.7:
         return None

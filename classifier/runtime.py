@@ -19,14 +19,14 @@ CORES = min(8, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") 
 
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float32]
-Run = Callable[[Bytes], Sequence[Floats]]
+Inference = Callable[[Bytes], Sequence[Floats]]
 """A network: pictures × channels × height × width in, its outputs out. Any thread may call it."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def by_graph(graph: bytes, weights: Mapping[str, Floats] | None = None) -> Run:
+def onnx_inference(graph: bytes, weights: Mapping[str, Floats] | None = None) -> Inference:
     """`weights` are those that the graph has left out.
 
     A call keeps to one core: these networks are too small to be shared out well, so use `in_parallel`.
@@ -46,7 +46,7 @@ def by_graph(graph: bytes, weights: Mapping[str, Floats] | None = None) -> Run:
     return lambda pixels: session.run(None, {"pixels": pixels})
 
 
-def by_torch(network: "torch.nn.Module", device: "torch.device | str" = "cpu") -> Run:
+def torch_inference(network: "torch.nn.Module", device: "torch.device | str" = "cpu") -> Inference:
     import torch
 
     network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -13,7 +13,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from classifier.runtime import Run, by_graph
+from classifier.runtime import Inference, onnx_inference
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
 
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 SHIPPED = Path(__file__).parent / "weights"
 CHECKSUMS = {"safetensors": "sha256", "onnx": "graph_sha256", "exact.onnx": "exact_graph_sha256"}
 
-Network = TypeVar("Network", bound="nn.Module")
-Settings = TypeVar("Settings")
+Module = TypeVar("Module", bound="nn.Module")
+Decoded = TypeVar("Decoded")
 Arrays = Mapping[str, NDArray[Any]]
 
 
@@ -32,14 +32,14 @@ def arrays_of(network: "nn.Module") -> Arrays:
     return {name: value.cpu().numpy() for name, value in network.state_dict().items()}
 
 
-def exactly(graph: bytes, weights: Arrays) -> Run:
+def full_precision(graph: bytes, weights: Arrays) -> Inference:
     """A graph without weights of its own, in full precision, whose `network` has these."""
     named = {f"network.{name}": value for name, value in weights.items() if value.dtype.kind == "f"}
-    return by_graph(graph, {name: value.astype(np.float32) for name, value in named.items()})
+    return onnx_inference(graph, {name: value.astype(np.float32) for name, value in named.items()})
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class ModelFiles:
     """The files of one model. Without a folder, they are gabari's own."""
 
     folder: Path | None
@@ -61,7 +61,7 @@ class Stored:
             with output_file(self.path(suffix)) as draft:
                 draft.write_bytes(data)
 
-    def settings(self, kind: type[Settings]) -> Settings:
+    def settings(self, kind: type[Decoded]) -> Decoded:
         with self._understood():
             return msgspec.json.decode(self._read("json"), type=kind)
 
@@ -69,7 +69,7 @@ class Stored:
         with self._understood():
             return safetensors.numpy.load(self._checked("safetensors"))
 
-    def into(self, network: Network) -> Network:
+    def into(self, network: Module) -> Module:
         """The network, with these weights."""
         import torch
 
@@ -77,11 +77,11 @@ class Stored:
             network.load_state_dict({name: torch.tensor(value) for name, value in self.weights().items()})
         return network.eval()
 
-    def graph(self) -> Run | None:
-        return by_graph(self._checked("onnx")) if CHECKSUMS["onnx"] in self.settings(dict) else None
+    def graph(self) -> Inference | None:
+        return onnx_inference(self._checked("onnx")) if CHECKSUMS["onnx"] in self.settings(dict) else None
 
-    def exact_graph(self) -> Run:
-        return exactly(self._checked("exact.onnx"), self.weights())
+    def exact_graph(self) -> Inference:
+        return full_precision(self._checked("exact.onnx"), self.weights())
 
     def _checked(self, suffix: str) -> bytes:
         data = self._read(suffix)

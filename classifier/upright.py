@@ -1,4 +1,4 @@
-"""Writing that lies turned on a photo, set upright, and the way back to the photo's own coordinates."""
+"""WrittenArea that lies turned on a photo, set upright, and the way back to the photo's own coordinates."""
 
 import math
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
+from classifier.boxes import centres
 from classifier.runtime import Floats, dot
 
 STEEPEST = math.radians(32)
@@ -43,7 +44,9 @@ class Upright:
         (cos, sin), _ = abs(self._rotation)
         small = min(cos, sin, math.sin(STEEPEST))
         large = math.sqrt(1 - small**2)
-        return np.array([[large, small], [small, large]], np.float32)[:: 1 if cos >= sin else -1]
+        if cos >= sin:
+            return np.array([[large, small], [small, large]], np.float32)
+        return np.array([[small, large], [large, small]], np.float32)
 
     def points(self, on_photo: Floats) -> Floats:
         return dot(on_photo - self._middles[0], self._rotation.T) + self._middles[1]
@@ -52,17 +55,13 @@ class Upright:
         """The upright boxes that have these bounds on the photo."""
         sizes = on_photo[:, 2:] @ np.linalg.inv(self._growth)
         sizes = np.maximum(sizes, on_photo[:, 2:].min(1, keepdims=True) / 4)
-        return _about(self.points(centres(on_photo)), sizes)
+        return _boxes_around(self.points(centres(on_photo)), sizes)
 
     def on_photo(self, boxes: Floats) -> Floats:
         """The bounds of upright boxes."""
         middles = (centres(boxes) - self._middles[1]) @ self._rotation.T + self._middles[0]
-        return _about(middles, boxes[:, 2:] @ self._growth)
+        return _boxes_around(middles, boxes[:, 2:] @ self._growth)
 
 
-def centres(boxes: Floats) -> Floats:
-    return np.asarray(boxes[:, :2] + boxes[:, 2:] / 2, np.float32)
-
-
-def _about(middles: Floats, sizes: Floats) -> Floats:
+def _boxes_around(middles: Floats, sizes: Floats) -> Floats:
     return np.concatenate([middles - sizes / 2, sizes], 1, dtype=np.float32)

@@ -16,8 +16,9 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 IMAGE_COLUMNS = ("photo", "file", "image", "tablet_cdli")
 LABEL_COLUMNS = ("sign", "label", "mzl_label")
 NO_SIGNS = ("blank", "surfaceatline", "rulingdollarline", "columnatline", "struct")
+"""eBL's kinds of boxes that hold no sign. Its exports write a box's kind as its label."""
 MACHINES = ("predicted", "ocr")
-"""eBL's kinds of boxes that hold no sign, and that no person drew. Its exports write them as labels."""
+"""Its kinds of boxes that no person drew."""
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e-?\d+)?")
 
 
@@ -80,7 +81,7 @@ def _table(path: Path, text: str) -> Iterator[Annotation | Problem]:
 
 
 def _holds_no_sign(names: Sequence[str]) -> bool:
-    """Such a box of a gt file may have no size."""
+    """Whether a row of a gt file marks something else than a sign. Such a box may have no size."""
     return "".join(names[4:5]).replace("_", "") in NO_SIGNS
 
 
@@ -151,7 +152,11 @@ def _json(path: Path, text: str) -> Iterator[Annotation | Problem]:
             yield from _coco(data)
             return
         single = isinstance(data, dict) and ("annotations" in data or "target" in data)
-        for record in [data] if single else data.values() if isinstance(data, dict) else data:
+        if single:
+            data = [data]
+        elif isinstance(data, dict):
+            data = data.values()
+        for record in data:
             yield from _ebl(record, path.stem) if "annotations" in record else _w3c(record, path.stem)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: this is not JSON ({error.msg})", hint) from None

@@ -42,7 +42,7 @@ def read_dataset(
         for source, marks, faults in _sources(path):
             problems += faults
             signs = _tokens(source, marks, table, problems)
-            instances += _placed(source, marks, signs, photos, problems)
+            instances += _instances(source, marks, signs, photos, problems)
         if len(instances) == before:
             hint = "Give annotation files, or a folder that has a folder of crops for each sign."
             raise InputError(f"{path}: no signs found", str(next(iter(problems[told:]), hint)))
@@ -110,9 +110,10 @@ def _token(graphemes: Graphemes, label: str) -> str | None:
     return tokens[0] if tokens else None
 
 
-def _placed(
+def _instances(
     source: Path, marks: Sequence[Annotation], signs: list[str], photos: Path | None, problems: list[Problem]
 ) -> Iterator[Instance]:
+    """Find each annotation's image, and put its box in pixels."""
     home = source if source.is_dir() else source.parent
     folders = [photos] if photos else []
     folders += [home, home / source.stem, home / "photos", home.parent / "photos", home.parent / "imgs"]

@@ -52,14 +52,16 @@ def select(instances: Sequence[Instance], where: Iterable[str]) -> list[Instance
         parts = re.fullmatch(r"(.+?)(!?=)(.*)", condition)
         if not parts:
             raise InputError(f'"{condition}" is no condition', "Write COLUMN=VALUE,VALUE or COLUMN!=VALUE.")
-        column = check_column(instances, parts[1])
+        name, operator, listed = parts.groups()
+        column = check_column(instances, name)
         present = {one.get(column).casefold(): one.get(column) for one in instances}
-        whole = parts[3].strip().casefold()  # museum numbers have commas of their own
+        whole = listed.strip().casefold()  # museum numbers have commas of their own
         values = {whole} if whole in present else {value.strip() for value in whole.split(",")}
-        if parts[2] == "=" and (absent := sorted(values - present.keys())):
+        wanted = operator == "="
+        if wanted and (absent := sorted(values - present.keys())):
             known = ", ".join(sorted(filter(None, present.values()))[:20])
             raise InputError(f'no sign has the {column} "{absent[0]}"', f"There are: {known}.")
-        chosen = [one for one in chosen if (one.get(column).casefold() in values) == (parts[2] == "=")]
+        chosen = [one for one in chosen if (one.get(column).casefold() in values) == wanted]
     return chosen
 
 

@@ -34,7 +34,7 @@ def split(
         return (
             _of_each_class(labelled, share, rank)
             if recipe.split == "class"
-            else _tablets(labelled, share, rank, learnt)
+            else _whole_tablets(labelled, share, rank, learnt)
         )
 
     def without(pool: Sequence[Instance], taken: Sequence[Instance]) -> list[Instance]:
@@ -46,14 +46,15 @@ def split(
     marked = [one for one in instances if one.split == "test"]
     test = marked or draw(without(instances, named), recipe.test_share)
     rest = without(instances, test)
-    check = without(named or [one for one in rest if one.split in ("val", "validation")], test)
-    check = check or draw(rest, recipe.validation_share)
-    return Split(without(rest, check), check, test)
+    given = named or [one for one in rest if one.split in ("val", "validation")]
+    validating = without(given, test) or draw(rest, recipe.validation_share)
+    return Split(without(rest, validating), validating, test)
 
 
-def _tablets(
+def _whole_tablets(
     pool: Sequence[Instance], share: float, rank: Callable[[str], bytes], learnt: Collection[str]
 ) -> list[Instance]:
+    """The signs of as many tablets as fit into the share, taken in the order of `rank`."""
     sizes = Counter(one.tablet for one in pool)
     free = sorted(sizes.keys() - set(learnt), key=rank)
     room = share * len(pool)

@@ -18,12 +18,12 @@ from indexer.core.errors import InputError
 from indexer.core.progress import Progress
 
 SIGN_HEIGHT = 56
-"""Of a sheet's typical sign, in pixels."""
+"""Of an image's typical sign, in pixels."""
 SIDE = 768
-"""Of a sheet that is made up."""
+"""Of an image that is made up."""
 
 
-class Sheet(NamedTuple):
+class TrainingImage(NamedTuple):
     picture: Image.Image
     boxes: NDArray[np.float32]
     """A row of x, y, width and height for each sign."""
@@ -32,24 +32,26 @@ class Sheet(NamedTuple):
     """Whether there is no sign without a box. That is never so for a photo."""
 
 
-def sheets_of(instances: Sequence[Instance], most_crops: int, progress: Progress) -> list[Sheet]:
+def training_images(
+    instances: Sequence[Instance], most_crops: int, progress: Progress
+) -> list[TrainingImage]:
     """The photos with their boxes, and then collages of some of the ready crops."""
     rng = random.Random(0)
     crops = [one for one in instances if not one.box]
     # A collage keeps to one hand as far as it can.
     crops = sorted(rng.sample(crops, min(most_crops, len(crops))), key=lambda one: one.tablet)
     return [
-        *photo_sheets(instances, progress),
+        *photo_images(instances, progress),
         *collages([(open_photo(c.image), c.sign) for c in crops], rng),
     ]
 
 
-def photo_sheets(instances: Sequence[Instance], progress: Progress) -> list[Sheet]:
+def photo_images(instances: Sequence[Instance], progress: Progress) -> list[TrainingImage]:
     photos = defaultdict(list)
     for one in instances:
         if one.box:
             photos[one.image, one.turn].append((one.box, one.sign))
-    sheets = []
+    images = []
     for done, ((path, turn), marks) in enumerate(photos.items(), 1):
         photo = open_photo(path)
         for box, _ in marks:
@@ -62,12 +64,12 @@ def photo_sheets(instances: Sequence[Instance], progress: Progress) -> list[Shee
         picture = photo.resize(
             (math.ceil(photo.width * zoom), math.ceil(photo.height * zoom)), reducing_gap=3
         )
-        sheets.append(Sheet(picture, boxes * zoom, [sign for _, sign in marks]))
+        images.append(TrainingImage(picture, boxes * zoom, [sign for _, sign in marks]))
         progress("Opening photos", done, len(photos))
-    return sheets
+    return images
 
 
-def collages(cuttings: Sequence[tuple[Image.Image, str]], rng: random.Random) -> Iterator[Sheet]:
+def collages(cuttings: Sequence[tuple[Image.Image, str]], rng: random.Random) -> Iterator[TrainingImage]:
     """Single signs set in lines, in the order given, and blended so that no seam tells where one ends."""
     waiting = list(reversed(cuttings))
     while waiting:
@@ -94,7 +96,7 @@ def collages(cuttings: Sequence[tuple[Image.Image, str]], rng: random.Random) ->
             top += round(SIGN_HEIGHT * rng.uniform(0.85, 0.95))
         grey = 135 + 38 * (ink / np.maximum(cover, 0.5))[:SIDE]
         picture = Image.fromarray(grey.clip(0, 255).astype(np.uint8))
-        yield Sheet(picture, np.array(boxes, np.float32), signs, complete=True)
+        yield TrainingImage(picture, np.array(boxes, np.float32), signs, complete=True)
 
 
 def _ramp(length: int) -> NDArray[np.float32]:
@@ -102,7 +104,7 @@ def _ramp(length: int) -> NDArray[np.float32]:
     return np.minimum(np.minimum(steps, steps[::-1]) / (SIGN_HEIGHT / 6), 1)
 
 
-def clutter(rng: random.Random) -> Sheet:
+def clutter(rng: random.Random) -> TrainingImage:
     """Grain, print and shapes: what a label, a ruler or a picture of something else holds."""
     noise = np.random.default_rng(rng.getrandbits(32))
     grey = np.full((SIDE, SIDE), rng.uniform(0, 255), np.float32)
@@ -120,4 +122,4 @@ def clutter(rng: random.Random) -> Sheet:
         size, letters = rng.randint(14, 70), string.ascii_letters + string.digits + " " * 10
         text = "\n".join("".join(rng.choices(letters, k=2 * SIDE // size)) for _ in range(SIDE // size))
         draw.text((0, 0), text, 0 if grey.mean() > 110 else 255, ImageFont.load_default(size))
-    return Sheet(picture, np.zeros((0, 4), np.float32), [], complete=True)
+    return TrainingImage(picture, np.zeros((0, 4), np.float32), [], complete=True)

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.runtime import Bytes, Floats, Run
+from classifier.runtime import Bytes, Floats, Inference
 
 STRIDE = 8
 """Pixels from one cell to the next."""
 BLOCKS = {"resnet18": (2, 2, 2), "resnet34": (3, 4, 6)}
 
 
-class Votes(NamedTuple):
+class CellPredictions(NamedTuple):
     """For each row and column. Lengths are in units of the sign height that the network works at."""
 
     quality: Floats
@@ -27,9 +27,9 @@ class Votes(NamedTuple):
 
 
 def padded(grey: Bytes) -> Bytes:
-    """With whole cells of the trunk's grid."""
+    """The picture, extended so that it fills whole cells of the trunk's grid."""
     return np.pad(grey, [(0, -side % (2 * STRIDE)) for side in grey.shape], "edge")
 
 
-def votes_on(run: Run, grey: Bytes) -> Votes:
-    return Votes(*(output[0] for output in run(np.ascontiguousarray(padded(grey)[None, None]))))
+def predict_cells(run: Inference, grey: Bytes) -> CellPredictions:
+    return CellPredictions(*(output[0] for output in run(np.ascontiguousarray(padded(grey)[None, None]))))

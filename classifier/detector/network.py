@@ -11,7 +11,7 @@ from classifier.detector.cells import BLOCKS, STRIDE
 WIDTH = 128
 
 
-class Cells(NamedTuple):
+class CellLogits(NamedTuple):
     """For each cell of each picture. Lengths are in units of the sign height that the network works at."""
 
     quality: Tensor
@@ -68,7 +68,7 @@ def _stage(inputs: int, outputs: int, blocks: int) -> nn.Sequential:
     return nn.Sequential(Residual(inputs, outputs), *(Residual(outputs, outputs) for _ in range(blocks - 1)))
 
 
-class Network(nn.Module):
+class DetectorNetwork(nn.Module):
     """A ResNet without its last stage, whose two coarsest remaining stages are joined."""
 
     def __init__(self, architecture: str) -> None:
@@ -94,7 +94,7 @@ class Network(nn.Module):
         grey = weights | {"conv1.weight": weights["conv1.weight"].sum(1, keepdim=True)}
         self.trunk.load_state_dict({name: grey[name] for name in self.trunk.state_dict()})
 
-    def forward(self, pictures: Tensor) -> Cells:
+    def forward(self, pictures: Tensor) -> CellLogits:
         """`pictures` is n × 1 × height × width, from 0 to 1, with sides that 16 divides."""
         conv1, bn1, layer1, layer2, layer3 = self.trunk.values()
         x = relief(pictures).contiguous(memory_format=torch.channels_last)
@@ -104,13 +104,13 @@ class Network(nn.Module):
         features = self.head(self.fine(fine) + coarse)
         out = self.out(features).float().permute(0, 2, 3, 1)
         features, trunk = features.permute(0, 2, 3, 1), trunk.permute(0, 2, 3, 1)
-        return Cells(out[..., 0], out[..., 1:5], out[..., 5], out[..., 6], features, trunk)
+        return CellLogits(out[..., 0], out[..., 1:5], out[..., 5], out[..., 6], features, trunk)
 
 
-class Voter(nn.Module):
-    """A finished network: pictures' bytes in, the fields of `cells.Votes` out."""
+class DetectorInference(nn.Module):
+    """A finished network: pictures' bytes in, the fields of `cells.CellPredictions` out."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: DetectorNetwork) -> None:
         super().__init__()
         self.network = network
 
@@ -120,6 +120,6 @@ class Voter(nn.Module):
 
 
 def corners(box: Tensor) -> Tensor:
-    """`Cells.box` as left, top, right and bottom, still relative to the cell."""
+    """`CellLogits.box` as left, top, right and bottom, still relative to the cell."""
     half = box[..., 2:].clamp(max=3).exp() / 2
     return torch.cat([box[..., :2] - half, box[..., :2] + half], -1)

@@ -1,4 +1,4 @@
-"""Batches of warped and relit windows onto the sheets, cut on the training device."""
+"""Batches of warped and relit windows onto the images, cut on the training device."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from classifier.detector.canvases import SIGN_HEIGHT, Sheet
+from classifier.detector.canvases import SIGN_HEIGHT, TrainingImage
 from classifier.detector.cells import STRIDE
 
 EMPTY, UNBOXED = -1, -2
@@ -18,21 +18,21 @@ EMPTY, UNBOXED = -1, -2
 UNNAMED = 0
 """The class of a boxed sign without a label."""
 GRAIN = 4
-"""Pixels of a sheet that share an owner."""
+"""Pixels of an image that share an owner."""
 LEVELS = 5
-"""Each sheet is kept at so many sizes, halving, so that a distant view is not aliased."""
+"""Each image is kept at so many sizes, halving, so that a distant view is not aliased."""
 ANY_SCALE = 0.2
 """The share of windows that teach the scale, with signs from a tenth to four times their working height."""
 ANYWHERE = 0.25
 """The share of windows on a photo that are not aimed at a box."""
 
 
-class Batch(NamedTuple):
+class WindowBatch(NamedTuple):
     pictures: Tensor
     owner: Tensor
     """For each cell: the class of the sign that it lies in, or EMPTY, or UNBOXED."""
     box: Tensor
-    """That sign's box, as in `Cells.box`."""
+    """That sign's box, as in `CellLogits.box`."""
     scale: Tensor
     """For each picture: the logarithm of its signs' height over the working height."""
 
@@ -62,12 +62,12 @@ class Atlas:
         return upper.lerp(lower, y % 1)
 
 
-def _owners(sheet: Sheet, first: int) -> NDArray[np.int32]:
+def _owners(image: TrainingImage, first: int) -> NDArray[np.int32]:
     """The box that each place belongs to. Where boxes overlap, that whose middle is relatively nearest."""
-    grey = np.asarray(sheet.picture.reduce(GRAIN))
-    owners = np.where(sheet.complete | (grey < 6), EMPTY, UNBOXED).astype(np.int32)
+    grey = np.asarray(image.picture.reduce(GRAIN))
+    owners = np.where(image.complete | (grey < 6), EMPTY, UNBOXED).astype(np.int32)
     nearest = np.ones(grey.shape)
-    for number, (x, y, w, h) in enumerate(sheet.boxes / GRAIN, first):
+    for number, (x, y, w, h) in enumerate(image.boxes / GRAIN, first):
         rows = np.arange(max(0, int(y)), min(int(y + h) + 1, grey.shape[0]))[:, None]
         columns = np.arange(max(0, int(x)), min(int(x + w) + 1, grey.shape[1]))
         distance = np.maximum(abs(2 * (columns + 0.5 - x) / w - 1), abs(2 * (rows + 0.5 - y) / h - 1))
@@ -78,36 +78,38 @@ def _owners(sheet: Sheet, first: int) -> NDArray[np.int32]:
 
 
 class Windows:
-    def __init__(self, sheets: Sequence[Sheet], shares: Sequence[float], device: torch.device) -> None:
-        """`shares` says how often each sheet is drawn."""
+    def __init__(
+        self, images: Sequence[TrainingImage], shares: Sequence[float], device: torch.device
+    ) -> None:
+        """`shares` says how often each image is drawn."""
         self.device = device
-        signs = {""}.union(*(sheet.signs for sheet in sheets))
+        signs = {""}.union(*(image.signs for image in images))
         self.classes = {sign: number for number, sign in enumerate(sorted(signs))}
-        self.drawn = sum(len(sheet.boxes) for sheet in sheets if not sheet.complete)
-        counts = np.array([len(sheet.boxes) for sheet in sheets])
+        self.drawn = sum(len(image.boxes) for image in images if not image.complete)
+        counts = np.array([len(image.boxes) for image in images])
         firsts = counts.cumsum() - counts
         self.pixels = Atlas(
-            [np.asarray(sheet.picture.reduce(2**level)) for sheet in sheets for level in range(LEVELS)],
+            [np.asarray(image.picture.reduce(2**level)) for image in images for level in range(LEVELS)],
             device,
         )
-        self.owners = Atlas([_owners(*pair) for pair in zip(sheets, firsts, strict=True)], device)
-        boxes = torch.tensor(np.concatenate([sheet.boxes for sheet in sheets]), device=device).float()
+        self.owners = Atlas([_owners(*pair) for pair in zip(images, firsts, strict=True)], device)
+        boxes = torch.tensor(np.concatenate([image.boxes for image in images]), device=device).float()
         self.centres, self.sizes = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:]
-        self.labels = torch.tensor([self.classes[s] for sheet in sheets for s in sheet.signs], device=device)
-        # A window is aimed at one of a fixed stock of places, drawn by the share of its sheet.
+        self.labels = torch.tensor([self.classes[s] for image in images for s in image.signs], device=device)
+        # A window is aimed at one of a fixed stock of places, drawn by the share of its image.
         rng = np.random.default_rng(torch.initial_seed())
-        aims = [self._aims(sheet, rng) for sheet in sheets]
+        aims = [self._aims(image, rng) for image in images]
         self.aims = torch.tensor(np.stack(aims), device=device).float()
         self.shares = torch.tensor(shares, device=device)
 
     @staticmethod
-    def _aims(sheet: Sheet, rng: np.random.Generator, count: int = 2048) -> NDArray[np.float64]:
-        rows, columns = np.nonzero(np.asarray(sheet.picture.reduce(16)) > (-1 if sheet.complete else 12))
-        aims = rng.random((count, 2)) * sheet.picture.size
+    def _aims(image: TrainingImage, rng: np.random.Generator, count: int = 2048) -> NDArray[np.float64]:
+        rows, columns = np.nonzero(np.asarray(image.picture.reduce(16)) > (-1 if image.complete else 12))
+        aims = rng.random((count, 2)) * image.picture.size
         if len(rows):
             aims = rng.choice(np.stack([columns, rows], 1), count) * 16.0
-        if len(sheet.boxes):
-            boxes = rng.choice(sheet.boxes, round(count * (1 - ANYWHERE)))
+        if len(image.boxes):
+            boxes = rng.choice(image.boxes, round(count * (1 - ANYWHERE)))
             aims[: len(boxes)] = boxes[:, :2] + boxes[:, 2:] / 2
         return aims
 
@@ -117,15 +119,15 @@ class Windows:
     def _uniform(self, *shape: int) -> Tensor:
         return torch.rand(shape, device=self.device)
 
-    def batch(self, count: int, side: int, sign_height: int) -> Batch:
-        sheet = torch.multinomial(self.shares, count, replacement=True)
-        aim = self.aims[sheet, (self._uniform(count) * self.aims.shape[1]).long()]
+    def batch(self, count: int, side: int, sign_height: int) -> WindowBatch:
+        image = torch.multinomial(self.shares, count, replacement=True)
+        aim = self.aims[image, (self._uniform(count) * self.aims.shape[1]).long()]
         aim = aim + SIGN_HEIGHT * 0.7 * self._normal(count, 2)
         scale = 0.14 * self._normal(count)
         wide = round(count * ANY_SCALE)
         scale[:wide] = math.log(0.1) + self._uniform(wide) * math.log(40)
 
-        # From the window to the sheet: stretch, slant the wedges, turn, and bend as a curved tablet does.
+        # From the window to the image: stretch, slant the wedges, turn, and bend as a curved tablet does.
         step = SIGN_HEIGHT / sign_height / scale.exp()
         stretch = torch.stack([step * (0.16 * self._normal(count)).exp(), step], 1)
         turn = 0.09 * self._normal(count)
@@ -139,10 +141,10 @@ class Windows:
 
         level = (step.log2() + 0.3).clamp(0, LEVELS - 1).long()
         x, y = (place / (2**level).view(-1, 1, 1, 1)).unbind(1)
-        pictures = self.pixels.bilinear(sheet * LEVELS + level, x, y)[:, None] / 255
+        pictures = self.pixels.bilinear(image * LEVELS + level, x, y)[:, None] / 255
 
         cell = functional.avg_pool2d(place, STRIDE).permute(0, 2, 3, 1)
-        owner = self.owners.nearest(sheet, *(cell / GRAIN).unbind(-1)).long()
+        owner = self.owners.nearest(image, *(cell / GRAIN).unbind(-1)).long()
         number = owner.clamp(min=0)
         unit = (stretch * sign_height)[:, None, None]
         back = torch.stack([lean.cos(), -turn.sin(), lean.sin(), turn.cos()], 1).view(-1, 1, 2, 2)
@@ -151,7 +153,9 @@ class Windows:
         # Wedges do not fill a box's corners, so it grows by less than its bounds when it turns.
         size = size + 0.3 * size.flip(-1) * turn.abs().view(-1, 1, 1, 1)
         box = torch.cat([offset / unit, (size / unit).log()], -1)
-        return Batch(self._relit(pictures), torch.where(owner < 0, owner, self.labels[number]), box, scale)
+        return WindowBatch(
+            self._relit(pictures), torch.where(owner < 0, owner, self.labels[number]), box, scale
+        )
 
     def _relit(self, pictures: Tensor) -> Tensor:
         """Other light, focus and wear."""

@@ -25,13 +25,16 @@ def photos_in(paths: Iterable[Path], problems: list[Problem]) -> list[Path]:
     """The files, and the photos in the folders. An id has one photo a view, so a namesake is refused."""
     found: dict[str, Path] = {}
     for photo in images_in(paths, problems):
+        id = tablet_sides.tablet_of(photo)
         if not photo.is_file():
             problems.append(Problem("error", str(photo), None, "no such file", "Check the path."))
-        elif not (id := tablet_sides.tablet_of(photo)) or not f"{id} {photo.absolute()}".isprintable():
+        elif not id or not f"{id} {photo.absolute()}".isprintable():
             problems.append(Problem("error", str(photo), None, "this name cannot be an id", "Rename it."))
-        elif not (first := found.setdefault(photo.stem, photo)).samefile(photo):
-            hint = "Rename one; the views of one tablet end in _obv and _rev."
-            problems.append(Problem("error", str(photo), None, f"left out: {first} has its name", hint))
+        else:
+            first = found.setdefault(photo.stem, photo)
+            if not first.samefile(photo):
+                hint = "Rename one; the views of one tablet end in _obv and _rev."
+                problems.append(Problem("error", str(photo), None, f"left out: {first} has its name", hint))
     return list(found.values())
 
 
@@ -54,7 +57,7 @@ def read_each(
             drawn = None
             if boxes:
                 marked = _marks_of(path, marks, boxes, alone=len(photos) == 1)
-                drawn = dict(_checked(marked, photo.size, path, boxes, own))
+                drawn = dict(_boxes_on_photo(marked, photo.size, path, boxes, own))
             reading = reader.read(photo, path.stem, drawn, turn=turn, reverse=tablet_sides.is_reverse(path))
         except InputError as error:
             return None, [*own, as_problem(error, path)]
@@ -88,9 +91,10 @@ def _marks_of(photo: Path, marks: Sequence[Annotation], file: Path, *, alone: bo
     raise InputError(f"{file} has no boxes for this photo", hint)
 
 
-def _checked(
+def _boxes_on_photo(
     marks: Iterable[Annotation], size: tuple[int, int], photo: Path, file: Path, problems: list[Problem]
 ) -> Iterator[tuple[Box, int]]:
+    """Each box with its turn. One that lies outside the photo joins `problems`."""
     for mark in marks:
         box = mark.in_pixels(size)
         try:

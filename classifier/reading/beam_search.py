@@ -14,17 +14,24 @@ BEAM = 6
 LANGUAGE_WEIGHT = 0.8
 
 
-class Candidate(NamedTuple):
+class SpelledGuess(NamedTuple):
     spelling: tuple[str, ...]
     p: float
 
 
-Slot = Sequence[Candidate]
+Slot = Sequence[SpelledGuess]
 """What one box may hold, likeliest first; nothing for a sign that was missed."""
 
 
+class Hypothesis(NamedTuple):
+    """The start of a line, with its log probability."""
+
+    score: float
+    signs: tuple[str, ...]
+
+
 def positions(slot: Slot) -> list[tuple[Guess, ...]]:
-    """As many positions as the likeliest candidate fills. Each other gives its parts to those it reaches."""
+    """The lattice's positions for a box: as many as its likeliest guess fills, with the parts of all."""
     if not slot:
         return [()]
     shares: list[dict[str, float]] = [defaultdict(float) for _ in slot[0].spelling]
@@ -40,23 +47,29 @@ def best_reading(lines: Sequence[Sequence[Slot]], language: Language | None) -> 
 
     The language chooses only among spellings of equal length, so that the lattice does not depend on it.
     """
-    beams: list[list[tuple[float, tuple[str, ...]]]] = [[(0, ())] for _ in lines]
+    beams = [[Hypothesis(0, ())] for _ in lines]
     for step in range(max(map(len, lines), default=0)):
-        longer = [
-            (n, score + math.log(candidate.p), signs + candidate.spelling, len(signs))
-            for n, line in enumerate(lines)
+        extensions = [
+            (number, hypothesis, guess)
+            for number, line in enumerate(lines)
             if step < len(line)
-            for candidate in line[step] or [Candidate((ILLEGIBLE,), 1)]
-            if not line[step] or len(candidate.spelling) == len(line[step][0].spelling)
-            for score, signs in beams[n]
+            for guess in _choices(line[step])
+            for hypothesis in beams[number]
         ]
         # A compound's later parts follow from its first, so only that is the language's to judge.
-        odds = (
-            language([signs[: start + 1] for *_, signs, start in longer]) if language else [1] * len(longer)
-        )
-        grown = defaultdict(list)
-        for (n, score, signs, _), ratio in zip(longer, odds, strict=True):
-            grown[n].append((score + LANGUAGE_WEIGHT * math.log(ratio), signs))
-        for n, beam in grown.items():
-            beams[n] = sorted(beam, reverse=True)[:BEAM]
-    return [beam[0][1] for beam in beams]
+        runs = [hypothesis.signs + guess.spelling[:1] for _, hypothesis, guess in extensions]
+        odds = language(runs) if language else [1] * len(runs)
+        extended = defaultdict(list)
+        for (number, hypothesis, guess), ratio in zip(extensions, odds, strict=True):
+            score = hypothesis.score + math.log(guess.p) + LANGUAGE_WEIGHT * math.log(ratio)
+            extended[number].append(Hypothesis(score, hypothesis.signs + guess.spelling))
+        for number, beam in extended.items():
+            beams[number] = sorted(beam, reverse=True)[:BEAM]
+    return [beam[0].signs for beam in beams]
+
+
+def _choices(slot: Slot) -> list[SpelledGuess]:
+    """The guesses that are spelled as long as the likeliest. A missed sign is illegible."""
+    if not slot:
+        return [SpelledGuess((ILLEGIBLE,), 1)]
+    return [guess for guess in slot if len(guess.spelling) == len(slot[0].spelling)]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from classifier.data.datasets import token_of
 from classifier.images import Box, digest_of, open_photo
 from classifier.reading import tablet_sides
-from classifier.reading.overlay import DOUBTFUL
+from classifier.reading.overlay import with_doubt
 from classifier.reading.reader import Reader, whole_pixels
 from indexer.core.errors import InputError
 from indexer.store.photographed import is_by_hand
@@ -23,7 +23,7 @@ SURFACES = {"obv": "obverse", "front": "obverse", "rev": "reverse", "back": "rev
 
 
 class WholeSign(NamedTuple):
-    """A sign as it was read: the language model may have preferred it to its box's first."""
+    """A sign as it was read. The language model may have preferred it to its box's first."""
 
     sign: str
     name: str
@@ -70,19 +70,21 @@ class Correcting:
         sides = []
         for number, path in enumerate(map(Path, reading.photos)):
             photo, digest = open_photo(path), digest_of(path)
-            if reading.photo_digests[number : number + 1] not in [(), ("",), (digest,)]:
+            known = reading.photo_digests[number] if number < len(reading.photo_digests) else ""
+            if known and known != digest:
                 raise InputError(f"{path}: the photo has changed since it was read", "Read it again.")
             old = {box.box: box.turn for box in reading.boxes if box.photo == number}
-            own = [self._settled(box, old) for box in boxes if box.photo == number]
+            own = [self._completed(box, old) for box in boxes if box.photo == number]
             for box in own:
                 Box(*box.box).check(photo.size, path.name)
             named = reader.classify(photo, own)
             view = self.views[number] if self.views else tablet_sides.view_of(path)
             side = reader.compose(photo, "", named, reverse=view in tablet_sides.REVERSE)
             sides.append(tablet_sides.as_view(replace(side, photo_digests=(digest,)), path, view))
-        return Correcting(reader, tablet_sides.in_a_row(reading, sides), self.views)
+        return Correcting(reader, tablet_sides.concatenate(reading, sides), self.views)
 
-    def _settled(self, box: SignBox, turns: dict[tuple[int, int, int, int], int]) -> SignBox:
+    def _completed(self, box: SignBox, turns: dict[tuple[int, int, int, int], int]) -> SignBox:
+        """Give a new box its neighbour's turn, and a typed sign its token. `turns` has the old boxes'."""
         box = replace(box, box=whole_pixels(box.box), turn=box.turn % 360)
         if turns and box.box not in turns:
             nearest = min(turns, key=lambda old: abs(old[0] - box.box[0]) + abs(old[1] - box.box[1]))
@@ -93,9 +95,13 @@ class Correcting:
 
     def _token(self, label: str) -> str:
         names, table = self.reader.names, self.reader.table
-        named = {one.casefold(): token for token, name in names.items() for one in (name, *name.split("/"))}
-        token = label if label in names else (named | {"x": ILLEGIBLE}).get(label.casefold())
-        if token := token or (token_of(table, label) if table else None):
+        if label in names:
+            return label
+        tokens = {one.casefold(): token for token, name in names.items() for one in (name, *name.split("/"))}
+        tokens["x"] = ILLEGIBLE
+        if label.casefold() in tokens:
+            return tokens[label.casefold()]
+        if table and (token := token_of(table, label)):
             return token
         hint = "Write a sign's name (AN), a reading (dingir) or its ABZ number; x if it is illegible."
         raise InputError(
@@ -103,7 +109,7 @@ class Correcting:
         )
 
     def atf(self) -> str:
-        """Sign by sign, under the signs' names. `?` marks one that the machine doubts."""
+        """The reading as ATF, sign by sign under the signs' names. `?` marks one that the machine doubts."""
         reading = self.reading
         rows, place = [f"&{reading.id}", "# Read from a photo by machine.", "@tablet"], ("", "")
         for signs, where, label in zip(self.lines(), reading.places, reading.labels, strict=True):
@@ -124,7 +130,7 @@ class Correcting:
         table, name = self.reader.table, one.name.split("/")[0]
         if table and token_of(table, name) != one.sign:
             name = table.name(one.sign)
-        return name + "?" * (one.p < DOUBTFUL)
+        return with_doubt(name, one.p)
 
     def boxes_csv(self) -> str:
         """A dataset, to be saved beside the photos. Only certain boxes get a label, and not the guesses."""

@@ -9,13 +9,15 @@ from scipy.spatial import KDTree
 
 from classifier.runtime import Floats
 
-Line = list[int]
+BoxLine = list[int]
 """Indices of boxes, from left to right."""
 
 REACH = 10
 """The furthest that a line is followed over bare or broken clay."""
-LEVEL, STACKED = 0.42, 0.6
-"""Boxes less far off each other's line may share it; close neighbours further off cannot."""
+LEVEL = 0.42
+"""Boxes that are less far off each other's line may share it."""
+STACKED = 0.6
+"""Close neighbours that are further off cannot."""
 SMOOTH = 0.55
 """Clay with less than this share of its neighbours' roughness bears no sign."""
 SLOPES = np.linspace(-0.45, 0.45, 37)
@@ -23,7 +25,7 @@ COLUMN_LINES, COLUMN_SIGNS = 8, 3
 """A corridor parts two columns if it runs through so many lines that have so many signs on either hand."""
 
 
-def columns_of(boxes: Floats) -> list[list[Line]]:
+def columns_of(boxes: Floats) -> list[list[BoxLine]]:
     """The columns of one side's upright boxes, from left to right, each a list of lines."""
     scaled = boxes / np.median(boxes[:, 3])
     return list(_columns(scaled, _lines(scaled)))
@@ -61,8 +63,8 @@ def _slopes(centres: NDArray[np.floating], pairs: NDArray[np.intp]) -> Floats:
     return np.asarray(SLOPES[(around * (1 - 1.5 * SLOPES**2)).argmax(1)], np.float32)
 
 
-def _lines(boxes: Floats) -> list[Line]:
-    """Join the likeliest neighbours first, but never two pieces of which one stands above the other."""
+def _lines(boxes: Floats) -> list[BoxLine]:
+    """Join the likeliest neighbours first, but never two runs of boxes of which one is above the other."""
     centres = boxes[:, :2] + boxes[:, 2:] / 2
     # Counting heights double keeps out most pairs that could never share a line.
     pairs = KDTree(centres * (1, 2)).query_pairs(REACH, output_type="ndarray")
@@ -75,39 +77,52 @@ def _lines(boxes: Floats) -> list[Line]:
 
     room, off = apart(*pairs.T)
     likely = off < LEVEL
-    lines = [[n] for n in range(len(boxes))]
-    for a, b in pairs[likely][np.argsort((off + 0.12 * room.clip(0))[likely], kind="stable")].tolist():
-        if lines[a] is not lines[b]:
-            room, off = apart(np.array(lines[a])[:, None], np.array(lines[b]))
-            if not ((room < 0.5) & (off > STACKED)).any():
-                joined = lines[a] + lines[b]
-                for n in joined:
-                    lines[n] = joined
-    middle = centres[:, 0].mean()
-    return sorted(
-        (sorted(line, key=lambda n: centres[n, 0]) for first, line in enumerate(lines) if line[0] == first),
-        key=lambda line: np.mean(centres[line, 1] - slopes[line] * (centres[line, 0] - middle)),
-    )
+    line_of = [[n] for n in range(len(boxes))]
+    costs = off + 0.12 * room.clip(0)
+    for a, b in pairs[likely][np.argsort(costs[likely], kind="stable")].tolist():
+        if line_of[a] is line_of[b]:
+            continue
+        room, off = apart(np.array(line_of[a])[:, None], np.array(line_of[b]))
+        if not ((room < 0.5) & (off > STACKED)).any():
+            joined = line_of[a] + line_of[b]
+            for n in joined:
+                line_of[n] = joined
+    distinct = [line for box, line in enumerate(line_of) if line[0] == box]
+    lines = [sorted(line, key=lambda box: centres[box, 0]) for line in distinct]
+    # Sloping lines are ordered by where they cross the side's middle.
+    crossings = centres[:, 1] - slopes * (centres[:, 0] - centres[:, 0].mean())
+    return sorted(lines, key=lambda line: np.mean(crossings[line]))
 
 
-def _columns(boxes: Floats, lines: list[Line]) -> Iterator[list[Line]]:
+def _columns(boxes: Floats, lines: list[BoxLine]) -> Iterator[list[BoxLine]]:
     """Part the lines along an upright corridor that hardly a sign crosses."""
-    x, y = (boxes[:, :2] + boxes[:, 2:] / 2).T
-    members = np.concatenate(lines)
-    starts = np.cumsum([0, *map(len, lines[:-1])])
-    best, left = 0.0, None
-    for lean in np.linspace(-0.3, 0.3, 25):
-        upright = x - lean * y
-        beyond = upright[members, None] - np.arange(upright[members].min(), upright[members].max(), 0.15)
-        before, after = (np.add.reduceat(hand, starts, dtype=int) for hand in (beyond < 0, beyond >= 0))
-        crossed = (abs(beyond) < boxes[members, 2:3] / 2 + 0.05).sum(0)
-        merit = (np.minimum(before, after) >= COLUMN_SIGNS).sum(0) - 3 * crossed
-        if merit.max(initial=0) > max(best, COLUMN_LINES - 1):
-            best, left = merit.max(), set(members[beyond[:, merit.argmax()] < 0].tolist())
+    left = _left_of_corridor(boxes, lines)
     if left is None:
         yield lines
         return
-    for hand in (sorted(left), sorted(set(members.tolist()) - left)):
+    right = set(range(len(boxes))) - left
+    for half in (sorted(left), sorted(right)):
         # Lines of neighbouring columns need not be level, so each column's are found anew.
-        for column in _columns(boxes[hand], _lines(boxes[hand])):
-            yield [[hand[n] for n in line] for line in column]
+        for column in _columns(boxes[half], _lines(boxes[half])):
+            yield [[half[n] for n in line] for line in column]
+
+
+def _left_of_corridor(boxes: Floats, lines: list[BoxLine]) -> set[int] | None:
+    """Try corridors at every place and lean. Returns the boxes left of the best, if that is good enough."""
+    x, y = (boxes[:, :2] + boxes[:, 2:] / 2).T
+    members = np.concatenate(lines)
+    starts = np.cumsum([0, *map(len, lines[:-1])])
+    best, left = COLUMN_LINES - 1, None
+    for lean in np.linspace(-0.3, 0.3, 25):
+        across = (x - lean * y)[members]
+        corridors = np.arange(across.min(), across.max(), 0.15)
+        offsets = across[:, None] - corridors
+        signs_left = np.add.reduceat(offsets < 0, starts, dtype=int)
+        signs_right = np.add.reduceat(offsets >= 0, starts, dtype=int)
+        parted_lines = (np.minimum(signs_left, signs_right) >= COLUMN_SIGNS).sum(0)
+        crossed_signs = (abs(offsets) < boxes[members, 2:3] / 2 + 0.05).sum(0)
+        scores = parted_lines - 3 * crossed_signs
+        if scores.max(initial=0) > best:
+            best = scores.max()
+            left = set(members[offsets[:, scores.argmax()] < 0].tolist())
+    return left

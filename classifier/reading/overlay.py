@@ -1,7 +1,6 @@
 """A photo with its reading drawn on it."""
 
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from itertools import groupby
 from pathlib import Path
 from statistics import mode
@@ -21,6 +20,13 @@ SIGN_HEIGHT = 80
 MAX_SIDE = 7000
 DOUBTFUL = 0.5
 MAKER = "gabari read --overlay"
+FONT = Path(__file__).parents[1] / "fonts" / "DejaVuSans-Bold.ttf"
+"""Pillow's own font lacks Š and the subscripts."""
+
+
+def with_doubt(name: str, p: float) -> str:
+    """A sign's name, with `?` if it is more likely wrong than right."""
+    return f"{name}?" if p < DOUBTFUL else name
 
 
 def overlay_paths(target: Path, photos: Sequence[Path]) -> dict[Path, Path]:
@@ -64,9 +70,7 @@ def overlay(photo: Image.Image, reading: Fragment, names: Mapping[str, str]) -> 
     height = float(np.median(upright[:, 3]))
     zoom = min(SIGN_HEIGHT / height, MAX_SIDE / max(view.picture.size))
     picture = view.picture.resize((round(view.picture.width * zoom), round(view.picture.height * zoom)))
-    # Pillow's own font lacks Š and the subscripts.
-    dejavu = files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans-Bold.ttf"
-    font = ImageFont.truetype(str(dejavu), max(10, height * zoom / 5.5))
+    font = ImageFont.truetype(FONT, max(10, height * zoom / 5.5))
     draw = ImageDraw.Draw(picture, "RGBA")
     texts = []
     for line, boxes in groupby(
@@ -80,7 +84,7 @@ def overlay(photo: Image.Image, reading: Fragment, names: Mapping[str, str]) -> 
                 texts.append(((max(x - 4, 2 * font.size), y + h / 2), reading.labels[line], colour, "rm"))
             middles.append((x + w / 2, y + h / 2))
             best = box.signs[0]
-            texts.append(((x + w / 2, y + 3), names[best.sign] + "?" * (best.p < DOUBTFUL), colour, "ma"))
+            texts.append(((x + w / 2, y + 3), with_doubt(names[best.sign], best.p), colour, "ma"))
         draw.line(middles, f"{colour}70", 3)
     for place, text, colour, anchor in texts:
         draw.text(place, text, colour, font, anchor, stroke_width=2, stroke_fill="black")

@@ -8,32 +8,35 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
+from classifier.boxes import centres
 from classifier.ground import Islands, islands
-from classifier.reading.layout import Line, columns_of
+from classifier.reading.layout import BoxLine, columns_of
 from classifier.runtime import Floats
-from classifier.upright import Upright, centres
+from classifier.upright import Upright
 
-GAPS = 4, 2
-"""Where no ground parts two sides, so many sign heights without a sign do: across, and down."""
+GAP_ACROSS, GAP_DOWN = 4, 2
+"""Where no ground parts two sides, so many sign heights without a sign do."""
 FACE = 0.55
 """An island with such a share of the largest one's area is a face, and no edge."""
 NARROW = 0.75
 """An island beside a face, and narrower than this share of it, is a flank."""
 BESIDE = 0.6
 """A line goes on in a flank's line that begins at most so many sign heights above or below its end."""
+FURTHEST = 6
+"""That line begins less than so many sign heights further right."""
 
 Indices = NDArray[np.intp]
 
 
 class Side(NamedTuple):
     turn: int
-    columns: list[list[Line]]
+    columns: list[list[BoxLine]]
     """In reading order."""
-    ends: dict[int, Line]
+    ends: dict[int, BoxLine]
     """By a line's last box: its end as the right flank shows it, perhaps with some of its signs again."""
 
 
-class Piece(NamedTuple):
+class Surface(NamedTuple):
     """An island, or a patch of writing, as it lies once the photo is upright."""
 
     members: Indices
@@ -41,6 +44,14 @@ class Piece(NamedTuple):
     bounds: Floats
     """Left, top, right and bottom."""
     area: int
+
+    @property
+    def middle(self) -> Floats:
+        return (self.bounds[:2] + self.bounds[2:]) / 2
+
+    @property
+    def width(self) -> np.float32:
+        return np.float32(self.bounds[2] - self.bounds[0])
 
 
 def arrange(
@@ -57,80 +68,101 @@ def arrange(
     upright = whole.boxes(boxes)
     height = float(np.median(upright[:, 3]))
     found = islands(photo, centres(boxes), height)
-    pieces = (
-        _islands(found, whole, boxes) if found else list(_patches(upright, np.arange(len(boxes)), height))
+    surfaces = (
+        _surfaces_by_ground(found, whole, boxes)
+        if found
+        else list(_surfaces_by_gaps(upright, np.arange(len(boxes)), height))
     )
-    main = max(pieces, key=lambda piece: len(piece.members))
-    faces = [piece for piece in pieces if piece.area > FACE * main.area]
-
-    def place(piece: Piece) -> tuple[bool, int, float]:
-        x, y = (piece.bounds[:2] + piece.bounds[2:]) / 2
-        strip = int(np.digitize(x, main.bounds[::2]))
-        flank = strip != 1 and np.ptp(piece.bounds[::2]) < NARROW * np.ptp(main.bounds[::2])
-        return bool(flank), 1 if flank else strip, y
-
-    faces = sorted((face for face in faces if not place(face)[0]), key=place)
-    sides: list[tuple[Piece, Side]] = []
-    for piece in sorted(pieces, key=place):
-        for turn in np.unique(turns[piece.members]).tolist():
-            own = piece.members[turns[piece.members] == turn]
-            if found and place(piece)[0] and turn == whole.turn and piece.bounds[0] > main.bounds[0]:
-                beside = [side for face, side in sides if side.turn == turn and not place(face)[0]]
-                own = _hand_over(own, beside, upright, height)
-            if len(own):
-                columns = [
-                    [own[line].tolist() for line in one]
-                    for one in columns_of(Upright(photo, turn).boxes(boxes[own]))
-                ]
-                backwards = reverse or (len(faces) == 2 and piece is faces[1])
-                sides.append((piece, Side(turn, columns[::-1] if backwards else columns, {})))
-    return [side for _, side in sides]
+    main = max(surfaces, key=lambda surface: len(surface.members))
+    surfaces.sort(key=lambda surface: _reading_order(surface, main))
+    faces = [one for one in surfaces if one.area > FACE * main.area and not _is_flank(one, main)]
+    sides: list[Side] = []
+    off_the_flanks: list[Side] = []
+    for surface in surfaces:
+        flank = _is_flank(surface, main)
+        right_flank = found is not None and flank and surface.bounds[0] > main.bounds[0]
+        is_reverse = reverse or (len(faces) == 2 and surface is faces[1])
+        for turn in np.unique(turns[surface.members]).tolist():
+            members = surface.members[turns[surface.members] == turn]
+            if right_flank and turn == whole.turn:
+                beside = [side for side in off_the_flanks if side.turn == turn]
+                members = _attach_flank(members, beside, upright, height)
+            if not len(members):
+                continue
+            columns = _columns(members, Upright(photo, turn).boxes(boxes[members]))
+            sides.append(Side(turn, columns[::-1] if is_reverse else columns, {}))
+            if not flank:
+                off_the_flanks.append(sides[-1])
+    return sides
 
 
-def _islands(found: Islands, whole: Upright, boxes: Floats) -> list[Piece]:
-    """Those without writing too: a blank obverse still tells which side is the reverse."""
-    numbers, points, areas = (
-        found.nearest(centres(boxes)),
-        whole.points(found.points),
-        np.bincount(found.numbers),
-    )
-    pieces = []
+def _columns(members: Indices, upright: Floats) -> list[list[BoxLine]]:
+    """Set these boxes in columns and lines, in which they keep their indices among all boxes."""
+    return [[members[line].tolist() for line in column] for column in columns_of(upright)]
+
+
+def _strip(surface: Surface, main: Surface) -> int:
+    """Whether its middle lies left of the main surface (-1), above or below it (0), or right of it (1)."""
+    x = surface.middle[0]
+    left, _, right, _ = main.bounds
+    if x < left:
+        return -1
+    return 1 if x >= right else 0
+
+
+def _is_flank(surface: Surface, main: Surface) -> bool:
+    return _strip(surface, main) != 0 and bool(surface.width < NARROW * main.width)
+
+
+def _reading_order(surface: Surface, main: Surface) -> tuple[bool, int, float]:
+    """Faces and edges come strip by strip, each from the top down, and the flanks last."""
+    if _is_flank(surface, main):
+        return True, 0, surface.middle[1]
+    return False, _strip(surface, main), surface.middle[1]
+
+
+def _surfaces_by_ground(found: Islands, whole: Upright, boxes: Floats) -> list[Surface]:
+    """A surface for each island, even without writing: a blank obverse tells which is the reverse."""
+    numbers = found.nearest(centres(boxes))
+    points = whole.points(found.points)
+    areas = np.bincount(found.numbers)
+    surfaces = []
     for number in np.union1d(numbers, np.flatnonzero(areas > areas.max() / 20)):
         own = points[found.numbers == number]
-        pieces.append(Piece(np.flatnonzero(numbers == number), np.r_[own.min(0), own.max(0)], len(own)))
-    return pieces
+        surfaces.append(Surface(np.flatnonzero(numbers == number), np.r_[own.min(0), own.max(0)], len(own)))
+    return surfaces
 
 
-def _patches(boxes: Floats, members: Indices, height: float) -> Iterator[Piece]:
+def _surfaces_by_gaps(boxes: Floats, members: Indices, height: float) -> Iterator[Surface]:
     """Part the boxes along wide gaps right through them. A break can do so too, so none is a face."""
     starts, ends = boxes[members, :2], boxes[members, :2] + boxes[members, 2:]
-    for axis in (1, 0):
+    for axis, least_gap in ((1, GAP_DOWN), (0, GAP_ACROSS)):
         order = starts[:, axis].argsort()
         gaps = starts[order[1:], axis] - np.maximum.accumulate(ends[order[:-1], axis])
-        if len(cuts := np.flatnonzero(gaps > GAPS[axis] * height)):
+        if len(cuts := np.flatnonzero(gaps > least_gap * height)):
             for part in np.split(members[order], cuts + 1):
-                yield from _patches(boxes, part, height)
+                yield from _surfaces_by_gaps(boxes, part, height)
             return
-    yield Piece(members, np.r_[starts.min(0), ends.max(0)], 0)
+    yield Surface(members, np.r_[starts.min(0), ends.max(0)], 0)
 
 
-def _hand_over(flank: Indices, sides: list[Side], boxes: Floats, height: float) -> Indices:
+def _attach_flank(flank: Indices, sides: list[Side], boxes: Floats, height: float) -> Indices:
     """Give a right flank's lines to the lines that end beside them. Returns the boxes that are left."""
-    own = [flank[line].tolist() for column in columns_of(boxes[flank]) for line in column]
+    lines = [line for column in _columns(flank, boxes[flank]) for line in column]
     x, y = centres(boxes).T
-    lasts = [
-        (side, line[-1])
-        for side in sides
-        for line in max(side.columns, key=lambda column: x[column[0][-1]])
-        if line[-1] not in side.ends
-    ]
-    ends = np.array([last for _, last in lasts], np.intp)[:, None]
-    starts = np.array([line[0] for line in own])
-    off = abs(y[ends] - y[starts]) / height
-    room = (boxes[starts, 0] - boxes[ends, 0] - boxes[ends, 2]) / height
-    merit = (BESIDE - off).clip(0) * (room < 6)
-    for last, line in zip(*linear_sum_assignment(merit, maximize=True), strict=True):
-        if merit[last, line]:
-            lasts[last][0].ends[lasts[last][1]] = own[line]
-            flank = np.setdiff1d(flank, own[line])
+    open_ends: list[tuple[Side, int]] = []
+    for side in sides:
+        rightmost = max(side.columns, key=lambda column: x[column[0][-1]])
+        open_ends += [(side, line[-1]) for line in rightmost if line[-1] not in side.ends]
+    # A row for each line's last box, and a column for each of the flank's first boxes.
+    lasts = np.array([last for _, last in open_ends], np.intp)[:, None]
+    firsts = np.array([line[0] for line in lines])
+    rise = abs(y[lasts] - y[firsts]) / height
+    room = (boxes[firsts, 0] - boxes[lasts, 0] - boxes[lasts, 2]) / height
+    fit = np.where(room < FURTHEST, (BESIDE - rise).clip(0), 0)
+    for row, column in zip(*linear_sum_assignment(fit, maximize=True), strict=True):
+        if fit[row, column]:
+            side, last = open_ends[row]
+            side.ends[last] = lines[column]
+            flank = np.setdiff1d(flank, lines[column])
     return flank

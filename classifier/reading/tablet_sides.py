@@ -45,10 +45,10 @@ def join(fragments: Iterable[Fragment]) -> Fragment:
     """Readings of one tablet in the order of its sides. A later photo of a view replaces an earlier."""
     by_view = {view_of(Path(view.photos[0])): view for fragment in fragments for view in _views(fragment)}
     order = sorted(by_view, key=rank)
-    return in_a_row(by_view[order[0]], [by_view[view] for view in order])
+    return concatenate(by_view[order[0]], [by_view[view] for view in order])
 
 
-def in_a_row(tablet: Fragment, views: Sequence[Fragment]) -> Fragment:
+def concatenate(tablet: Fragment, views: Sequence[Fragment]) -> Fragment:
     """The tablet with these readings, each of one photo, in place of its own."""
     firsts = accumulate((len(view.places) for view in views), initial=0)
     return replace(

@@ -15,9 +15,9 @@ from classifier.report.evaluation import Predictions
 from indexer.core.errors import InputError
 from indexer.text.usual_names import usual_name
 
-Row = dict[str, Any]
+TableRow = dict[str, Any]
 Models = Mapping[str, Sequence[Predictions]]
-Groups = Mapping[str, NDArray[np.bool_]]
+Subsets = Mapping[str, NDArray[np.bool_]]
 
 FREQUENCIES = {"0": 0, "1–4": 1, "5–9": 5, "10–19": 10, "20–49": 20, "50–99": 50, "100–199": 100, "200+": 200}
 ROWS, COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
@@ -26,7 +26,7 @@ COMMON = 20
 JUDGED = 5
 
 
-def table(models: Models, by: str = "") -> list[Row]:
+def table(models: Models, by: str = "") -> list[TableRow]:
     """`by` is class, frequency, position, confidence, confusion, a column, or nothing for the summary."""
     by = by.strip().lower()
     rows = []
@@ -36,23 +36,21 @@ def table(models: Models, by: str = "") -> list[Row]:
     return rows
 
 
-def _accuracies(runs: Sequence[Predictions], by: str) -> list[Row]:
+def _accuracies(runs: Sequence[Predictions], by: str) -> list[TableRow]:
     measured = defaultdict(list)
     for run in runs:
-        for group, members in _groups(run, by).items():
+        for group, members in _subsets(run, by).items():
             if members.any():
-                ranks, sureness = run.ranks[members], run.probabilities[members].max(1)
-                measured[group].append(
-                    (len(ranks), (ranks <= 1).mean(), (ranks <= 5).mean(), sureness.mean())
-                )
+                ranks, first_p = run.ranks[members], run.probabilities[members].max(1)
+                measured[group].append((len(ranks), (ranks <= 1).mean(), (ranks <= 5).mean(), first_p.mean()))
     rows = []
     for group, values in measured.items():
-        counts, top1, top5, sureness = np.array(values).T
-        row: Row = {by or "classes": group, "signs": round(counts.mean())}
+        counts, top1, top5, first_p = np.array(values).T
+        row: TableRow = {by or "classes": group, "signs": round(counts.mean())}
         for name, shares in (("top1", top1), ("top5", top5)):
             row[name] = _percent(shares.mean())
             row[f"{name}_sd"] = _percent(shares.std(ddof=1)) if len(shares) > 1 else None
-        rows.append(row | {"mean_p": _percent(sureness.mean())})
+        rows.append(row | {"mean_p": _percent(first_p.mean())})
     return rows
 
 
@@ -60,7 +58,7 @@ def _percent(share: float) -> float:
     return round(100 * float(share), 1)
 
 
-def _groups(run: Predictions, by: str) -> Groups:
+def _subsets(run: Predictions, by: str) -> Subsets:
     if not by:
         common = run.frequencies >= COMMON
         return {
@@ -89,13 +87,13 @@ def _groups(run: Predictions, by: str) -> Groups:
     return {value: each == value for value in order}
 
 
-def _titles(run: Predictions) -> list[str]:
+def _class_titles(run: Predictions) -> list[str]:
     return [s.token if s.usual_name == s.token else f"{s.usual_name} ({s.token})" for s in run.settings.signs]
 
 
 def titles(run: Predictions) -> list[str]:
     """Each instance's right sign, as a reader wants to see it."""
-    known = _titles(run)
+    known = _class_titles(run)
     others = {one.sign: usual_name(one.sign, run.table) for one in run.instances}
     others = {token: name if name == token else f"{name} ({token})" for token, name in others.items()}
     return [
@@ -103,11 +101,11 @@ def titles(run: Predictions) -> list[str]:
     ]
 
 
-def _confusions(runs: Sequence[Predictions], count: int | None = 20) -> list[Row]:
+def _confusions(runs: Sequence[Predictions], count: int | None = 20) -> list[TableRow]:
     totals: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     for run in runs:
-        known, right = _titles(run), titles(run)
+        known, right = _class_titles(run), titles(run)
         totals.update(right)
         answers = [known[index] for index in run.probabilities.argmax(1)]
         pairs.update(sorted(pair for pair in zip(right, answers, strict=True) if pair[0] != pair[1]))
@@ -117,7 +115,7 @@ def _confusions(runs: Sequence[Predictions], count: int | None = 20) -> list[Row
     ]
 
 
-def worst_classes(models: Models, count: int = 15) -> list[Row]:
+def worst_classes(models: Models, count: int = 15) -> list[TableRow]:
     """Of the first model's classes with enough signs to judge by, those with the lowest top-1."""
     name, runs = next(iter(models.items()))
     mistaken = {row["sign"]: row["taken_for"] for row in reversed(_confusions(runs, None))}

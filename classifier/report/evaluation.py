@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from classifier.data.datasets import read_dataset
 from classifier.data.instances import Instance, select
-from classifier.signs.crops import by_image, opened
-from classifier.signs.model import HELD_OUT, NAME, Classifier, Settings
+from classifier.signs.crops import by_image, open_instances
+from classifier.signs.model import HELD_OUT, NAME, Classifier, ClassifierSettings
 from indexer.core.errors import InputError, Problem
 from indexer.core.progress import Progress, silent
 from indexer.text.sign_table import SignTable
@@ -30,7 +30,7 @@ REASONS = (
 
 @dataclass(frozen=True)
 class Predictions:
-    settings: Settings
+    settings: ClassifierSettings
     instances: list[Instance]
     probabilities: NDArray[np.float32]
     features: NDArray[np.float32]
@@ -66,7 +66,7 @@ def predict(
     kept: list[Instance] = []
     problems: list[Problem] = []
     parts = []
-    for group in opened(labelled, settings.recipe.frame.mode, problems):
+    for group in open_instances(labelled, settings.recipe.frame.mode, problems):
         scores = classifier.scores([(image, box) for _, image, box in group])
         parts.append((settings.probabilities(scores), scores.features))
         kept += [shown.instance for shown in group]
@@ -105,18 +105,19 @@ def evaluate(
             classifier = Classifier.load(folder, device)
             given = _held_out(folder, found.problems) if instances is None else instances
             selected = select(given, where)
-            marked = [one for one in selected if one.split == "test" or instances is None] or selected
-            learnt = set(() if instances is None else classifier.settings.tablets)
-            fresh = [one for one in marked if one.tablet not in learnt]
-            if len(fresh) < len(marked):
-                message = (
-                    f"{len(marked) - len(fresh)} signs are left out, as it has learnt from their tablets"
-                )
+            if instances is None:
+                marked = unseen = selected
+            else:
+                marked = [one for one in selected if one.split == "test"] or selected
+                learnt = set(classifier.settings.tablets)
+                unseen = [one for one in marked if one.tablet not in learnt]
+            if seen := len(marked) - len(unseen):
+                message = f"{seen} signs are left out, as it has learnt from their tablets"
                 found.problems.append(Problem("note", name, None, message))
-            run = predict(classifier, fresh, progress)
-            stages = given, selected, marked, fresh, [one for one in fresh if one.sign], run.instances
-            lost = {why: len(a) - len(b) for why, (a, b) in zip(REASONS, pairwise(stages), strict=True)}
-            run = replace(run, table=table, left_out={why: count for why, count in lost.items() if count})
+            run = predict(classifier, unseen, progress)
+            labelled = [one for one in unseen if one.sign]
+            stages = given, selected, marked, unseen, labelled, run.instances
+            run = replace(run, table=table, left_out=_left_out(stages))
             if not run.instances:
                 hint = (
                     "Give labelled signs from other tablets, or no dataset to use the model's held-out ones."
@@ -125,6 +126,12 @@ def evaluate(
             found.models.setdefault(name, []).append(run)
             found.problems.extend(run.problems)
     return found._replace(problems=list(dict.fromkeys(found.problems)))
+
+
+def _left_out(stages: Sequence[Sequence[Instance]]) -> dict[str, int]:
+    """For each of REASONS that applies, how many signs were lost from one stage to the next."""
+    lost = (len(before) - len(after) for before, after in pairwise(stages))
+    return {reason: count for reason, count in zip(REASONS, lost, strict=True) if count}
 
 
 def _held_out(folder: Path | None, problems: list[Problem]) -> list[Instance]:

@@ -63,7 +63,7 @@ class Frame:
         return np.asarray(patch).reshape(height, width, channels).transpose(2, 0, 1)
 
 
-class Shown(NamedTuple):
+class OpenedInstance(NamedTuple):
     """An instance with its image opened and set upright, and its box on that."""
 
     instance: Instance
@@ -76,9 +76,9 @@ def _clipped(box: Box, size: tuple[int, int]) -> Box:
     return Box(x, y, min(box.x + box.w, size[0]) - x, min(box.y + box.h, size[1]) - y)
 
 
-def opened(
+def open_instances(
     instances: Sequence[Instance], mode: Literal["L", "RGB"], problems: list[Problem]
-) -> Iterator[list[Shown]]:
+) -> Iterator[list[OpenedInstance]]:
     """The instances in order, a photo or some crops at a time. Faults join `problems`."""
 
     def attempt(path: Path) -> Image.Image | InputError:
@@ -87,9 +87,11 @@ def opened(
         except InputError as error:
             return error
 
-    for _, numbered in groupby(
-        enumerate(instances), lambda at: at[1].image if at[1].box else at[0] // CROPS_AT_ONCE
-    ):
+    def batch_of(numbered: tuple[int, Instance]) -> Path | int:
+        number, instance = numbered
+        return instance.image if instance.box else number // CROPS_AT_ONCE
+
+    for _, numbered in groupby(enumerate(instances), batch_of):
         group = [one for _, one in numbered]
         images = {path: attempt(path) for path in {one.image for one in group}}
         views: dict[tuple[Path, int], Upright] = {}
@@ -106,13 +108,13 @@ def opened(
                 continue
             view = views.setdefault((one.image, one.turn), Upright(image, one.turn))
             upright = Box(*view.boxes(np.array([box], np.float32))[0].tolist()) if one.turn else box
-            sound.append(Shown(one, view.picture, upright))
+            sound.append(OpenedInstance(one, view.picture, upright))
         if sound:
             yield sound
 
 
 def by_image(instances: Sequence[Instance]) -> list[Instance]:
-    """With each image's instances together, so that it is opened once."""
+    """Sort each image's instances together, so that it is opened once."""
     firsts: dict[Path, int] = {}
     return sorted(instances, key=lambda one: firsts.setdefault(one.image, len(firsts)))
 
@@ -124,7 +126,7 @@ def cut_all(
     pixels = np.empty((len(instances), *frame.shape(slack)), np.uint8)
     kept: list[Instance] = []
     problems: list[Problem] = []
-    for group in opened(by_image(instances), frame.mode, problems):
+    for group in open_instances(by_image(instances), frame.mode, problems):
         pixels[len(kept) : len(kept) + len(group)] = [frame.cut(image, box, slack) for _, image, box in group]
         kept += [shown.instance for shown in group]
         progress("Cutting signs out", len(kept), len(instances))

@@ -1,6 +1,7 @@
 """EfficientNetV2-B0 (Tan and Le 2021), the shipped network.
 
-It is spelled out here because importing a model library takes longer than classifying a photo.
+It is spelled out here because importing timm more than doubles the time that torch takes to load, which
+every command with a fine-tuned model would wait for.
 The layers are named as in timm, whose ImageNet weights start the training.
 """
 

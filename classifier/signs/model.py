@@ -1,4 +1,4 @@
-"""A trained classifier: boxes in, calibrated probabilities out."""
+"""A trained classifier: boxes in, calibrate probabilities out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,20 +12,22 @@ import numpy as np
 from PIL import Image
 
 from classifier.images import Box
-from classifier.runtime import Floats, Run, by_torch, dot, in_parallel
+from classifier.runtime import Floats, Inference, dot, in_parallel, torch_inference
 from classifier.signs.recipes import Recipe
-from classifier.storage import Stored
+from classifier.storage import ModelFiles
 from indexer.text.usual_names import SHARED_NUMBERS, usual
 
 if TYPE_CHECKING:
-    from classifier.signs.networks import Network
+    from classifier.signs.networks import SignNetwork
 
 NAME = "classifier"
 HELD_OUT = "held-out.csv"
 BATCH = 16
 """Small enough for the activations to stay in a CPU's cache."""
-CLOSE, LIKELY = 0.65, 0.15
-"""An 8-bit graph may mistake the order of two signs with odds so near 1. It matters if they are likely."""
+CLOSE = 0.65
+"""An 8-bit graph may mistake the order of two signs whose probabilities have a ratio above this."""
+LIKELY = 0.15
+"""That matters only if the first is so likely."""
 
 _LOADING = Lock()
 
@@ -34,7 +36,7 @@ class Sign(msgspec.Struct, frozen=True, array_like=True):
     token: str
     name: str
     instances: int
-    """How many the model was trained or calibrated on."""
+    """How many the model was trained or calibrate on."""
     spelling: tuple[str, ...] = ()
     """Its tokens in the corpus, which splits compound signs. Empty if no sign table was at hand."""
 
@@ -50,7 +52,7 @@ class Scores(NamedTuple):
     signs: Floats
 
 
-class Settings(msgspec.Struct, frozen=True):
+class ClassifierSettings(msgspec.Struct, frozen=True):
     recipe: Recipe
     signs: tuple[Sign, ...]
     tablets: tuple[str, ...]
@@ -69,7 +71,7 @@ class Settings(msgspec.Struct, frozen=True):
         return np.asarray((1 + np.tanh(logits / 2)) / 2, np.float32)
 
     def probabilities(self, scores: Scores) -> Floats:
-        """What a row lacks to 1 is the chance of no sign."""
+        """Each box's probability of each sign. What a row lacks to 1 is the chance of no sign."""
         return softmax(scores.signs / self.temperature) * (1 - self.no_sign_chances(scores))[:, None]
 
 
@@ -80,26 +82,30 @@ def softmax(logits: Floats) -> Floats:
 
 @dataclass
 class Classifier:
-    settings: Settings
-    run: Run
+    settings: ClassifierSettings
+    run: Inference
     folder: Path | None = None
-    exact: Callable[[], Run] | None = None
+    exact: Callable[[], Inference] | None = None
     """If `run` is an 8-bit graph: this loads the network that settles its close calls."""
 
     @classmethod
     def load(cls, folder: Path | None = None, device: str = "cpu") -> "Classifier":
         """The model in `folder`, or the one that comes with gabari. One without a graph needs torch."""
-        stored = Stored(folder, NAME)
-        settings = stored.settings(Settings)
+        stored = ModelFiles(folder, NAME)
+        settings = stored.settings(ClassifierSettings)
         if graph := stored.graph():
             return cls(settings, graph, folder, cache(stored.exact_graph))
-        from classifier.signs.networks import Scorer, choose_device
+        from classifier.signs.networks import SignInference, choose_device
 
-        return cls(settings, by_torch(Scorer(_network(stored, settings)), choose_device(device)), folder)
+        return cls(
+            settings,
+            torch_inference(SignInference(_network(stored, settings)), choose_device(device)),
+            folder,
+        )
 
-    def network(self) -> "Network":
+    def network(self) -> "SignNetwork":
         """The stored weights, to go on training from."""
-        return _network(Stored(self.folder, NAME), self.settings)
+        return _network(ModelFiles(self.folder, NAME), self.settings)
 
     @cached_property
     def signs(self) -> list[str]:
@@ -115,10 +121,11 @@ class Classifier:
         return self.settings.probabilities(self.scores([(image, Box(*box)) for box in boxes]))
 
     def scores(self, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
-        """For one or more signs, each a box on an image."""
+        """Run the network on one or more signs, each a box on an image."""
         scores = self._scores(self.run, signs)
         second, first = np.sort(softmax(scores.signs))[:, -2:].T
-        if self.exact and len(close := np.flatnonzero((second > CLOSE * first) & (first > LIKELY))):
+        close = np.flatnonzero((second > CLOSE * first) & (first > LIKELY))
+        if self.exact and len(close):
             with _LOADING:
                 exact = self.exact()
             scores.features[close], scores.signs[close] = self._scores(
@@ -126,7 +133,7 @@ class Classifier:
             )
         return scores
 
-    def _scores(self, run: Run, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
+    def _scores(self, run: Inference, signs: Sequence[tuple[Image.Image, Box]]) -> Scores:
         def batch(start: int) -> Sequence[Floats]:
             return run(
                 np.stack([self.settings.recipe.frame.cut(*sign) for sign in signs[start : start + BATCH]])
@@ -136,7 +143,7 @@ class Classifier:
         return Scores(*map(np.concatenate, zip(*batches, strict=True)))
 
 
-def _network(stored: Stored, settings: Settings) -> "Network":
-    from classifier.signs.networks import Network
+def _network(stored: ModelFiles, settings: ClassifierSettings) -> "SignNetwork":
+    from classifier.signs.networks import SignNetwork
 
-    return stored.into(Network(settings.recipe, len(settings.signs)))
+    return stored.into(SignNetwork(settings.recipe, len(settings.signs)))

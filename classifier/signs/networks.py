@@ -11,7 +11,7 @@ from classifier.signs.recipes import ARCHITECTURES, Recipe
 from indexer.core.errors import GabariError, InputError
 
 
-class Network(nn.Module):
+class SignNetwork(nn.Module):
     """A body that turns a crop into features, and a head that scores the signs."""
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
@@ -44,10 +44,10 @@ class Network(nn.Module):
                 ours.copy_(weights[name] if weights[name].shape == ours.shape else weights[name].sum(1, True))
 
 
-class Scorer(nn.Module):
+class SignInference(nn.Module):
     """A finished copy of a network: crops' bytes in, their features and the signs' scores out."""
 
-    def __init__(self, network: Network, *, fused: bool = True) -> None:
+    def __init__(self, network: SignNetwork, *, fused: bool = True) -> None:
         super().__init__()
         self.network = copy.deepcopy(network).eval()
         for module in list(self.network.modules()):

@@ -15,7 +15,7 @@ Free = Mapping[int, object]
 """The input's axes whose sizes vary."""
 
 
-def quantised(network: torch.nn.Module, samples: Iterable[Bytes], free: Free) -> bytes:
+def quantise(network: torch.nn.Module, samples: Iterable[Bytes], free: Free) -> bytes:
     """In 8 bits. `samples` set the range of each layer's values."""
     from onnxruntime.quantization import QuantType, quantize_static
 

@@ -9,14 +9,13 @@ from torch import Tensor
 from torch.nn import functional as F
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from classifier.signs.networks import Network, standardised
+from classifier.signs.networks import SignNetwork, standardised
 from classifier.signs.recipes import Recipe
 from classifier.training import augmentation
-from classifier.training.checkpoints import Checkpoint
-from classifier.training.descent import Schedule, descend, half_precision
+from classifier.training.descent import Checkpoint, Schedule, half_precision, run_epochs
 from indexer.core.progress import Progress
 
-TEACHERS_SAY = 0.75
+TEACHER_WEIGHT = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +28,16 @@ class TrainingSet:
 
 
 def fit(
-    network: Network,
-    lessons: TrainingSet,
+    network: SignNetwork,
+    examples: TrainingSet,
     recipe: Recipe,
-    teacher: Network | None,
+    teacher: SignNetwork | None,
     device: torch.device,
     checkpoint: Checkpoint,
     progress: Progress,
-) -> Network:
+) -> SignNetwork:
     """The network's averaged weights, once it has been trained from the checkpoint on."""
-    crops, classes = lessons.crops.to(device), lessons.classes.to(device)
+    crops, classes = examples.crops.to(device), examples.classes.to(device)
     for one in filter(None, (network, teacher)):
         one.to(device, memory_format=torch.channels_last).train(one is network)  # type: ignore[call-overload]
     average = copy.deepcopy(network)
@@ -52,23 +51,23 @@ def fit(
     schedule = Schedule(
         recipe.epochs, len(crops) // size, recipe.rate, recipe.final_rate, recipe.warm_up, recipe.seed
     )
-    follow = get_ema_multi_avg_fn(max(0, 1 - 20 / schedule.steps) if recipe.averaged else 0)
-    pair = [[t for t in one.state_dict().values() if t.is_floating_point()] for one in (average, network)]
+    update_average = get_ema_multi_avg_fn(max(0, 1 - 20 / schedule.steps) if recipe.averaged else 0)
+    weights = [[t for t in one.state_dict().values() if t.is_floating_point()] for one in (average, network)]
 
     def losses() -> Iterator[Tensor]:
-        uneven = bool(lessons.weights.min() < lessons.weights.max())
-        order = torch.multinomial(lessons.weights, schedule.batches * size, replacement=uneven).to(device)
+        uneven = bool(examples.weights.min() < examples.weights.max())
+        order = torch.multinomial(examples.weights, schedule.batches * size, replacement=uneven).to(device)
         for batch in order.split(size):
             yield _loss(network, teacher, crops[batch], classes[batch], recipe)
-            follow(*pair, 0)
+            update_average(*weights, 0)
 
     both = torch.nn.ModuleDict({"network": network, "average": average})
-    descend(both, optimiser, losses, schedule, checkpoint, progress)
+    run_epochs(both, optimiser, losses, schedule, checkpoint, progress)
     return average.eval()
 
 
 def _loss(
-    network: Network, teacher: Network | None, crops: Tensor, classes: Tensor, recipe: Recipe
+    network: SignNetwork, teacher: SignNetwork | None, crops: Tensor, classes: Tensor, recipe: Recipe
 ) -> Tensor:
     if recipe.slack > 1:
         height, width = (round(side / recipe.slack) for side in crops.shape[2:])
@@ -87,7 +86,7 @@ def _loss(
         if teacher:
             with torch.no_grad():
                 opinion = teacher(standardised(x)).float().softmax(1)
-            target *= 1 - TEACHERS_SAY
+            target *= 1 - TEACHER_WEIGHT
             target += opinion * (1 - target.sum(1, keepdim=True))
             x = F.interpolate(x, recipe.frame.shape()[1:], mode="bilinear", antialias=True)
         scores = network(standardised(x))

@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from torch import nn
 
-from classifier.detector.canvases import SIGN_HEIGHT, Sheet
-from classifier.detector.cells import STRIDE, votes_on
+from classifier.detector.canvases import SIGN_HEIGHT, TrainingImage
+from classifier.detector.cells import STRIDE, predict_cells
 from classifier.detector.detect import Detector
 from classifier.detector.orientation import STEP, TURNS
 from classifier.runtime import Bytes, Floats, in_parallel
@@ -21,20 +21,20 @@ WINDOWS, SIDE, CELLS = 6000, 176, 24
 HIDDEN, EPOCHS, BATCH = 256, 8, 512
 
 
-def fit_orientation(detector: Detector, sheets: Sequence[Sheet], windows: int = WINDOWS) -> Arrays:
-    """From sheets with upright writing, of which windows are turned at random."""
-    boxed = [(sheet, _mask(sheet)) for sheet in sheets if len(sheet.boxes)]
+def fit_orientation(detector: Detector, images: Sequence[TrainingImage], windows: int = WINDOWS) -> Arrays:
+    """From images with upright writing, of which windows are turned at random."""
+    boxed = [(image, _mask(image)) for image in images if len(image.boxes)]
 
-    def lesson(seed: int) -> tuple[Floats, list[float]]:
+    def example(seed: int) -> tuple[Floats, list[float]]:
         rng = random.Random(seed)
         turn = rng.uniform(0, 360)
         grey, written = _window(*rng.choice(boxed), turn, detector.sign_height, rng)
-        cells = list(votes_on(detector.run, grey).trunk[written > 127])
+        cells = list(predict_cells(detector.run, grey).trunk[written > 127])
         chosen = np.array(rng.sample(cells, min(CELLS, len(cells))), np.float32)
         return chosen, [turn] * len(chosen)
 
-    lessons = [one for one in in_parallel(lesson, range(windows)) if one[1]]
-    features, turns = (torch.tensor(np.concatenate(part)).float() for part in zip(*lessons, strict=True))
+    examples = [one for one in in_parallel(example, range(windows)) if one[1]]
+    features, turns = (torch.tensor(np.concatenate(part)).float() for part in zip(*examples, strict=True))
     off = (turns[:, None] - torch.tensor(TURNS) + 180) % 360 - 180
     targets = (-((off / (0.7 * STEP)) ** 2) / 2).softmax(1).lerp(torch.tensor(1 / len(TURNS)), 0.05)
     deviation, mean = torch.std_mean(features, 0)
@@ -56,18 +56,18 @@ def fit_orientation(detector: Detector, sheets: Sequence[Sheet], windows: int = 
     return arrays_of(head)
 
 
-def _mask(sheet: Sheet) -> Image.Image:
-    mask = Image.new("L", sheet.picture.size)
-    for x, y, w, h in sheet.boxes.tolist():
+def _mask(image: TrainingImage) -> Image.Image:
+    mask = Image.new("L", image.picture.size)
+    for x, y, w, h in image.boxes.tolist():
         ImageDraw.Draw(mask).rectangle((x, y, x + w, y + h), 255)
     return mask
 
 
 def _window(
-    sheet: Sheet, mask: Image.Image, turn: float, height: int, rng: random.Random
+    image: TrainingImage, mask: Image.Image, turn: float, height: int, rng: random.Random
 ) -> tuple[Bytes, Bytes]:
-    """Writing that lies turned clockwise, and how much of each of the trunk's cells it covers."""
-    x, y, w, h = rng.choice(sheet.boxes.tolist())
+    """WrittenArea that lies turned clockwise, and how much of each of the trunk's cells it covers."""
+    x, y, w, h = rng.choice(image.boxes.tolist())
     x, y, half = x + w / 2, y + h / 2, SIDE / 2 * SIGN_HEIGHT / height * rng.lognormvariate(0, 0.25)
     wide, inner = (x - 1.5 * half, y - 1.5 * half, x + 1.5 * half, y + 1.5 * half), (half / 2, 2.5 * half)
 
@@ -75,7 +75,7 @@ def _window(
         turned = picture.crop(wide).rotate(-turn, Image.Resampling.BILINEAR)
         return np.asarray(turned.resize((side, side), box=(inner[0], inner[0], inner[1], inner[1])))
 
-    grey = ndimage.gaussian_filter(cut(sheet.picture, SIDE).astype(np.float32), rng.uniform(0, 1) ** 2)
+    grey = ndimage.gaussian_filter(cut(image.picture, SIDE).astype(np.float32), rng.uniform(0, 1) ** 2)
     if rng.random() < 0.1:  # as a hand copy: the shadows' edges in ink
         relief = ndimage.gaussian_filter(grey, 0.8) - ndimage.gaussian_filter(grey, rng.uniform(1.2, 2.5))
         grey = 255 * (2 + 2 * relief / (relief.std() + 0.5)).clip(0, 1)

@@ -1,4 +1,4 @@
-"""Boxes for the signs that nobody boxed, labelled by the models where a transliteration agrees."""
+"""Weak supervision: box the signs that nobody boxed, and label those that align with a known text."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from classifier.boxes import overlaps
 from classifier.data.datasets import Dataset, read_dataset
 from classifier.data.instances import Instance, held_out_tablets
-from classifier.detector.detect import overlaps
 from classifier.images import Box, as_problem, open_photo
 from classifier.reading.reader import Reader
 from classifier.reading.sides import arrange
-from classifier.training.label_alignment import confirmed
+from classifier.runtime import Floats
 from indexer.core.errors import InputError
 from indexer.core.progress import Progress
 from indexer.formats.spreadsheets import tables
@@ -26,10 +26,21 @@ BROKEN_AWAY = ("0", "0.0", "0,0")
 SURE = 0.5
 """A box that no text confirms is kept, unlabelled, if the detector is so sure of it."""
 
-Lines = list[list[str]]
+SignLines = list[list[str]]
 
 
-def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) -> dict[str, Lines]:
+CHANCE = 0.02
+"""About how often a box bears a given sign by accident."""
+MISREAD = 0.1
+"""The share of signs that the classifier misses altogether."""
+SKIP = 2.0
+"""Bits lost for a box without a sign in the text, or a sign without a box."""
+LEAST_BITS = 11
+"""A stretch needs three clear signs, or more doubtful ones."""
+LEAST_P = 0.03
+
+
+def read_transliterations(path: Path, spellings: Mapping[str, Sequence[str]]) -> dict[str, SignLines]:
     """Each photo's visible signs in the corpus's spelling, from a table with a row a sign (Heidelberg's)."""
     lines: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for _, rows in tables(path, _is_header):
@@ -53,7 +64,7 @@ def _is_header(cells: Sequence[str]) -> bool:
     return {"photo", "line", "abz"} <= set(map(str.lower, cells))
 
 
-def visible_lines(text: Text) -> Lines:
+def visible_lines(text: Text) -> SignLines:
     return [[at.sign for at in line.positions if at.state != RESTORED] for line in text.lines()]
 
 
@@ -65,7 +76,7 @@ def label_dataset(
     A photo's text is in `transliterations`, or else it is the workspace's fragment of the tablet's name.
     """
     texts = read_transliterations(transliterations, reader.spellings) if transliterations else {}
-    stored: dict[str, Lines] = {}
+    stored: dict[str, SignLines] = {}
     if Database.exists(workspace):
         with closing(Database(workspace)) as record:
             instances, problems = read_dataset(data, SignTable.stored(record))
@@ -89,7 +100,7 @@ def label_dataset(
     return Dataset(labelled, problems)
 
 
-def _new_boxes(reader: Reader, drawn: Sequence[Instance], text: Lines) -> Iterator[Instance]:
+def _new_boxes(reader: Reader, drawn: Sequence[Instance], text: SignLines) -> Iterator[Instance]:
     photo = open_photo(drawn[0].image)
     old = np.array([one.box for one in drawn], np.float32)
     found = reader.detector.find(photo)
@@ -112,3 +123,48 @@ def _new_boxes(reader: Reader, drawn: Sequence[Instance], text: Lines) -> Iterat
             yield Instance(
                 drawn[0].image, Box(*box), signs[labels[n]] if n in labels else "", drawn[0].tablet, columns
             )
+
+
+def confirmed(
+    probabilities: Floats, spellings: Sequence[tuple[str, ...]], text: Sequence[Sequence[str]]
+) -> dict[int, int]:
+    """For one line of boxes: the class of each box that the best matching line of the text confirms.
+
+    `probabilities` has a row a box and a column for each of `spellings`. The text is spelled likewise.
+    """
+    classes = {spelling: number for number, spelling in enumerate(spellings)}
+    bits = np.log2(MISREAD + (1 - MISREAD) * probabilities / CHANCE)
+    score, pairs = max((_align(bits, classes, line) for line in text), default=(0, ()))
+    if score < LEAST_BITS:
+        return {}
+    return {box: sign for box, sign in pairs if probabilities[box, sign] >= LEAST_P}
+
+
+LocalAlignment = tuple[float, tuple[tuple[int, int], ...]]
+"""A local alignment's bits, and its pairs of a box and a class."""
+
+
+def _signs_ending_at(
+    end: int, line: Sequence[str], classes: dict[tuple[str, ...], int]
+) -> list[tuple[int, int]]:
+    """The start and the class of each sign, of up to four tokens, that the line spells just before `end`."""
+    spellings = {start: tuple(line[start:end]) for start in range(max(0, end - 4), end)}
+    return [(start, classes[spelling]) for start, spelling in spellings.items() if spelling in classes]
+
+
+def _align(bits: Floats, classes: dict[tuple[str, ...], int], line: Sequence[str]) -> LocalAlignment:
+    """The best local alignment, by Smith-Waterman. One box can take the several tokens of a compound sign."""
+    endings = [_signs_ending_at(end, line, classes) for end in range(len(line) + 1)]
+    best: LocalAlignment = 0, ()
+    above = [best] * (len(line) + 1)
+    for box, odds in enumerate(bits.tolist()):
+        row: list[LocalAlignment] = [(0, ())]
+        for end in range(1, len(line) + 1):
+            score, pairs = max(above[end], above[end - 1], row[-1])
+            matched = [
+                (above[start][0] + odds[sign], (*above[start][1], (box, sign)))
+                for start, sign in endings[end]
+            ]
+            row.append(max([(0, ()), (score - SKIP, pairs), *matched]))
+        best, above = max(best, *row), row
+    return best

@@ -17,7 +17,7 @@ def missing_extra(module: str | None) -> GabariError | None:
         return GabariError("reading photos needs the photos extra", how_to_install("photos"))
     if package in TRAINING_MODULES:
         return GabariError(
-            "training or testing a model, and using one that you trained, needs the vision extra",
+            "training or plotting a model, or using one that you trained, needs the vision extra",
             how_to_install("vision"),
         )
     return None

@@ -20,9 +20,9 @@ from classifier.data.datasets import read_dataset
 from classifier.images import open_photo
 from classifier.report import analyses
 from classifier.report.evaluation import evaluate, runs_in
-from classifier.signs.model import Classifier, Settings
+from classifier.signs.model import Classifier, ClassifierSettings
 from classifier.signs.recipes import PRESETS, Recipe
-from classifier.storage import SHIPPED, Stored
+from classifier.storage import SHIPPED, ModelFiles
 from classifier.training import augmentation
 from classifier.training.train import Run, TrainingInputs, fine_tunings, repeated, train
 from gabari import Workspace, classify
@@ -299,7 +299,7 @@ def test_ebls_crops_give_a_model_for_one_script(tmp_path):
     gabari("model", "finetune", "crops", "--where", "period=Neo-Babylonian", "--epochs", 1, "-o", "mine")
     rows = gabari.rows("model", "evaluate", "--model", "mine", "--by", "period")
     assert [(row["period"], row["signs"]) for row in rows] == [("Neo-Assyrian", 4), ("Neo-Babylonian", 4)]
-    assert Stored(tmp_path / "mine", "classifier").settings(Settings).no_sign
+    assert ModelFiles(tmp_path / "mine", "classifier").settings(ClassifierSettings).no_sign
 
 
 def test_the_shipped_model_covers_the_training_signs_and_reads_unseen_photos(data):

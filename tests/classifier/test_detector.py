@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import wedges
 
+from classifier.boxes import Detections, average_precision, matches
 from classifier.data.datasets import read_dataset
-from classifier.detector.detect import Detector, Found
-from classifier.detector.metrics import average_precision, matches
+from classifier.detector.detect import Detector
 from classifier.detector.training import train_detector
 from indexer.core.errors import InputError
 
@@ -88,6 +88,6 @@ def test_crops_alone_and_unknown_networks_are_refused(tmp_path):
 def test_a_drawn_box_is_found_once_and_precision_is_averaged_over_recall():
     drawn = np.array([(0, 0, 10, 10), (20, 0, 10, 10), (40, 0, 10, 10)], np.float32)
     boxes = np.array([(0, 0, 10, 9), (1, 0, 10, 10), (24, 0, 10, 10), (43, 0, 10, 10)], np.float32)
-    found = Found(boxes, np.array([0.9, 0.8, 0.7, 0.6], np.float32))
+    found = Detections(boxes, np.array([0.9, 0.8, 0.7, 0.6], np.float32))
     assert matches(found, drawn).tolist() == [True, False, False, True]
     assert average_precision([(found, drawn)]) == pytest.approx((1 + 2 / 4) / 3)

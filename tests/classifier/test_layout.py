@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from classifier.reading.beam_search import Candidate, best_reading, positions
+from classifier.reading.beam_search import SpelledGuess, best_reading, positions
 from classifier.reading.layout import missed_signs
 from classifier.reading.sides import arrange
-from classifier.training.label_alignment import confirmed
+from classifier.training.weak_labels import confirmed
 from classifier.upright import Upright
 from indexer.text.documents import Guess
 
@@ -141,7 +141,7 @@ def test_a_rough_gap_is_a_missed_sign_and_a_smooth_one_is_room():
 
 
 def test_a_compound_fills_a_position_for_each_part():
-    slot = [Candidate(("I", "A"), 0.6), Candidate(("I",), 0.2), Candidate(("SI", "A", "B"), 0.1)]
+    slot = [SpelledGuess(("I", "A"), 0.6), SpelledGuess(("I",), 0.2), SpelledGuess(("SI", "A", "B"), 0.1)]
     assert positions(slot) == [(Guess("I", 0.8), Guess("SI", 0.1)), (Guess("A", 0.7),)]
     assert positions([]) == [()]
 
@@ -150,9 +150,9 @@ def test_the_language_settles_a_doubt_but_overrules_no_clear_sign():
     def language(runs):
         return [8 if tuple(run[-2:]) == ("A", "NA") else 1 for run in runs]
 
-    a = [Candidate(("A",), 0.9)]
-    doubtful = [Candidate(("KI",), 0.5), Candidate(("NA",), 0.3)]
-    clear = [Candidate(("KI",), 0.95), Candidate(("NA",), 0.01)]
+    a = [SpelledGuess(("A",), 0.9)]
+    doubtful = [SpelledGuess(("KI",), 0.5), SpelledGuess(("NA",), 0.3)]
+    clear = [SpelledGuess(("KI",), 0.95), SpelledGuess(("NA",), 0.01)]
     lines = [[a, doubtful, [], a], [a, clear]]
     assert best_reading(lines, None) == [("A", "KI", "X", "A"), ("A", "KI")]
     assert best_reading(lines, language) == [("A", "NA", "X", "A"), ("A", "KI")]

@@ -13,7 +13,7 @@ import pytest
 import wedges
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from classifier.detector.detect import overlaps
+from classifier.boxes import overlaps
 from gabari.photos import read_photos
 from gabari.workspace import Workspace
 from indexer.core.errors import InputError

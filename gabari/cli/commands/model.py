@@ -33,7 +33,7 @@ from indexer.core.progress import Progress
 
 if TYPE_CHECKING:
     from classifier.report.analyses import Models as Tested
-    from classifier.training.train import Run
+    from classifier.training.train import TrainingRun
 
 app = typer.Typer()
 models = typer.Typer(no_args_is_help=True, help="Train, fine-tune, evaluate and plot sign models.")
@@ -145,7 +145,7 @@ def _train_classifier(
     data: list[Path],
     source: Source,
     output: Path,
-    runs: "list[Run]",
+    runs: "list[TrainingRun]",
     validation: list[str] | None,
     format: Format,
     teacher: Path | None = None,
