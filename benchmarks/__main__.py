@@ -1,4 +1,4 @@
-"""Time every command and API call, and print the tables of docs/benchmarks.md."""
+"""Time every command and API call, and print the tables. docs/benchmarks.md has the method."""
 
 import argparse
 import os
@@ -11,7 +11,7 @@ from benchmarks import corpora, report
 from benchmarks.harness import ROOT, Run
 from benchmarks.topics import TOPICS
 
-PAGE = ROOT / "docs" / "benchmarks.md"
+RESULTS = ROOT / "benchmarks" / "results"
 QUALITY = "large"
 
 
@@ -24,7 +24,7 @@ def options() -> argparse.Namespace:
     parser.add_argument("--data", type=path, default=os.environ.get("GABARI_DATA"), help="the real data")
     parser.add_argument("--baseline", type=path, help="default: DATA/../tools/paper_baseline.py")
     parser.add_argument("--large", type=path, help="a corpus that benchmarks.large generated earlier")
-    parser.add_argument("--update", action="store_true", help=f"rewrite the tables in docs/{PAGE.name}")
+    parser.add_argument("--update", action="store_true", help="keep the tables in benchmarks/results")
     try:
         chosen = parser.parse_args()
     except FileNotFoundError as error:
@@ -45,7 +45,7 @@ def measure(run: Run, topic: str, *, update: bool) -> None:
             print(line, flush=True)
             lines.append(line)
     if update:
-        PAGE.write_text(report.with_tables(PAGE.read_text("utf-8"), topic, lines), "utf-8")
+        (RESULTS / f"{topic}.md").write_text(report.page(topic, lines), "utf-8")
 
 
 def main() -> str | None:

@@ -14,20 +14,27 @@ from indexer.text.documents import Guess
 
 FRAGMENTS, CHAPTERS = 220_000, 900
 READINGS_A_FILE = 5000
-CHANGED, VARIANT, MISREAD = 0.15, 0.1, 0.3
+CHANGED = 0.15
+"""The share of a spliced line's signs that are replaced at random."""
+VARIANT = 0.1
+"""The share in which a new manuscript differs from its chapter's text."""
+MISREAD = 0.3
+"""The share that a machine reading has wrong."""
 
-Lines = list[list[str]]
+SignLines = list[list[str]]
 
 
 def records(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def lines_of(record: dict) -> Lines:
+def lines_of(record: dict) -> SignLines:
     return [line.split() for line in record["signs"].split("\n")]
 
 
-class Scribe:
+class Generator:
+    """Makes new documents in the shapes of real ones."""
+
     def __init__(self, fragments: list[dict]) -> None:
         self.random = Random(1)
         legible = ([sign for sign in line if sign != "X"] for one in fragments for line in lines_of(one))
@@ -47,7 +54,8 @@ class Scribe:
         return self.changed(spliced[:length], CHANGED)
 
     @staticmethod
-    def broken_like(model: Lines, text: Lines) -> str:
+    def broken_like(model: SignLines, text: SignLines) -> str:
+        """The text, cut to the model's lines and illegible where the model is."""
         pairs = (zip(broken, line, strict=False) for broken, line in zip(model, text, strict=False))
         return "\n".join(" ".join("X" if old == "X" else new for old, new in line) for line in pairs)
 
@@ -75,11 +83,11 @@ class Scribe:
 
 def generate(real: Path, folder: Path) -> None:
     chapters, fragments = records(real / "chapters.jsonl"), records(real / "fragments.jsonl")
-    scribe = Scribe(fragments)
+    generator = Generator(fragments)
     folder.mkdir(parents=True, exist_ok=True)
     for name, models, count, make in (
-        ("chapters", chapters, CHAPTERS, scribe.chapter),
-        ("fragments", fragments, FRAGMENTS, scribe.fragment),
+        ("chapters", chapters, CHAPTERS, generator.chapter),
+        ("fragments", fragments, FRAGMENTS, generator.fragment),
     ):
         with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
             for n in range(count):
@@ -90,15 +98,15 @@ def generate(real: Path, folder: Path) -> None:
 def readings(real: Path, folder: Path, count: int) -> None:
     """Files of machine readings: the real fragments, partly misread, with five candidates for each sign."""
     fragments = records(real / "fragments.jsonl")
-    scribe = Scribe(fragments)
-    guesses = [scribe.guesses() for _ in range(100_000)]
+    generator = Generator(fragments)
+    guesses = [generator.guesses() for _ in range(100_000)]
     folder.mkdir(parents=True, exist_ok=True)
     for first in range(0, count, READINGS_A_FILE):
         with (folder / f"{first}.jsonl").open("w", encoding="utf-8") as file:
             for n in range(first, min(count, first + READINGS_A_FILE)):
-                lines = [scribe.changed(line, MISREAD) for line in lines_of(fragments[n % len(fragments)])]
+                lines = [generator.changed(line, MISREAD) for line in lines_of(fragments[n % len(fragments)])]
                 signs = [sign for line in lines for sign in line]
-                drawn = zip(signs, scribe.random.choices(guesses, k=len(signs)), strict=True)
+                drawn = zip(signs, generator.random.choices(guesses, k=len(signs)), strict=True)
                 lattice = ",".join(f'[{{"sign":"{sign}","p":{p}}},{others}' for sign, (p, others) in drawn)
                 head = {"id": f"Photo.{n}", "signs": "\n".join(map(" ".join, lines)), "machine_read": True}
                 file.write(f'{json.dumps(head)[:-1]}, "lattice": [{lattice}]}}\n')

@@ -40,7 +40,7 @@ def rows(path, delimiter=","):
         return list(csv.DictReader(file, delimiter=delimiter))
 
 
-def edits(a, b):
+def edit_distance(a, b):
     above = list(range(len(b) + 1))
     for i, sign in enumerate(a, 1):
         row = [i]
@@ -51,23 +51,24 @@ def edits(a, b):
 
 
 def sign_errors(reading, text):
-    """Pair lines one to one at the fewest edits. A read line with no partner is counted apart, since
-    editions leave out flanks and whole sides; a line of the text with none is all errors."""
-    read, text = (
-        [legible for line in lines if (legible := [sign for sign in line if sign not in ("X", "?")])]
-        for lines in (visible_lines(reading), text)
-    )
-    saved = np.array([[len(line) - edits(mine, line) for line in text] for mine in read]).reshape(
-        -1, len(text)
-    )
-    pairs = [
-        (i, j)
-        for i, j in zip(*linear_sum_assignment(saved.clip(0), maximize=True), strict=True)
-        if saved[i, j] > 0
-    ]
+    """Count a reading's wrong signs, its signs in lines that the text lacks, and the text's signs.
+
+    Lines are paired one to one at the fewest edits. A read line without a partner is counted apart, since
+    editions leave out flanks and whole sides. A line of the text without one is all errors.
+    """
+    read, text = legible_lines(visible_lines(reading)), legible_lines(text)
+    right = np.array([[len(line) - edit_distance(own, line) for line in text] for own in read])
+    right = right.reshape(-1, len(text))
+    assigned = zip(*linear_sum_assignment(right.clip(0), maximize=True), strict=True)
+    pairs = [pair for pair in assigned if right[pair] > 0]
     signs = sum(map(len, text))
-    extra = sum(map(len, read)) - sum(len(read[i]) for i, _ in pairs)
-    return signs - sum(saved[pair] for pair in pairs), extra, signs
+    unpaired = sum(map(len, read)) - sum(len(read[own]) for own, _ in pairs)
+    return signs - sum(right[pair] for pair in pairs), unpaired, signs
+
+
+def legible_lines(lines):
+    legible = ([sign for sign in line if sign not in ("X", "?")] for line in lines)
+    return [line for line in legible if line]
 
 
 class Trial(NamedTuple):
@@ -99,10 +100,10 @@ def trial(row, instances, reader, plain):
         for source in signs
         for language, one in (("with", reader), ("without", plain))
     }
-    boxes, scores, named, p = (
-        np.array([value(sign) for sign in signs["found"]])
-        for value in (lambda s: s.box, lambda s: s.score, lambda s: s.signs[0].sign, lambda s: s.signs[0].p)
-    )
+    boxes = np.array([sign.box for sign in signs["found"]])
+    scores = np.array([sign.score for sign in signs["found"]])
+    named = np.array([sign.signs[0].sign for sign in signs["found"]])
+    p = np.array([sign.signs[0].p for sign in signs["found"]])
     drawn, labels = np.array([one.box for one in own], np.float32), np.array([one.sign for one in own])
     answers = [
         (sign.signs[0].p, sign.signs[0].sign == one.sign)
@@ -112,20 +113,18 @@ def trial(row, instances, reader, plain):
     return Trial(row["photo"], row["fragment"], found, named, p, drawn, labels, readings, answers)
 
 
-def calibration(trials):
+def print_calibration(trials):
     p, right = np.array([answer for t in trials for answer in t.answers]).T
     error = abs(np.bincount((p * 10).astype(int), p - right)).sum() / len(p)
     print(f"Top-1 {right.mean():.1%}, mean p {p.mean():.1%}, calibration error {error:.1%} (target 3%)")
     print("Doubted readings:", [t.name for t in trials if is_doubted(t.readings["found", "with"])])
 
 
-def uprightness(trials):
-    sides = {
-        (t.name, reading.places[box.line].split(" col.")[0], box.turn)
-        for t in trials
-        for reading in [t.readings["found", "with"]]
-        for box in reading.boxes
-    }
+def print_uprightness(trials):
+    sides = set()
+    for t in trials:
+        reading = t.readings["found", "with"]
+        sides |= {(t.name, reading.places[box.line].split(" col.")[0], box.turn) for box in reading.boxes}
     turned = sorted(side for side in sides if side[2])
     print(f"Sides that were turned: {len(turned)} of {len(sides)} (target 3%) {turned}")
 
@@ -135,7 +134,7 @@ def rank(workspace, reading, fragment):
     return next((match.rank for match in queue if match.match == fragment), 101)
 
 
-def turned_retrieval(listed, turn, reader, workspace):
+def print_turned_retrieval(listed, turn, reader, workspace):
     ranks = {}
     for row in listed:
         photo = open_photo(IMAGES / "photos" / row["photo"]).rotate(
@@ -151,7 +150,7 @@ def print_ranks(what, ranks):
     print("  not first:", {name: rank for name, rank in ranks.items() if rank > 1}, flush=True)
 
 
-def speed(listed, other):
+def print_speed(listed, other):
     """Whole commands, in turn with another checkout's."""
     photos = [
         IMAGES / "photos" / row["photo"]
@@ -173,7 +172,7 @@ def speed(listed, other):
         print(f"{what}, wall and CPU seconds: {ours} against {theirs}, ratio {(theirs / ours).round(2)}")
 
 
-def detection(trials):
+def print_detection(trials):
     recalls = [(matches(t.found, t.drawn).sum(), len(t.drawn)) for t in trials]
     hit, total = np.sum(recalls, 0)
     print(f"Recall at IoU 0.5: {hit / total:.1%} of {total} boxes (target 80%)")
@@ -191,7 +190,7 @@ def detection(trials):
     print(f"Class-aware AP50: {np.mean(by_class):.3f} over {len(counts)} classes, {weighted:.3f} over boxes")
 
 
-def errors(trials, texts):
+def print_errors(trials, texts):
     trials = [t for t in trials if t.name in texts]
     for source, language in trials[0].readings:
         each = [sign_errors(t.readings[source, language], texts[t.name]) for t in trials]
@@ -203,13 +202,13 @@ def errors(trials, texts):
     print(f"Boxes for each legible sign: {overall:.2f} (target 2); over 2 on {over} of {len(trials)} photos")
 
 
-def retrieval(trials, workspace):
+def print_retrieval(trials, workspace):
     for source in ("found", "drawn"):
         ranks = {t.fragment: rank(workspace, t.readings[source, "with"], t.fragment) for t in trials}
         print_ranks(f"{source} boxes", ranks)
 
 
-def alarms(trials, workspace, stored):
+def print_alarms(trials, workspace, stored):
     """A strong hit is false unless the tablet's own transliteration makes the same."""
     false = {}
     for t in trials:
@@ -228,7 +227,7 @@ def main(folder, model, tablets, turns, against):
     listed = rows(IMAGES / "photos.csv")
     listed = [row for row in listed if (row["object"] in tablets if tablets else row["split"] == "test")]
     if against:
-        return speed(listed, against)
+        return print_speed(listed, against)
     workspace = Workspace(folder)
     workspace.add(chapters=DATA / "ebl/chapters.jsonl", fragments=DATA / "ebl/fragments.jsonl")
     stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
@@ -238,7 +237,7 @@ def main(folder, model, tablets, turns, against):
         counts = ngram_model.without(corpus.backend.index.background(), flatten(own))
     reader, plain = Reader(model, partial(ngram_model.language_odds, counts)), Reader(model)
     for turn in turns:
-        turned_retrieval([row for row in listed if row["fragment"] in stored], turn, reader, workspace)
+        print_turned_retrieval([row for row in listed if row["fragment"] in stored], turn, reader, workspace)
     if turns:
         return None
     texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
@@ -246,13 +245,13 @@ def main(folder, model, tablets, turns, against):
 
     instances = read_dataset([IMAGES / "boxes.csv"]).instances
     trials = [trial(row, instances, reader, plain) for row in listed]
-    calibration(trials)
-    uprightness(trials)
-    detection(trials)
-    errors(trials, texts)
-    retrieval([t for t in trials if t.fragment in stored], workspace)
+    print_calibration(trials)
+    print_uprightness(trials)
+    print_detection(trials)
+    print_errors(trials, texts)
+    print_retrieval([t for t in trials if t.fragment in stored], workspace)
     known = {row["fragment"] for row in rows(DATA / "ebl/known.tsv", "\t")}
-    alarms([t for t in trials if t.fragment not in known and len(t.named)], workspace, stored)
+    print_alarms([t for t in trials if t.fragment not in known and len(t.named)], workspace, stored)
 
 
 if __name__ == "__main__":

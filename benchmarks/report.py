@@ -1,7 +1,11 @@
 """A topic's timings and targets as Markdown, line by line as they are taken."""
 
+import os
+import platform
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import baseline
@@ -13,10 +17,12 @@ MANY_RUNS = 10
 
 
 class NoBaseline(Exception):
-    pass
+    """The case has no baseline, or its script is not at hand."""
 
 
-class Row(NamedTuple):
+class CaseRow(NamedTuple):
+    """One case of a table, which is timed when its figures are first asked for."""
+
     run: Run
     table: Table
     case: Case
@@ -67,7 +73,7 @@ def _cell(text: Callable[..., str], *arguments: object) -> str:
         return ""
 
 
-def _timing(row: Row, column: str) -> str:
+def _timing(row: CaseRow, column: str) -> str:
     if column in row.case.skip:
         return ""
     timing = row.timing(column)
@@ -75,29 +81,31 @@ def _timing(row: Row, column: str) -> str:
     return f"{_time(timing.median)}{slowest}, {timing.megabytes:,.0f} MB"
 
 
-def _baseline(row: Row) -> str:
+def _baseline(row: CaseRow) -> str:
     return f"{_time(row.baseline())}, {baseline.megabytes(row.run):,.0f} MB"
 
 
-def _speed_up(row: Row) -> str:
+def _speed_up(row: CaseRow) -> str:
     return _figure(row.speed_up())
 
 
-def _verdict(row: Row, target: Target) -> str:
+def _verdict(row: CaseRow, target: Target) -> str:
     figure = target.figure(row)
     met = figure >= target.bound if target.at_least else figure <= target.bound
     return _figure(figure) if met else f"**{_figure(figure)}, missed**"
 
 
 def lines(run: Run, tables: Sequence[Table]) -> Iterator[str]:
+    """Time the tables' cases, and yield each table and then the targets."""
     targets = []
     for table in tables:
-        beside = {"Baseline": _baseline, "Times faster": _speed_up}
-        beside = beside if any(case.baseline for case in table.cases) else {}
-        yield from _head([table.title], [*table.columns, *beside])
-        for row in (Row(run, table, case) for case in table.cases):
+        comparisons = {}
+        if any(case.baseline for case in table.cases):
+            comparisons = {"Baseline": _baseline, "Times faster": _speed_up}
+        yield from _head([table.title], [*table.columns, *comparisons])
+        for row in (CaseRow(run, table, case) for case in table.cases):
             timings = [_cell(_timing, row, column) for column in table.columns]
-            yield _line([row.label(), *timings, *(_cell(text, row) for text in beside.values())])
+            yield _line([row.label(), *timings, *(_cell(text, row) for text in comparisons.values())])
             targets += [(row, target) for target in row.case.targets]
     if targets:
         yield from _head(["Target for", "Measure"], ["Wanted", "Measured"])
@@ -106,8 +114,13 @@ def lines(run: Run, tables: Sequence[Table]) -> Iterator[str]:
         yield _line([row.label(), target.what, wanted, _cell(_verdict, row, target)])
 
 
-def with_tables(page: str, topic: str, tables: Sequence[str]) -> str:
-    """The page with these lines between the topic's two comments."""
-    start, end = f"<!-- {topic} -->", f"<!-- /{topic} -->"
-    before, after = re.split(f"{start}.*{end}", page, flags=re.DOTALL)
-    return "\n".join([before + start, *tables, "", end + after])
+def page(topic: str, tables: Sequence[str]) -> str:
+    """The topic's file in benchmarks/results: its tables, below what they were measured with."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
+    origin = (
+        f"Gabari {version('gabari')}, Python {python}, {machine}. "
+        f"By `make bench ONLY={topic} UPDATE=1`; see [the method](../../docs/benchmarks.md)."
+    )
+    return "\n".join([f"# {topic}", "", origin, *tables, ""])

@@ -15,7 +15,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-MOST_RUNS, ENOUGH_SECONDS = 7, 1.0
+MOST_RUNS = 7
+ENOUGH_SECONDS = 1.0
+"""A case is run again until its runs have taken so long in all."""
 PRELUDE = """
 import os
 from pathlib import Path
@@ -29,7 +31,7 @@ Names = dict[str, Any]
 
 
 def repeat(job: Job, run: Callable[[str, Names], float | None], *, warm_up: bool) -> list[float]:
-    """Each run's seconds."""
+    """Run the job's code as often as it asks, and return each run's seconds."""
 
     def one(turn: int) -> float:
         names = job["names"] | {name: turns[turn % len(turns)] for name, turns in job["turns"].items()}

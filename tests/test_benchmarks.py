@@ -48,13 +48,6 @@ def test_the_cases_use_options_that_exist():
         assert {word for word in used if word.startswith("-")} <= known, name
 
 
-def test_the_page_has_a_place_for_each_topic():
-    page = bench.PAGE.read_text("utf-8")
-    for topic in TOPICS:
-        page = report.with_tables(page, topic, [f"new {topic}"])
-    assert re.findall(r"-->\nnew (\w+)\n\n<!--", page) == list(TOPICS)
-
-
 def table_of(*cases):
     def sound(run):
         return Input(run.folder("sound"), {"size": 200 << 20}, {"letter": ["a", "b"]})
@@ -74,6 +67,16 @@ def test_a_failure_loses_no_other_case_and_fails_the_run(tmp_path, monkeypatch, 
     assert "| `false` | **failed** | **failed** |\n| `1 / 0` | **failed** | **failed** |" in printed
     assert re.search(r"\| `true` \| [\d.,]+ m?s, \d+ MB \| \*\*failed\*\* \|", printed)
     assert "ZeroDivisionError" in errors and errors.count("OSError: no such input") == 1
+
+
+def test_an_update_keeps_the_topics_tables_with_their_origin(tmp_path, monkeypatch):
+    table = Table("Trial", {"Empty": lambda run: Input(run.folder("empty"))}, [Command("true", once=True)])
+    monkeypatch.setitem(TOPICS, "trial", [table])
+    monkeypatch.setattr(bench, "RESULTS", tmp_path)
+    monkeypatch.setattr("sys.argv", ["benchmarks", "trial", "--update", "--data", str(tmp_path)])
+    assert bench.main() is None
+    kept = (tmp_path / "trial.md").read_text("utf-8")
+    assert re.search(r"Gabari \d.* cores of .*\n\n\| Trial \| Empty \|\n.*\n\| `true` \| \d", kept)
 
 
 @pytest.mark.parametrize(
