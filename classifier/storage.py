@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from classifier.runtime import Inference, onnx_inference
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 from indexer.core.outputs import output_file
 
 if TYPE_CHECKING:
@@ -106,7 +107,10 @@ class ModelFiles:
 
     def _error(self, message: str) -> InputError:
         if self.folder:
-            hint = "Give a folder that `gabari model train` wrote, or leave out --model for gabari's own."
-        else:
-            hint = "Install gabari again, or train a model with `gabari model train` and give it as --model."
-        return InputError(message, hint)
+            hint = Hint(
+                "Name a folder that a training wrote, or none for gabari's own model.",
+                terminal="Give a folder that `gabari model train` wrote, "
+                "or leave out --model for gabari's own.",
+            )
+            return InputError(message, hint)
+        return InputError(message, "Install gabari again.")

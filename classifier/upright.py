@@ -1,4 +1,4 @@
-"""WrittenArea that lies turned on a photo, set upright, and the way back to the photo's own coordinates."""
+"""Writing that lies turned on a photo, set upright, and the way back to the photo's own coordinates."""
 
 import math
 from dataclasses import dataclass

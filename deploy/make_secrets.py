@@ -80,37 +80,49 @@ def set_password(users: Path, user: str) -> None:
     users.write_text("\n".join([*others, f"{user}:{{SSHA}}{digest}\n"]))
 
 
+def add_user(folder: Path, user: str) -> str | None:
+    """Add an account, or give it a new password. Returns an error's message, if there is one."""
+    users = folder / "users"
+    if not re.fullmatch(r"[a-z0-9][a-z0-9._-]*", user):
+        return f"error: {user!r} cannot be a user's name. Use a-z, 0-9, dots, - and _."
+    if not users.is_file():
+        return f"error: there is no {users}. Name the folder that deploy/up made: deploy/secrets."
+    set_password(users, user)
+    print(f"The password of {user} is in {password_file(folder, user)}.", file=sys.stderr)
+    return None
+
+
+def make_missing(folder: Path, host: str) -> str | None:
+    """Make the certificate and the two usual accounts. Returns an error's message, if there is one."""
+    users, certificate = folder / "users", folder / "certificate.pem"
+    folder.mkdir(parents=True, exist_ok=True)
+    if not certificate.exists() or not certificate.stat().st_size:
+        make_certificate(folder, host)
+    if fault := certificate_fault(certificate, host):
+        return f"error: {certificate} {fault}. Delete it to have a new one made."
+    users.touch()
+    if not users.stat().st_size:
+        set_password(users, OWNER)
+    accounts = [line.partition(":")[0] for line in users.read_text().splitlines()]
+    # If its password is there and the account is not, the owner has removed it.
+    if COLLEAGUE not in accounts and not password_file(folder, COLLEAGUE).exists():
+        set_password(users, COLLEAGUE)
+    # The proxy's workers and the client read these two as other users. The folder keeps the host's users out.
+    for file in (certificate, users):
+        file.chmod(0o644)
+    return None
+
+
 def main() -> str | None:
     parser = argparse.ArgumentParser("make-secrets", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("host", nargs="?", default="localhost", help="the name in the certificate")
     parser.add_argument("--user", metavar="NAME", help="only add this account, or give it a new password")
     given = parser.parse_args()
-    folder, users, certificate = given.folder, given.folder / "users", given.folder / "certificate.pem"
     os.umask(0o077)
     if given.user:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]*", given.user):
-            return f"error: {given.user!r} cannot be a user's name. Use a-z, 0-9, dots, - and _."
-        if not users.is_file():
-            return f"error: there is no {users}. Name the folder that deploy/up made: deploy/secrets."
-        set_password(users, given.user)
-        print(f"The password of {given.user} is in {password_file(folder, given.user)}.", file=sys.stderr)
-        return None
-    folder.mkdir(parents=True, exist_ok=True)
-    if not certificate.exists() or not certificate.stat().st_size:
-        make_certificate(folder, given.host)
-    if fault := certificate_fault(certificate, given.host):
-        return f"error: {certificate} {fault}. Delete it to have a new one made."
-    users.touch()
-    if not users.stat().st_size:
-        set_password(users, OWNER)
-    # If its password is there and the account is not, the owner has removed it.
-    if not password_file(folder, COLLEAGUE).exists() and f"\n{COLLEAGUE}:" not in f"\n{users.read_text()}":
-        set_password(users, COLLEAGUE)
-    # The proxy's workers and the client read these two as other users. The folder keeps the host's users out.
-    for file in (certificate, users):
-        file.chmod(0o644)
-    return None
+        return add_user(given.folder, given.user)
+    return make_missing(given.folder, given.host)
 
 
 if __name__ == "__main__":

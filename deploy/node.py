@@ -32,7 +32,7 @@ NO_INSIGHTS = {f"search.insights.top_queries.{by}.enabled": "false" for by in ("
 """The image has a plugin that would keep the text of queries. conda-forge's build has none."""
 IMAGE = f"opensearchproject/opensearch:{VERSION}"
 START_SECONDS = 300
-ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+AS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
 
 class Unavailable(Exception):
@@ -58,10 +58,9 @@ def free_ports(count: int) -> list[int]:
 
 def _docker(*words: str) -> bool:
     """Whether Docker is there and this command of it succeeds."""
-    return (
-        bool(shutil.which("docker"))
-        and not subprocess.run(["docker", *words], capture_output=True).returncode
-    )
+    if not shutil.which("docker"):
+        return False
+    return subprocess.run(["docker", *words], capture_output=True).returncode == 0
 
 
 def _download(what: str, command: list[Any]) -> None:
@@ -71,7 +70,7 @@ def _download(what: str, command: list[Any]) -> None:
 
 def installed() -> Path:
     """The conda environment that holds OpenSearch. Root's lies where the nodes' user can read it."""
-    usual = Path("/opt/gabari-opensearch") if ROOT else Path.home() / ".cache/gabari/opensearch"
+    usual = Path("/opt/gabari-opensearch") if AS_ROOT else Path.home() / ".cache/gabari/opensearch"
     prefix = Path(os.environ.get("GABARI_OPENSEARCH_PREFIX", usual))
     if not (prefix / "bin/opensearch").exists():
         conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
@@ -86,6 +85,7 @@ def installed() -> Path:
 
 @contextmanager
 def _running(command: list[Any], url: str, folder: Path, **options: Any) -> Iterator[Node]:
+    """Start a node, with its output in the folder, and stop it after the block."""
     with (folder / "output").open("wb") as log:
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **options)
     try:
@@ -97,7 +97,7 @@ def _running(command: list[Any], url: str, folder: Path, **options: Any) -> Iter
         process.kill()
 
 
-def _await(nodes: list[Node]) -> None:
+def _wait_until_ready(nodes: list[Node]) -> None:
     health = f"{nodes[0].url}/_cluster/health?wait_for_status=green&wait_for_nodes={len(nodes)}&timeout=2s"
     deadline = time.monotonic() + START_SECONDS
     while True:
@@ -136,8 +136,9 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
                 "cluster.initial_cluster_manager_nodes": names,
             }
             _configure(folder / "config", prefix / "libexec/opensearch", settings)
-            for path in [folder, *folder.rglob("*")] if ROOT else []:
-                shutil.chown(path, "nobody")
+            if AS_ROOT:
+                for path in [folder, *folder.rglob("*")]:
+                    shutil.chown(path, "nobody")
             env = {
                 "PATH": os.defpath,
                 "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
@@ -145,27 +146,25 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
                 "OPENSEARCH_PATH_CONF": str(folder / "config"),
                 "OPENSEARCH_TMPDIR": str(folder),
             }
-            user = {"user": "nobody", "group": 65534, "extra_groups": []} if ROOT else {}
+            user = {"user": "nobody", "group": 65534, "extra_groups": []} if AS_ROOT else {}
             url = f"http://{names[n]}"
             running = _running([prefix / "bin/opensearch"], url, folder, cwd=folder, env=env, **user)
             nodes.append(stack.enter_context(running))
-        _await(nodes)
+        _wait_until_ready(nodes)
         yield nodes
 
 
 @contextmanager
 def _container() -> Iterator[list[Node]]:
     (port,) = free_ports(1)
-    env = (
-        SETTINGS
-        | NO_INSIGHTS
-        | {
-            "discovery.type": "single-node",
-            "DISABLE_SECURITY_PLUGIN": "true",
-            "DISABLE_INSTALL_DEMO_CONFIG": "true",
-            "OPENSEARCH_JAVA_OPTS": HEAP,
-        }
-    )
+    env = {
+        **SETTINGS,
+        **NO_INSIGHTS,
+        "discovery.type": "single-node",
+        "DISABLE_SECURITY_PLUGIN": "true",
+        "DISABLE_INSTALL_DEMO_CONFIG": "true",
+        "OPENSEARCH_JAVA_OPTS": HEAP,
+    }
     if not _docker("image", "inspect", IMAGE):
         _download(IMAGE, ["docker", "pull", IMAGE])
     command = ["docker", "run", "--rm", "--init", f"--publish=127.0.0.1:{port}:9200"]
@@ -174,7 +173,7 @@ def _container() -> Iterator[list[Node]]:
         tempfile.TemporaryDirectory() as folder,
         _running(command, f"http://127.0.0.1:{port}", Path(folder)) as node,
     ):
-        _await([node])
+        _wait_until_ready([node])
         yield [node]
 
 

@@ -16,6 +16,7 @@ from classifier.data.instances import Instance
 from classifier.images import as_problem, open_photo, visible_files
 from classifier.reading.tablet_sides import VIEW
 from indexer.core.errors import InputError, Problem
+from indexer.core.hints import Hint
 from indexer.core.outputs import output_file
 from indexer.formats.atf.graphemes import Graphemes
 from indexer.text.sign_table import SignTable
@@ -84,7 +85,10 @@ def _tokens(
         else:
             raise InputError(
                 f'{source}: the label "{mark.label}" cannot be read without a sign table',
-                "Give one with --signs FILE, or fill the workspace with `gabari fetch`.",
+                Hint(
+                    "Add a sign table to the workspace.",
+                    terminal="Give one with --signs FILE, or fill the workspace with `gabari fetch`.",
+                ),
             )
         if token is None:
             unknown[mark.label].append(mark.line)
@@ -123,7 +127,10 @@ def _instances(
         if mark.image not in found:
             found[mark.image] = _find(mark.image, folders)
             if not found[mark.image]:
-                hint = "Put it beside this file, or give its folder with --photos."
+                hint = Hint(
+                    "Put it beside this file.",
+                    terminal="Put it beside this file, or give its folder with --photos.",
+                )
                 problems.append(Problem("error", str(source), mark.line, f"no image {mark.image}", hint))
         if not (image := found[mark.image]):
             continue

@@ -21,7 +21,7 @@ STEP = 10
 """Degrees from one of the head's answers to the next."""
 TURNS = np.arange(0, 360, STEP)
 LEVEL = 12
-"""WrittenArea that is tilted by fewer degrees is read as it lies."""
+"""Writing that is tilted by fewer degrees is read as it lies."""
 REACH = 2.8
 """From the middle of a window to its edge, in sign heights."""
 WINDOWS = 3

@@ -16,10 +16,12 @@ from classifier.reading import tablet_sides
 from classifier.reading.overlay import with_doubt
 from classifier.reading.reader import Reader, whole_pixels
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint, joined
 from indexer.store.photographed import is_by_hand
 from indexer.text.documents import ILLEGIBLE, Fragment, Guess, SignBox
 
 SURFACES = {"obv": "obverse", "front": "obverse", "rev": "reverse", "back": "reverse"}
+NEEDS_SIGN_TABLE = Hint("Readings need the sign table.", terminal="Readings need `gabari fetch`.")
 
 
 class WholeSign(NamedTuple):
@@ -104,9 +106,7 @@ class Correcting:
         if table and (token := token_of(table, label)):
             return token
         hint = "Write a sign's name (AN), a reading (dingir) or its ABZ number; x if it is illegible."
-        raise InputError(
-            f'unknown sign "{label}"', hint if table else f"{hint} Readings need `gabari fetch`."
-        )
+        raise InputError(f'unknown sign "{label}"', hint if table else joined(hint, NEEDS_SIGN_TABLE))
 
     def atf(self) -> str:
         """The reading as ATF, sign by sign under the signs' names. `?` marks one that the machine doubts."""

@@ -8,7 +8,9 @@ from classifier.reading import tablet_sides
 from classifier.reading.batch import photos_in, read_each
 from classifier.reading.reader import Reader
 from indexer.core.errors import Problem
+from indexer.core.hints import Hint
 from indexer.core.progress import Progress
+from indexer.core.shell import quoted
 from indexer.store.database import Database
 
 
@@ -49,11 +51,19 @@ def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progr
             added[view.id] = None
             if any(set(old.photo_digests) - {"", *whole.photo_digests} for old in before):
                 message = f"{view.id} was read from another photo before, and that reading is replaced"
-                hint = f"`gabari history {view.id}` lists it, and `gabari restore {view.id}` brings it back."
+                hint = Hint(
+                    "It is kept as an earlier version.",
+                    terminal=f"`gabari history {quoted(view.id)}` lists it, "
+                    f"and `gabari restore {quoted(view.id)}` brings it back.",
+                )
                 problems.append(Problem("warning", str(photo), None, message, hint))
     for human in record.fragments(added, machine_read=False):
         message = "it has a transliteration, which searches go on using"
-        hint = "To search by the photo, run `gabari identify --file PHOTO`, or add it under another name."
+        hint = Hint(
+            "To search by the photo, add it under another name.",
+            terminal="To search by the photo, run `gabari identify --file PHOTO`, "
+            "or add it under another name.",
+        )
         problems.append(Problem("note", human.id, None, message, hint))
     return Added(list(added), [id for id in dict.fromkeys(known) if id not in added], problems)
 

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageFont
 from classifier.images import SUFFIXES, open_photo
 from classifier.upright import Upright
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 from indexer.core.outputs import check_output, output_file
 from indexer.text.documents import Fragment
 
@@ -35,10 +36,16 @@ def overlay_paths(target: Path, photos: Sequence[Path]) -> dict[Path, Path]:
         target.mkdir(parents=True, exist_ok=True)
         return {photo: target / f"{photo.stem}.overlay.jpg" for photo in photos}
     if len(photos) > 1:
-        raise InputError(f"{target} cannot hold {len(photos)} overlays", "Give --overlay a folder.")
+        raise InputError(
+            f"{target} cannot hold {len(photos)} overlays",
+            Hint("Name a folder.", terminal="Give --overlay a folder."),
+        )
     # `--overlay *.jpg` hands the option a photo.
     if target.is_file() and not _is_overlay(target):
-        hint = "Give --overlay a new name or a folder, as in `gabari read *.jpg --overlay drawn`."
+        hint = Hint(
+            "Give the overlay a new name or a folder.",
+            terminal="Give --overlay a new name or a folder, as in `gabari read *.jpg --overlay drawn`.",
+        )
         raise InputError(f"{target} is a photo, which the overlay would replace", hint)
     check_output(target, photos)
     return dict.fromkeys(photos, target)

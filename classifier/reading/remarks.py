@@ -39,7 +39,7 @@ def remarks(reading: Fragment, photo: Path, *, drawn: bool) -> Iterator[Problem]
         message = f"do not trust this reading: only about {right:.0%} of its signs are likely to be right"
         hint = (
             "If nothing matches it, that means little. The photo may be blurred or mirrored, the clay worn, "
-            "or the script one that needs `gabari model finetune`."
+            "or the script one that the model must first be fine-tuned on."
         )
         yield Problem("warning", str(photo), None, message, hint)
 

@@ -9,6 +9,7 @@ from classifier.images import Box, as_problem, images_in, open_photo
 from classifier.signs.model import Classifier
 from indexer.core.errors import InputError, Problem
 from indexer.core.files import Paths, as_paths
+from indexer.core.hints import Hint
 from indexer.core.progress import Progress, silent
 
 LARGEST_CROP = 1500
@@ -57,7 +58,10 @@ def classify(
             found.problems.append(as_problem(error, file))
             continue
         if not boxes and max(image.size) > LARGEST_CROP:
-            hint = "For a whole tablet, mark a sign with --box X,Y,W,H, or use `gabari read`."
+            hint = Hint(
+                "For a whole tablet, give the boxes of its signs, or have the photo read.",
+                terminal="For a whole tablet, mark a sign with --box X,Y,W,H, or use `gabari read`.",
+            )
             found.problems.append(
                 Problem("warning", str(file), None, "taken as one sign, though large", hint)
             )

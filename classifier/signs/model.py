@@ -1,4 +1,4 @@
-"""A trained classifier: boxes in, calibrate probabilities out."""
+"""A trained classifier: boxes in, calibrated probabilities out."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Sign(msgspec.Struct, frozen=True, array_like=True):
     token: str
     name: str
     instances: int
-    """How many the model was trained or calibrate on."""
+    """How many the model was trained or calibrated on."""
     spelling: tuple[str, ...] = ()
     """Its tokens in the corpus, which splits compound signs. Empty if no sign table was at hand."""
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from classifier.signs.efficientnet import FEATURES, EfficientNet, Layers
 from classifier.signs.recipes import ARCHITECTURES, Recipe
 from indexer.core.errors import GabariError, InputError
+from indexer.core.hints import Hint
 
 
 class SignNetwork(nn.Module):
@@ -73,7 +74,11 @@ def imagenet_weights(source: str) -> dict[str, Tensor]:
     except OSError:
         raise GabariError(
             f"the ImageNet weights timm/{source} could not be fetched from Hugging Face",
-            "Connect to the internet, use `gabari model finetune`, or train with --no-pretrained.",
+            Hint(
+                "Connect to the internet, fine-tune a model, or train from random weights.",
+                terminal="Connect to the internet, use `gabari model finetune`, "
+                "or train with --no-pretrained.",
+            ),
         ) from None
 
 

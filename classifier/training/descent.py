@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from indexer.core.errors import GabariError, InputError
 from indexer.core.files import replacing
+from indexer.core.hints import Hint
 from indexer.core.progress import Progress
 
 CHECKPOINT_SECONDS = 60
@@ -58,7 +59,10 @@ class Checkpoint:
         if finished != self.fingerprint and (finished is not None or others):
             raise InputError(
                 f"{self.folder} holds a model or a training run with other data or settings",
-                "Choose another --output, or delete that folder.",
+                Hint(
+                    "Choose another folder, or delete that one.",
+                    terminal="Choose another --output, or delete that folder.",
+                ),
             )
         self.folder.mkdir(parents=True, exist_ok=True)
 
@@ -113,7 +117,10 @@ def run_epochs(
             optimiser.step()
             progress("Training", step + 1, schedule.steps)
         if not loss.isfinite():
-            raise GabariError(f"the training diverged in epoch {epoch + 1}", "Try a lower --rate.")
+            raise GabariError(
+                f"the training diverged in epoch {epoch + 1}",
+                Hint("Try a lower rate.", terminal="Try a lower --rate."),
+            )
         if time.monotonic() - saved > CHECKPOINT_SECONDS:
             checkpoint.save(networks, optimiser, epoch + 1)
             saved = time.monotonic()

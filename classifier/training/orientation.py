@@ -66,7 +66,7 @@ def _mask(image: TrainingImage) -> Image.Image:
 def _window(
     image: TrainingImage, mask: Image.Image, turn: float, height: int, rng: random.Random
 ) -> tuple[Bytes, Bytes]:
-    """WrittenArea that lies turned clockwise, and how much of each of the trunk's cells it covers."""
+    """Writing that lies turned clockwise, and how much of each of the trunk's cells it covers."""
     x, y, w, h = rng.choice(image.boxes.tolist())
     x, y, half = x + w / 2, y + h / 2, SIDE / 2 * SIGN_HEIGHT / height * rng.lognormvariate(0, 0.25)
     wide, inner = (x - 1.5 * half, y - 1.5 * half, x + 1.5 * half, y + 1.5 * half), (half / 2, 2.5 * half)

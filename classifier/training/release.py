@@ -1,4 +1,4 @@
-"""Finishing trained models as gabari ships them: as 8-bit graphs, calibrate, and with orientation.
+"""Finishing trained models as gabari ships them: as 8-bit graphs, calibrated, and with orientation.
 
 python -m classifier.training.release MODEL OUTPUT DATA...
 """

@@ -24,6 +24,7 @@ from classifier.training.descent import Checkpoint
 from classifier.training.loop import TrainingSet, fit
 from indexer.arrays.packing import fingerprint_of
 from indexer.core.errors import InputError, Problem
+from indexer.core.hints import Hint
 from indexer.core.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ def fine_tunings(output: Path, model: Path | None, preset: str, **changes: Any) 
     recipe = bases[0].settings.recipe
     if recipe.split == "class" and changes.get("test_share") not in (None, recipe.test_share):
         raise InputError(
-            "another share would test on signs that the model has learnt", "Leave out --test-share."
+            "another share would test on signs that the model has learnt",
+            Hint("Keep the model's test share.", terminal="Leave out --test-share."),
         )
     if recipe.split == "tablet" and changes.get("test_share") is None:
         changes["test_share"] = recipe.test_share or Recipe().test_share  # gabari's own model drew none
@@ -73,7 +75,10 @@ def fine_tunings(output: Path, model: Path | None, preset: str, **changes: Any) 
 def _folders(output: Path, count: int) -> list[Path]:
     folders = [output / f"run-{number}" for number in range(1, count + 1)] if count > 1 else [output]
     if any(other not in folders and (other / f"{NAME}.json").exists() for other in runs_in(output) if other):
-        raise InputError(f"{output} holds another number of runs", "Choose another --output.")
+        raise InputError(
+            f"{output} holds another number of runs",
+            Hint("Choose another folder.", terminal="Choose another --output."),
+        )
     return folders
 
 
@@ -112,7 +117,7 @@ def _train_one(
     teacher = inputs.teacher
     earlier_models = [model for model in (base, teacher) if model]
     learnt = {tablet for model in earlier_models for tablet in model.settings.tablets}
-    if teacher:  # another split would test the pupil on what its teacher was training
+    if teacher:  # another split would test the pupil on what its teacher was taught
         recipe = replace(recipe, split_seed=teacher.settings.recipe.split_seed)
     classes = {token: index for index, token in enumerate(_tokens(instances, run, teacher))}
     if recipe.split == "class":
@@ -125,7 +130,10 @@ def _train_one(
     if len({one.sign for one in training}) < 2:
         raise InputError(
             f"fewer than two signs have {recipe.min_instances} instances and are left to train on",
-            "Give more data, select more of it, or lower --min-instances.",
+            Hint(
+                "Give more data, select more of it, or ask for fewer instances.",
+                terminal="Give more data, select more of it, or lower --min-instances.",
+            ),
         )
     marks = [[one.mark for one in part] for part in (training, parts.validation)]
     fingerprint = fingerprint_of(recipe, marks, [model.settings.fingerprint for model in earlier_models])
@@ -170,7 +178,10 @@ def _tokens(instances: Sequence[Instance], run: TrainingRun, teacher: Classifier
     if teacher:
         theirs, ours = teacher.settings.recipe.frame, run.recipe.frame
         if (theirs.square, theirs.colour) != (ours.square, ours.colour):
-            raise InputError("the teacher cuts signs out in another way", "Train one with --preset teacher.")
+            raise InputError(
+                "the teacher cuts signs out in another way",
+                Hint("Train one with the preset for teachers.", terminal="Train one with --preset teacher."),
+            )
         return teacher.signs
     counts = Counter(one.sign for one in instances if one.sign and one.split != "test")
     common = sorted(token for token, count in counts.items() if count >= run.recipe.min_instances)
