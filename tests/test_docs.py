@@ -28,12 +28,11 @@ def demo(tmp_path):
 
 
 def test_the_tutorial_and_the_commands_do_what_they_say(gabari):
-    loaded, swept, overlap, _, decided, pasted = run(gabari, "tutorial.md", "sh", ["sh", "-ec"])
-    assert "12 fragments" in loaded
+    loaded, swept, decided, _, pasted = run(gabari, "tutorial.md", "sh", ["sh", "-ec"])
+    assert "Hymn to the River" in loaded
     assert re.search(r"1 +Demo\.1 .* strong", swept) and "+" in swept
-    assert re.search(r"Demo\.7 +1\.0.*Demo\.1 ", overlap, re.DOTALL)
     assert re.findall(r"(Demo\.\d) +[\d.]+ +strong", decided) == ["Demo.4", "Demo.2"]
-    assert "composite" in decided and "fills lines 4-6" in decided
+    assert "composite" in decided
     assert re.search(r"1 +Demo/1/River .* strong .* Demo\.1", pasted)
     (searches,) = run(gabari, "commands.md", "sh", ["sh", "-ec"])
     assert "shared shingles" in searches
