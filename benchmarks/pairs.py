@@ -18,7 +18,7 @@ def main(folder: str, seed: str = "1") -> None:
     workspace = Workspace(folder)
     ids = workspace.ids("fragment")
     sample = np.random.default_rng(int(seed)).choice(len(ids), SAMPLE, replace=False).astype(np.int32)
-    with workspace.reading() as corpus:
+    with workspace._storage.reading() as corpus:
         others = np.tile(np.arange(len(ids), dtype=np.int32), SAMPLE)
         pairs = scored(corpus, sample.repeat(len(ids)), others, silent).pairs
     hidden = {"min_bits": 10, "top": None, "include_hidden": True}

@@ -233,7 +233,7 @@ def main(folder, model, tablets, turns, against):
     stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
     # The language model must not have learnt the very texts that it is to read.
     own = [workspace.fragment(id) for id in stored]
-    with workspace.reading() as corpus:
+    with workspace._storage.reading() as corpus:
         counts = ngram_model.without(corpus.backend.index.background(), flatten(own))
     reader, plain = Reader(model, partial(ngram_model.language_odds, counts)), Reader(model)
     for turn in turns:

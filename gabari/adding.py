@@ -1,15 +1,29 @@
-"""Checks on documents that are being added, and what adding them changed."""
+"""Adding documents to a workspace: the checks on them, and what adding them changed."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from indexer.core.errors import InputError, Problem
+from msgspec.structs import replace
+
+from gabari.storage import Storage
+from indexer import formats
+from indexer.core.errors import InputError, Problem, UnknownName
+from indexer.core.files import PathName, Paths, as_paths
+from indexer.core.hints import Hint
+from indexer.core.progress import Progress
 from indexer.core.shell import quoted
-from indexer.formats import Batch, json_line, parse
+from indexer.formats import Batch
 from indexer.formats.batch import Remark
 from indexer.formats.checks import has_text
 from indexer.store.database import Database, Stored
-from indexer.text.documents import Chapter, Document
+from indexer.text.documents import Chapter, Document, Fragment
+from indexer.text.sign_table import SignTable
+from searcher.search.placing import place
+
+BULK = 1000
+"""A change of so many documents is a bulk load."""
 
 
 @dataclass
@@ -18,17 +32,70 @@ class Added(Batch):
     """Which of the documents were new, which changed one that was there, and which changed nothing."""
 
 
+def add_files(
+    storage: Storage,
+    chapters: Paths,
+    fragments: Paths,
+    signs: PathName | None,
+    *,
+    name: str | None,
+    strict: bool,
+    progress: Progress,
+) -> Added:
+    """Read the files and store what they hold, as `Workspace.add` describes."""
+    new_table = formats.read_signs(Path(signs)) if signs else None
+    table = new_table
+    if table is None and storage.exists():
+        table = SignTable.stored(storage.record)
+    parts = [
+        formats.read(as_paths(chapters), "chapter", signs=table, name=name, placer=place),
+        formats.read(as_paths(fragments), "fragment", signs=table),
+    ]
+    batch = Added(parts[0].documents + parts[1].documents, parts[0].problems + parts[1].problems)
+    if not (batch.documents or new_table) or (strict and batch.fails(strict=True)):
+        return batch
+    with storage.writing(progress, bulk=len(batch.documents) >= BULK) as record:
+        if new_table:
+            record.set("signs", new_table.to_json())
+        batch.stored = record.put(batch.beside(record.chapters))
+        batch.problems += _stored_twice(record, batch.documents.data)
+    return batch
+
+
+def put(storage: Storage, documents: Sequence[Document]) -> None:
+    """Store documents from memory, all or none."""
+    batch = checked_batch(documents)
+    with storage.writing(bulk=len(batch.documents) >= BULK) as record:
+        record.put(batch.beside(record.chapters))
+
+
+def keep(storage: Storage, fragment: Fragment, name: str) -> Fragment:
+    """Store a fragment under a name that is free, or that an earlier reading of the same photos has."""
+    id = name.strip()
+    if storage.exists() or storage.opensearch:
+        with storage.reading() as corpus, suppress(UnknownName):
+            there = corpus.fragment(id)
+            if not (there.photos and there.photos == fragment.photos):
+                raise InputError(
+                    f"there is a fragment {there.id} already", "Keep this one under another name."
+                )
+            id = there.id
+    kept = replace(fragment, id=id)
+    put(storage, [kept])
+    return kept
+
+
 def checked_batch(documents: Sequence[Document]) -> Batch:
     """Documents from memory, tidied as a file's are. Raises if any of them would be lost."""
     if empty := next((document for document in documents if not has_text(document)), None):
         raise InputError(f"{empty.id} has no text", "Give it signs, or leave it out. Nothing was stored.")
-    batch = parse("".join(map(json_line, documents)), "documents", None, signs=None)
+    batch = formats.parse("".join(map(formats.json_line, documents)), "documents", None, signs=None)
     if error := next((problem for problem in batch.problems if problem.severity == "error"), None):
         raise InputError(str(error))
     return batch
 
 
-def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem]:
+def _stored_twice(record: Database, documents: Sequence[Document]) -> Iterator[Problem]:
     """A warning for each of these scores that is stored as a chapter and as fragments too."""
     ids = {document.id for document in documents if isinstance(document, Chapter)}
     # A score's witness, as a fragment, is named by the chapter and its siglum.
@@ -37,5 +104,10 @@ def doubled(record: Database, documents: Sequence[Document]) -> Iterator[Problem
         witnesses = (f"{chapter.id} {manuscript.siglum}" for manuscript in chapter.manuscripts)
         if twice := [fragment.id for fragment in record.fragments(witnesses)]:
             message = "this score is a chapter, and its witnesses are stored as fragments too"
-            hint = f"They will head its queue as if they were finds. Run: gabari remove {quoted(*twice)}"
+            effect = "They will head its queue as if they were finds."
+            hint = Hint(
+                f"{effect} Remove {', '.join(twice)}.",
+                terminal=f"{effect} Run: gabari remove {quoted(*twice)}",
+                python=f"{effect} Call remove({', '.join(map(repr, twice))}).",
+            )
             yield Remark("warning", chapter.id, None, message, hint)

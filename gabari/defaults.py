@@ -1,7 +1,12 @@
-"""The defaults that the commands and the API share."""
+"""The API's defaults. They stand apart so that `--help` can show them without loading the search engine."""
 
 from pathlib import Path
 
 WORKSPACE = Path("gabari-workspace")
+
 TOP = 20
-"""Rows a query."""
+"""Rows a query of `identify` and `similar`."""
+JOINS = 15
+"""Join suggestions a query. Most true joins are weak, so their queue cannot end by confidence."""
+JOINS_OF_ALL = 100
+"""Join suggestions for the whole corpus."""

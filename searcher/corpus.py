@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,6 +17,8 @@ from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.evidence.inputs import ScoringInputs
+
+Given = TypeVar("Given", Chapter, Document)
 
 GroupFinder = Callable[["Corpus", str], Chapter | None]
 """Gives the chapter that a name such as `group:K.123` stands for, and None for any other name."""
@@ -111,6 +113,23 @@ class Corpus:
     def document(self, name: str | Document, first: Kind = "fragment") -> Document:
         """A document of the `first` kind, or else of the other."""
         return self.resolve(name, [first, _other(first)])
+
+    def chapter_names(
+        self, given: str | Given | Sequence[str | Given] | None, only: Filter
+    ) -> list[str | Given]:
+        """One name or several as a list, in which a title is replaced by the ids of all its versions.
+
+        None stands for all chapters that pass the filter.
+        """
+        if given is None:
+            return list(self.ids("chapter", only))
+        listed: list[str | Given] = []
+        for name in [given] if isinstance(given, str | Chapter | Fragment) else given:
+            if isinstance(name, str) and not self.has(name, "chapter") and not self.has(name, "fragment"):
+                listed += names.versions(name, self.titles()) or [name]
+            else:
+                listed.append(name)
+        return listed
 
     def resolve(self, name: str | Document, kinds: Sequence[Kind]) -> Document:
         """The document that a name means, of the first of these kinds that has one. An exact id wins."""

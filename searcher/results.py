@@ -204,16 +204,18 @@ class Queue(list[Hit]):
 
 
 class Queues(list[Queue]):
-    """A queue for each of several chapters."""
+    """A queue for each of several queries."""
 
     def table(self) -> list[dict[str, Any]]:
-        """All their rows as one table, with each chapter's name."""
-        return [
-            {"chapter": queue.query, "name": queue.title} | row for queue in self for row in queue.table()
-        ]
+        """All their rows as one table. A chapter's name stands beside its id."""
+        rows = []
+        for queue in self:
+            for row in queue.table():
+                rows.append({"chapter": queue.query, "name": queue.title} | row if "chapter" in row else row)
+        return rows
 
     def __repr__(self) -> str:
-        return f"<Queues of {len(self):,} chapters: {sum(map(len, self)):,} rows>"
+        return f"<Queues of {len(self):,} texts: {sum(map(len, self)):,} rows>"
 
     def _repr_html_(self) -> str:
         return display.table(repr(self).strip("<>"), self.table(), [])

@@ -49,7 +49,7 @@ def test_three_nodes(stocked, tmp_path):
         (victim,) = (n for n in nodes if n.url.endswith(manager))
         victim.process.kill()
         assert queues() == before
-        assert len(Workspace(tmp_path / "colleague", url).backend.log.events("decisions")) == 1
+        assert len(Workspace(tmp_path / "colleague", url)._storage.backend.log.events("decisions")) == 1
 
         stocked("index")
         assert len(Workspace(tmp_path / "colleague", url).ids("fragment")) == 8304

@@ -11,7 +11,7 @@ from gabari import Workspace
 PHRASES = 101
 IN_MEMORY = """
 import re
-with workspace.reading() as corpus:
+with workspace._storage.reading() as corpus:
     documents = corpus.backend.documents
     texts = [*documents.fragments(workspace.ids("fragment"))]
     texts += (text for chapter in documents.chapters(chapters) for text in chapter.manuscripts)

@@ -51,19 +51,15 @@ def print_queues(
 
         titles = {} if query == "chapter" else workspace.titles()
         drawn: list[Any] = []
-        with workspace.reading() as corpus:
-            documents = corpus.backend.documents
-            chapters = {chapter.id: chapter for chapter in documents.chapters(_chapters_in(queues))}
-            for queue, own in zip(queues, rows, strict=True):
-                if own:
-                    told = [_lines_told_apart(*pair, chapters) for pair in zip(queue, own, strict=True)]
-                    listed = (
-                        () if query == "fragment" else (one.get("fragment") or one["match"] for one in own)
-                    )
-                    drawn += ["", queue_table(queue, told, query, titles)]
-                    drawn.append(Group(*catalogue_lines(documents.fragments(listed))))
-                if chains and chains[queue.query]:
-                    drawn += ["", _chain_table(chains[queue.query])]
+        chapters = {chapter.id: chapter for chapter in workspace.chapters(_chapters_in(queues))}
+        for queue, own in zip(queues, rows, strict=True):
+            if own:
+                told = [_lines_told_apart(*pair, chapters) for pair in zip(queue, own, strict=True)]
+                listed = [] if search is Search.IDENTIFY else [hit.match for hit in queue]
+                drawn += ["", queue_table(queue, told, query, titles)]
+                drawn.append(Group(*catalogue_lines(workspace.fragments(listed))))
+            if chains and chains[queue.query]:
+                drawn += ["", _chain_table(chains[queue.query])]
         return drawn[1:]
 
     printing.emit([one for own in rows for one in own], fields=names, tables=layout or tables)
@@ -123,7 +119,7 @@ def _lines_told_apart(hit: Hit, row: dict[str, Any], chapters: Mapping[str, Chap
 
 def _without_editions(workspace: Workspace, queues: Sequence[Queue]) -> Iterator[str]:
     """The note on the chapters of these hits that `fetch --quick` has left with nothing but their signs."""
-    with workspace.reading() as corpus:
+    with workspace._storage.reading() as corpus:
         waiting = waiting_chapters(corpus.backend.documents)
         listed = corpus.backend.documents.chapters(id for id in _chapters_in(queues) if id in waiting)
         bare = [chapter.id for chapter in listed if not chapter.edition]

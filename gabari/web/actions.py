@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +16,8 @@ from gabari.web.context import bench, explained, listing, reviewer, workspace
 from gabari.web.jobs import Job, Key, Outcome
 from gabari.web.uploads import digest, folder_for, uploads
 from gabari.workspace import Workspace
-from indexer.core.errors import GabariError, InputError, Problem, UnknownName, WorkspaceError
+from indexer.core.errors import GabariError, InputError, Problem
+from indexer.core.hints import worded
 from indexer.core.progress import Progress
 from indexer.text.documents import Fragment
 from searcher.exchange.html.cards import counted
@@ -57,10 +57,9 @@ def started(key: Key, title: str, work: Callable[[Progress], Outcome]) -> Respon
 def shared(ws: Workspace, progress: Progress) -> list[Problem]:
     """After a change to the workspace, bring its cluster up to date, if it has one."""
     try:
-        if ws.opensearch:
-            ws.index(progress=progress)
+        ws.push_changes(progress=progress)
     except GabariError as error:
-        return [Problem("error", "only your workspace has the change", None, error.message, error.hint)]
+        return [Problem("error", "the cluster", None, error.message, worded(error.hint, "browser"))]
     return []
 
 
@@ -127,30 +126,22 @@ def export() -> ResponseReturnValue:
         with TemporaryDirectory() as folder:
             path = Path(folder, name)
             if what == "queue":
-                ws.export(id or ws.ids("chapter"), path, joins=joins, progress=progress, **options)
+                ws.export(id or None, path, joins=joins, progress=progress, **options)
             elif what == "edition":
                 ws.collate(id, lines=lines, output=path)
             else:
-                from searcher.edition.table_of_finds import write_finds
-
-                write_finds(ws.finds(id or None, everything=everything), path)
+                ws.finds(id or None, everything=everything, output=path)
             return Outcome("It is ready:", file=(name, path.read_bytes()))
 
     return started((name, request.query_string), f"Writing {name}", write)
 
 
 def keep(fragment: Fragment, name: str) -> ResponseReturnValue:
-    """Store a fragment under a name that is free, or that an earlier reading of the same photos has."""
-    ws, id = workspace(), name.strip()
-    with suppress(UnknownName, WorkspaceError):
-        there = ws.fragment(id)
-        if not (there.photos and there.photos == fragment.photos):
-            raise InputError(f"there is a fragment {there.id} already", "Keep this one under another name.")
-        id = there.id
+    ws = workspace()
+    id = ws.keep(fragment, name).id
     link = url_for("pages.fragment", id=id)
 
     def put(progress: Progress) -> Outcome:
-        ws.put([msgspec.structs.replace(fragment, id=id)])
         return Outcome("It is now part of every search.", shared(ws, progress), link)
 
     return started(("keep", id), f"Keeping {id}", put)

@@ -18,16 +18,15 @@ from gabari.web.jobs import Job, Jobs
 from gabari.workspace import Workspace
 from indexer.core.errors import GabariError, UnknownName
 from indexer.core.extras import missing_extra
+from indexer.core.hints import worded
 from indexer.core.progress import Progress
 from searcher.exchange.contents import ExportContents
 from searcher.exchange.html.cards import Cards
-from searcher.review import decisions
 from searcher.review.decisions import reviewer_or_login
 from searcher.search.settings import Options
 
 PATIENCE = 1.5
 """Seconds. A page that takes longer shows its progress instead."""
-TOPICS = "fragment", "chapter", "signs", "fetch status", decisions.TOPIC
 
 Result = TypeVar("Result")
 
@@ -55,7 +54,10 @@ def workspace() -> Workspace:
 
 def listing() -> Options:
     """The rows that the address asks for."""
-    return {"top": request.args.get("top", type=int), "include_hidden": "hidden" in request.args}
+    options: Options = {"include_hidden": "hidden" in request.args}
+    if (top := request.args.get("top", type=int)) is not None:
+        options["top"] = top
+    return options
 
 
 def explained(error: BaseException) -> tuple[int, str, str]:
@@ -63,7 +65,7 @@ def explained(error: BaseException) -> tuple[int, str, str]:
     if isinstance(error, ModuleNotFoundError):
         error = missing_extra(error.name) or error
     if isinstance(error, GabariError):
-        return 404 if isinstance(error, UnknownName) else 400, error.message, error.hint
+        return 404 if isinstance(error, UnknownName) else 400, error.message, worded(error.hint, "browser")
     if isinstance(error, HTTPException):
         return error.code or 400, error.name, error.description or ""
     if isinstance(error, msgspec.DecodeError):
@@ -87,9 +89,7 @@ def awaited(title: str, work: Callable[[Progress], Result]) -> Result:
     jobs, address = bench().jobs, (request.path, *(arg for arg in request.args.items() if arg[0] != "job"))
     job = jobs.by_id.get(request.args.get("job", ""))
     if not job or job.key[0] != address:
-        with workspace().reading() as corpus:
-            state = tuple(map(corpus.backend.cache.version, TOPICS))
-        job = jobs.start((address, state), title, work, listed=False, again=False)
+        job = jobs.start((address, workspace().version()), title, work, listed=False, again=False)
     if not wait([job.result], PATIENCE).done:
         raise StillWorking(job)
     return cast(Result, job.result.result())

@@ -10,10 +10,7 @@ from markupsafe import Markup
 
 from gabari.web.context import awaited, listing, with_cards, workspace
 from gabari.workspace import Workspace
-from indexer.core.errors import InputError, UnknownName
 from indexer.index.catalogue import Filter
-from indexer.store.database import Database
-from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment
 from searcher.alignment.notation import label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents
@@ -34,7 +31,7 @@ def address(document: Document) -> str:
 @routes.get("/")
 def home() -> str:
     ws = workspace()
-    if not (ws.opensearch or Database.exists(ws.folder)):
+    if not ws.exists():
         return render_template("home.html", status=None)
     status, titles = awaited("Opening the workspace", lambda _: (ws.status(), ws.titles()))
     return render_template("home.html", status=status, titles=titles)
@@ -149,30 +146,13 @@ def finds() -> str:
 def search() -> ResponseReturnValue:
     """An id leads to its page. Anything else is tried as a title, as a phrase and as a fragment's text."""
     ws, typed = workspace(), request.args["q"].strip().replace("\r\n", "\n")
-    found: dict[str, Any] = {
-        "named": None,
-        "concordance": None,
-        "pasted": None,
-        "failures": {},
-        "problems": [],
+    variants, top = "variants" in request.args, request.args.get("top", ROWS, type=int)
+    found = awaited("Searching", lambda _: ws.search(typed, variants=variants, top=top))
+    if found.named and found.only_a_name:
+        return redirect(address(found.named))
+    values: dict[str, Any] = vars(found) | {
+        "failures": {f"As a {what}": why for what, why in found.failures.items()}
     }
-    try:
-        found["named"] = named = ws.document(typed, first="chapter")
-        if names.loose(named.id) == names.loose(typed):
-            return redirect(address(named))
-    except UnknownName as error:
-        found["failures"]["As a name"] = error
-    try:
-        variants, top = "variants" in request.args, request.args.get("top", ROWS, type=int)
-        found["concordance"] = awaited("Searching", lambda _: ws.find(typed, variants=variants, top=top))
-    except InputError as error:
-        found["failures"]["As a phrase"] = error
-    if found["named"] and not found["concordance"]:
-        return redirect(address(found["named"]))
-    if "\n" in typed or found["concordance"] is not None:
-        pasted, found["problems"] = ws.read(text=typed)
-        if pasted:
-            found |= {"pasted": pasted[0], "lines": _text(pasted[0])} | matches(ws, pasted[0], {})
-    titles = ws.titles()
-    titled = [] if found["named"] else [[*titles][n] for n in names.titled(typed, [*titles], titles)]
-    return with_cards("search.html", typed=typed, titles=titles, titled=titled, stored=False, **found)
+    if found.pasted:
+        values |= {"lines": _text(found.pasted)} | matches(ws, found.pasted, {})
+    return with_cards("search.html", typed=typed, titles=ws.titles(), stored=False, **values)

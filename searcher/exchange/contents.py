@@ -21,7 +21,7 @@ from searcher.groups.group import holding_together
 from searcher.joins.side_by_side import SideBySide, side_by_side
 from searcher.profile.coverage import Coverage, coverage
 from searcher.results import Alignment, Hit, Queue, Search
-from searcher.review import decisions, ebl_urls, reviewed_search
+from searcher.review import decisions, ebl_urls, export_log, reviewed_search
 from searcher.review.decisions import Decision, Verdict
 from searcher.search.score import Swept
 from searcher.search.settings import Settings
@@ -220,7 +220,10 @@ def gather(
         _swept(corpus, one, settings, related)
         for one in reviewed_search.sweep(corpus, chapters, settings, progress)
     ]
-    sections += (_paired(corpus, q, pairs(corpus, q, settings)) for q in queries if isinstance(q, Fragment))
+    for query in queries:
+        if isinstance(query, Fragment):
+            queue = export_log.without_exported(corpus.backend, pairs(corpus, query, settings), settings)
+            sections.append(_paired(corpus, query, queue))
     titles = {chapter.id: chapter.name for chapter in chapters}
     rivals = {candidate.hit.rival for section in sections for candidate in section.candidates}
     titles |= {one.id: one.name for one in corpus.backend.documents.chapters(sorted(rivals - {"", *titles}))}
@@ -267,9 +270,14 @@ def _in_words(settings: Settings) -> Iterator[str]:
 
 
 def listed(
-    corpus: Corpus, queries: Sequence[str | Document], joins: bool, settings: Settings, progress: Progress
+    corpus: Corpus,
+    given: str | Document | Sequence[str | Document] | None,
+    joins: bool,
+    settings: Settings,
+    progress: Progress,
 ) -> tuple[Sequence[str | Document], Pairs]:
     """What gets a section, and where a fragment's pairs come from."""
+    queries = [] if joins and given is None else corpus.chapter_names(given, settings.only)
     if not joins:
         return queries, reviewed_search.similar
     from searcher.joins.suggestions import by_fragment

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 from indexer.core.outputs import check_output, output_file
 from indexer.core.progress import Progress
-from indexer.text.documents import Document, Fragment
+from indexer.text.documents import Document
 from searcher.corpus import Corpus
 from searcher.exchange import contents, workbook
 from searcher.exchange.html import page
 from searcher.exchange.html.photo_crops import OpenPhoto
-from searcher.results import Queue
 from searcher.review import decisions, export_log, reviewed_search
 from searcher.search.settings import Settings
 
@@ -44,11 +44,6 @@ def export(
 
     Also gives the entries for the log of exports, which must not learn of a file that was not written.
     """
-
-    def listed(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
-        queue = pairs(corpus, fragment, settings)
-        return export_log.only_new(corpus.backend, queue) if settings.new else queue
-
     suffix = output.suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(
@@ -56,11 +51,15 @@ def export(
         )
     if not chapters:
         raise InputError(
-            "there is no chapter to export", "Add some with `gabari fetch`, or widen --chapter-prefix."
+            "there is no chapter to export",
+            Hint(
+                "Add some chapters, or widen the filter.",
+                terminal="Add some with `gabari fetch`, or widen --chapter-prefix.",
+            ),
         )
     check_output(output)
     related = suffix.startswith(".htm") and len(chapters) == 1 and not settings.new
-    whole = contents.gather(corpus, chapters, settings, progress, listed, related=related)
+    whole = contents.gather(corpus, chapters, settings, progress, pairs, related=related)
     sections = whole.sections
     queries = [section.query.id for section in sections]
     # News is exported once only, so it cannot be made again.

@@ -10,6 +10,7 @@ from indexer.backends.base import Backend
 from indexer.core.errors import ReadOnly
 from searcher.results import Alignment, Flag, Queue
 from searcher.review.decisions import fingerprint, now
+from searcher.search.settings import Settings
 
 TOPIC = "exports"
 LEVELS = {None: 0, "weak": 0, "possible": 1, "strong": 2}
@@ -32,15 +33,17 @@ def _held(backend: Backend) -> dict[tuple[str, str], dict[str, int]]:
     return backend.cache.remembered("exported", [TOPIC], replay)
 
 
-def only_new(backend: Backend, queue: Queue) -> Queue:
-    """Take out the rows that an export has held, and flag those that have changed since."""
+def without_exported(backend: Backend, queue: Queue, settings: Settings) -> Queue:
+    """With the setting `new`: take out the rows that an export has held, and flag those that have changed."""
+    if not settings.new:
+        return queue
     held = _held(backend)
     pairs = [(row.chapter, row.fragment) for row in queue]
     again = backend.documents.fragments([pair[1] for pair in pairs if pair in held])
     texts = {fragment.id: fingerprint(fragment) for fragment in again}
     new = []
     for pair, row in zip(pairs, queue, strict=True):
-        if pair[1] in texts:
+        if pair in held and pair[1] in texts:
             level = held[pair].get(texts[pair[1]])
             if level is not None and LEVELS[row.confidence] <= level:
                 continue
@@ -68,5 +71,5 @@ def record(backend: Backend, entries: list[Entry]) -> None:
             backend.log.append(TOPIC, {id: msgspec.json.encode(entries)})
         except ReadOnly:
             logging.getLogger("gabari").info(
-                "The workspace is read-only, so --new will not know of this export."
+                "The workspace is read-only, so this export is not remembered, and will count as new again."
             )

@@ -46,8 +46,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
         flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
         for hit in strong:
             hit.flags += flags[hit.fragment]
-    if settings.new:
-        export_log.only_new(backend, queue)
+    export_log.without_exported(backend, queue, settings)
 
     def alignments(hits: list[Hit]) -> list[Alignment]:
         others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))
@@ -98,17 +97,18 @@ def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
         found.hit.flags = pair_marks(corpus.backend, other.id).flags.get(fragment.id, ()) + found.hit.flags
         found.hit.flags += _same_tablet(found.hit, fragment, other)
     else:
-        found = identifying.align(corpus, fragment, _beside(corpus, fragment, other))
+        found = identifying.align(corpus, fragment, _chapter_for(corpus, fragment, other))
         _flag(corpus, found.hit, fragment)
     return found
 
 
-def beside(corpus: Corpus, one: Document, other: Document) -> Document:
-    """`other` as `one` is to be compared with it."""
-    return _beside(corpus, one, other) if isinstance(other, Chapter) else other
+def as_compared(corpus: Corpus, document: str | Document, query: str | Document) -> tuple[Document, Document]:
+    """The two as a search for `query` compares them: a chapter has its accepted pieces."""
+    one, other = corpus.document(document), corpus.document(query, "chapter")
+    return one, _chapter_for(corpus, one, other) if isinstance(other, Chapter) else other
 
 
-def _beside(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
+def _chapter_for(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
     """The chapter with its accepted pieces. No such piece or group's member is set beside itself."""
     whole = amended(corpus, chapter, without=one.id)
     others = tuple(m for m in whole.manuscripts if not m.siglum == m.museum_number == one.id)

@@ -61,5 +61,5 @@ def relay(cluster):
 def owner(stocked, cluster):
     """The workspace of `stocked`, pushed to `cluster`."""
     workspace = Workspace(stocked.workspace)
-    push(workspace.embedded, cluster)
+    push(workspace._storage.embedded, cluster)
     return workspace

@@ -12,7 +12,6 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from gabari.cli import terminal
-from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import Model, add_photos
 from gabari.cli.options.common import OutputOption, Where, grouped
 from indexer.core.errors import InputError
@@ -94,7 +93,7 @@ def add(
         raise typer.BadParameter(
             "there is nothing to add: give --chapters, --fragments, --photos or --signs."
         )
-    succeeded, stored = True, bool(signs or photos)
+    succeeded = True
     if chapters or fragments or signs:
         with terminal.progress() as progress:
             batch = where.opened().add(
@@ -106,12 +105,10 @@ def add(
                 progress=progress,
             )
         _report(batch, strict, "added")
-        succeeded, stored = not batch.fails(strict=strict), stored or bool(batch.documents)
+        succeeded = not batch.fails(strict=strict)
         _summarise(batch.stored, also=["the sign table"] if signs else [])
     if photos:
         succeeded &= add_photos(photos, where, model)
-    if stored:
-        push_change(where)
     if not succeeded:
         sys.exit(1)
 

@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 from gabari.cli import terminal
-from gabari.cli.commands.cluster import push_change
 from gabari.cli.options.common import Printing, Where, grouped
 from indexer.core.outputs import is_database
 
@@ -40,7 +39,6 @@ def remove(
     """Delete documents from the workspace. The decisions on them stay, and `restore` brings them back."""
     removed = where.opened().remove(*ids, kind=kind.value if kind else None)
     terminal.note(f"Removed {', '.join(removed)}.")
-    push_change(where)
 
 
 @app.command()
@@ -53,13 +51,10 @@ def history(
     where: Where,
 ) -> None:
     """List the earlier versions of what you replaced or removed."""
-    from indexer.text.sign_table import SignTable
+    from gabari import Workspace
 
-    workspace = where.opened()
-    versions, signs = (
-        workspace.history(id, kind=kind.value if kind else None),
-        SignTable.stored(workspace.record),
-    )
+    own = Workspace(where.workspace)  # a cluster has no earlier versions
+    versions, signs = own.history(id, kind=kind.value if kind else None), own.signs()
     printing.emit([_row(version, signs) for version in versions], fields=HISTORY_FIELDS)
     if not versions:
         terminal.note(f"{id} has no earlier version." if id else "Nothing has been replaced or removed.")
@@ -99,13 +94,10 @@ def restore(
         return
     old = where.opened().restore(id, version, kind=kind.value if kind else None)
     terminal.note(f"Restored version {old.version} of {old.id}, which was {old.fate} on {old.time[:10]}.")
-    push_change(where)
 
 
 def _restore_backup(path: Path, where: Where) -> None:
-    from indexer.store import backups
-
-    earlier = backups.restore(path, where.workspace)
+    earlier = where.opened().restore_backup(path)
     terminal.note(f"Restored {path} into {where.workspace}.")
     if earlier:
         terminal.note(f"What the workspace held until now is kept as {earlier}.")
@@ -120,9 +112,7 @@ def backup(
 
     `gabari restore FILE` brings it back.
     """
-    from indexer.store.database import Database
-
-    terminal.note(f"Wrote {Database(where.workspace).backup(path)}.")
+    terminal.note(f"Wrote {where.opened().backup(path)}.")
     if where.opensearch:
         terminal.note(
             "The team's decisions are in it only as far as `gabari index --pull-decisions` got them."

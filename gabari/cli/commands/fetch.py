@@ -8,7 +8,6 @@ import typer
 from typer import Argument, Option
 
 from gabari.cli import terminal
-from gabari.cli.commands.cluster import push_change
 from gabari.cli.commands.photos import add_photos
 from gabari.cli.options.common import Where, grouped
 from indexer.core.shell import quoted
@@ -125,7 +124,6 @@ def fetch(
         terminal.note("eBL has no photo of an untransliterated fragment there.")
     if files:
         sound &= add_photos(files, where)
-    push_change(where)
     if not sound:
         sys.exit(1)
 

@@ -6,20 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, BadParameter, Option
 
+from gabari import defaults
 from gabari.cli import terminal
 from gabari.cli.commands.search import given_queries
 from gabari.cli.options.common import Printing, Where, grouped
-from gabari.cli.options.search import Files, MinBits, Narrowing, Pasted, Scoring
+from gabari.cli.options.search import Files, Listing, Narrowing, Pasted, Scoring
 
 if TYPE_CHECKING:
     from gabari import Fragment
 
 app = typer.Typer()
 
-ROWS, ROWS_OF_ALL = 15, 100
 
-
-@app.command(short_help="Suggest other pieces of a fragment's tablet.")
+@app.command(
+    short_help="Suggest other pieces of a fragment's tablet.",
+    epilog=f"By default, it lists {defaults.JOINS} rows a query; with --all, {defaults.JOINS_OF_ALL}.",
+)
 @grouped
 def joins(
     ids: Annotated[
@@ -29,15 +31,8 @@ def joins(
     file: Files = None,
     text: Pasted = None,
     all: Annotated[bool, Option("--all", help="The best pairs of the whole corpus.")] = False,
-    top: Annotated[
-        int | None,
-        Option(min=1, help=f"This many rows a query.  [default: {ROWS}; with --all, {ROWS_OF_ALL}]"),
-    ] = None,
-    min_bits: MinBits = None,
-    include_hidden: Annotated[
-        bool, Option("--include-hidden", help="Also known joins, decided pairs and non-tablets, flagged.")
-    ] = False,
     *,
+    listing: Listing,
     narrowing: Narrowing,
     printing: Printing,
     where: Where,
@@ -51,17 +46,11 @@ def joins(
         raise BadParameter("name fragments, or give --all.")
     if narrowing.chapter_prefix:
         raise BadParameter("--chapter-prefix does nothing to joins: name the chapters.")
-    workspace, only = where.opened(), narrowing.chosen()
+    options, workspace = listing.options(Scoring(), narrowing), where.opened()
     queries: Sequence[str | Fragment | None]
     queries, sound = ([None], True) if all else given_queries(workspace, ids, file, text, None)
-    top = top or (None if min_bits is not None else ROWS_OF_ALL if all else ROWS)
     with terminal.progress() as progress:
-        queues = [
-            workspace.joins(
-                query, top=top, min_bits=min_bits, only=only, include_hidden=include_hidden, progress=progress
-            )
-            for query in queries
-        ]
+        queues = [workspace.joins(query, progress=progress, **options) for query in queries]
     print_queues(
         workspace,
         queues,

@@ -58,7 +58,7 @@ def export(
     from gabari.cli.queues import left_out
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
-    named = [] if joins and all and not chapters else chosen_chapters(workspace, chapters, all, narrowing)
+    named = chosen_chapters(chapters, all, narrowing)
     was_there = output.is_file()
     with terminal.progress() as progress:
         done = workspace.export(named, output, joins=joins, progress=progress, **options)
@@ -69,7 +69,8 @@ def export(
     if listing.new and was_there and not done.hits:
         terminal.note(f"Nothing is new, so {output} stays as it was.")
     else:
-        terminal.note(f"Wrote {hits} for {named[0] if len(named) == 1 else queues} to {output}.")
+        is_one = named is not None and len(named) == 1 and (joins or done.chapters == 1)
+        terminal.note(f"Wrote {hits} for {named[0] if named and is_one else queues} to {output}.")
     for line in left_out(done.hidden, done.seen, done.best_unlisted):
         terminal.note(line)
 
@@ -166,11 +167,11 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
 def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: FindsPrinting) -> None:
     from gabari import Find
     from gabari.cli import tables
-    from searcher.edition.table_of_finds import write_finds
 
-    finds = workspace.finds(chapter, everything=everything)
-    if printing.output and printing.for_a_paper:
-        write_finds(finds, printing.output)
+    finds = workspace.finds(
+        chapter, everything=everything, output=printing.output if printing.for_a_paper else None
+    )
+    if printing.for_a_paper:
         terminal.note(f"Wrote {terminal.counted(len(finds), 'decision')} to {printing.output}.")
     else:
         rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, BadParameter, Option
@@ -17,11 +17,9 @@ from gabari.cli.options.search import (
     Chapters,
     Files,
     Listing,
-    MinBits,
     Narrowing,
     Pasted,
     Scoring,
-    Top,
     chosen_chapters,
 )
 
@@ -31,7 +29,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(short_help="Rank the fragments that may copy a chapter.")
 @grouped
 def sweep(
     chapters: Chapters = None,
@@ -49,15 +47,14 @@ def sweep(
     printing: Printing,
     where: Where,
 ) -> None:
-    """Rank the fragments that may copy a chapter."""
+    """Rank the fragments that may copy a chapter: by default, every strong and possible hit."""
     from gabari.cli.queues import FEW, print_chains, print_queues
     from searcher.results import Search
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
-    named = chosen_chapters(workspace, chapters, all, narrowing)
-    swept = [workspace.chapter(name, manuscript=manuscript) for name in named] if manuscript else named
+    named = chosen_chapters(chapters, all, narrowing)
     with terminal.progress() as progress:
-        queues = workspace.sweep_many(swept, progress=progress, **options)
+        queues = workspace.sweep_many(named, manuscript=manuscript, progress=progress, **options)
     if not queues:
         terminal.note(
             "There is no chapter to sweep: add some with `gabari fetch`, or widen --chapter-prefix."
@@ -70,7 +67,10 @@ def sweep(
         print_queues(workspace, queues, Search.SWEEP, scoring, printing, chains=below)
 
 
-@app.command()
+@app.command(
+    short_help="Rank the chapters that a fragment may copy.",
+    epilog=f"By default, it lists {defaults.TOP} rows a fragment.",
+)
 @grouped
 def identify(
     fragments: Annotated[
@@ -79,10 +79,9 @@ def identify(
     file: Files = None,
     text: Pasted = None,
     all: Annotated[bool, Option("--all", help="Every fragment.")] = False,
-    top: Top = 10,
-    min_bits: MinBits = None,
     model: Model = None,
     *,
+    listing: Listing,
     scoring: Scoring,
     narrowing: Narrowing,
     printing: Printing,
@@ -92,26 +91,29 @@ def identify(
     from gabari.cli.queues import print_queues
     from searcher.results import Search
 
-    score, only, workspace = scoring.chosen(), narrowing.chosen(), where.opened()
+    options, workspace = listing.options(scoring, narrowing), where.opened()
     if not all:
         narrowing.refuse("fragment")
         queries, sound = given_queries(workspace, fragments, file, text, model)
     elif fragments or file or text is not None:
         raise BadParameter("name fragments, or give --all.")
     else:
-        queries, sound = workspace.ids("fragment", only=only), True
+        queries, sound = workspace.ids("fragment", only=options["only"]), True
         if not queries:
             terminal.note("There is no fragment to identify: add some, or widen the filters.")
     queues = []
     with terminal.progress() as progress:
         for query in queries:
-            queues.append(workspace.identify(query, score=score, top=top, min_bits=min_bits, only=only))
+            queues.append(workspace.identify(query, **options))
             progress("Identifying", len(queues), len(queries))
     print_queues(workspace, queues, Search.IDENTIFY, scoring, printing, _doubted(queries))
     raise typer.Exit(0 if sound else 1)
 
 
-@app.command(short_help="Rank the documents that are like a fragment or a chapter.")
+@app.command(
+    short_help="Rank the documents that are like a fragment or a chapter.",
+    epilog=f"By default, it lists {defaults.TOP} rows a query; with --all, the strong and possible ones.",
+)
 @grouped
 def similar(
     ids: Annotated[list[str] | None, Argument(help="Fragments or chapters.")] = None,
@@ -120,16 +122,9 @@ def similar(
     all: Annotated[
         bool, Option("--all", help="Every fragment's duplicates. It takes a minute, once.")
     ] = False,
-    top: Annotated[
-        int | None,
-        Option(min=1, help="This many rows a query.  [default: 20; with --all, the strong and possible]"),
-    ] = None,
-    min_bits: MinBits = None,
-    include_hidden: Annotated[
-        bool, Option("--include-hidden", help="Also known joins, decided pairs and non-tablets, flagged.")
-    ] = False,
     model: Model = None,
     *,
+    listing: Listing,
     scoring: Scoring,
     narrowing: Narrowing,
     printing: Printing,
@@ -139,18 +134,15 @@ def similar(
     from gabari.cli.queues import print_queues
     from searcher.results import Search
 
-    workspace = where.opened()
-    options: dict[str, Any] = {"min_bits": min_bits, "include_hidden": include_hidden}
-    options |= {"score": scoring.chosen(), "only": narrowing.chosen()}
+    options, workspace = listing.options(scoring, narrowing), where.opened()
     if not all:
         queries, sound = given_queries(workspace, ids, file, text, model)
-        top = top or (defaults.TOP if min_bits is None else None)
-        queues = [workspace.similar(query, top=top, **options) for query in queries]
+        queues = [workspace.similar(query, **options) for query in queries]
     elif ids or file or text is not None:
         raise BadParameter("name fragments, or give --all.")
     else:
         with terminal.progress() as progress:
-            queues, sound = workspace.similar_all(top=top, progress=progress, **options), True
+            queues, sound = workspace.similar_all(progress=progress, **options), True
         if not queues:
             terminal.note("No fragment has a duplicate to list.")
     print_queues(workspace, queues, Search.SIMILAR, scoring, printing, () if all else _doubted(queries))

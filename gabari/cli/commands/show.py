@@ -91,12 +91,10 @@ def _pair(
 ) -> None:
     from gabari import Fragment
     from gabari.cli import join_tables, tables
-    from searcher.review.reviewed_search import beside
 
     if overlap:
-        with workspace.reading() as corpus:
-            other = beside(corpus, fragment, other)
-        score, (shingles,) = workspace.overlap(fragment, other, overlap), overlap.shared(other, [fragment])
+        score = workspace.overlap(fragment, other, overlap)
+        shingles = workspace.shared_shingles(fragment, other, overlap)
         row = {"chapter": other.id, "fragment": fragment.id, "score": score, "confidence": None}
         row |= {"shingles": shingles, "shared": len(shingles)}
         printing.emit([row], tables=lambda: tables.shared_shingles(row, workspace.signs()))

@@ -3,14 +3,14 @@
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gabari import defaults
-from gabari.cli import terminal
+from gabari.cli import sharing, terminal
 from gabari.cli.terminal import Format
 from indexer.core.outputs import check_output
 
@@ -44,9 +44,21 @@ class Where:
     quiet: QuietOption = False
 
     def opened(self) -> "Workspace":
+        """The command's one `Workspace`."""
+        return self._opened
+
+    @cached_property
+    def _opened(self) -> "Workspace":
         from gabari import Workspace
 
         return Workspace(self.workspace, self.opensearch)
+
+    def push_changes(self) -> None:
+        """If the command has changed the workspace and a cluster is named, bring that up to date."""
+        if self.opensearch and "_opened" in vars(self):
+            with terminal.progress() as progress:
+                share = self._opened.push_changes(announce=sharing.announce, progress=progress)
+            sharing.note_pushed(share)
 
 
 @dataclass(frozen=True)
@@ -107,6 +119,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Lets a command take a dataclass of options as one parameter; Typer sees the dataclass's fields.
 
     An `output` that would replace one of the command's inputs is refused before any work is done.
+    What the command changes is pushed afterwards, also if a part of its batch failed.
     """
     own = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {p.name: p.annotation for p in own if is_dataclass(p.annotation)}
@@ -117,7 +130,16 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
             check_output(output, _paths(values))
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
-        command(**values)
+        places = [value for value in values.values() if isinstance(value, Where)]
+        ending = None
+        try:
+            command(**values)
+        except (typer.Exit, SystemExit) as exit:
+            ending = exit
+        for where in places:
+            where.push_changes()
+        if ending:
+            raise ending
 
     flat = [p for p in own if p.name not in groups]
     flat += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
 if TYPE_CHECKING:
-    from gabari import Evidence, Filter, Overlap, Workspace
+    from gabari import Evidence, Filter, Overlap
     from searcher.search.settings import Options
 
 
@@ -116,45 +116,40 @@ class Narrowing:
         )
 
 
-def chosen_chapters(
-    workspace: "Workspace", named: list[str] | None, all: bool, narrowing: Narrowing
-) -> list[str]:
+def chosen_chapters(named: list[str] | None, all: bool, narrowing: Narrowing) -> list[str] | None:
+    """The chapters that were named, or None for --all."""
     if bool(named) == all:
         raise BadParameter("name one or more chapters, or give --all.")
-    if not named:
-        return workspace.ids("chapter", only=narrowing.chosen())
-    from indexer.text.names import versions
-
-    narrowing.refuse("chapter")
-    ids = workspace.ids("chapter")
-    titles = {} if set(named) <= set(ids) else workspace.titles()
-    return [id for name in named for id in (name not in ids and versions(name, titles)) or [name]]
-
-
-MinBits = Annotated[float | None, Option(metavar="BITS", help="Only hits with this many bits.")]
+    if named:
+        narrowing.refuse("chapter")
+    return named or None
 
 
 @dataclass(frozen=True)
 class Listing:
-    top: Annotated[
-        int | None,
-        Option(min=1, help="This many rows a chapter, weak ones too.  [default: all strong and possible]"),
-    ] = None
-    min_bits: MinBits = None
+    top: Annotated[int | None, Option(min=1, help="This many rows a query, weak ones too.")] = None
+    min_bits: Annotated[float | None, Option(metavar="BITS", help="All hits with this many bits.")] = None
     include_hidden: Annotated[
-        bool,
-        Option("--include-hidden", help="Also known manuscripts, decided hits and non-tablets, flagged."),
+        bool, Option("--include-hidden", help="Also what is known, decided or no tablet, flagged.")
     ] = False
     new: Annotated[
         bool, Option("--new", help="Of those rows, only what no earlier export held, or has changed.")
     ] = False
 
     def options(self, scoring: Scoring, narrowing: Narrowing) -> "Options":
-        """The keywords of `Workspace.sweep` and `export`."""
-        return cast("Options", vars(self) | {"score": scoring.chosen(), "only": narrowing.chosen()})
+        """The keywords for the API, which decides how long a queue is if --top does not."""
+        options: Options = {
+            "score": scoring.chosen(),
+            "min_bits": self.min_bits,
+            "only": narrowing.chosen(),
+            "include_hidden": self.include_hidden,
+            "new": self.new,
+        }
+        if self.top is not None:
+            options["top"] = self.top
+        return options
 
 
-Top = Annotated[int, Option(min=1, help="How many rows a query.")]
 Chapters = Annotated[list[str] | None, Argument(help="Each by id, eBL URL or part of its name.")]
 AllChapters = Annotated[bool, Option("--all", help="Every chapter.")]
 Files = Annotated[

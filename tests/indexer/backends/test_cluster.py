@@ -42,7 +42,9 @@ def assert_same_scores(ours, theirs):
 
 def assert_same_candidates(ours, theirs, keys, weights, count):
     among = np.ones(len(ours.ids("fragment")), bool)
-    expected, found = (w.backend.index.top_candidates(keys, weights, among, count) for w in (ours, theirs))
+    expected, found = (
+        w._storage.backend.index.top_candidates(keys, weights, among, count) for w in (ours, theirs)
+    )
     assert len(expected.ordinals) == count
     assert np.array_equal(found, expected)
 
@@ -51,7 +53,7 @@ def assert_same_candidates(ours, theirs, keys, weights, count):
 def test_a_colleague_gets_the_embedded_results(stocked, cluster, tmp_path, shards, monkeypatch):
     monkeypatch.setattr(bulk_documents, "FRAGMENTS_AT_ONCE", 101)
     ours, theirs = Workspace(stocked.workspace), Workspace(tmp_path / "empty", cluster)
-    push(ours.embedded, cluster, shards=shards)
+    push(ours._storage.embedded, cluster, shards=shards)
     for score in OVERLAPS:
         assert_same_scores(*(w.sweep("C1", score=score, top=400) for w in (ours, theirs)))
         assert_same_scores(*(w.identify("K.2", score=score) for w in (ours, theirs)))
@@ -90,7 +92,7 @@ def test_odd_signs_make_the_same_shingles(tmp_path, cluster, seed):
         chapters=save(tmp_path / "c.jsonl", [chapter(f"C{n}", text(4), text(3)) for n in range(4)]),
         fragments=save(tmp_path / "f.jsonl", [fragment(f"K.{n}", text(3)) for n in range(20)]),
     )
-    push(ours.embedded, cluster)
+    push(ours._storage.embedded, cluster)
     theirs = Workspace(tmp_path / "theirs", cluster)
     for score in OVERLAPS:
         assert_same_scores(*(w.sweep("C0", score=score, top=50) for w in (ours, theirs)))
@@ -101,12 +103,12 @@ def test_a_top_beyond_ten_thousand_keeps_its_ties_in_order(tmp_path, cluster):
     many = [fragment(f"K.{n}", [["A", "B", f"S{n % 3}"]]) for n in range(10_050)]
     chapters = [chapter("C1", [["A", "B", "S1"]]), chapter("C2", [["D", "E"]])]
     ours.add(chapters=save(tmp_path / "c.jsonl", chapters), fragments=save(tmp_path / "f.jsonl", many))
-    push(ours.embedded, cluster, shards=2)
+    push(ours._storage.embedded, cluster, shards=2)
     theirs = Workspace(tmp_path / "theirs", cluster)
     queue = theirs.sweep("C1", score="overlap", top=10_030)
     assert len(queue) == 10_030
     assert queue == ours.sweep("C1", score="overlap", top=10_030)
-    keys = ours.embedded.index.main().segment.terms.prefilter.terms.keys
+    keys = ours._storage.embedded.index.main().segment.terms.prefilter.terms.keys
     assert_same_candidates(ours, theirs, keys, np.arange(len(keys)) + 1.0, 10_030)
 
 
@@ -115,12 +117,12 @@ def test_the_real_corpus_scores_as_embedded(data, tmp_path, cluster):
     lines = (data / "ebl/fragments.jsonl").read_text("utf-8").splitlines(keepends=True)
     (tmp_path / "f.jsonl").write_text("".join(lines[::6]), "utf-8")
     ours.add(chapters=data / "ebl/chapters.jsonl", fragments=tmp_path / "f.jsonl")
-    push(ours.embedded, cluster, shards=2)
+    push(ours._storage.embedded, cluster, shards=2)
     by_size = sorted(ours.ids("chapter"), key=lambda id: len(Overlap().spelled(ours.chapter(id))))
     for id in by_size[::-30]:
         assert theirs.sweep(id, top=100) == ours.sweep(id, top=100)
         assert_same_scores(*(w.sweep(id, score="overlap", top=5000) for w in (ours, theirs)))
-    with ours.reading() as corpus:
+    with ours._storage.reading() as corpus:
         target = corpus.inputs.target(corpus.chapter(by_size[-1]))
         terms = prefilter.terms(target.collated, target.place, corpus.backend.index.background())
     assert_same_candidates(ours, theirs, *terms, 1500)
@@ -138,7 +140,7 @@ def test_only_candidates_travel_and_the_rest_is_cached(owner, relay, tmp_path):
     assert kinds_fetched() >= {"chapter", "catalogue", "background", "fragment"}
     assert kinds_fetched() == {"fragment"}
     owner.add(chapters=save(tmp_path / "c.jsonl", [chapter("C5", compose(Random(5), 9))]))
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert kinds_fetched() == {"chapter", "fragment"}
 
 
@@ -146,7 +148,7 @@ def test_a_new_push_has_new_idf_and_leaves_one_index(owner, cluster, library, tm
     theirs = Workspace(tmp_path / "empty", cluster)
     before, (old,) = theirs.sweep("C1", score="overlap"), indices(cluster)
     owner.add(chapters=save(tmp_path / "c.jsonl", [chapter("C5", library.texts["C1"][10:15])]))
-    push(owner.embedded, cluster)
+    push(owner._storage.embedded, cluster)
     assert theirs.sweep("C1", score="overlap") != before
     assert_same_scores(*(w.sweep("C1", score="overlap", top=400) for w in (owner, theirs)))
     (new,) = indices(cluster)
@@ -158,8 +160,8 @@ def test_a_sweep_in_progress_keeps_its_index(owner, cluster, tmp_path, monkeypat
     monkeypatch.setattr(pushing, "QUIET_SECONDS", 1)
     theirs, expected = Workspace(tmp_path / "empty", cluster), owner.sweep("C1", score="overlap")
     owner.remove("K.1")
-    pusher = threading.Thread(target=push, args=(owner.embedded, cluster), kwargs={"replace": whole})
-    with theirs.reading():
+    pusher = threading.Thread(target=push, args=(owner._storage.embedded, cluster), kwargs={"replace": whole})
+    with theirs._storage.reading():
         pusher.start()
         while "K.1" in Workspace(tmp_path / "other", cluster).ids("fragment"):
             theirs.sweep("C1", score="overlap")
@@ -195,10 +197,10 @@ def test_a_photos_path_does_not_travel(stocked, relay, tmp_path):
     guesses = (Guess("ABZ1", 0.7), Guess("ABZ2", 0.2))
     read = Fragment(id="Sm.1", signs="ABZ1 ABZ1", lattice=(guesses, guesses), machine_read=True)
     ours = Workspace(stocked.workspace)
-    with ours.writing() as record:
+    with ours._storage.writing() as record:
         where = {"photos": ("/home/me/secret.jpg",), "boxes": (SignBox((1, 2, 3, 4), 0, guesses),)}
         record.put([msgspec.structs.replace(read, **where)])
-    push(ours.embedded, relay.url)
+    push(ours._storage.embedded, relay.url)
     assert Workspace(tmp_path / "empty", relay.url).fragment("Sm.1") == read
     assert Workspace(ours.folder, relay.url).fragment("Sm.1").photos == where["photos"]
     sent = [line for r in relay.requests if "_bulk" in r.path for line in r.body.splitlines()]
@@ -206,24 +208,26 @@ def test_a_photos_path_does_not_travel(stocked, relay, tmp_path):
 
 
 def test_decisions_are_shared_outlive_pushes_and_can_be_backed_up(owner, cluster, stocked, tmp_path):
-    one, other = (Workspace(tmp_path / name, cluster).backend.log for name in ("one", "other"))
+    one, other = (Workspace(tmp_path / name, cluster)._storage.backend.log for name in ("one", "other"))
     assert other.events("decisions") == []
     many = {f"{n:05}": b'{"n": %d}' % n for n in range(1, 1200)}
     one.append("decisions", many)
     one.append("decisions", {"00001": b"too late"})
     one.append("exports", {"x": b"{}"})
     assert other.events("decisions") == list(many.values())
-    owner.embedded.log.append("decisions", {"00000": b"{}"})
-    owner.embedded.log.append("editing", {"e": b"{}"})
-    push(owner.embedded, cluster)
+    owner._storage.embedded.log.append("decisions", {"00000": b"{}"})
+    owner._storage.embedded.log.append("editing", {"e": b"{}"})
+    push(owner._storage.embedded, cluster)
     assert other.events("decisions") == [b"{}", *many.values()] and other.events("editing") == [b"{}"]
     said = stocked("index", "--opensearch", cluster, "--pull-decisions", "-w", tmp_path / "backup").stderr
     assert "1,201 new decisions" in said
-    assert Workspace(tmp_path / "backup").embedded.log.events("decisions") == other.events("decisions")
+    assert Workspace(tmp_path / "backup")._storage.embedded.log.events("decisions") == other.events(
+        "decisions"
+    )
 
 
 def test_others_indices_are_never_touched(stocked, cluster):
-    client, embedded = Client(parse(cluster)), Workspace(stocked.workspace).embedded
+    client, embedded = Client(parse(cluster)), Workspace(stocked.workspace)._storage.embedded
     alias = f"{client.address.index}.corpus"
     theirs = [f"{alias}.0123456789abcdef", f"{alias}.backup"]
     for name in [*theirs, alias]:
@@ -238,7 +242,7 @@ def test_others_indices_are_never_touched(stocked, cluster):
 
 def test_each_thread_holds_its_own_push(owner, cluster, tmp_path):
     theirs = Workspace(tmp_path / "empty", cluster)
-    with theirs.reading(), ThreadPoolExecutor(1) as other:
+    with theirs._storage.reading(), ThreadPoolExecutor(1) as other:
         owner.put([Fragment(id="A.1", signs="ABZ1 ABZ2")])
-        push(owner.embedded, cluster)
+        push(owner._storage.embedded, cluster)
         assert (other.submit(theirs.status).result().fragments, theirs.status().fragments) == (305, 304)

@@ -75,10 +75,10 @@ def test_an_index_of_another_format_is_refused_and_can_be_replaced(stocked, clus
     ours = Workspace(stocked.workspace)
     with monkeypatch.context() as older:
         older.setattr(schema, "FORMAT", "0.0")
-        push(ours.embedded, cluster)
+        push(ours._storage.embedded, cluster)
     with pytest.raises(ClusterError, match=r"has format 0\.0"):
         sweep(cluster)
-    push(ours.embedded, cluster)
+    push(ours._storage.embedded, cluster)
     assert sweep(cluster) == ours.sweep("C1") and len(indices(cluster)) == 1
 
 
@@ -95,7 +95,7 @@ def test_rejected_bulk_items_are_sent_again(stocked, relay, sweep):
         return 200, {"errors": True, "items": answer["items"] + [{"index": REJECTED}] * (sizes[-1] - taken)}
 
     relay.meddle, ours = reject_half, Workspace(stocked.workspace)
-    push(ours.embedded, relay.url)
+    push(ours._storage.embedded, relay.url)
     assert sizes[0] > sizes[1] > sizes[2]
     assert sweep(relay.url) == ours.sweep("C1")
 
@@ -105,7 +105,7 @@ def test_a_cluster_that_stays_busy_keeps_its_old_index(owner, relay, sweep):
     owner.remove("K.1")
     relay.meddle = lambda request: (429, REJECTED) if "_bulk" in request.path else None
     with pytest.raises(ClusterError, match="too busy"):
-        push(owner.embedded, relay.url)
+        push(owner._storage.embedded, relay.url)
     assert (indices(relay.url), sweep(relay.url)) == before
 
 
@@ -126,7 +126,7 @@ def test_a_killed_push_changes_nothing_and_the_next_clears_it_away(owner, stocke
         assert written.wait(60)
     assert sweep(relay.url) == before and len(left := indices(relay.url)) == 2
     relay.meddle = lambda request: None
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert sweep(relay.url) == owner.sweep("C1") != before and len(indices(relay.url)) == 2
     assert set(indices(relay.url)) & set(left) == set(first)
 
@@ -136,17 +136,17 @@ def test_a_killed_push_changes_nothing_and_the_next_clears_it_away(owner, stocke
 def test_of_two_pushes_at_once_one_wins(stocked, cluster, relay, sweep, step, first_push):
     slow, quick = Workspace(stocked.workspace), Workspace(stocked.workspace)
     if not first_push:
-        push(quick.embedded, cluster)
+        push(quick._storage.embedded, cluster)
 
     def overtake(request):
         if step in request.path:
             relay.meddle = lambda request: None
-            push(quick.embedded, cluster)
+            push(quick._storage.embedded, cluster)
 
     quick.remove("K.2")
     relay.meddle = overtake
     with pytest.raises(ClusterError, match=r"another push .* came first"):
-        push(slow.embedded, relay.url)
+        push(slow._storage.embedded, relay.url)
     assert sweep(cluster) == quick.sweep("C1") and len(indices(cluster)) == 2
 
 
@@ -160,7 +160,7 @@ def test_a_lost_answer_does_not_spoil_a_push(owner, relay, sweep, step):
 
     owner.remove("K.1")
     relay.meddle = lose
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert sweep(relay.url) == owner.sweep("C1") and len(indices(relay.url)) == 2
 
 
@@ -186,7 +186,7 @@ def test_a_partial_answer_is_asked_for_again_and_never_shown(owner, relay, sweep
 
 
 def test_a_shard_that_really_fails(stocked, cluster, sweep):
-    push(Workspace(stocked.workspace).embedded, cluster, shards=3)
+    push(Workspace(stocked.workspace)._storage.embedded, cluster, shards=3)
     server, (index,) = client.Client(parse(cluster)), indices(cluster)
     server.ask("PUT", f"{index}/_settings", {"blocks.write": False})
     undamped = {"query": {"term": {"id": "K.1"}}, "script": "ctx._source.remove('damping')"}

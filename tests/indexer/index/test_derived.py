@@ -80,7 +80,7 @@ def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, 
     numbers = Derived("numbers", list[int], ("chapter",), shared=True)
 
     def history(workspace, version):
-        with workspace.reading() as corpus:
+        with workspace._storage.reading() as corpus:
             return numbers.get(
                 corpus.backend, lambda: [*(numbers.last(corpus.backend) or ()), version], version
             )
@@ -89,10 +89,10 @@ def test_a_shared_bundle_is_updated_from_the_last_and_travels(stocked, cluster, 
     assert history(ours, 1) == [1]
     ours.remove(*(f"BM.{n}" for n in range(1, 100)))
     assert history(Workspace(stocked.workspace), 2) == history(ours, 2) == [1, 2]
-    push(ours.embedded, cluster)
+    push(ours._storage.embedded, cluster)
     assert history(theirs, 2) == [1, 2] and history(theirs, 9) == [1, 2, 9]
     assert history(ours, 3) == [1, 2, 3]
-    push(ours.embedded, cluster)
+    push(ours._storage.embedded, cluster)
     assert history(theirs, 3) == [1, 2, 3]
     assert len(list((stocked.workspace / "derived").glob("shared-*"))) == 1
 
@@ -102,7 +102,7 @@ def test_derived_data_is_built_again_when_a_number_that_it_depends_on_changes(st
     numbers = Derived("numbers", Numbers, ("fragment",), before_stage="grouping", shared=shared)
 
     def value(otherwise):
-        with Workspace(stocked.workspace).reading() as corpus:
+        with Workspace(stocked.workspace)._storage.reading() as corpus:
             return numbers.get(corpus.backend, lambda: Numbers(np.array([otherwise], np.int32))).values[0]
 
     def change(stage):
@@ -134,7 +134,7 @@ def test_an_update_gets_the_value_as_it_was_built_and_all_changes_since(stocked)
         return [now[n] for n in range(len(now))]
 
     def current():
-        with Workspace(stocked.workspace).reading() as corpus:
+        with Workspace(stocked.workspace)._storage.reading() as corpus:
             stored = corpus.backend.index.fragment_ids()
             return ids.updated(corpus.backend, lambda: builds.append(1) or stored, update), stored
 

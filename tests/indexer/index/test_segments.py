@@ -41,7 +41,7 @@ def afresh(workspace, folder):
 
 
 def results(workspace):
-    with workspace.reading() as corpus:
+    with workspace._storage.reading() as corpus:
         index = corpus.backend.index
         catalogue, every = index.catalogue(), np.arange(len(index.fragment_ids()), dtype=np.int32)
         arrays = [array.tobytes() for array in (*index.texts(every[::-1]), catalogue.size)]
@@ -66,14 +66,16 @@ def test_results_after_small_changes_are_those_of_a_fresh_build(
     stocked, library, tmp_path, seed, monkeypatch
 ):
     random, workspace = Random(seed), Workspace(stocked.workspace)
-    before, version = main_files(workspace), workspace.embedded.index.background_version()
+    before, version = main_files(workspace), workspace._storage.embedded.index.background_version()
     for step in range(4):
         change(random, workspace, library)
         found = results(workspace)
         with monkeypatch.context() as in_parts:
             in_parts.setattr(lattice, "CHOICES_AT_ONCE", 1000)
             assert found == results(afresh(workspace, tmp_path / f"fresh-{step}"))
-    assert main_files(workspace) == before and workspace.embedded.index.background_version() == version
+    assert (
+        main_files(workspace) == before and workspace._storage.embedded.index.background_version() == version
+    )
     assert len(list((workspace.folder / "derived").glob("changes.*"))) == 1
 
 
@@ -81,7 +83,7 @@ def test_machine_readings_leave_the_stored_weights_in_use(stocked, library, tmp_
     workspace, random = Workspace(stocked.workspace), Random(1)
     workspace.put([reading(random, "A.1", patch(library.texts["C1"], 3, 9))])
     assert results(workspace) == results(afresh(workspace, tmp_path / "fresh"))
-    index = workspace.embedded.index
+    index = workspace._storage.embedded.index
     weighted, texts = index.weighted(np.array([1, 5], np.int32))
     assert weighted is index.main().segment.weighted and texts.tolist() == [0, 4]
 
@@ -106,7 +108,7 @@ def test_ties_between_the_segments_are_ordered_by_id(stocked):
 def test_many_changes_are_merged(stocked, monkeypatch):
     monkeypatch.setattr(embedded, "MOST_CHANGES", 2)
     workspace = Workspace(stocked.workspace)
-    index, version = workspace.embedded.index, workspace.embedded.index.background_version()
+    index, version = workspace._storage.embedded.index, workspace._storage.embedded.index.background_version()
     workspace.put([Fragment(id="A.1", signs="ABZ1 ABZ2")])
     workspace.remove("K.1")
     assert (index.background_version(), index.changed_ids()) == (version, {"A.1", "K.1"})
@@ -151,7 +153,7 @@ def test_holding_misses_no_written_run(searching, seed, monkeypatch):
     owner.remove("K.9")
     if owner.opensearch:
         owner.index()
-    with workspace.reading() as corpus:
+    with workspace._storage.reading() as corpus:
         index = corpus.backend.index
         texts = [fragment.signs for fragment in corpus.backend.documents.fragments(index.fragment_ids())]
         among = np.arange(len(texts)) != 3
@@ -179,18 +181,18 @@ def test_a_small_change_sends_only_itself(owner, relay, library, tmp_path):
     results(theirs)
     owner.put([Fragment(id="A.1", signs=owner.fragment("K.1").signs)])
     owner.remove("K.4")
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert sent(relay) == {"A.1", "changes"} and stored(relay.url, "K.4") == 0
     assert results(theirs) == results(owner)
     assert not any(b'"background"' in request.body for request in relay.requests)
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert sent(relay) == set()
     for seed in range(2):
         change(Random(seed), owner, library)
-        push(owner.embedded, relay.url)
+        push(owner._storage.embedded, relay.url)
         assert len(sent(relay)) < 10 and results(theirs) == results(owner)
     owner.add(chapters=save(tmp_path / "c.jsonl", [chapter("C5", compose(Random(5), 9))]))
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert len(sent(relay)) > 300 and results(theirs) == results(owner)
     assert stored(relay.url, "K.2") == 1
 
@@ -200,11 +202,11 @@ def test_readers_never_see_half_of_a_small_change(owner, relay, cluster, tmp_pat
         return [hit.fragment for hit in workspace.sweep("C1", top=2)]
 
     theirs, before, seen = Workspace(tmp_path / "colleague", cluster), top(owner), []
-    with owner.writing() as record:
+    with owner._storage.writing() as record:
         record.put([Fragment(id="A.1", signs=owner.fragment("K.1").signs)])
         record.delete("fragment", ["K.1"])
     relay.meddle = lambda request: seen.append(top(theirs))
-    push(owner.embedded, relay.url)
+    push(owner._storage.embedded, relay.url)
     assert seen == sorted(seen, reverse=True) and {*map(tuple, seen)} == {(*before,), (*top(owner),)}
 
 
@@ -215,5 +217,5 @@ def test_a_push_mends_an_index_that_has_lost_documents(owner, cluster, tmp_path)
     server.ask("POST", f"{alias}/_delete_by_query", {"query": {"term": {"id": "K.1"}}}, refresh="true")
     with pytest.raises(ClusterError, match="lost documents"):
         theirs.fragment("K.1")
-    push(owner.embedded, cluster)
+    push(owner._storage.embedded, cluster)
     assert theirs.fragment("K.1") == owner.fragment("K.1")

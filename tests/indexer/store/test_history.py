@@ -45,7 +45,7 @@ def test_any_run_of_changes_keeps_every_text_and_the_journal_names_them(ws):
     random, now, had, touched = Random(3), {}, {}, []
     ws.put([text("Z.1", 1)])
     for step in range(2, 30):
-        id, before = random.choice(["K.1", "K.2", "K.3"]), ws.record.version("fragment")
+        id, before = random.choice(["K.1", "K.2", "K.3"]), ws._storage.record.version("fragment")
         old, choice = now.get(id), random.random()
         if old and choice < 0.3:
             ws.remove(now.pop(id).id)
@@ -62,16 +62,16 @@ def test_any_run_of_changes_keeps_every_text_and_the_journal_names_them(ws):
         assert {id: ws.fragment(id) for id in ws.ids("fragment")[:-1]} == now
     assert {id: [old.document for old in ws.history(id)] for id in had} == had
     for n, (version, _) in enumerate(touched):
-        assert ws.record.changed_since("fragment", version) == {id for _, id in touched[n:]}
-    assert ws.record.changed_since("fragment", "another workspace's") is None
+        assert ws._storage.record.changed_since("fragment", version) == {id for _, id in touched[n:]}
+    assert ws._storage.record.changed_since("fragment", "another workspace's") is None
 
 
 def test_going_back_to_ebls_text_lets_it_be_updated_again(ws):
-    with ws.writing() as record:
+    with ws._storage.writing() as record:
         record.put([text("K.1", 1)], source="ebl")
     assert ws.add(fragments=save(ws.folder / "f.jsonl", [{"id": "K.1", "signs": "ABZ2"}])).stored.changed
     assert ws.restore("K.1").source == "ebl" and ws.fragment("K.1") == text("K.1", 1)
-    with ws.writing() as record:
+    with ws._storage.writing() as record:
         record.put([text("K.1", 3)], source="ebl")
     assert ws.fragment("K.1") == text("K.1", 3)
     assert [old.document.signs for old in ws.history()] == ["ABZ1 ABZ1", "ABZ2"]
@@ -83,7 +83,7 @@ def test_a_removed_tablet_comes_back_with_its_photos_reading(ws):
     ws.remove("K.1")
     assert [old.document for old in ws.history()] == layers[:1]
     ws.restore("k 1")
-    assert [ws.fragment("K.1"), *ws.record.fragments(machine_read=True)] == layers
+    assert [ws.fragment("K.1"), *ws._storage.record.fragments(machine_read=True)] == layers
     with pytest.raises(InputError, match="no version 2"):
         ws.restore("K.1", 2)
 

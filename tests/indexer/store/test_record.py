@@ -37,9 +37,9 @@ def dump(folder):
 def test_a_thread_never_joins_anothers_transaction(tmp_path):
     ws = workspace(tmp_path)
     with ThreadPoolExecutor(4) as pool:
-        with pytest.raises(KeyboardInterrupt), ws.record.transaction():
-            ws.record.put([Fragment(id="N.1", signs="ABZ1")])
-            assert "N.1" not in pool.submit(ws.record.ids, "fragment").result()
+        with pytest.raises(KeyboardInterrupt), ws._storage.record.transaction():
+            ws._storage.record.put([Fragment(id="N.1", signs="ABZ1")])
+            assert "N.1" not in pool.submit(ws._storage.record.ids, "fragment").result()
             decided = pool.submit(ws.review, EPIC, "K.4", "reject")
             time.sleep(0.2)
             raise KeyboardInterrupt
@@ -59,10 +59,10 @@ def test_a_backup_has_all_that_was_committed_whoever_has_it_open(gabari, tmp_pat
     ws.review(EPIC, "K.3", "reject")
     assert (ws.folder / "workspace.sqlite-wal").stat().st_size == 0
     assert len(opened_copy(ws.folder / "workspace.sqlite", tmp_path / "plain").finds(everything=True)) == 1
-    with Database(ws.folder).transaction(write=False), Workspace(ws.folder).reading():
+    with Database(ws.folder).transaction(write=False), Workspace(ws.folder)._storage.reading():
         ws.review(EPIC, "K.4", "reject")
-        with ws.record.transaction():
-            ws.record.delete("chapter", [EPIC])
+        with ws._storage.record.transaction():
+            ws._storage.record.delete("chapter", [EPIC])
             gabari("backup", "weekly.sqlite")
     restored = opened_copy(tmp_path / "weekly.sqlite", tmp_path / "restored")
     assert len(restored.finds(everything=True)) == 2 and EPIC in restored.ids("chapter")
@@ -72,7 +72,10 @@ def test_a_backup_has_all_that_was_committed_whoever_has_it_open(gabari, tmp_pat
 @pytest.mark.posix("signals")
 def test_waiting_for_a_writer_is_told_and_can_be_interrupted(gabari):
     ws = workspace(gabari.workspace)
-    with ws.record.transaction(), gabari.start("remove", "K.4", stderr=subprocess.PIPE, text=True) as process:
+    with (
+        ws._storage.record.transaction(),
+        gabari.start("remove", "K.4", stderr=subprocess.PIPE, text=True) as process,
+    ):
         assert process.stderr.readline().startswith("Waiting for another command")
         process.send_signal(signal.SIGINT)
         assert process.wait(20) == 130 and "Traceback" not in process.stderr.read()
@@ -157,10 +160,10 @@ def test_a_read_only_workspace_is_read_in_either_format_and_follows_its_owner():
         with subprocess.Popen([sys.executable, "-c", READER, folder], **pipes) as reader:
             assert seen() == "12 []"
             permit(True)
-            owner.record.delete("fragment", ["Demo.2"])
+            owner._storage.record.delete("fragment", ["Demo.2"])
             assert seen() == "11 ['Demo.2']"
             permit(True)
-            owner.record.delete("fragment", ["Demo.3"])
+            owner._storage.record.delete("fragment", ["Demo.3"])
             owner.close()
             assert seen() == "10 ['Demo.2', 'Demo.3']"
             assert "is read-only" in reader.communicate()[0]
@@ -173,10 +176,10 @@ def test_format_1_migrates_whole_or_not_at_all(tmp_path, monkeypatch):
         failing.setattr(database, "MIGRATIONS", (*database.MIGRATIONS[:1], f"{database.MIGRATIONS[1]}; fail"))
         ws.status()
     assert dump(tmp_path) == (1, before)
-    version = ws.record.version("fragment")
+    version = ws._storage.record.version("fragment")
     assert dump(tmp_path) == (database.FORMAT, before)
     ws.remove("Demo.2")
-    assert ws.record.changed_since("fragment", version) == {"Demo.2"} and len(ws.history()) == 1
+    assert ws._storage.record.changed_since("fragment", version) == {"Demo.2"} and len(ws.history()) == 1
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])

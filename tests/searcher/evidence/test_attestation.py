@@ -34,7 +34,7 @@ def test_a_formula_stays_one_among_many_witnesses(searching, library):
 
 def test_a_tablet_with_excerpts_of_two_texts_does_not_make_them_one(searching, library):
     one, two = library.texts["C1"], library.texts["C2"]
-    with searching([*library.chapters, chapter("C9", one[:5] + two[:5])], []).reading() as corpus:
+    with searching([*library.chapters, chapter("C9", one[:5] + two[:5])], [])._storage.reading() as corpus:
         assert len(set(corpus.inputs.collated().family.tolist())) == 4
 
 

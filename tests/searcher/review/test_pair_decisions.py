@@ -17,7 +17,7 @@ def ws(gabari):
 
 
 def flags(ws, one="K.1", other="K.4"):
-    with ws.reading() as corpus:
+    with ws._storage.reading() as corpus:
         found = pair_flags(corpus.backend)
     assert found.get(one, {}).get(other) == found.get(other, {}).get(one)
     return found.get(one, {}).get(other, ())
