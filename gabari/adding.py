@@ -12,13 +12,14 @@ from indexer import formats
 from indexer.core.errors import InputError, Problem, UnknownName
 from indexer.core.files import PathName, Paths, as_paths
 from indexer.core.hints import Hint
-from indexer.core.progress import Progress
+from indexer.core.progress import Progress, silent
 from indexer.core.shell import quoted
 from indexer.formats import Batch
 from indexer.formats.batch import Remark
-from indexer.formats.checks import has_text
+from indexer.formats.checks import checked, has_text
 from indexer.store.database import Database, Stored
-from indexer.text.documents import Chapter, Document, Fragment
+from indexer.store.photographed import is_by_hand
+from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.search.placing import place
 
@@ -30,6 +31,10 @@ BULK = 1000
 class Added(Batch):
     stored: Stored = field(default_factory=lambda: Stored([], [], []))
     """Which of the documents were new, which changed one that was there, and which changed nothing."""
+    versions: dict[Kind, str] = field(default_factory=dict)
+    """Those of the record right after the addition, by which an undo notices later changes."""
+    earlier_signs: bytes | None = None
+    """The sign table that the addition replaced: empty if there was none, and None if it was not changed."""
 
 
 def add_files(
@@ -52,14 +57,44 @@ def add_files(
         formats.read(as_paths(fragments), "fragment", signs=table),
     ]
     batch = Added(parts[0].documents + parts[1].documents, parts[0].problems + parts[1].problems)
+    return store(storage, batch, new_table, strict=strict, progress=progress)
+
+
+def store(
+    storage: Storage,
+    batch: Added,
+    new_table: SignTable | None = None,
+    *,
+    strict: bool = False,
+    progress: Progress = silent,
+) -> Added:
+    """Store what has been read, and note in the batch what that changed."""
     if not (batch.documents or new_table) or (strict and batch.fails(strict=True)):
         return batch
     with storage.writing(progress, bulk=len(batch.documents) >= BULK) as record:
-        if new_table:
+        if new_table and new_table.to_json() != record.get("signs"):
+            batch.earlier_signs = record.get("signs") or b""
             record.set("signs", new_table.to_json())
-        batch.stored = record.put(batch.beside(record.chapters))
+        batch.stored = record.put(sparing_corrections(record, batch))
+        batch.versions = {"chapter": record.version("chapter"), "fragment": record.version("fragment")}
         batch.problems += _stored_twice(record, batch.documents.data)
     return batch
+
+
+def sparing_corrections(record: Database, batch: Batch) -> Iterator[Document]:
+    """The documents as they are to be stored, but for machine readings that would replace corrected ones."""
+    for document in batch.beside(record.chapters):
+        is_uncorrected = (
+            isinstance(document, Fragment)
+            and document.machine_read
+            and not any(map(is_by_hand, document.boxes))
+        )
+        if is_uncorrected and record.is_corrected(document.id):
+            message = "left out: the stored reading of its photo has been corrected by hand"
+            hint = "Correct it further on the workbench, or add this one under another name."
+            batch.problems.append(Problem("warning", document.id, None, message, hint))
+        else:
+            yield document
 
 
 def put(storage: Storage, documents: Sequence[Document]) -> None:
@@ -80,9 +115,10 @@ def keep(storage: Storage, fragment: Fragment, name: str) -> Fragment:
                     f"there is a fragment {there.id} already", "Keep this one under another name."
                 )
             id = there.id
-    kept = replace(fragment, id=id)
+    # Its lines get their numbers, which also tells it from eBL's bare strings of signs.
+    kept = replace(fragment, id=id, labels=tuple(line.label for line in fragment.lines()))
     put(storage, [kept])
-    return kept
+    return checked(kept)
 
 
 def checked_batch(documents: Sequence[Document]) -> Batch:

@@ -10,8 +10,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -21,11 +20,13 @@ from msgspec.structs import replace
 from classifier.images import open_photo
 from classifier.reading import tablet_sides
 from classifier.reading.correcting import Correcting
+from classifier.reading.ingest import Added
 from classifier.reading.reader import Reader
 from classifier.reading.remarks import remarks
-from gabari.adding import checked_batch
-from indexer.core.errors import InputError, OutOfDate, UnknownName
+from gabari.storage import Storage
+from indexer.core.errors import InputError, OutOfDate, Problem, UnknownName
 from indexer.core.progress import Progress, silent
+from indexer.formats.checks import checked
 from indexer.store import uploads
 from indexer.store.database import Database
 from indexer.store.photographed import PhotographedTablet, Spot, tablet_of
@@ -72,20 +73,23 @@ def views_of(tablet: PhotographedTablet) -> tuple[str, ...]:
     return tablet.views or tuple(tablet_and_view(Path(photo).name)[1] for photo in tablet.reading.photos)
 
 
-@dataclass(frozen=True)
 class Photographs:
     """`Workspace.photographs` gives one."""
 
-    _record: Database
-    _writing: Callable[[], AbstractContextManager[object]]
-    _reader: Callable[[], Reader]
+    def __init__(self, storage: Storage, reader: Callable[[], Reader]) -> None:
+        self._storage, self._reader = storage, reader
+
+    @property
+    def _record(self) -> Database:
+        return self._storage.created()
 
     def tablets(self) -> list[PhotographedTablet]:
         """The last that was worked on comes first."""
-        return sorted(self._record.tablets(), key=lambda tablet: tablet.changed, reverse=True)
+        tablets = self._record.tablets() if self._storage.exists() else []
+        return sorted(tablets, key=lambda tablet: tablet.changed, reverse=True)
 
     def tablet(self, id: str) -> PhotographedTablet:
-        for tablet in self._record.tablets(id):
+        for tablet in self._record.tablets(id) if self._storage.exists() else []:
             return tablet
         raise UnknownName("there is no such photo in this workspace", "Drop it on the workbench again.")
 
@@ -95,6 +99,8 @@ class Photographs:
         return stored if stored and set(stored.photos) == set(tablet.reading.photos) else None
 
     def _machine_reading(self, id: str) -> Fragment | None:
+        if not self._storage.exists():
+            return None
         return next(self._record.fragments([id], source="user", machine_read=True), None)
 
     def of_fragment(self, id: str) -> PhotographedTablet | None:
@@ -255,21 +261,42 @@ class Photographs:
 
     def keep(self, id: str, name: str | None = None) -> PhotographedTablet:
         """Make the reading a fragment. If one of that name has a transliteration, searches go on using it."""
-        with self._writing():
+        with self._storage.writing():
             tablet = self.tablet(id)
             if (name := (name or tablet.reading.id).strip()) != tablet.reading.id and self.kept(tablet):
                 raise OutOfDate(f"this photo is kept as {tablet.reading.id} already", "Rename that fragment.")
             ids = names.in_order(self._record.ids("fragment"))
             name = next((ids[place] for place in names.cited(name, ids)), name)
-            named = replace(tablet, reading=replace(tablet.reading, id=name))
+            if not tablet.reading.boxes:
+                raise InputError("there is no sign to keep yet", "Wait for the reading, or draw some boxes.")
+            named = replace(
+                tablet, reading=replace(tablet.reading, id=checked(Fragment(id=name, signs="X")).id)
+            )
             if self._machine_reading(name) and not self.kept(named):
                 raise InputError(
                     f"there is a fragment {name} already, read from another photo",
                     "Add this photo to it as a further side, or keep it under another name.",
                 )
-            checked_batch([named.reading])
             self._record.put([named.reading])
             return self._save(tablet, named)
+
+    def add(self, photos: Sequence[Photo], *, progress: Progress = silent) -> Added:
+        """Read and keep the photos of several tablets, which their names tell apart."""
+        done, batches = Added([], [], []), by_tablet(photos)
+        for number, (name, own) in enumerate(batches.items()):
+            progress("Reading photos", number, len(batches))
+            try:
+                tablet = self.receive(own)
+                if self.kept(tablet) and not tablet.unread:
+                    done.unchanged.append(tablet.reading.id)
+                    continue
+                tablet = self.read(tablet.id)
+                done.problems.extend(tablet.problems)
+                if tablet.reading.boxes:
+                    done.added.append(self.keep(tablet.id).reading.id)
+            except InputError as error:
+                done.problems.append(Problem("error", name, None, error.message, error.hint))
+        return done
 
     def discard(self, id: str, revision: int) -> None:
         """Delete the photos and their corrections. A fragment that was kept stays."""
@@ -300,7 +327,7 @@ class Photographs:
             revision=old.revision + 1,
             changed=datetime.now(UTC).isoformat(),
         )
-        with self._writing() if self.kept(old) else self._record.transaction():
+        with self._storage.writing() if self.kept(old) else self._record.transaction():
             if old.revision or self._record.tablets(old.id):
                 self._at(old.id, old.revision)
             if stored := self.kept(old):

@@ -17,6 +17,7 @@ from classifier.reading.overlay import with_doubt
 from classifier.reading.reader import Reader, whole_pixels
 from indexer.core.errors import InputError
 from indexer.core.hints import Hint, joined
+from indexer.formats.atf.document import MACHINE_READ
 from indexer.store.photographed import is_by_hand
 from indexer.text.documents import ILLEGIBLE, Fragment, Guess, SignBox
 
@@ -111,7 +112,7 @@ class Correcting:
     def atf(self) -> str:
         """The reading as ATF, sign by sign under the signs' names. `?` marks one that the machine doubts."""
         reading = self.reading
-        rows, place = [f"&{reading.id}", "# Read from a photo by machine.", "@tablet"], ("", "")
+        rows, place = [f"&{reading.id}", MACHINE_READ, "@tablet"], ("", "")
         for signs, where, label in zip(self.lines(), reading.places, reading.labels, strict=True):
             side, _, column = where.partition(" col. ")
             if side != place[0]:

@@ -53,6 +53,7 @@ class Tablet:
     exemplar: str = ""
     """The name and the id of the text that a title or catalogue says it copies, and its siglum there."""
     is_composite: bool = False
+    machine_read: bool = False
     sources: list["Tablet"] = field(default_factory=list)
     """A composite's exemplars, as its catalogue describes them."""
     listed: set[str] = field(default_factory=set)
@@ -88,7 +89,9 @@ class Tablet:
             key: getattr(self, key) for key in ("period", "genre", "collection", "publication", "cdli_number")
         }
         return [
-            Fragment(id=f"{self.id} {siglum}".strip(), **catalogue, **fields(lines))
+            Fragment(
+                id=f"{self.id} {siglum}".strip(), machine_read=self.machine_read, **catalogue, **fields(lines)
+            )
             for siglum, lines in self.witnesses().items()
         ]
 

@@ -104,7 +104,7 @@ class Database:
             if self._format() == 0 and not create:
                 raise missing
             self._bring_up_to_date()
-            self.identity = self.version("identity")
+            self.version("identity")  # a damaged record is named at once
         except BaseException:
             db.close()  # or Windows could not move or delete the file
             raise
@@ -120,6 +120,11 @@ class Database:
             if found < FORMAT:
                 self._migrate()
             self._db.use_write_ahead_log()
+
+    @property
+    def identity(self) -> str:
+        """A token that this record shares only with its backups."""
+        return self.version("identity")
 
     @staticmethod
     def exists(folder: Path) -> bool:
@@ -161,7 +166,6 @@ class Database:
                 self._db.run(f"DELETE FROM {table}")
                 rows = other._db.rows(f"SELECT * FROM {table}")
                 self._db.run_each(f"INSERT INTO {table} VALUES ({marks})", rows)
-        self.identity = other.identity
 
     def version(self, topic: str) -> str:
         """A token that changes whenever `topic` does: a kind of document, a key of the state or of events."""

@@ -12,6 +12,9 @@ from indexer.text.museum_numbers import museum_number, pieces, respelled
 
 PART = re.compile(r"[0-9]+|[^\W0-9_]+")
 EBL_PAGE = re.compile(r"https?://[^/]+/(?:api/)?(?:library|fragmentarium|fragments|corpus|texts)/([^?#]+)")
+_GLOTTAL_STOPS = dict.fromkeys(map(ord, "ʾʿʼʻ’‘'"))
+_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_ROMAN_NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n).zfill(12) for n in range(1, 40)}
 
 
 def loose(name: str) -> str:
@@ -106,9 +109,10 @@ def _spelled(name: str, ids: Sequence[str]) -> Sequence[int]:
 
 
 def _plain(title: str) -> str:
-    """Without diacritics, so that `gilgames` finds Gilgameš."""
-    letters = unicodedata.normalize("NFKD", title)
-    return f" {loose(''.join(letter for letter in letters if not unicodedata.combining(letter)))} "
+    """A title as people type it: `gilgames 1` is Gilgameš I, and `mussuu` is Muššuʾu."""
+    letters = unicodedata.normalize("NFKD", title.translate(_GLOTTAL_STOPS))
+    words = loose("".join(letter for letter in letters if not unicodedata.combining(letter))).split()
+    return f" {' '.join(_ROMAN_NUMBERS.get(word, word) for word in words)} "
 
 
 def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:

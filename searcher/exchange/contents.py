@@ -1,7 +1,7 @@
 """All that a queue shows an expert, in an exported file or in the workbench."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -20,7 +20,7 @@ from searcher.groups.chains import chains
 from searcher.groups.group import holding_together
 from searcher.joins.side_by_side import SideBySide, side_by_side
 from searcher.profile.coverage import Coverage, coverage
-from searcher.results import Alignment, Hit, Queue, Search
+from searcher.results import Alignment, Flag, Hit, Queue, Search
 from searcher.review import decisions, ebl_urls, export_log, reviewed_search
 from searcher.review.decisions import Decision, Verdict
 from searcher.search.score import Swept
@@ -28,6 +28,8 @@ from searcher.search.settings import Settings
 
 AT_A_GLANCE = 10
 """Lines. The page folds the others away unless they add signs, and the spreadsheet leaves them out."""
+JOINS_SEARCHED = 200
+"""A joined pair is looked for among so many suggestions, for its score and its reasons."""
 
 Pairs = Callable[[Corpus, Fragment, Settings], Queue]
 """Lists the fragments that go with a fragment."""
@@ -176,6 +178,27 @@ def _as_join(corpus: Corpus, pair: Candidate, other: Fragment, row: Hit) -> Cand
     return replace(pair, found=replace(pair.found, hit=hit, lines=[]), reasons=row.reasons, seam=seam)
 
 
+def candidate(corpus: Corpus, fragment: Fragment, other: Document, progress: Progress) -> Candidate:
+    """One pair, whatever its score. Two pieces that have been joined come with their seam."""
+    found = reviewed_search.align(corpus, fragment, other)
+    standing = decisions.case(
+        corpus.backend, other.id, fragment.id, pair=isinstance(other, Fragment)
+    ).standing()
+    if isinstance(other, Chapter):
+        return Candidate(found, standing)
+    pair = Candidate(found, standing, other)
+    if Flag.JOINED not in found.hit.flags and not any(one.action == "join" for one in standing):
+        return pair
+    from searcher.joins.suggestions import suggestions
+
+    for row in suggestions(corpus, other, Settings(top=JOINS_SEARCHED, include_hidden=True), progress):
+        if row.match == fragment.id:
+            return _pairs(corpus, [row], other)[0]
+    # It is no suggestion, and the score of two copies says nothing about a join.
+    unscored = Hit(other.id, fragment.id, 1, 0, flags=found.hit.flags, search=Search.JOINS)
+    return _as_join(corpus, replace(pair, found=replace(found, hit=unscored)), other, unscored)
+
+
 def _paired(corpus: Corpus, fragment: Fragment, queue: Queue) -> Section:
     pairs = _pairs(corpus, queue, fragment)
     return Section(fragment, None, pairs, queue.hidden, queue.seen, queue.best_unlisted)
@@ -195,6 +218,19 @@ class ExportContents:
     @property
     def hidden(self) -> Counter[str]:
         return sum((section.hidden for section in self.sections), Counter())
+
+    def only(self, pairs: Collection[tuple[str, str]]) -> "ExportContents":
+        """With just the candidates whose chapter and fragment are among these."""
+
+        def among(candidates: list[Candidate]) -> list[Candidate]:
+            return [one for one in candidates if (one.hit.chapter, one.hit.fragment) in pairs]
+
+        sections = [
+            replace(one, candidates=among(one.candidates), links=among(one.links), chains=among(one.chains))
+            for one in self.sections
+        ]
+        about = self.about | {"Settings": f"{self.about['Settings']}; of these, a selection"}
+        return replace(self, sections=sections, about=about)
 
     def title(self, chapter: str) -> str:
         return self.titles.get(chapter) or chapter

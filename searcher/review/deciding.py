@@ -1,10 +1,11 @@
 """One decision, made or taken back."""
 
 import re
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.core.errors import InputError, UnknownName
+from indexer.core.errors import InputError, OutOfDate, UnknownName
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
@@ -74,6 +75,26 @@ def decided(corpus: Corpus, first: str, fragment: str, word: str, reviewer: str,
     own = case.of(reviewer)
     # Said twice it is one decision, which one undo takes back.
     return own[-1] if own and own[-1].gist == made.gist else replace(made, time=now(case.events), direct=True)
+
+
+class Seen(NamedTuple):
+    """What a reviewer had before her: her own decision, if any, its note, and the signs' `text_version`."""
+
+    decision: str
+    note: str
+    text: str
+
+
+def check_seen(corpus: Corpus, first: str, fragment: str, reviewer: str, seen: Seen) -> None:
+    """Refuse a change that was made on another state of the pair than today's."""
+    one, other = corpus.document(first, "chapter"), corpus.fragment(fragment)
+    if text_version(one, other) != seen.text:
+        raise OutOfDate("its signs have changed since you saw them", "Look at them again, and then decide.")
+    own = decisions.case(corpus.backend, one.id, other.id, pair=isinstance(one, Fragment)).of(reviewer)
+    action, note = (own[-1].action, own[-1].note) if own else ("", "")
+    if (action, note.split()) != (seen.decision, seen.note.split()):
+        since = f"{own[-1]} has been recorded" if own else "your decision has been taken back"
+        raise OutOfDate(f"{since} elsewhere", "Decide again if you want to change that.")
 
 
 def named_case(corpus: Corpus, first: str, fragment: str) -> Case:

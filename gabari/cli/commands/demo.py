@@ -9,12 +9,11 @@ import typer
 from typer import Option
 
 from gabari.cli import terminal
+from gabari.demo import sample
 from indexer.core.errors import InputError
 from indexer.core.shell import quoted
 
 app = typer.Typer()
-
-PACKAGE = Path(__file__).parents[2]
 
 
 @app.command(short_help="Try gabari on a small invented sample.")
@@ -26,7 +25,7 @@ def demo(
     serve: Annotated[bool, Option("--serve", help="Then open the workbench in a browser.")] = False,
 ) -> None:
     """Load a small invented sample into a workspace of its own, and find the copies of a hymn in it."""
-    sample = _copy_sample(folder)
+    files = _copy_sample(folder)
     # The sample must not reach a team's cluster.
     os.environ.pop("GABARI_OPENSEARCH", None)
 
@@ -36,8 +35,8 @@ def demo(
         if status := context.find_root().command.main(arguments, "gabari", standalone_mode=False):
             raise typer.Exit(status)
 
-    texts = ("--chapters", sample / "chapters", "--fragments", sample / "fragments")
-    run("add", "--signs", sample / "signs.json", *texts)
+    texts = ("--chapters", files / "chapters", "--fragments", files / "fragments")
+    run("add", "--signs", files / "signs.json", *texts)
     run("sweep", "river", "--top", 5)
     run("show", "Demo.1", "river")
     run("export", "--all", "--output", folder / "queue.html")
@@ -57,8 +56,7 @@ def _copy_sample(folder: Path) -> Path:
             f"{folder} is in use, and the demo keeps its invented texts apart from yours",
             "Name a new folder after --workspace.",
         )
-    # A wheel has the sample inside the package, and a clone has it beside the package.
-    source = PACKAGE / "sample" if (PACKAGE / "sample").is_dir() else PACKAGE.parent / "demo"
+    source = sample()
     for file in filter(Path.is_file, source.rglob("*")):
         target = copy / file.relative_to(source)
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -18,6 +18,8 @@ from indexer.text.documents import MAX_DOCUMENT_SIGNS, EditionLine
 
 EBL = "eblo"
 """The project that eBL's downloads name."""
+MACHINE_READ = "# Read from a photo by machine."
+"""The comment by which a reading that gabari wrote as ATF is known again."""
 
 HEADER = re.compile(r" *(?:& ?(?=\w)|(?=[PQX][0-9]{6} =))([PQX][0-9]{6}\b|[^=\n]*)[ =]*(.*)")
 _ALIAS = re.compile(r"#link: ?def (\S+) ?= ?(?:(\S*):)?([^\s=]+)(?: ?= ?(.*))?")
@@ -136,7 +138,9 @@ class DocumentReader:
             self.place_name = str(self.place)
 
     def _comment(self, text: str) -> None:
-        if alias := _ALIAS.match(text):
+        if text == MACHINE_READ:
+            self.tablet.machine_read = True
+        elif alias := _ALIAS.match(text):
             self.aliases[alias[1]] = oracc_id(alias[3], alias[2] or self.project), alias[4] or ""
         elif (self.is_score or self.tablet.edition) and (translation := _TRANSLATION.match(text)):
             if self.translation is not None:
