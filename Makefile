@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # pip does this for any install but an editable one.
 BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 
-.PHONY: release demo setup setup-dev lint test bench fit train
+.PHONY: release demo setup setup-dev lint test windows bench fit train
 
 demo: setup
 	@rm -rf build/demo
@@ -35,6 +35,10 @@ $(VENV)/.compiled: $(shell find indexer searcher -name "*.py")
 
 test: lint $(VENV)/.compiled
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+# The demo and the tests that touch the system, in a Windows Python under Wine.
+windows: setup-dev
+	PATH="$(abspath $(BIN)):$$PATH" .ci/windows
 
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev $(VENV)/.compiled

@@ -110,7 +110,7 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     marker = item.get_closest_marker("posix")
     if marker and sys.platform == "win32":
-        pytest.skip(f"Windows has no {marker.args[0]} of this kind")
+        pytest.skip(f"it needs what POSIX has: {marker.args[0]}")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -91,7 +91,8 @@ class Connections:
     def use_write_ahead_log(self) -> None:
         """Lets searches go on during a write. If the file is busy just now, a later command will do it."""
         # The log needs shared memory, so two computers that used it on a network share would damage the file.
-        mode = "DELETE" if _on_share(self.path.resolve()) else "WAL"
+        # A share can be named as it is, or by a drive letter that resolves to it.
+        mode = "DELETE" if _on_share(self.path) or _on_share(self.path.resolve()) else "WAL"
         with suppress(sqlite3.OperationalError):
             self._db.execute(f"PRAGMA journal_mode = {mode}")
 

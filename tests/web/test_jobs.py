@@ -1,6 +1,7 @@
 """Long work in the workbench, held up at will."""
 
 import gc
+import sys
 from pathlib import Path
 from threading import Event, Thread
 
@@ -29,7 +30,7 @@ def test_the_same_work_is_started_once_and_stops_when_it_is_cancelled():
     assert (second.result.result(30), steps, second.step) == ("read", [0, 1, 2], ("Reading", 2, 3))
 
 
-@pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="open files are counted in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="open files are counted in /proc")
 def test_a_threads_files_are_closed_when_it_ends(tmp_path):
     def open_files_after(threads):
         for _ in range(threads):

@@ -103,7 +103,9 @@ def test_a_bad_backup_changes_nothing(tmp_path, change, message):
     assert (work(folder), sorted(folder.rglob("*"))) == before
 
 
-@pytest.mark.parametrize("name", ["", "b.sqlite"])
+@pytest.mark.parametrize(
+    "name", ["", pytest.param("b.sqlite", marks=pytest.mark.posix("a way to rename open files"))]
+)
 def test_no_backup_replaces_another(tmp_path, name):
     def back_up(number):
         with closing(Database(tmp_path / str(number), create=True)) as record:

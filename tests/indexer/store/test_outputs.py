@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from queues import EPIC, HYMN, TEXT, patch, workspace
 
-from classifier.storage import Stored
+from classifier.storage import ModelFiles
 from gabari import Fragment, InputError
 from indexer.core.outputs import output_file
 
@@ -61,10 +61,10 @@ def test_a_command_replaces_only_its_own_output(gabari):
 
 
 def test_a_trained_model_is_never_replaced(tmp_path):
-    model = Stored(tmp_path, "classifier")
+    model = ModelFiles(tmp_path, "classifier")
     for weight in (1.0, 2.0):
         model.save({"w": np.array([weight])}, {})
-    assert [Stored(tmp_path, "classifier.old-1").weights()["w"], model.weights()["w"]] == [1, 2]
+    assert [ModelFiles(tmp_path, "classifier.old-1").weights()["w"], model.weights()["w"]] == [1, 2]
 
 
 @pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
