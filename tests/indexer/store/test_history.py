@@ -7,6 +7,7 @@ import pytest
 from scribes import save
 
 from gabari import Fragment, InputError, UnknownName, Workspace
+from indexer.core.hints import worded
 from indexer.core.shell import quoted
 
 DEMO = Path(__file__).parents[3] / "demo"
@@ -124,4 +125,4 @@ def test_a_score_that_is_stored_both_ways_gets_a_warning(ws, order):
         ws.add(signs=DEMO / "signs.json", **{kind: DEMO / "chapters/river.atf"}) for kind in order
     )
     assert first.problems == []
-    assert f"gabari remove {quoted('Demo/1/River A')} " in str(second.problems[0])
+    assert f"gabari remove {quoted('Demo/1/River A')} " in worded(second.problems[0].hint, "terminal")
