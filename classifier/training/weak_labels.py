@@ -65,7 +65,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def visible_lines(text: Text) -> SignLines:
-    return [[at.sign for at in line.positions if at.state != RESTORED] for line in text.lines()]
+    return [[at.sign for at in line.positions if at.state != RESTORED] for line in text.stored_lines()]
 
 
 def label_dataset(

@@ -163,7 +163,7 @@ def _rank(start: Ints, sizes: Ints, choice: Codes, weight: Floats, sign: Codes) 
 def flatten(texts: Iterable[Text], *, gap_width: int = 1) -> Lattice:
     """Restored signs become illegible: they are an editor's guess, often taken from the very chapter."""
     kinds, positions, heights, turns = _Kinds(), array("i"), array("i"), array("b")
-    for text in texts:
+    for text in map(documents.in_wedges, texts):
         positions.fromlist(_positions(text, kinds, gap_width))
         heights.append(text.signs.count("\n") + 1)
         turns.extend(

@@ -16,6 +16,7 @@ from indexer.arrays.postings import EMPTY_RUN, KeySet, extend, extended, key_set
 from indexer.arrays.ragged import Flags, Floats, Ints, Keys
 from indexer.core.parameters import TUNED, Colophons
 from indexer.text.documents import Text
+from indexer.text.numerals import wedges
 
 DIGITS = ("ABZ480", "ABZ570", "ABZ597", "ABZ598a", "ABZ598b", "ABZ411", "ABZ471", "ABZ472")
 PLACEHOLDERS = {"N": ["X", *DIGITS, *map(str, range(2, 130))]}
@@ -37,6 +38,11 @@ def _keys(runs: list[tuple[str, ...]]) -> Keys:
     return keys
 
 
+def _runs(alternatives: list[list[str]]) -> set[tuple[str, ...]]:
+    """Every way to take one of each, with numbers as their wedges."""
+    return {tuple(wedge for sign in run for wedge in wedges(sign)) for run in product(*alternatives)}
+
+
 @cache
 def _phrases() -> _Phrases:
     tuned = TUNED.colophons
@@ -45,7 +51,7 @@ def _phrases() -> _Phrases:
         for line in section.strip().split("\n")[1:]:
             signs = [PLACEHOLDERS.get(sign, sign.split("/")) for sign in line.split("\t")[1].split()]
             if section.startswith("scribal"):
-                for run in product(*signs):
+                for run in _runs(signs):
                     # A run is looked up only if its beginning is known.
                     points |= {run[:n]: points.get(run[:n], 0) for n in range(3, len(run))} | {
                         run: tuned.scribal

@@ -3,12 +3,14 @@
 The field names are the keys of the JSON Lines format and of the stored record.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import compress, count
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from indexer.text import numerals
 
 Kind = Literal["chapter", "fragment"]
 
@@ -97,7 +99,15 @@ class Text(Struct, frozen=True, kw_only=True, omit_defaults=True):
     parallels: tuple[Parallel, ...] = ()
 
     def lines(self) -> Iterator[Line]:
-        """The text position by position, for display."""
+        """The text position by position, as it is compared and shown: a number has its `numerals.wedges`."""
+        for line in self.stored_lines():
+            if any(numerals.wedges(one.sign) != (one.sign,) for one in line.positions):
+                yield line._replace(positions=[part for one in line.positions for part in _in_wedges(one)])
+            else:
+                yield line
+
+    def stored_lines(self) -> Iterator[Line]:
+        """The text with a position for each token of `signs`."""
         readings, states = self.readings.split("\n"), self.states.split("\n")
         for n, line in enumerate(self.signs.split("\n")):
             signs = line.split()
@@ -110,6 +120,60 @@ class Text(Struct, frozen=True, kw_only=True, omit_defaults=True):
                 [Position(s, r, *mark) for s, r, mark in zip(signs, typed, marks, strict=True)],
                 letters.endswith(GAP),
             )
+
+
+def _in_wedges(position: Position) -> list[Position]:
+    first, *others = numerals.wedges(position.sign)
+    if not others:
+        return [position._replace(sign=first)]
+    head = position._replace(sign=first, reading=position.reading or numerals.in_digits(position.sign))
+    return [head, *(Position(sign, CONTINUED, position.state, False) for sign in others)]
+
+
+def stored_signs(positions: Sequence[Position]) -> list[str]:
+    """The tokens of a stretch of `Text.lines`, with a number that was typed in digits as one again."""
+    tokens: list[str] = []
+    start = 0
+    while start < len(positions):
+        number = numerals.stored_token(positions[start].reading.strip("{}-.+:;,?!*"))
+        parts = numerals.wedges(number)
+        signs = tuple(one.sign for one in positions[start : start + len(parts)])
+        if signs == parts and len(parts) > 1 and number not in numerals.STORED_APART:
+            tokens.append(number)
+            start += len(parts)
+        else:
+            tokens.append(signs[0])
+            start += 1
+    return tokens
+
+
+def in_wedges(text: Text) -> Text:
+    """The signs, states and candidates of a text, with the positions of `Text.lines`."""
+    if not numerals.may_have_numbers(text.signs):
+        return text
+    signs = text.signs.split("\n")
+    states = text.states.split("\n") if text.states else []
+    for n, line in enumerate(signs):
+        if numerals.may_have_numbers(line):
+            parts = [numerals.wedges(token) for token in line.split()]
+            signs[n] = " ".join(sign for part in parts for sign in part)
+            if states:
+                sizes = map(len, parts)
+                states[n] = "".join(state if state == GAP else state * next(sizes) for state in states[n])
+    lattice = [
+        own
+        for token, guesses in zip(text.signs.split(), text.lattice, strict=False)
+        for own in _guesses_in_wedges(token, guesses)
+    ]
+    return Text(signs="\n".join(signs), states="\n".join(states), places=text.places, lattice=tuple(lattice))
+
+
+def _guesses_in_wedges(token: str, guesses: tuple[Guess, ...]) -> list[tuple[Guess, ...]]:
+    """The other candidates for a number stay on its first position."""
+    first, *others = numerals.wedges(token)
+    p = next((guess.p for guess in guesses if guess.sign == token), 0.0)
+    head = tuple(Guess(first, p) if guess.sign == token else guess for guess in guesses)
+    return [head, *((Guess(sign, p),) for sign in others)]
 
 
 class Fragment(Text, frozen=True, kw_only=True, omit_defaults=True):

@@ -137,7 +137,7 @@ def as_atf(edition: ScoreEdition) -> str:
         edition.name
     )
     speller, sigla = _Speller(Reader(edition.signs, Batch()).dialect(head)), _sigla(edition)
-    texts = [list(witness.text.lines()) for witness in edition.witnesses]
+    texts = [list(witness.text.stored_lines()) for witness in edition.witnesses]
     out = [head, "@score matrix parsed"]
     out += (
         f"# {siglum}: {_one_line(w.about)}"

@@ -15,7 +15,7 @@ from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
 from indexer.index import phrases
 from indexer.index.catalogue import Filter
-from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript
+from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript, in_wedges
 from indexer.text.names import has_prefix
 from indexer.text.sign_table import SignTable
 from searcher import display
@@ -141,7 +141,7 @@ def _patterns(corpus: Corpus, pattern: Pattern, variants: bool) -> Iterator[tupl
 def _exchanged(corpus: Corpus) -> dict[str, set[str]]:
     """The signs that scribes exchange, either way round, as the collation of all chapters has learnt them."""
     spelling = corpus.inputs.collated().spelling
-    tokens = {token for source in _manuscripts(corpus) for token in source.text.signs.split()}
+    tokens = {token for source in _manuscripts(corpus) for token in in_wedges(source.text).signs.split()}
     named = {code(sign): sign for token in tokens for sign in phrase.signs_of(token)}
     often = spelling.variant_p >= EXCHANGED
     signs = np.repeat(spelling.signs, np.diff(spelling.variant_start)[:-1])[often]

@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.arrays.lattice import code, flatten
 from indexer.core.parameters import TUNED
-from indexer.text.documents import ILLEGIBLE, Fragment
+from indexer.text.documents import ILLEGIBLE, Fragment, in_wedges
 from searcher.alignment.line_ranges import in_text
 from searcher.evidence.score import confidence
 from searcher.joins import same_spot
@@ -109,7 +109,7 @@ class Explainer:
         end, length = np.nonzero(np.isin(self._terms, rows.column[rows.start[other] : rows.start[other + 1]]))
         terms = self._terms[end, length]
         holders = start[terms + 1] - start[terms]
-        tokens = {code(sign): sign for sign in self._text.signs.replace("/", " ").split()}
+        tokens = {code(sign): sign for sign in in_wedges(self._text).signs.replace("/", " ").split()}
         named, taken = dict[str, None](), set[int]()
         for n in np.lexsort((-length, holders)).tolist():
             if len(named) == NAMED_RUNS or holders[n] > max(2, RARE * pieces.count):

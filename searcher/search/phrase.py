@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from indexer.text.documents import GAP, ILLEGIBLE, RESTORED, Text
+from indexer.text.documents import GAP, ILLEGIBLE, RESTORED, Text, in_wedges
+from indexer.text.numerals import MOST_WEDGES, wedges
 from indexer.text.sign_table import RENAMED
 from searcher.search.phrase_pattern import Pattern, Run, Step
 
@@ -20,6 +21,9 @@ LEAST_FOR_A_DIFFERENCE = 3
 
 Clause = frozenset[Run]
 Masks = dict[str, int]
+
+_ANY_SIGN = frozenset(("?", *"^" * more) for more in range(MOST_WEDGES))
+"""What `?` asks for: any position, with the further wedges of a number that begins there."""
 
 
 class Span(NamedTuple):
@@ -72,14 +76,21 @@ def signs_of(token: str) -> tuple[str, ...]:
 
 
 def _masks(signs: str, states: str, restored: bool) -> Masks:
-    """The places of each sign, of any sign (`?`) and of anything (`*`). A gap takes up a place."""
-    tokens = signs.split()
+    """The places of each sign, of any (`?`), of a number's further wedges (`^`), and of anything (`*`).
+
+    `signs` and `states` are those of a stored line. A gap takes up a place.
+    """
+    goes_on = [n > 0 for token in signs.split() for n in range(len(wedges(token)))]
+    line = in_wedges(Text(signs=signs, states=states))
+    tokens, states = line.signs.split(), line.states
     places = [n for n, state in enumerate(states) if state != GAP] if GAP in states else range(len(tokens))
     masks: Masks = {}
     every = 0
-    for place, token in zip(places, tokens, strict=True):
+    for place, token, is_further in zip(places, tokens, goes_on, strict=True):
         bit = 1 << place
         every |= bit
+        if is_further:
+            masks["^"] = masks.get("^", 0) | bit
         for sign in signs_of(token) if restored or states[place : place + 1] != RESTORED else ():
             masks[sign] = masks.get(sign, 0) | bit
     return masks | {"?": every, "*": (2 << max(len(states), len(tokens))) - 1}
@@ -87,9 +98,7 @@ def _masks(signs: str, states: str, restored: bool) -> Masks:
 
 def _before(step: Step, masks: Masks, after: int) -> int:
     """The places from which the step leads to one of the places `after`."""
-    if step == "?":
-        return masks["?"] & after >> 1
-    if step == "*":
+    if not isinstance(step, frozenset):
         return (1 << after.bit_length() - 1) - 1 if after else 0
     starts = 0
     for run in step:
@@ -107,6 +116,8 @@ def _digits(places: int) -> str:
 
 def _in_line(steps: Sequence[Step], masks: Masks) -> Iterator[tuple[int, int]]:
     """Each place where a match starts, and where it ends if every step takes as little as it can."""
+    any_sign = _ANY_SIGN if "^" in masks else frozenset({("?",)})
+    steps = [any_sign if step == "?" else step for step in steps]
     viable = [masks["*"]]
     for step in reversed(steps):
         viable.append(_before(step, masks, viable[-1]))
@@ -116,7 +127,7 @@ def _in_line(steps: Sequence[Step], masks: Masks) -> Iterator[tuple[int, int]]:
     moves: list[int | str | list[tuple[int, str]]] = []
     for step, after in zip(steps, onward, strict=True):
         if not isinstance(step, frozenset):
-            moves.append(1 if step == "?" else _digits(after))
+            moves.append(_digits(after))
         elif len(lengths := sorted(set(map(len, step)))) == 1:
             moves.append(lengths[0])
         else:
@@ -157,7 +168,7 @@ class Matcher:
 
         Without `restored`, only a wildcard can stand on a restored sign.
         """
-        lines = text.signs.split("\n")
+        lines, stored = in_wedges(text).signs.split("\n"), text.signs.split("\n")
         tops: Sequence[int] = range(len(lines) - len(self._pattern) + 1)
         for k, sets in enumerate(self._written):
             for tokens in sets:
@@ -169,7 +180,7 @@ class Matcher:
         states = text.states.split("\n") if tops and text.states else None
         for top in tops:
             found = [
-                _in_line(steps, _masks(lines[n], states[n] if states else "", restored))
+                _in_line(steps, _masks(stored[n], states[n] if states else "", restored))
                 for n, steps in enumerate(self._pattern, top)
             ]
             below = [

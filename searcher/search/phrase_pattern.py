@@ -8,6 +8,7 @@ from indexer.core.errors import InputError
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.typography import plain, unix_lines
 from indexer.text.documents import GAP, ILLEGIBLE
+from indexer.text.numerals import wedges
 from indexer.text.sign_table import RENAMED, SignTable
 
 Run = tuple[str, ...]
@@ -120,4 +121,6 @@ def _word(word: str, reader: LineReader | None) -> list[Step | None]:
 def _either(token: str, table: SignTable | None) -> frozenset[Run]:
     """`A/B` is either. A compound's own number also finds it where it is written part by part."""
     signs = [RENAMED.get(sign, sign) for sign in token.split("/")]
-    return frozenset([(sign,) for sign in signs] + [tuple(table.spell(sign)) for sign in signs if table])
+    spelled = [table.spell(sign) for sign in signs if table]
+    runs = [[sign] for sign in signs] + spelled
+    return frozenset(tuple(wedge for sign in run for wedge in wedges(sign)) for run in runs)
