@@ -30,6 +30,7 @@ from searcher.groups.group import Group
 from searcher.results import Alignment, Queue, Queues
 from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.accepted import amended
+from searcher.review.cited import flag_cited
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
 from searcher.search.overlap import Overlap
@@ -48,9 +49,9 @@ if TYPE_CHECKING:
     from searcher.edition.score_edition import ScoreEdition
     from searcher.evaluation import Evaluation, Test
     from searcher.exchange.contents import ExportContents
-    from searcher.exchange.export import Exported
     from searcher.exchange.import_decisions import Imported
     from searcher.joins.side_by_side import SideBySide
+    from searcher.render.export import Exported
 
 Chapters = str | Chapter | Sequence[str | Chapter]
 
@@ -418,7 +419,7 @@ class Workspace:
         """A queue for each fragment that has duplicates: by default, the strong and possible ones."""
         settings = Settings.of(options)
         with self._storage.reading() as corpus:
-            queues = listing.queues(corpus, settings, progress)
+            queues = (flag_cited(corpus, queue) for queue in listing.queues(corpus, settings, progress))
             return Queues(export_log.without_exported(corpus.backend, queue, settings) for queue in queues)
 
     def groups(
@@ -431,7 +432,7 @@ class Workspace:
     def links(self, name: str) -> Queue:
         """The pairs that hold a group together."""
         with self._storage.reading() as corpus:
-            return group.holding_together(corpus, name)
+            return flag_cited(corpus, group.holding_together(corpus, name))
 
     def keep_group(self, name: str, title: str, *, progress: Progress = silent) -> Chapter:
         """Store a group as a chapter, whose id and name are the title."""
@@ -547,7 +548,7 @@ class Workspace:
         """
         from classifier.images import open_photo
         from searcher.exchange.contents import listed
-        from searcher.exchange.export import export
+        from searcher.render.export import export
 
         settings = _export_settings(options, chapters, joins)
         in_colour = partial(open_photo, mode="RGB")
@@ -600,7 +601,7 @@ class Workspace:
 
         An `output` ends in .docx or .xlsx.
         """
-        from searcher.edition.table_of_finds import write_finds
+        from searcher.render.table_of_finds import write_finds
 
         with self._storage.reading() as corpus:
             found = finds(corpus, chapter, everything)

@@ -1,20 +1,25 @@
-"""What searches return."""
+"""What searches return: hits, queues of them with their notes, and alignments."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
+from indexer.core.hints import Hint, Place, worded
+from indexer.core.shell import quoted
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import loose
 from indexer.text.sign_table import SignTable
-from searcher import display
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_ranges import Passage
 from searcher.alignment.notation import label
 from searcher.evidence.score import Confidence
+from searcher.render import html
+
+MOST_NAMED = 3
+"""A note on more texts than these only counts them."""
 
 
 class Flag(StrEnum):
@@ -38,13 +43,14 @@ class Flag(StrEnum):
     QUERY_MACHINE_READ = "query machine-read"
     EXCERPT = "excerpt"
     SAME_TABLET = "same tablet?"
+    CITED = "cited"
     SAME_SPOT = "same spot"
 
     __repr__ = str.__repr__
 
 
 HIDING = (Flag.KNOWN, Flag.JOINED, Flag.NOT_A_TABLET, Flag.ACCEPTED, Flag.PARALLEL, Flag.REJECTED)
-"""The flags of old news."""
+"""The flags that hide a hit, since it is known or decided."""
 
 
 def hidden_in_words(hidden: Counter[str]) -> str:
@@ -59,6 +65,29 @@ class WhyEmpty(StrEnum):
     FILTERED = "the filters leave nothing to search"
     NOTHING_SHARED = "nothing shares enough with it to be scored; that takes at least two signs in a row"
     TOO_DAMAGED = "too damaged to compare: it has no two legible signs in a row"
+
+
+class Caveat(StrEnum):
+    """Why a hit may be no discovery although it has no flag. Each is said of some texts."""
+
+    ONLY_SIGNS = (
+        "Only the signs of {} are fetched. So a hit may be a piece that is already joined to a manuscript, "
+        "and the lines are counted in the manuscript, not in the edition"
+    )
+    NO_MANUSCRIPTS = "No museum numbers are listed for {}, so a hit may be a manuscript that the editors know"
+    BARE_SIGNS = "There are only the signs of {}, without // lines, so the editors may cite a hit already"
+
+
+class Note(NamedTuple):
+    """Something that the reader of a queue should know."""
+
+    text: str
+    step: str = ""
+    """What can be done about it. It may be a `Hint`."""
+
+    def worded(self, place: Place) -> str:
+        step = worded(self.step, place)
+        return f"{self.text} ({step})" if step else self.text
 
 
 def reading_flags(match_machine_read: bool, query_machine_read: bool = False) -> tuple[str, ...]:
@@ -82,9 +111,14 @@ class Search(StrEnum):
     __repr__ = str.__repr__
 
     @property
+    def has_chapter(self) -> bool:
+        """Whether its pairs are a chapter and a fragment."""
+        return self in (Search.SWEEP, Search.IDENTIFY)
+
+    @property
     def fields(self) -> tuple[str, ...]:
         """The fields of its rows, as commands and tables have them."""
-        if self in (Search.SWEEP, Search.IDENTIFY):
+        if self.has_chapter:
             where = "fragment_lines", "siglum", "chapter_lines", "rival"
             return "chapter", "fragment", "rank", "score", "confidence", *where, "flags"
         shared = "query", "match", "rank", "score", "confidence", "query_lines", "match_lines", "flags"
@@ -174,22 +208,19 @@ class Queue(list[Hit]):
         self.query, self.title = query, title
         self.why_empty = None if self else why_empty
         self.hidden: Counter[str] = Counter()
-        """How many rows were left out as old news, by the flag that hid them."""
+        """How many rows were left out, by the flag that hid them."""
         self.seen = 0
         """How many were left out because an earlier export held them."""
         self.best_unlisted: float | None = None
         """The best score among the rows that were left out for having too few bits."""
+        self.caveats: dict[Caveat, list[str]] = {}
+        """The texts of its hits about which gabari cannot know what their editors do."""
 
     @property
     def notes(self) -> list[str]:
-        """What was hidden, or why the queue is empty, in words."""
-        notes = [
-            self.why_empty,
-            self.hidden and f"hidden: {hidden_in_words(self.hidden)}",
-            self.seen and f"left out {self.seen:,} that an earlier export held",
-            self.best_unlisted is not None and f"the rest have at most {self.best_unlisted:.1f} bits",
-        ]
-        return [str(note) for note in notes if note]
+        """Why the queue is empty, what it leaves out, and what gabari cannot know of its hits."""
+        why = [why_empty_note(self.why_empty)] if self.why_empty else []
+        return [note.text for note in why + LeftOut.of([self]).notes() + caveat_notes([self])]
 
     def table(self) -> list[dict[str, Any]]:
         """The rows as plain values, as `pandas.DataFrame` takes them."""
@@ -200,7 +231,62 @@ class Queue(list[Hit]):
         return f"<Queue of {f'{self.query} {self.title}'.strip()}: {len(self):,} rows>"
 
     def _repr_html_(self) -> str:
-        return display.table(f"{self.query} {self.title}", self.table(), self.notes)
+        return html.table(f"{self.query} {self.title}", self.table(), self.notes)
+
+
+class LeftOut(NamedTuple):
+    """What one queue or several do not list. The fields are those of a `Queue`."""
+
+    hidden: Counter[str]
+    seen: int
+    best_unlisted: float | None
+
+    @classmethod
+    def of(cls, queues: Sequence[Queue]) -> "LeftOut":
+        unlisted = [queue.best_unlisted for queue in queues if queue.best_unlisted is not None]
+        hidden = sum((queue.hidden for queue in queues), Counter())
+        return cls(hidden, sum(queue.seen for queue in queues), max(unlisted, default=None))
+
+    def notes(self) -> list[Note]:
+        notes = []
+        if self.hidden:
+            step = Hint("", terminal="--include-hidden shows them", python="include_hidden=True shows them")
+            notes.append(Note(f"hidden: {hidden_in_words(self.hidden)}", step))
+        if self.seen:
+            notes.append(Note(f"left out {self.seen:,} that an earlier export held"))
+        if self.best_unlisted is not None:
+            step = Hint("", terminal="--top N lists them", python="top=N lists them")
+            notes.append(Note(f"the rest have at most {self.best_unlisted:.1f} bits", step))
+        return notes
+
+
+def why_empty_note(why: WhyEmpty) -> Note:
+    kind = {WhyEmpty.NO_FRAGMENTS: "fragments", WhyEmpty.NO_CHAPTERS: "chapters"}.get(why)
+    if kind is None:
+        return Note(str(why))
+    terminal = f"add some with `gabari fetch` or `gabari add --{kind}`"
+    return Note(
+        str(why), Hint("add some", terminal=terminal, python=f"add some with fetch() or add({kind}=)")
+    )
+
+
+def caveat_notes(queues: Sequence[Queue]) -> list[Note]:
+    """A note for each caveat of these queues, which names its texts if they are few."""
+    notes = []
+    for caveat in Caveat:
+        ids = list(dict.fromkeys(id for queue in queues for id in queue.caveats.get(caveat, ())))
+        if not ids:
+            continue
+        are_few = len(ids) <= MOST_NAMED
+        kind = "fragments" if caveat is Caveat.BARE_SIGNS else "chapters"
+        text = caveat.value.format(", ".join(ids) if are_few else f"{len(ids):,} {kind}")
+        if caveat is Caveat.ONLY_SIGNS:
+            command = f"gabari fetch {quoted(*ids) if are_few else 'CHAPTER'}"
+            terminal = f"`{command}` mends both, with three requests a chapter"
+            notes.append(Note(text, Hint("fetching the edition mends both", terminal=terminal)))
+        else:
+            notes.append(Note(text))
+    return notes
 
 
 class Queues(list[Queue]):
@@ -218,7 +304,8 @@ class Queues(list[Queue]):
         return f"<Queues of {len(self):,} texts: {sum(map(len, self)):,} rows>"
 
     def _repr_html_(self) -> str:
-        return display.table(repr(self).strip("<>"), self.table(), [])
+        notes = LeftOut.of(self).notes() + caveat_notes(self)
+        return html.table(repr(self).strip("<>"), self.table(), [note.text for note in notes])
 
 
 def ranked(hits: Iterable[Hit]) -> list[Hit]:
@@ -253,7 +340,11 @@ class Alignment:
     def _repr_html_(self) -> str:
         own = list(self.fragment.lines())
         lines = [
-            (label(own[line.line]), line, in_phrases(interlinear(line, own[line.line], self.signs)))
+            (
+                label(own[line.line]),
+                line,
+                html.sign_pairs(in_phrases(interlinear(line, own[line.line], self.signs))),
+            )
             for line in self.lines
         ]
-        return display.in_notebook(display.fragment("alignment", title=repr(self).strip("<>"), lines=lines))
+        return html.in_notebook(html.fragment("alignment", title=repr(self).strip("<>"), lines=lines))

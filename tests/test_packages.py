@@ -15,10 +15,10 @@ BARRED = {
 }
 STAGES = {
     "indexer": "core text arrays background index store backends formats ebl",
-    "searcher": "profile evidence corpus status alignment display results search review "
-    "groups joins edition exchange evaluation",
+    "searcher": "profile evidence corpus status alignment render.html results search review "
+    "groups joins edition exchange render evaluation",
 }
-"""A folder imports only from those before it."""
+"""A folder imports only from those before it. Results call `render.html` to show themselves in a notebook."""
 
 
 def imports(package):
@@ -49,7 +49,8 @@ def test_imports_follow_the_dependency_rule(package):
 @pytest.mark.parametrize("package", STAGES)
 def test_a_stage_imports_only_earlier_stages(package):
     def stage(module):
-        return STAGES[package].split().index(module.split(".")[1])
+        stages, inner = STAGES[package].split(), module.partition(".")[2]
+        return stages.index(inner if inner in stages else inner.partition(".")[0])
 
     pairs = [(a, b) for a, own in imports(package).items() for b in own if b.startswith(f"{package}.")]
     assert pairs and [(a, b) for a, b in pairs if stage(a) < stage(b)] == []

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,14 +15,14 @@ from indexer.core.errors import Problem
 from indexer.core.hints import worded
 from indexer.core.outputs import output_file
 from indexer.core.progress import Progress, silent
+from indexer.core.wording import counted as counted
+from indexer.core.wording import printable as printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
 Row = Mapping[str, Any]
 Tables = Callable[[], Iterable["RenderableType"]]
-
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 quiet = False
 """Set by --quiet: no notes and no progress bars. Results and errors stay."""
@@ -34,15 +33,6 @@ class Format(StrEnum):
     jsonl = "jsonl"
     csv = "csv"
     tsv = "tsv"
-
-
-def printable(text: str) -> str:
-    """The text without the characters that would steer a terminal."""
-    return CONTROL.sub("\ufffd", text)
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def note(message: str) -> None:
@@ -129,25 +119,10 @@ def _this_command() -> object:
 
 
 def table(rows: Sequence[Row], *, title: str = "") -> "RenderableType":
-    """Rows for people. Columns that are empty throughout are left out."""
-    from rich.box import SIMPLE_HEAD
-    from rich.table import Table
-    from rich.text import Text
+    """Rows for people. Rich is loaded only here, since it would slow `--help` and the other formats."""
+    from searcher.render.terminal import grid
 
-    grid = Table(
-        title=Text(printable(title), "bold"),
-        title_justify="left",
-        box=SIMPLE_HEAD,
-        show_edge=False,
-        min_width=len(title),
-    )
-    names = [name for name in rows[0] if any(row[name] not in (None, "") for row in rows)]
-    for name in names:
-        numeric = isinstance(rows[0][name], int | float)
-        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text(printable("" if row[name] is None else str(row[name]))) for name in names))
-    return grid
+    return grid.table(rows, title=title)
 
 
 def emit(

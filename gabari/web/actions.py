@@ -19,8 +19,8 @@ from gabari.workspace import Workspace
 from indexer.core.errors import GabariError, InputError, Problem
 from indexer.core.hints import worded
 from indexer.core.progress import Progress
+from indexer.core.wording import counted
 from indexer.text.documents import Fragment
-from searcher.exchange.html.cards import counted
 
 MOST_NAMED = 10
 

@@ -21,7 +21,7 @@ from indexer.core.extras import missing_extra
 from indexer.core.hints import worded
 from indexer.core.progress import Progress
 from searcher.exchange.contents import ExportContents
-from searcher.exchange.html.cards import Cards
+from searcher.render.cards import Cards
 from searcher.review.decisions import reviewer_or_login
 from searcher.search.settings import Options
 

@@ -6,14 +6,12 @@ import secrets
 import socket
 import webbrowser
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from threading import Thread
 
 import waitress
 from flask import (
     Flask,
-    abort,
     redirect,
     render_template,
     request,
@@ -28,7 +26,7 @@ from gabari.web.context import Bench, StillWorking, explained, reviewer
 from gabari.workspace import Workspace
 from indexer.core.errors import GabariError, InputError
 from searcher.alignment.notation import typeset
-from searcher.exchange.html import cards
+from searcher.render import cards, html
 from searcher.review import ebl_urls
 
 ADDRESS = "127.0.0.1"
@@ -41,12 +39,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-SHARED_FILES = {
-    "review.css": "searcher.exchange.html",
-    "review.js": "searcher.exchange.html",
-    "display.css": "searcher.display",
-}
-"""What the workbench has in common with exported files, and the package of each."""
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 """Python asks Windows' registry for these, which may call a script plain text. A browser then blocks it."""
 
@@ -94,7 +86,7 @@ def _application(bench: Bench) -> Flask:
     app.extensions["gabari"] = bench
     app.config["MAX_UPLOAD_BYTES"] = MAX_UPLOAD_BYTES
     app.config["MAX_FORM_PARTS"] = 10_000
-    loader = ChoiceLoader([PackageLoader("gabari.web"), PackageLoader("searcher.exchange.html", "")])
+    loader = ChoiceLoader([PackageLoader("gabari.web"), PackageLoader("searcher.render")])
     app.jinja_options = {"loader": loader, "undefined": StrictUndefined, "trim_blocks": True}
     app.jinja_env.globals |= shared.globals | {
         "bench": bench,
@@ -113,7 +105,8 @@ def _application(bench: Bench) -> Flask:
 
 
 def _shared(name: str) -> Response:
-    return send_from_directory(str(files(SHARED_FILES.get(name) or abort(404))), name)
+    """A style or script that the workbench has in common with exported files."""
+    return send_from_directory(str(html.STATIC), name)
 
 
 def _failed(error: Exception) -> ResponseReturnValue:

@@ -12,17 +12,18 @@ from indexer.arrays.lattice import code
 from indexer.arrays.postings import Postings
 from indexer.backends.derived import Derived
 from indexer.core.errors import InputError
+from indexer.core.wording import counted
 from indexer.formats.atf.line import LineReader
 from indexer.index import phrases
 from indexer.index.catalogue import Filter
 from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript, in_wedges
 from indexer.text.names import has_prefix
 from indexer.text.sign_table import SignTable
-from searcher import display
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import ELIDED, label, spaced, words
 from searcher.corpus import Corpus
 from searcher.groups.assembly import last_assembled
+from searcher.render import html
 from searcher.results import Flag
 from searcher.review.flags import TOPICS, stored_marks
 from searcher.search import phrase
@@ -76,20 +77,18 @@ class Concordance(list[Occurrence]):
 
     @property
     def summary(self) -> str:
-        count = (
-            f"{self.total:,} match{'es' * (self.total != 1)} in {self.texts:,} text{'s' * (self.texts != 1)}"
-        )
+        count = f"{counted(self.total, 'match', 'matches')} in {counted(self.texts, 'text')}"
         return f"{' // '.join(self.pattern.splitlines())}: {count if self.total else 'no match'}"
 
     def html(self, top: int | None = None) -> Markup:
-        """To embed in a page that has `searcher.display.style()`."""
-        return display.fragment("concordance", summary=self.summary, rows=self[:top])
+        """To embed in a page that has `searcher.render.html.style()`."""
+        return html.fragment("concordance", summary=self.summary, rows=self[:top])
 
     def __repr__(self) -> str:
         return f"<Concordance of {self.summary}>"
 
     def _repr_html_(self) -> str:
-        return display.in_notebook(self.html(display.NOTEBOOK_ROWS), len(self))
+        return html.in_notebook(self.html(html.NOTEBOOK_ROWS), len(self))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,9 +10,9 @@ from indexer.text.documents import (
     Manuscript,
 )
 from indexer.text.sign_table import SignTable
-from searcher import display
 from searcher.alignment.notation import BORROWED_LEGEND
 from searcher.edition.grids import COMPOSITE, Cell, Grid, Mark, Role, Row, ems, folded
+from searcher.render import html
 
 Status = Literal["manuscript", "the editor's", "accepted", "on trial"]
 Part = Literal["text", "colophon", "not placed"]
@@ -100,13 +100,11 @@ class ScoreEdition:
         return f"<ScoreEdition of {self.title}: {len(self.lines):,} lines, {len(self.witnesses):,} witnesses>"
 
     def _repr_html_(self) -> str:
-        return display.in_notebook(self.html(top=display.NOTEBOOK_ROWS), len(self.lines))
+        return html.in_notebook(self.html(top=html.NOTEBOOK_ROWS), len(self.lines))
 
     def html(self, *, titled: bool = True, top: int | None = None) -> Markup:
-        """To embed in a page that has `searcher.display.style()`."""
-        return display.fragment(
-            "edition", edition=self, lines=self.lines[:top], titled=titled, room=PAGE_ROOM
-        )
+        """To embed in a page that has `searcher.render.html.style()`."""
+        return html.fragment("edition", edition=self, lines=self.lines[:top], titled=titled, room=PAGE_ROOM)
 
     @property
     def cited(self) -> list[Witness]:

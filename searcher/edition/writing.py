@@ -5,15 +5,15 @@ from pathlib import Path
 
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
-from searcher import display
 from searcher.edition.atf import as_atf
 from searcher.edition.latex import as_latex
 from searcher.edition.score_edition import ScoreEdition
 from searcher.edition.text import as_text
+from searcher.render import html
 
 
 def _as_page(edition: ScoreEdition) -> str:
-    return display.fragment("page", title=edition.title, style=display.style(), body=edition.html())
+    return html.fragment("edition_page", title=edition.title, style=html.style(), body=edition.html())
 
 
 TEXTS: dict[str, Callable[[ScoreEdition], str]] = {

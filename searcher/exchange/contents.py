@@ -1,6 +1,5 @@
 """All that a queue shows an expert, in an exported file or in the workbench."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -8,7 +7,6 @@ from functools import cached_property
 from importlib.metadata import version
 
 from indexer.core.progress import Progress
-from indexer.ebl.resume_state import waiting_chapters
 from indexer.ebl.site import TERMS
 from indexer.text.documents import Chapter, Document, Fragment
 from indexer.text.sign_table import SignTable
@@ -22,6 +20,7 @@ from searcher.joins.side_by_side import SideBySide, side_by_side
 from searcher.profile.coverage import Coverage, coverage
 from searcher.results import Alignment, Flag, Hit, Queue, Search
 from searcher.review import decisions, ebl_urls, export_log, reviewed_search
+from searcher.review.cited import flag_cited
 from searcher.review.decisions import Decision, Verdict
 from searcher.search.score import Swept
 from searcher.search.settings import Settings
@@ -111,11 +110,8 @@ class Section:
     query: Document
     coverage: Coverage | None
     candidates: list[Candidate]
-    hidden: Counter[str]
-    seen: int
-    best_unlisted: float | None
-    only_signs: bool = False
-    """Whether a quick fetch has left the chapter without its joins and line numbers."""
+    queue: Queue
+    """The candidates' rows, with the notes on what is left out."""
     links: list[Candidate] = field(default_factory=list)
     """For a group, the pairs that hold it together."""
     chains: list[Candidate] = field(default_factory=list)
@@ -133,12 +129,10 @@ def _swept(corpus: Corpus, swept: Swept, settings: Settings, related: bool) -> S
         for found in swept.alignments(queue)
     ]
     covered = coverage(corpus.inputs.target(swept.chapter))
-    only_signs = not swept.chapter.edition and swept.chapter.id in waiting_chapters(corpus.backend.documents)
-    left_out = queue.hidden, queue.seen, queue.best_unlisted
-    section = Section(swept.chapter, covered, candidates, *left_out, only_signs)
+    section = Section(swept.chapter, covered, candidates, queue)
     if not related:
         return section
-    links = _closest(holding_together(corpus, queue.query)) if section.is_group else ()
+    links = _closest(flag_cited(corpus, holding_together(corpus, queue.query))) if section.is_group else ()
     return replace(
         section,
         links=_pairs(corpus, links),
@@ -201,7 +195,7 @@ def candidate(corpus: Corpus, fragment: Fragment, other: Document, progress: Pro
 
 def _paired(corpus: Corpus, fragment: Fragment, queue: Queue) -> Section:
     pairs = _pairs(corpus, queue, fragment)
-    return Section(fragment, None, pairs, queue.hidden, queue.seen, queue.best_unlisted)
+    return Section(fragment, None, pairs, queue)
 
 
 @dataclass(frozen=True)
@@ -216,8 +210,8 @@ class ExportContents:
         return [candidate for section in self.sections for candidate in section.candidates]
 
     @property
-    def hidden(self) -> Counter[str]:
-        return sum((section.hidden for section in self.sections), Counter())
+    def queues(self) -> list[Queue]:
+        return [section.queue for section in self.sections]
 
     def only(self, pairs: Collection[tuple[str, str]]) -> "ExportContents":
         """With just the candidates whose chapter and fragment are among these."""

@@ -19,8 +19,8 @@ from indexer.core.hints import Hint, joined
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
+from searcher.exchange.columns import WIDTHS
 from searcher.exchange.returned_rows import Row, filled_rows, plain
-from searcher.exchange.workbook import WIDTHS
 from searcher.results import Search
 from searcher.review.deciding import case_of, drafted
 from searcher.review.decisions import Case, Decision, now, person, reviewer_or_login

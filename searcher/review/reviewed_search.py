@@ -10,6 +10,7 @@ from searcher.corpus import Corpus
 from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
 from searcher.review.accepted import amended, grown, pieces
+from searcher.review.cited import flag_cited, flag_pair
 from searcher.review.flags import Marked, marks, pair_marks, stored_marks
 from searcher.review.listing import listed_rows
 from searcher.search import duplicates, identifying, searches
@@ -47,6 +48,7 @@ def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
         for hit in strong:
             hit.flags += flags[hit.fragment]
     export_log.without_exported(backend, queue, settings)
+    flag_cited(corpus, queue, swept.chapter)
 
     def alignments(hits: list[Hit]) -> list[Alignment]:
         others = iter(swept.alignments([hit for hit in hits if hit.fragment not in apart]))
@@ -87,7 +89,7 @@ def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
     queue = listed_rows(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
     for hit in queue:
         _flag(corpus, hit, fragment)
-    return queue
+    return flag_cited(corpus, queue, fragment)
 
 
 def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
@@ -99,6 +101,7 @@ def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
     else:
         found = identifying.align(corpus, fragment, _chapter_for(corpus, fragment, other))
         _flag(corpus, found.hit, fragment)
+    flag_pair(corpus, found.hit, fragment, other if isinstance(other, Fragment) else found.chapter)
     return found
 
 
@@ -132,4 +135,4 @@ def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue:
         strong = [row for row in queue if row.confidence == "strong"]
         for row, other in zip(strong, backend.documents.fragments(row.match for row in strong), strict=True):
             row.flags += _same_tablet(row, query, other)
-    return queue
+    return flag_cited(corpus, queue, query)

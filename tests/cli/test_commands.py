@@ -157,7 +157,8 @@ def test_an_empty_result_says_why_and_is_no_failure(stocked):
 
 def test_a_table_of_weak_hits_says_that_they_are_chance(stocked):
     assert "BM.1: nothing matches better than by chance" in stocked("identify", "BM.1").stderr
-    assert stocked("identify", "K.1").stderr == stocked("identify", "BM.1", "--format", "csv").stderr == ""
+    assert "by chance" not in stocked("identify", "K.1").stderr
+    assert stocked("identify", "BM.1", "--format", "csv").stderr == ""
 
 
 @pytest.mark.parametrize(

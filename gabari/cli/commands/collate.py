@@ -29,12 +29,13 @@ def collate(
     where: Where,
 ) -> None:
     """Print a chapter's score edition: each line, with every witness below it, sign under sign."""
-    from gabari.cli import editions
+    from searcher.render.terminal import editions
 
     output = None if str(output) == "-" else output
     edition = where.opened().collate(chapter, lines=lines, trying=trying or (), output=output)
     if output is None:
-        editions.print_edition(edition)
+        with terminal.opened(None) as file:
+            editions.print_edition(edition, file)
     else:
         text = sum(line.part == "text" for line in edition.lines)
         terminal.note(f"Wrote {counted(text, 'line')} of {edition.title} to {output}.")

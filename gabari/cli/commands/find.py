@@ -41,7 +41,7 @@ def find(
 ) -> None:
     """List every place where these signs stand, in fragments and manuscripts."""
     from gabari import Occurrence
-    from gabari.cli import editions
+    from searcher.render.terminal import editions
 
     on_screen = printing.format is Format.table and printing.output is None
     found = where.opened().find(

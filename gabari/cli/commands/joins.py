@@ -38,8 +38,8 @@ def joins(
     where: Where,
 ) -> None:
     """Suggest other pieces of a fragment's tablet, with the reasons. The first time takes half a minute."""
-    from gabari.cli import join_tables
     from gabari.cli.queues import print_queues
+    from searcher.render.terminal.joins import suggestions
     from searcher.results import Search
 
     if all and (ids or file or text is not None):
@@ -57,6 +57,6 @@ def joins(
         Search.JOINS,
         Scoring(),
         printing,
-        layout=lambda: join_tables.suggestions(queues),
+        layout=lambda: suggestions(queues),
     )
     raise typer.Exit(0 if sound else 1)

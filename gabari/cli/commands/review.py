@@ -55,7 +55,8 @@ def export(
     where: Where,
 ) -> None:
     """Write queues as one file for an expert to decide on."""
-    from gabari.cli.queues import left_out
+    from gabari.cli.queues import sentence
+    from searcher.results import LeftOut
 
     options, workspace = listing.options(scoring, narrowing), where.opened()
     named = chosen_chapters(chapters, all, narrowing)
@@ -71,8 +72,8 @@ def export(
     else:
         is_one = named is not None and len(named) == 1 and (joins or done.chapters == 1)
         terminal.note(f"Wrote {hits} for {named[0] if named and is_one else queues} to {output}.")
-    for line in left_out(done.hidden, done.seen, done.best_unlisted):
-        terminal.note(line)
+    for note in LeftOut(done.hidden, done.seen, done.best_unlisted).notes() + done.caveats:
+        terminal.note(sentence(note))
 
 
 @app.command(no_args_is_help=True)
@@ -166,7 +167,7 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
 
 def _list(workspace: "Workspace", chapter: str | None, everything: bool, printing: FindsPrinting) -> None:
     from gabari import Find
-    from gabari.cli import tables
+    from searcher.render.terminal import queues
 
     finds = workspace.finds(
         chapter, everything=everything, output=printing.output if printing.for_a_paper else None
@@ -175,7 +176,7 @@ def _list(workspace: "Workspace", chapter: str | None, everything: bool, printin
         terminal.note(f"Wrote {terminal.counted(len(finds), 'decision')} to {printing.output}.")
     else:
         rows, names = [asdict(find) for find in finds], [field.name for field in fields(Find)]
-        printing.emit(rows, fields=names, tables=lambda: tables.finds(finds))
+        printing.emit(rows, fields=names, tables=lambda: queues.finds(finds))
     if not finds:
         terminal.note(
             "There are no decisions." if everything else "There are no finds; --all lists the rest."

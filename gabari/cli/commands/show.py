@@ -71,15 +71,15 @@ def _document(
 ) -> None:
     import msgspec
 
-    from gabari.cli import tables
+    from searcher.render.terminal import texts
 
     if overlap:
         listed = overlap.spelled(document)
         rows = [{"shingle": shingle} for shingle in listed]
-        printing.emit(rows, tables=lambda: [tables.shingles(listed, workspace.signs())] if listed else [])
+        printing.emit(rows, tables=lambda: [texts.shingles(listed, workspace.signs())] if listed else [])
     else:
         signs = _signs(workspace, printing)
-        printing.emit([msgspec.to_builtins(document)], tables=lambda: tables.document(document, signs))
+        printing.emit([msgspec.to_builtins(document)], tables=lambda: texts.document(document, signs))
 
 
 def _pair(
@@ -90,23 +90,23 @@ def _pair(
     printing: Printing,
 ) -> None:
     from gabari import Fragment
-    from gabari.cli import join_tables, tables
+    from searcher.render.terminal import joins, texts
 
     if overlap:
         score = workspace.overlap(fragment, other, overlap)
         shingles = workspace.shared_shingles(fragment, other, overlap)
         row = {"chapter": other.id, "fragment": fragment.id, "score": score, "confidence": None}
         row |= {"shingles": shingles, "shared": len(shingles)}
-        printing.emit([row], tables=lambda: tables.shared_shingles(row, workspace.signs()))
+        printing.emit([row], tables=lambda: texts.shared_shingles(row, workspace.signs()))
     else:
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
 
         def drawn() -> "Iterator[RenderableType]":
-            yield from tables.alignment(found, signs)
+            yield from texts.alignment(found, signs)
             if isinstance(other, Fragment):
-                yield from join_tables.at_the_break(workspace.side_by_side(fragment, other), signs)
+                yield from joins.at_the_break(workspace.side_by_side(fragment, other), signs)
 
-        printing.emit(tables.alignment_rows(found), tables=drawn)
+        printing.emit(texts.alignment_rows(found), tables=drawn)
 
 
 def _signs(workspace: "Workspace", printing: Printing) -> "SignTable | None":

@@ -34,7 +34,7 @@ def test_a_second_export_of_unchanged_data_has_nothing_new(stocked, tmp_path):
 
 def test_the_notes_on_many_chapters_are_summed_up(stocked):
     assert stocked("sweep", "C1").stderr.startswith("C1: the rest have at most ")
-    summary, rest = stocked("sweep", "--all").stderr.splitlines()
+    summary, rest, *_ = stocked("sweep", "--all").stderr.splitlines()
     assert summary == "4 hits (4 strong) for 4 of 4 chapters." and rest.startswith("The rest have at most ")
 
 

@@ -1,4 +1,4 @@
-"""Join suggestions, and two pieces at their break, for the terminal."""
+"""Join suggestions, and two pieces at their break."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text as Styled
 
-from gabari.cli.terminal import printable
+from indexer.core.wording import printable
 from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import label, running_text
 from searcher.results import Queue

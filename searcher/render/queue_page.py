@@ -2,25 +2,20 @@
 
 import hashlib
 from base64 import b64encode
-from importlib.resources import files
 from pathlib import Path
 
-from markupsafe import Markup
-
 from searcher.exchange.contents import ExportContents
-from searcher.exchange.html.cards import Cards, environment
-from searcher.exchange.html.photo_crops import OpenPhoto
-
-
-def _joined(*names: str) -> Markup:
-    return Markup("".join(files(__package__).joinpath(name).read_text("utf-8") for name in names))
+from searcher.render import html
+from searcher.render.cards import Cards, environment
+from searcher.render.photo_crops import OpenPhoto
 
 
 def write(contents: ExportContents, path: Path, open_photo: OpenPhoto) -> None:
-    script, template = _joined("review.js", "saving.js"), environment().get_template("page.html")
+    script = html.static("review.js", "saving.js")
+    template = environment().get_template("queue_page.html")
     parts = template.generate(
         cards=Cards(contents, open_photo),
-        style=_joined("review.css"),
+        style=html.static("review.css"),
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

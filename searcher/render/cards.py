@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from indexer.text.documents import EditionLine, Fragment
@@ -16,10 +16,10 @@ from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents, Section
-from searcher.exchange.html import coverage_chart
-from searcher.exchange.html.photo_crops import Clipping, OpenPhoto, clippings
 from searcher.joins.side_by_side import SideBySide
-from searcher.results import Flag, Hit, hidden_in_words
+from searcher.render import coverage_chart, html
+from searcher.render.photo_crops import Clipping, OpenPhoto, clippings
+from searcher.results import Flag, Hit, LeftOut, caveat_notes
 from searcher.review import ebl_urls
 from searcher.review.catalogue_entry import catalogue_entry
 from searcher.review.decisions import Decision, person
@@ -33,6 +33,7 @@ FLAGS = {
     Flag.JOINED: "joined to a known manuscript",
     Flag.NOT_A_TABLET: "not a tablet",
     Flag.UNCERTAIN: "eBL lists it as uncertain",
+    Flag.CITED: "the editors cite this parallel already",
     Flag.PARALLEL: "judged a parallel",
     Flag.UNSURE: "left as unsure",
     Flag.DISPUTED: "reviewers disagree",
@@ -51,7 +52,7 @@ CONFIDENCE = {
 }
 
 
-class Row(NamedTuple):
+class CardLine(NamedTuple):
     """An aligned line, ready to print."""
 
     own_label: str
@@ -66,10 +67,6 @@ class Row(NamedTuple):
         return f"{self.line.siglum} {self.line.manuscript_label}" if self.line.witness else "no manuscript"
 
 
-def counted(number: int, what: str) -> str:
-    return f"{number:,} {what}{'s' * (number != 1)}"
-
-
 def in_words(candidate: Candidate) -> str:
     """What the score means."""
     hit, other = candidate.hit, "the other fragment" if candidate.is_pair else "this chapter"
@@ -79,14 +76,19 @@ def in_words(candidate: Candidate) -> str:
         return f"The share of its sign runs that {other} has too. Small scraps score high by chance."
     if hit.score < 1:
         return f"Nothing speaks for {other} more than for any other text."
-    if hit.score >= 40:
-        times = "over a trillion"
-    else:
-        rounded = round(2**hit.score, -int(hit.score * math.log10(2)))
-        scale, name = next(s for s in ((1e9, " billion"), (1e6, " million"), (1, "")) if rounded >= s[0])
-        times = f"about {rounded / scale:,.0f}{name}"
-    odds = f"Its signs are {times} times likelier in a copy of {other} than in another text."
+    odds = f"Its signs are {_odds(hit.score)} times likelier in a copy of {other} than in another text."
     return f"{CONFIDENCE[hit.confidence]} {odds}"
+
+
+def _odds(bits: float) -> str:
+    """Two to the power of the bits, to one digit: `about 30 million`."""
+    if bits >= 40:
+        return "over a trillion"
+    rounded = round(2**bits, -int(bits * math.log10(2)))
+    for scale, name in ((1e9, "billion"), (1e6, "million")):
+        if rounded >= scale:
+            return f"about {rounded / scale:,.0f} {name}"
+    return f"about {rounded:,.0f}"
 
 
 def catalogue(fragment: Fragment) -> dict[str, str]:
@@ -104,18 +106,18 @@ def anchor(hit: Hit) -> str:
     return "hit-" + hashlib.sha256(f"{hit.chapter}\n{hit.fragment}".encode()).hexdigest()[:12]
 
 
-def label_width(rows: list[Row]) -> int:
+def label_width(rows: list[CardLine]) -> int:
     """The room for a card's labels in letters, so that its lines begin under one another."""
     names = (name for row in rows for name in (row.own_label, row.their_label))
     return min(22, max(map(len, names), default=0))
 
 
 def left_out(section: Section) -> str:
-    hidden = f"hidden: {hidden_in_words(section.hidden)}" if section.hidden else ""
-    seen = f"{section.seen:,} sent before" if section.seen else ""
-    best = section.best_unlisted or 0
-    rest = f"the rest have at most {best:.1f} bits" if best > 0 else ""
-    return " · ".join(filter(None, [hidden, seen, rest]))
+    return " · ".join(note.worded("browser") for note in LeftOut.of([section.queue]).notes())
+
+
+def caveats(section: Section) -> list[str]:
+    return [note.worded("browser") for note in caveat_notes([section.queue])]
 
 
 class Cards:
@@ -142,24 +144,21 @@ class Cards:
         """The reader's standing decision."""
         return next((one for one in candidate.earlier if person(one.reviewer) == person(self.reviewer)), None)
 
-    def rows(self, candidate: Candidate) -> Iterator[Row]:
+    def rows(self, candidate: Candidate) -> Iterator[CardLine]:
         """The aligned lines. Those beyond the most telling run are folded, unless they add signs."""
         edition = {line.number: line for line in candidate.found.chapter.edition}
         lines = candidate.found.lines
         glance, before = range(len(lines))[candidate.glance], None
         for n, line in enumerate(lines):
             own = candidate.own_lines[line.line]
-            cells = "".join(
-                f'<span class="{mark}"><span>{typeset(ours)}</span><span>{typeset(theirs)}</span></span>'
-                for ours, theirs, mark in in_phrases(interlinear(line, own, self.contents.signs))
-            )
+            cells = html.sign_pairs(in_phrases(interlinear(line, own, self.contents.signs)))
             edited = None if before and before.number == line.number else edition.get(line.number)
             apart = bool(before and line.line > before.line + 1)
-            yield Row(label(own), line, Markup(cells), edited, apart, n not in glance and not line.adds)
+            yield CardLine(label(own), line, cells, edited, apart, n not in glance and not line.adds)
             before = line
 
     @staticmethod
-    def runs(rows: list[Row]) -> list[tuple[bool, list[Row]]]:
+    def runs(rows: list[CardLine]) -> list[tuple[bool, list[CardLine]]]:
         return [(folded, list(run)) for folded, run in groupby(rows, lambda row: row.folded)]
 
     def context(self, candidate: Candidate) -> list[tuple[str, str, bool]]:
@@ -188,15 +187,9 @@ class Cards:
 
 @cache
 def environment() -> Environment:
-    """The templates in this folder, with the functions that they call."""
-    made = Environment(
-        loader=PackageLoader(__package__, ""),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    functions = anchor, catalogue, counted, in_words, is_new, label_width, left_out, coverage_chart.picture
+    """The template environment, with the functions that the cards call."""
+    made = html.environment()
+    functions = anchor, catalogue, caveats, in_words, is_new, label_width, left_out, coverage_chart.picture
     made.globals |= {function.__name__: function for function in functions}
     made.globals |= {"flags": FLAGS, "borrowed": BORROWED_LEGEND}
     return made

@@ -1,52 +1,19 @@
 """A queue as a workbook or as CSV: one row a hit, with columns for the expert to fill in."""
 
 import csv
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from indexer.formats.spreadsheets import inert, intact
 from searcher.alignment.notation import label, running_text
+from searcher.exchange.columns import WIDTHS
 from searcher.exchange.contents import Candidate, ExportContents
-from searcher.results import hidden_in_words
+from searcher.render import sheets
+from searcher.results import LeftOut, caveat_notes, hidden_in_words
 from searcher.review.catalogue_entry import catalogue_entry
 from searcher.review.decisions import verdicts
 
-WIDTHS = {
-    "chapter": 14,
-    "fragment": 17,
-    "decision": 12,
-    "note": 28,
-    "reviewer": 12,
-    "rank": 7,
-    "score": 9,
-    "confidence": 13,
-    "adds": 8,
-    "flags": 18,
-    "fragment lines": 16,
-    "siglum": 13,
-    "chapter lines": 15,
-    "fragment text": 62,
-    "manuscript text": 62,
-    "edition": 80,
-    "reasons": 62,
-    "rival": 18,
-    "earlier decisions": 28,
-    "chapter name": 22,
-    "link": 50,
-    "chapter link": 50,
-    "text version": 14,
-    "lines counted in": 16,
-    "editors' remarks": 40,
-    "joined to": 18,
-    "description": 40,
-    "publication": 24,
-    "collection": 14,
-    "size": 16,
-    "CDLI": 11,
-    "sheet version": 26,
-}
 TO_FILL_IN = ("decision", "note", "reviewer")
 IDS = ("chapter", "fragment", "siglum", "rival")
 LINKED = {"chapter": "chapter link", "fragment": "link", "link": "link", "chapter link": "chapter link"}
@@ -73,7 +40,7 @@ PAIR_GUIDE = {
 }
 
 
-def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
+def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
     hit, chapter, lines = candidate.hit, candidate.found.chapter, candidate.best_lines
     shown = sorted({line.line for line in lines}) or candidate.own_lines.around(0, 2)
     ours = [candidate.own_lines[n] for n in shown]
@@ -86,6 +53,7 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
         for line in chapter.edition
         if line.number in numbers
     )
+    counted_in = "edition" if hit.has_edition_lines(chapter) else "manuscript"
     cells = {
         "chapter": hit.chapter,
         "fragment": hit.fragment,
@@ -97,9 +65,9 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
         "fragment lines": hit.fragment_lines,
         "siglum": hit.siglum,
         "chapter lines": hit.chapter_lines,
-        "fragment text": "\n".join(f"{label(line)}. {running_text(line, dossier.signs)}" for line in ours),
+        "fragment text": "\n".join(f"{label(line)}. {running_text(line, contents.signs)}" for line in ours),
         "manuscript text": "\n".join(
-            f"{name}. {running_text(line, dossier.signs)}" for name, line in theirs.items()
+            f"{name}. {running_text(line, contents.signs)}" for name, line in theirs.items()
         ),
         "edition": "\n".join(edition),
         "reasons": "\n".join(candidate.reasons),
@@ -109,39 +77,39 @@ def _row(dossier: ExportContents, candidate: Candidate, version: str) -> dict[st
         "link": candidate.link,
         "chapter link": candidate.chapter_link,
         "text version": candidate.text_version,
-        "lines counted in": hit.chapter_lines
-        and ("edition" if hit.has_edition_lines(chapter) else "manuscript"),
+        "lines counted in": counted_in if hit.chapter_lines else "",
         **catalogue_entry(candidate.found.fragment),
         "sheet version": version,
     }
-    return {name: v[:LONGEST_CELL] if isinstance(v := cells.get(name, ""), str) else v for name in WIDTHS}
+    return {name: _cut_to_fit(cells.get(name, "")) for name in WIDTHS}
 
 
-def _listed(dossier: ExportContents) -> Iterator[Candidate]:
-    return (one for part in dossier.sections for one in (*part.candidates, *part.links, *part.chains))
+def _cut_to_fit(cell: object) -> object:
+    return cell[:LONGEST_CELL] if isinstance(cell, str) else cell
 
 
-def _rows(dossier: ExportContents, version: str) -> Iterator[dict[str, Any]]:
-    return (_row(dossier, candidate, version) for candidate in _listed(dossier))
+def _listed(contents: ExportContents) -> Iterator[Candidate]:
+    return (one for part in contents.sections for one in (*part.candidates, *part.links, *part.chains))
 
 
-def write_csv(dossier: ExportContents, path: Path, version: str) -> None:
+def _rows(contents: ExportContents, version: str) -> Iterator[dict[str, Any]]:
+    return (_row(contents, candidate, version) for candidate in _listed(contents))
+
+
+def write_csv(contents: ExportContents, path: Path, version: str) -> None:
     # Without the byte order mark, Excel takes UTF-8 for its locale's code page.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(WIDTHS)
-        for row in _rows(dossier, version):
+        for row in _rows(contents, version):
             writer.writerow(intact(cell) if name in IDS else inert(cell) for name, cell in row.items())
 
 
-def write_workbook(dossier: ExportContents, path: Path, version: str) -> None:
-    from xlsxwriter import Workbook
-
-    written, any_pair = io.BytesIO(), any(candidate.is_pair for candidate in _listed(dossier))
-    with Workbook(written, {"in_memory": True}) as book:
-        _queue_sheet(book, list(_rows(dossier, version)), any_pair)
-        _about_sheet(book, dossier, GUIDE | PAIR_GUIDE if any_pair else GUIDE)
-    path.write_bytes(written.getvalue())
+def write_workbook(contents: ExportContents, path: Path, version: str) -> None:
+    any_pair = any(candidate.is_pair for candidate in _listed(contents))
+    with sheets.workbook(path) as book:
+        _queue_sheet(book, list(_rows(contents, version)), any_pair)
+        _about_sheet(book, contents, GUIDE | PAIR_GUIDE if any_pair else GUIDE)
 
 
 def _queue_sheet(book: Any, rows: list[dict[str, Any]], any_pair: bool) -> None:
@@ -150,20 +118,21 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]], any_pair: bool) -> None:
             {"valign": "top", "text_wrap": True, "bottom": 1, "bottom_color": "#D9D2C3"} | own
         )
 
-    # As text, a note that begins with = or - is not taken for a formula when it is typed.
-    text, number, head = style(num_format="@"), style(align="center"), style(bold=True, bg_color="#EAE4D6")
-    blank = style(num_format="@", bg_color="#FFF9E0")
-    link = style(num_format="@", font_color="#1D4F91", underline=1)
-    sheet, links = book.add_worksheet("Queue"), 0
+    text, number, head = style(**sheets.AS_TEXT), style(align="center"), style(bold=True, bg_color="#EAE4D6")
+    blank = style(**sheets.AS_TEXT, bg_color="#FFF9E0")
+    link = style(**sheets.AS_TEXT, font_color="#1D4F91", underline=1)
+    decision = list(WIDTHS).index("decision")
+    sheet = sheets.table_sheet(book, "Queue", list(WIDTHS), len(rows), frozen=decision + 1, style=head)
+    links = 0
     for x, (name, width) in enumerate(WIDTHS.items()):
         unused = bool(rows) and name not in TO_FILL_IN and all(row[name] == "" for row in rows)
         sheet.set_column(x, x, width, None, {"hidden": unused})
-        sheet.write_string(0, x, name, head)
     for y, row in enumerate(rows, 1):
         height = max(_height(str(cell), WIDTHS[name]) for name, cell in row.items())
         sheet.set_row(y, min(409, 15 * max(height, 2) + 6))
         for x, (name, cell) in enumerate(row.items()):
-            if name in LINKED and row[LINKED[name]] and (links := links + 1) <= MOST_LINKS:
+            if name in LINKED and row[LINKED[name]] and links < MOST_LINKS:
+                links += 1
                 sheet.write_url(y, x, row[LINKED[name]], link)
                 sheet.write_string(y, x, cell, link)
             elif not isinstance(cell, str):
@@ -172,11 +141,8 @@ def _queue_sheet(book: Any, rows: list[dict[str, Any]], any_pair: bool) -> None:
                 sheet.write_string(y, x, cell, text)
             else:
                 sheet.write_blank(y, x, None, blank if name in TO_FILL_IN else text)
-    decision = list(WIDTHS).index("decision")
     choices = {"validate": "list", "source": list(verdicts(any_pair)), "show_error": False}
     sheet.data_validation(1, decision, max(1, len(rows)), decision, choices)
-    sheet.freeze_panes(1, decision + 1)
-    sheet.autofilter(0, 0, len(rows), len(WIDTHS) - 1)
     sheet.set_landscape()
     sheet.repeat_rows(0)
 
@@ -186,11 +152,13 @@ def _height(text: str, width: int) -> int:
     return sum(len(line) // width + 1 for line in text.split("\n"))
 
 
-def _about_sheet(book: Any, dossier: ExportContents, guide: dict[str, str]) -> None:
+def _about_sheet(book: Any, contents: ExportContents, guide: dict[str, str]) -> None:
     sheet = book.add_worksheet("About")
     sheet.set_column(0, 0, 16, book.add_format({"bold": True, "valign": "top"}))
     sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
-    hidden = hidden_in_words(dossier.hidden)
-    for y, (name, value) in enumerate((guide | {"Hidden": hidden or "nothing"} | dossier.about).items()):
+    entries = guide | {"Hidden": hidden_in_words(LeftOut.of(contents.queues).hidden) or "nothing"}
+    if caveats := caveat_notes(contents.queues):
+        entries["Not known"] = " ".join(f"{note.text}." for note in caveats)
+    for y, (name, value) in enumerate((entries | contents.about).items()):
         sheet.write_string(y, 0, name)
         sheet.write_string(y, 1, value)

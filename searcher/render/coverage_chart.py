@@ -10,6 +10,8 @@ from searcher.results import Hit
 MOST_LANES, MOST_RUNS, MOST_PIECES = 7, 3, 40
 LABEL_WIDTH = 0.85
 """Percent a letter."""
+LONGEST_LABEL = 24
+MOST_TICKS = 12
 JOINED = 4
 """Lines this close are drawn as one bar."""
 
@@ -64,7 +66,8 @@ def picture(section: Section) -> Picture | None:
         return None
     numbers, depth, preserved, place = section.coverage
     size, deepest = max(1, len(depth)), max([1, *depth])
-    step = next(base * 10**power for power in range(9) for base in (1, 2, 5) if size <= 12 * base * 10**power)
+    round_steps = (base * 10**power for power in range(9) for base in (1, 2, 5))
+    step = next(step for step in round_steps if size <= MOST_TICKS * step)
     numbered = any(numbers)
     ticks = [
         (round(100 * (n + 0.5) / size, 2), numbers[n] if numbered else str(n + 1))
@@ -86,12 +89,15 @@ def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
     """A bar for each run among these lines, from the longest, which has the label."""
     runs: list[tuple[int, int]] = []
     for at in sorted(set(lines)):
-        runs.append((runs.pop()[0] if runs and at < runs[-1][1] + JOINED else at, at + 1))
+        if runs and at < runs[-1][1] + JOINED:
+            runs[-1] = runs[-1][0], at + 1
+        else:
+            runs.append((at, at + 1))
     return [
         bar._replace(
             left=round(100 * first / size, 2),
             width=round(100 * (end - first) / size, 2),
-            label=bar.label[:24] * (n == 0),
+            label=bar.label[:LONGEST_LABEL] if n == 0 else "",
         )
         for n, (first, end) in enumerate(sorted(runs, key=lambda run: run[0] - run[1]))
     ]
@@ -100,7 +106,7 @@ def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
 def _candidates(section: Section, place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
     for candidate in section.candidates:
         hit, keys = candidate.hit, ((line.siglum, line.manuscript_line) for line in candidate.found.lines)
-        bar = Bar(hit, candidate.adds > 0, hit.fragment * (hit.confidence != "weak"))
+        bar = Bar(hit, candidate.adds > 0, "" if hit.confidence == "weak" else hit.fragment)
         yield from _placed(bar, (place[key] for key in keys if key in place), size)[:MOST_RUNS]
 
 

@@ -11,9 +11,10 @@ from indexer.core.outputs import check_output, output_file
 from indexer.core.progress import Progress
 from indexer.text.documents import Document
 from searcher.corpus import Corpus
-from searcher.exchange import contents, workbook
-from searcher.exchange.html import page
-from searcher.exchange.html.photo_crops import OpenPhoto
+from searcher.exchange import contents
+from searcher.render import queue_page, queue_sheets
+from searcher.render.photo_crops import OpenPhoto
+from searcher.results import LeftOut, Note, caveat_notes
 from searcher.review import decisions, export_log, reviewed_search
 from searcher.search.settings import Settings
 
@@ -29,6 +30,8 @@ class Exported(NamedTuple):
     """Left out because an earlier export held them."""
     best_unlisted: float | None
     """The best score among the hits with too few bits."""
+    caveats: list[Note]
+    """What gabari cannot know of the hits."""
 
 
 def export(
@@ -67,12 +70,11 @@ def export(
     if whole.candidates or not (settings.new and output.is_file()):
         with output_file(output, edition_of=edition_of) as draft:
             if suffix == ".xlsx":
-                workbook.write_workbook(whole, draft, decisions.sheet_version(corpus.backend))
+                queue_sheets.write_workbook(whole, draft, decisions.sheet_version(corpus.backend))
             elif suffix == ".csv":
-                workbook.write_csv(whole, draft, decisions.sheet_version(corpus.backend))
+                queue_sheets.write_csv(whole, draft, decisions.sheet_version(corpus.backend))
             else:
-                page.write(whole, draft, open_photo)
-    seen = sum(section.seen for section in sections)
+                queue_page.write(whole, draft, open_photo)
     entries = export_log.unlogged(corpus.backend, (one.found for one in whole.candidates))
-    best = max((one.best_unlisted for one in sections if one.best_unlisted is not None), default=None)
-    return Exported(len(whole.candidates), len(sections), whole.hidden, seen, best), entries
+    left_out, caveats = LeftOut.of(whole.queues), caveat_notes(whole.queues)
+    return Exported(len(whole.candidates), len(sections), *left_out, caveats), entries

@@ -1,25 +1,22 @@
-"""Queues, documents, alignments and finds for the terminal."""
+"""Documents, alignments and shingles."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from operator import attrgetter
-from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text as Styled
 
-from gabari.cli import terminal
-from gabari.cli.terminal import counted, printable
+from indexer.core.wording import counted, printable
 from indexer.text.documents import Chapter, Document, Fragment, Line, Text
 from indexer.text.sign_table import SignTable
 from indexer.text.usual_names import usual_name
 from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
-from searcher.results import Alignment, Queue
+from searcher.render.terminal import grid
+from searcher.results import Alignment
 from searcher.review.catalogue_entry import catalogue_entry
-from searcher.review.finds import Find
 
 MARKS = {
     "agree": ("=", "bold green"),
@@ -30,43 +27,6 @@ MARKS = {
 CONTEXT = 2
 """Lines of the fragment above and below a match. Those beyond are only counted."""
 LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
-HEADINGS = {
-    "fragment_lines": "its lines",
-    "chapter_lines": "lines",
-    "manuscript_lines": "ms. lines",
-    "match_lines": "its lines",
-    "query_lines": "lines",
-}
-
-
-def queue_table(
-    queue: Queue, rows: Sequence[terminal.Row], query: str, names: dict[str, str]
-) -> RenderableType:
-    """`query` is the column that the title stands for."""
-
-    def cells(row: terminal.Row) -> Iterator[tuple[str, Any]]:
-        yield "rank", row["rank"]
-        for field, value in row.items():
-            if field == "score":
-                yield ("overlap", f"{value:7.4f}") if row["confidence"] is None else ("bits", round(value, 1))
-            elif field not in (query, "rank"):
-                yield HEADINGS.get(field, field), ", ".join(value) if isinstance(value, tuple) else value
-            if field in ("chapter", "match") and field != query:
-                yield "name", names.get(value, "")
-
-    return terminal.table([dict(cells(row)) for row in rows], title=f"{queue.query}  {queue.title}".strip())
-
-
-def catalogue_lines(fragments: Iterable[Fragment]) -> Iterator[Styled]:
-    """A line for each fragment that has remarks, joins or a description, cut to the terminal's width."""
-    for fragment in fragments:
-        if fragment.notes or fragment.joins or fragment.description:
-            entry = catalogue_entry(fragment)
-            entry["joined to"] = entry["joined to"] and f"joined to {entry['joined to']}"
-            about = printable(" | ".join(filter(None, entry.values())))
-            yield Styled.assemble(
-                f" {printable(fragment.id)}  ", (about, "dim"), no_wrap=True, overflow="ellipsis"
-            )
 
 
 def _catalogue(fragment: Fragment) -> Iterator[Styled]:
@@ -161,7 +121,7 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
         yield Styled(BORROWED_LEGEND, "dim")
 
 
-def alignment_rows(found: Alignment) -> list[terminal.Row]:
+def alignment_rows(found: Alignment) -> list[grid.Row]:
     """For programs: a row for each aligned line, or one that has the score alone."""
     hit, own = found.hit, list(found.fragment.lines())
     head = {
@@ -184,7 +144,7 @@ def alignment_rows(found: Alignment) -> list[terminal.Row]:
     ] or [head]
 
 
-def shared_shingles(row: terminal.Row, table: SignTable | None) -> Iterator[RenderableType]:
+def shared_shingles(row: grid.Row, table: SignTable | None) -> Iterator[RenderableType]:
     pair = f"{row['fragment']} against {row['chapter']}"
     yield printable(f"{pair}: overlap {row['score']:.6f}, {counted(row['shared'], 'shared shingle')}")
     if row["shingles"]:
@@ -195,26 +155,4 @@ def shingles(listed: Sequence[str], table: SignTable | None) -> RenderableType:
     def named(shingle: str) -> str:
         return " ".join(usual_name(token, table) for token in shingle.split()) if table else ""
 
-    return terminal.table([{"shingle": shingle, "signs": named(shingle)} for shingle in listed])
-
-
-def finds(listed: Sequence[Find]) -> Iterator[RenderableType]:
-    """A paragraph for each pair, since a table of so many columns would not fit a terminal."""
-    for (chapter, fragment), group in groupby(listed, attrgetter("chapter", "fragment")):
-        first, *others = group
-        lines = f"  {first.fragment_lines} ≈ {first.chapter_lines} ({first.siglum})" if first.siglum else ""
-        worth = [
-            "" if first.score is None else f"{first.score:.1f} bits",
-            f"adds {counted(first.signs_added, 'sign')}" * bool(first.signs_added),
-            f"with {counted(first.lines_added, 'new line')}" * bool(first.lines_added),
-        ]
-        about = [", ".join(filter(None, [*worth, *first.flags])), first.link]
-        for find in (first, *others):
-            signed = f"{find.decision} ({find.reviewer}, {find.time[:10]})"
-            about.append(f"{signed}: {find.note}" if find.note else signed)
-            if find.earlier:
-                about.append(f"  before that: {find.earlier}")
-        text = lines + "".join(f"\n  {line}" for line in about if line)
-        yield Styled.assemble(
-            (printable(f"{fragment} and {chapter} {first.chapter_name}".strip()), "bold"), printable(text)
-        )
+    return grid.table([{"shingle": shingle, "signs": named(shingle)} for shingle in listed])

@@ -1,6 +1,5 @@
 """The finds as the table that goes into a paper, in Word or in a workbook."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from itertools import groupby
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
+from searcher.render import sheets
 from searcher.review.finds import Find
 
 ENDINGS = (".docx", ".xlsx")
@@ -40,11 +40,12 @@ def _write_word(finds: Sequence[Find], path: Path) -> None:
 
     def row(own: Sequence[Find]) -> list[str]:
         first = own[0]
+        names_manuscript = first.siglum not in ("", first.chapter)
         return [
             first.fragment,
             first.fragment_lines,
             f"{first.chapter_name} ({first.chapter})" if first.chapter_name else first.chapter,
-            first.chapter_lines + f" ({first.siglum})" * (first.siglum not in ("", first.chapter)),
+            f"{first.chapter_lines} ({first.siglum})" if names_manuscript else first.chapter_lines,
             "" if first.score is None else f"{first.score:.1f}",
             str(first.lines_added),
             str(first.signs_added),
@@ -58,22 +59,20 @@ def _write_word(finds: Sequence[Find], path: Path) -> None:
 
 def _write_workbook(finds: Sequence[Find], path: Path) -> None:
     """The rows of the other formats, so that `review --import` reads it too."""
-    from xlsxwriter import Workbook
-
     rows = [asdict(find) | {"flags": ", ".join(find.flags)} for find in finds]
-    names, written = [field.name for field in fields(Find)], io.BytesIO()
-    with Workbook(written, {"in_memory": True}) as book:
-        sheet, head = book.add_worksheet("Finds"), book.add_format({"bold": True, "bottom": 1})
-        text, bits = book.add_format({"num_format": "@"}), book.add_format({"num_format": "0.0"})
+    names = [field.name for field in fields(Find)]
+    with sheets.workbook(path) as book:
+        headings, head = (
+            [name.replace("_", " ") for name in names],
+            book.add_format({"bold": True, "bottom": 1}),
+        )
+        sheet = sheets.table_sheet(book, "Finds", headings, len(rows), frozen=2, style=head)
+        text, bits = book.add_format(sheets.AS_TEXT), book.add_format({"num_format": "0.0"})
         for x, name in enumerate(names):
             column = [row[name] for row in rows]
             sheet.set_column(x, x, min(WIDEST_COLUMN, max(len(str(cell)) for cell in [name, *column]) + 3))
-            sheet.write_string(0, x, name.replace("_", " "), head)
             for y, cell in enumerate(column, 1):
                 if isinstance(cell, str):
                     sheet.write_string(y, x, cell, text)
                 elif cell is not None:
                     sheet.write_number(y, x, cell, bits if isinstance(cell, float) else None)
-        sheet.freeze_panes(1, 2)
-        sheet.autofilter(0, 0, len(rows), len(names) - 1)
-    path.write_bytes(written.getvalue())

@@ -1,14 +1,14 @@
-"""Concordances and score editions for the terminal."""
+"""Concordances and score editions."""
 
 import os
 import shutil
 from collections.abc import Iterator
+from typing import TextIO
 
 from rich.console import RenderableType
 from rich.text import Text as Styled
 
-from gabari.cli import terminal
-from gabari.cli.terminal import printable
+from indexer.core.wording import printable
 from searcher.alignment.notation import ELIDED
 from searcher.edition.concordance import Concordance
 from searcher.edition.score_edition import ScoreEdition
@@ -34,13 +34,12 @@ def concordance(found: Concordance) -> Iterator[RenderableType]:
         yield rows
 
 
-def print_edition(edition: ScoreEdition) -> None:
+def print_edition(edition: ScoreEdition, file: TextIO) -> None:
     """Without rich, which would take seconds over a large chapter's signs."""
-    with terminal.opened(None) as file:
-        coloured = file.isatty() and not os.environ.get("NO_COLOR")
+    coloured = file.isatty() and not os.environ.get("NO_COLOR")
 
-        def paint(text: str, mark: str) -> str:
-            return f"\x1b[{COLOURS[mark]}m{printable(text)}\x1b[0m" if coloured and mark else printable(text)
+    def paint(text: str, mark: str) -> str:
+        return f"\x1b[{COLOURS[mark]}m{printable(text)}\x1b[0m" if coloured and mark else printable(text)
 
-        width = max(60, shutil.get_terminal_size().columns) if file.isatty() else 160
-        file.writelines(f"{line}\n" for line in as_text(edition, width, paint))
+    width = max(60, shutil.get_terminal_size().columns) if file.isatty() else 160
+    file.writelines(f"{line}\n" for line in as_text(edition, width, paint))

@@ -1,1 +1,0 @@
-"""A queue as one HTML page that needs no other file."""

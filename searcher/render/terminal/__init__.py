@@ -1,0 +1,1 @@
+"""Results for the terminal, drawn with rich. Users' text is never markup."""
