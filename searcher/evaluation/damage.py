@@ -1,4 +1,4 @@
-"""Making fragments of manuscripts."""
+"""What time and scribes do to a text: breaking it, spelling it otherwise, and ending its lines elsewhere."""
 
 from collections.abc import Callable
 from random import Random
@@ -7,6 +7,12 @@ from indexer.text.documents import ILLEGIBLE, RESTORED, Manuscript
 
 Grid = list[list[str]]
 Damage = Callable[[Grid, Random], Grid]
+Break = Callable[[Grid, Random], tuple[Grid, Grid]]
+
+RESPELLED = 0.08
+"""The share of its signs that a copy spells otherwise."""
+LINE_WIDTHS = (0.6, 1.5)
+"""The least and the most of its model's width that the lines of a prose copy have."""
 
 
 def grid(manuscript: Manuscript) -> Grid:
@@ -26,7 +32,7 @@ def written(lines: Grid) -> str:
     return "\n".join(map(" ".join, lines))
 
 
-def _consecutive(lines: Grid, count: int, random: Random) -> Grid:
+def consecutive(lines: Grid, count: int, random: Random) -> Grid:
     top = random.randrange(max(0, len(lines) - count) + 1)
     return lines[top : top + count]
 
@@ -37,7 +43,7 @@ def whole(lines: Grid, random: Random) -> Grid:
 
 def piece(lines: Grid, random: Random) -> Grid:
     """The paper's: 2 to 20 lines, 15 on average; each corner is cut between random points on its edges."""
-    rows = _consecutive(lines, round(2 + 18 * random.betavariate(2.6, 1)), random)
+    rows = consecutive(lines, round(2 + 18 * random.betavariate(2.6, 1)), random)
     height, width = len(rows), max(map(len, rows))
 
     def cut() -> list[float]:
@@ -57,7 +63,7 @@ def chip(lines: Grid, random: Random) -> Grid:
     """Two to four signs of each of three to six lines, the size of the paper's real finds."""
     place = random.random()
     kept = []
-    for row in _consecutive(lines, random.randint(3, 6), random):
+    for row in consecutive(lines, random.randint(3, 6), random):
         count = random.randint(2, 4)
         left = max(0, round(place * len(row) - count * random.random()))
         kept.append(row[left : left + count])
@@ -66,8 +72,78 @@ def chip(lines: Grid, random: Random) -> Grid:
 
 def excerpt(lines: Grid, random: Random) -> Grid:
     """One to three lines that can be read, as a commentary or a pupil would quote them."""
-    rows = _consecutive(lines, random.randint(1, 3), random)
+    rows = consecutive(lines, random.randint(1, 3), random)
     return rows if min(legible([row]) for row in rows) >= 5 else []
 
 
-DAMAGES: dict[str, Damage] = {"whole": whole, "piece": piece, "chip": chip, "excerpt": excerpt}
+def respelled(lines: Grid, random: Random) -> Grid:
+    """A copy in which some signs give way to one or two others of the text, or to none."""
+    stock = [sign for line in lines for sign in line if sign != ILLEGIBLE]
+
+    def spelling(sign: str) -> list[str]:
+        if sign == ILLEGIBLE or random.random() >= RESPELLED:
+            return [sign]
+        return random.choices(stock, k=random.choice([0, 1, 1, 1, 2]))
+
+    return [[new for sign in line for new in spelling(sign)] or line for line in lines]
+
+
+def rewrapped(lines: Grid, random: Random, *, width: float | None = None) -> Grid:
+    """The same signs on a tablet that is narrower or wider than `width`, by default the lines' own."""
+    signs = [sign for line in lines for sign in line]
+    usual = (width or len(signs) / len(lines)) * random.uniform(*LINE_WIDTHS)
+    wrapped, start = [], 0
+    while start < len(signs):
+        # Signs differ in size, and a scribe finishes his word.
+        count = max(2, round(random.gauss(usual, usual / 8)))
+        wrapped.append(signs[start : start + count])
+        start += count
+    return wrapped
+
+
+def prose_piece(lines: Grid, random: Random) -> Grid:
+    return piece(rewrapped(lines, random), random)
+
+
+def prose_chip(lines: Grid, random: Random) -> Grid:
+    return chip(rewrapped(lines, random), random)
+
+
+DAMAGES: dict[str, Damage] = {
+    "whole": whole,
+    "piece": piece,
+    "chip": chip,
+    "excerpt": excerpt,
+    "prose-piece": prose_piece,
+    "prose-chip": prose_chip,
+}
+
+
+def side_by_side(lines: Grid, random: Random) -> tuple[Grid, Grid]:
+    """The two sides of a slanting crack that takes up to two signs of a line. Each may lack some lines."""
+    rows = consecutive(lines, random.randint(6, 24), random)
+    top, bottom = random.uniform(0.25, 0.75), random.uniform(0.25, 0.75)
+    left, right = [], []
+    for n, row in enumerate(rows):
+        crack = (top + (bottom - top) * n / len(rows)) * len(row) + random.gauss(0, 0.5)
+        lost = random.uniform(0, 1.6)
+        left.append(row[: max(0, round(crack - lost / 2))] or [ILLEGIBLE])
+        right.append(row[max(0, round(crack + lost / 2)) :] or [ILLEGIBLE])
+
+    def shortened(side: Grid) -> Grid:
+        most = len(side) // 4
+        return side[random.randint(0, most) : len(side) - random.randint(0, most)]
+
+    return shortened(left), shortened(right)
+
+
+def apart(lines: Grid, random: Random) -> tuple[Grid, Grid]:
+    """Two pieces that do not touch, from above and below a lost line or more."""
+    lost = random.randint(1, len(lines) // 4)
+    upper = round((len(lines) - lost) * random.uniform(0.35, 0.65))
+    return piece(lines[:upper], random), piece(lines[upper + lost :], random)
+
+
+SIDE_BY_SIDE = "side by side"
+BREAKS: dict[str, Break] = {SIDE_BY_SIDE: side_by_side, "apart": apart}
+"""The ways to break a tablet in two."""

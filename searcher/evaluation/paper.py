@@ -16,7 +16,7 @@ from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.baselines import Baselines
 from searcher.evaluation.damage import legible, piece, written
-from searcher.evaluation.holdout import hold_out, scratch
+from searcher.evaluation.holdout import Part, hold_out, scratch
 from searcher.search.evidence import Evidence
 from searcher.search.overlap import Overlap, Weight
 from searcher.search.searches import identify
@@ -56,11 +56,11 @@ def _methods(corpus: Corpus, chapters: Sequence[Chapter]) -> Iterator[tuple[str,
 
 
 def paper_test(
-    chapters: Sequence[Chapter], fragments: Sequence[Fragment], seed: int, progress: Progress
+    chapters: Sequence[Chapter], fragments: Sequence[Fragment], seed: int, part: Part, progress: Progress
 ) -> list[Precision]:
     """`chapters` are in the order of their ids. `fragments` teach the evidence score its background."""
     random = Random(seed)
-    rest, taken = hold_out(chapters, MANUSCRIPTS, random)
+    rest, taken = hold_out(chapters, MANUSCRIPTS, random, part)
     broken = [(one.chapter, piece(one.lines, random)) for one in taken for _ in range(BREAKS)]
     ordinal = {chapter.id: n for n, chapter in enumerate(rest)}
     pieces = [(ordinal[id], Fragment(id="", signs=written(lines))) for id, lines in broken if legible(lines)]

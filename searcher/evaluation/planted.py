@@ -9,7 +9,7 @@ from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Fragment
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import DAMAGES, legible, written
-from searcher.evaluation.holdout import Taken, hold_out, scratch
+from searcher.evaluation.holdout import Part, Taken, hold_out, scratch
 from searcher.search.evidence import Evidence
 from searcher.search.overlap import Overlap
 from searcher.search.score import Score
@@ -86,10 +86,10 @@ def recall(corpus: Corpus, homes: dict[str, dict[str, str]], score: Score) -> It
 
 
 def planted_test(
-    chapters: Sequence[Chapter], fragments: Sequence[Fragment], seed: int, progress: Progress
+    chapters: Sequence[Chapter], fragments: Sequence[Fragment], seed: int, part: Part, progress: Progress
 ) -> list[Recall]:
     random = Random(seed)
-    rest, taken = hold_out(chapters, PLANTS, random)
+    rest, taken = hold_out(chapters, PLANTS, random, part)
     (hosts, others), results = hosts_among(fragments, Random(seed)), []
     # One kind at a time, or a manuscript's whole would teach the background its chips.
     for done, kind in enumerate(DAMAGES):

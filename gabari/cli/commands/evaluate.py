@@ -1,5 +1,6 @@
 """`gabari evaluate`."""
 
+import re
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
@@ -17,44 +18,72 @@ app = typer.Typer()
 class Test(StrEnum):
     paper = "paper"
     sweep = "sweep"
+    joins = "joins"
+    groups = "groups"
+    collation = "collation"
+
+
+class Part(StrEnum):
+    all = "all"
+    tuning = "tuning"
+    held_out = "held-out"
+
+
+QUESTIONS = {
+    Test.paper: "Which chapter does a piece come from?",
+    Test.sweep: "Where does a plant land in a sweep?",
+    Test.joins: "Does a piece find the rest of its tablet?",
+    Test.groups: "Do a chapter's manuscripts come together as a group?",
+    Test.collation: "Could an edition start from the score?",
+}
+NEEDS = {
+    Test.sweep: "fragments to plant among: add some with `gabari add --fragments`",
+    Test.joins: "recorded joins, or fragments that are long enough to break",
+    Test.groups: "a chapter with two manuscripts",
+    Test.collation: "long fragments, or a chapter or a group with three witnesses",
+}
+NO_SHARES = ("median_rank",)
+
+
+def _row(test: Test, result: Any) -> dict[str, object]:
+    """`at_10` is a precision in the paper's test, and else a recall."""
+    letter = "P" if test is Test.paper else "R"
+    return {re.sub("^at_", f"{letter}@", name): value for name, value in asdict(result).items()}
 
 
 def _rounded(row: terminal.Row) -> terminal.Row:
-    shares = (name for name, value in row.items() if ("@" in name or name == "strong") and value is not None)
+    shares = [name for name, value in row.items() if isinstance(value, float) and name not in NO_SHARES]
     return {**row, **{name: f"{row[name]:.3f}" for name in shares}}
 
 
-@app.command(short_help="Measure how well each score finds broken manuscripts.")
+@app.command(short_help="Measure the searches, joins, groups and editions on what you know.")
 @grouped
 def evaluate(
-    test: Annotated[Test | None, Option(help="Run only this one of the two tests.")] = None,
-    seed: Annotated[int, Option(help="Decides which manuscripts are taken, and how they break.")] = 1,
+    test: Annotated[Test | None, Option(help="Run only this test.")] = None,
+    seed: Annotated[int, Option(help="Decides which texts are taken, and how they break.")] = 1,
+    part: Annotated[
+        Part, Option(help="Keep to the two thirds for tuning, or the third held out.")
+    ] = Part.all,
     workspace: WorkspaceOption = defaults.WORKSPACE,
     quiet: QuietOption = False,
     *,
     printing: Printing,
 ) -> None:
-    """Measure how well each score finds this workspace's own manuscripts, once they are broken."""
+    """Measure how well gabari finds this workspace's manuscripts and joins, once they are hidden."""
     from gabari import Workspace
 
+    asked = [test] if test else list(Test)
     with terminal.progress() as progress:
-        tests: list[Any] = [one.value for one in Test if test in (None, one)]
-        found = Workspace(workspace).evaluate(tests=tests, seed=seed, progress=progress)
-    if test is not Test.paper and not found.sweep:
-        terminal.note(
-            "The sweep test needs fragments to plant among: add some with `gabari add --fragments`."
-        )
+        chosen: Any = {"tests": [one.value for one in asked], "part": part.value}
+        found = Workspace(workspace).evaluate(**chosen, seed=seed, progress=progress)
+    rows = {one: [_row(one, result) for result in getattr(found, one)] for one in asked}
+    for one, needed in NEEDS.items():
+        if one in asked and not rows[one]:
+            terminal.note(f"The {one} test needs {needed}.")
 
-    def named(result: Any, letter: str) -> dict[str, object]:
-        return {name.replace("at_", f"{letter}@"): value for name, value in asdict(result).items()}
-
-    parts = {
-        "paper": ("Which chapter does a piece come from?", [named(result, "P") for result in found.paper]),
-        "sweep": ("Where does a plant land in a sweep?", [named(result, "R") for result in found.sweep]),
-    }
-    blank = dict.fromkeys(name for _, rows in parts.values() for row in rows for name in row)
-    every = [{"test": name} | blank | row for name, (_, rows) in parts.items() for row in rows]
+    blank = dict.fromkeys(name for own in rows.values() for row in own for name in row)
+    every = [{"test": one.value} | blank | row for one, own in rows.items() for row in own]
     tables = [
-        terminal.table([_rounded(row) for row in rows], title=title) for title, rows in parts.values() if rows
+        terminal.table(list(map(_rounded, own)), title=QUESTIONS[one]) for one, own in rows.items() if own
     ]
     printing.emit(every, tables=lambda: tables)
