@@ -210,3 +210,22 @@ def test_a_line_that_is_the_other_copys_next_makes_no_seam():
     seam = Seam(END, range(8), range(8))
     assert by_shifted_lines(runs(TEXT[:9]), runs(copy(Random(1), TEXT[1:9], 0.2)), seam) == 1
     assert not by_shifted_lines(runs(patch(TEXT, 0, 9, 0, 6)), runs(patch(TEXT, 0, 9, 7)), seam)
+
+
+def test_a_formula_counts_for_less_with_each_text_that_has_it_and_at_last_for_nothing(tmp_path):
+    random = Random(8)
+    formula = compose(random, 10, 14)
+    title = [["ABZ281", "ABZ282", "ABZ283", "ABZ284", "ABZ285"]]
+    pairs = {"K.1": patch(formula, 0, 10, 0, 6), "K.2": patch(formula, 0, 10, 7), "K.3": title, "K.4": title}
+    sharers = [fragment(f"Rm.{n}", compose(random, 3) + formula + title) for n in range(100)]
+    halves, scraps = [], []
+    for count in (1, 30, 31, 60, 100):
+        (folder := tmp_path / str(count)).mkdir()
+        own = [fragment(id, lines) for id, lines in pairs.items()]
+        workspace = made(folder, [*FRAGMENTS[:300], *own, *sharers[:count]])
+        halves.append(by_match(workspace.joins("K.1", top=500))["K.2"])
+        scraps.append(by_match(workspace.joins("K.3", top=500))["K.4"])
+    scores = [row.score for row in halves]
+    assert scores == sorted(scores, reverse=True) and scores[1] - scores[2] < 3
+    assert (halves[0].confidence, halves[-1].confidence, scraps[-1].confidence) == ("strong", "weak", "weak")
+    assert halves[-1].score < 0
