@@ -3,7 +3,8 @@
 Stages that a sweep does not need are imported by the methods that use them, to keep start-up short.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from gabari import defaults
 from gabari.photos import Readings, read_queries
 from gabari.storage import Storage
 from indexer.arrays.ragged import Doubles
+from indexer.backends.embedded import temporary
 from indexer.background import ngram_model
 from indexer.core.errors import Problem
 from indexer.core.files import PathName, Paths, as_paths
@@ -23,7 +25,7 @@ from indexer.store import history
 from indexer.store.history import Version
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
-from searcher.corpus import with_only
+from searcher.corpus import Corpus, with_only
 from searcher.groups import group, listing
 from searcher.groups.chains import chains
 from searcher.groups.group import Group
@@ -48,6 +50,7 @@ if TYPE_CHECKING:
     from searcher.edition.concordance import Concordance
     from searcher.edition.score_edition import ScoreEdition
     from searcher.evaluation import Evaluation, Test
+    from searcher.evaluation.holdout import Part
     from searcher.exchange.contents import ExportContents
     from searcher.exchange.import_decisions import Imported
     from searcher.joins.side_by_side import SideBySide
@@ -406,12 +409,17 @@ class Workspace:
             return score.shared(query, [document])[0]
 
     def evaluate(
-        self, *, tests: "Collection[Test]" = ("paper", "sweep"), seed: int = 1, progress: Progress = silent
+        self,
+        *,
+        tests: "Collection[Test] | None" = None,
+        seed: int = 1,
+        part: "Part" = "all",
+        progress: Progress = silent,
     ) -> "Evaluation":
-        """How well each score finds this workspace's own manuscripts, once they are broken."""
+        """How well gabari finds this workspace's manuscripts and joins, once they are hidden."""
         from searcher.evaluation import evaluate
 
-        return evaluate(self._storage.embedded, tests, seed, progress)
+        return evaluate(Corpus(self._storage.embedded), _scratch_workspace, tests, seed, part, progress)
 
     # All pairs, groups and chains
 
@@ -655,3 +663,12 @@ def _export_settings(options: Options, queries: object, joins: bool) -> Settings
     if not joins:
         return Settings.of(options)
     return Settings.of(options, top=defaults.JOINS if queries else defaults.JOINS_OF_ALL)
+
+
+@contextmanager
+def _scratch_workspace(documents: Sequence[Document]) -> Iterator[Workspace]:
+    """A workspace that holds only these documents, and leaves nothing behind."""
+    with temporary(documents) as backend:
+        workspace = Workspace(backend.record.folder)
+        workspace._storage.record, workspace._storage.embedded = backend.record, backend
+        yield workspace

@@ -92,7 +92,8 @@ def is_in_order(lines: Sequence[int]) -> bool:
 
 def layout_quality(kind: str, scores: Sequence[Score]) -> CollationQuality:
     """The figures that need no right answer."""
-    orderly, total, stacked, related = [], 0, 0, 0
+    orderly: list[bool] = []
+    total = stacked = related = 0
     for score in scores:
         printed: dict[str, list[int]] = {}
         total += sum(len(stretch.signs) for stretch in score.unplaced)
@@ -161,7 +162,7 @@ def _worn(lines: Grid, random: Random) -> Grid:
 
 
 def _prose_tablets(fragments: Sequence[Fragment], part: Part, random: Random) -> dict[str, Grid]:
-    tablets = {}
+    tablets: dict[str, Grid] = {}
     for fragment in random.sample(fragments, len(fragments)):
         if len(tablets) < TEXTS and in_part(part, fragment.id) and len(fragment.signs.split()) in PROSE_SIGNS:
             lines = grid(as_manuscript(fragment))

@@ -19,7 +19,7 @@ def grid(manuscript: Manuscript) -> Grid:
     """What is on the clay, less the colophon: restorations would give the answer away."""
     return [
         [ILLEGIBLE if position.state == RESTORED else position.sign for position in line.positions]
-        for n, line in enumerate(manuscript.lines())
+        for n, line in enumerate(manuscript.stored_lines())
         if line.positions and n not in manuscript.colophon
     ]
 

@@ -96,7 +96,8 @@ def broken_trial(
     random.shuffle(suitable)
     count = min(TABLETS, int(BROKEN_SHARE * len(suitable)))
     whole = {fragment.id: fragment for fragment in fragments}
-    pieces, kinds = [], []
+    pieces: list[Fragment] = []
+    kinds: list[str] = []
     for kind in BREAKS:
         while suitable and kinds.count(kind) < count:
             tablet = suitable.pop()
@@ -133,7 +134,7 @@ def recall(trial: Trial, progress: Progress) -> Iterator[JoinRecall]:
             not_scored = len(case.mates) - np.count_nonzero(is_mate)
             ranks += [*(np.cumsum(~is_mate)[is_mate] + 1), *[np.inf] * not_scored]
             strong += [*(found.bits[is_mate] >= strong_from), *[False] * not_scored]
-            other_strong.append(np.count_nonzero(found.bits[~is_mate] >= strong_from))
+            other_strong.append(int(np.count_nonzero(found.bits[~is_mate] >= strong_from)))
             progress(f"The joins test: {kind}", len(other_strong), len(own))
         at_1, at_15 = (share(rank <= top for rank in ranks) for top in (1, TOP))
         yield JoinRecall(kind, len(ranks) // 2, at_1, at_15, share(strong), share(other_strong))

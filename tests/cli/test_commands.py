@@ -225,7 +225,9 @@ def test_evaluate_is_seeded_and_has_every_row(stocked):
     assert paper["longest common substring"]["P@1"] > 0.7 and paper["Needleman-Wunsch"]["P@1"] > 0.5
     sweep = [row for row in rows if row["test"] == "sweep"]
     assert [(row["kind"], row["score"]) for row in sweep] == [
-        (k, s) for k in ("whole", "piece", "chip", "excerpt") for s in ("overlap", "evidence")
+        (k, s)
+        for k in ("whole", "piece", "chip", "excerpt", "prose-piece", "prose-chip")
+        for s in ("overlap", "evidence")
     ]
     assert sweep[1]["R@10"] == sweep[1]["strong"] == 1
     assert stocked.rows("evaluate", "--seed", "3") == rows
