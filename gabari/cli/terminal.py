@@ -1,6 +1,7 @@
 """Data goes to stdout; notes, problems and progress go to stderr. Users' text is never markup."""
 
 import csv
+import errno
 import json
 import os
 import sys
@@ -92,13 +93,21 @@ def progress() -> Iterator[Progress]:
         yield advance
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return on_windows or isinstance(error, BrokenPipeError)
+
+
 @contextmanager
 def opened(output: Path | None) -> Iterator[TextIO]:
     if output is None or str(output) in ("-", "/dev/stdout"):
         try:
             yield sys.stdout
             sys.stdout.flush()
-        except BrokenPipeError:
+        except OSError as error:
+            if not _is_closed_pipe(error):
+                raise
             # The reader has had enough. Python flushes stdout once more as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(0)
