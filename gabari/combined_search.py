@@ -9,6 +9,7 @@ from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.edition.concordance import Concordance, Wanted, concordance
+from searcher.review.tablets import Citation, witnesses
 
 
 @dataclass
@@ -21,8 +22,10 @@ class Found:
     """Or else the titles of all chapters that it fits, by id."""
     concordance: Concordance | None = None
     """Where it stands as a phrase, if it can be read as one."""
-    pasted: Fragment | None = None
-    """The text as a fragment, to search with."""
+    pasted: list[Fragment] = field(default_factory=list)
+    """The tablets in the text, to search with."""
+    witnesses: list[Citation] = field(default_factory=list)
+    """The manuscripts that have it as a museum number."""
     problems: list[Problem] = field(default_factory=list)
     """Those of reading it as a fragment."""
     failures: dict[str, GabariError] = field(default_factory=dict)
@@ -31,7 +34,7 @@ class Found:
     @property
     def only_a_name(self) -> bool:
         """Whether the named document is all that there is to show."""
-        return self.named is not None and not self.concordance
+        return self.named is not None and not self.concordance and not self.witnesses
 
 
 def search(corpus: Corpus, text: str, *, variants: bool, top: int | None) -> Found:
@@ -44,6 +47,7 @@ def search(corpus: Corpus, text: str, *, variants: bool, top: int | None) -> Fou
         found.titled = _titled(corpus, typed)
     if found.named is not None and names.loose(found.named.id) == names.loose(typed):
         return found
+    found.witnesses = witnesses(corpus, typed)
 
     wanted = Wanted(only=Filter(), variants=variants, restored=True, machine_read=True, top=top)
     try:
@@ -55,7 +59,7 @@ def search(corpus: Corpus, text: str, *, variants: bool, top: int | None) -> Fou
 
     if "\n" in typed or found.concordance is not None:
         batch = formats.parse(typed, "text", "fragment", signs=corpus.signs())
-        found.pasted = next((one for one in batch.documents if isinstance(one, Fragment)), None)
+        found.pasted = [one for one in batch.documents if isinstance(one, Fragment)]
         found.problems = batch.problems
     return found
 

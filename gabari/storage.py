@@ -4,14 +4,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from indexer.backends.base import Backend
 from indexer.backends.embedded import Embedded
 from indexer.core.progress import Progress, silent
 from indexer.index.shingles import USUAL_SIZES
-from indexer.store.database import Database
+from indexer.store.database import PHOTOS, Database
 from searcher.corpus import Corpus
 from searcher.groups.group import unedited
+
+
+class State(NamedTuple):
+    """A token for each part of a workspace, which changes when that part does."""
+
+    texts: str = ""
+    """The documents, the sign table, and what editors have decided on groups and scores."""
+    decisions: str = ""
+    photos: str = ""
 
 
 class Storage:
@@ -44,6 +54,15 @@ class Storage:
     def exists(self) -> bool:
         """Whether the folder has a record."""
         return Database.exists(self.folder)
+
+    def state(self) -> State:
+        photos = self.record.version(PHOTOS) if self.exists() else ""
+        if not (self.opensearch or self.exists()):
+            return State()
+        with self.backend.snapshot():
+            version = self.backend.cache.version
+            texts = map(version, ("fragment", "chapter", "signs", "fetch status", "editing"))
+            return State(" ".join(texts), version("decisions"), photos)
 
     def created(self) -> Database:
         """The record, which is made if the folder has none."""

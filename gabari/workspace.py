@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from gabari import defaults
 from gabari.photos import Readings, read_queries
-from gabari.storage import Storage
+from gabari.storage import State, Storage
 from indexer.arrays.ragged import Doubles
 from indexer.backends.embedded import temporary
 from indexer.background import ngram_model
@@ -33,6 +33,7 @@ from searcher.results import Alignment, Queue, Queues
 from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.accepted import amended
 from searcher.review.cited import flag_cited
+from searcher.review.deciding import Seen
 from searcher.review.decisions import Decision, reviewer_or_login
 from searcher.review.finds import Find, finds
 from searcher.search.overlap import Overlap
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
     from classifier.reading.ingest import Added as AddedPhotos
     from gabari.adding import Added
     from gabari.combined_search import Found
+    from gabari.photographs import Photographs
+    from gabari.revising import Texts
     from indexer.backends.opensearch import Share
     from indexer.ebl.crops import Crops
     from indexer.ebl.fetch import Server
@@ -51,7 +54,7 @@ if TYPE_CHECKING:
     from searcher.edition.score_edition import ScoreEdition
     from searcher.evaluation import Evaluation, Test
     from searcher.evaluation.holdout import Part
-    from searcher.exchange.contents import ExportContents
+    from searcher.exchange.contents import Candidate, ExportContents
     from searcher.exchange.import_decisions import Imported
     from searcher.joins.side_by_side import SideBySide
     from searcher.render.export import Exported
@@ -90,11 +93,9 @@ class Workspace:
         """Whether there is anything to open: a record in the folder, or a cluster."""
         return bool(self.opensearch) or self._storage.exists()
 
-    def version(self) -> tuple[str, ...]:
-        """A value that changes whenever a result may: with the documents, the sign table or a decision."""
-        with self._storage.reading() as corpus:
-            topics = "fragment", "chapter", "signs", "fetch status", decisions.TOPIC
-            return tuple(corpus.backend.cache.version(topic) for topic in topics)
+    def version(self) -> State:
+        """A value that changes whenever a result may."""
+        return self._storage.state()
 
     def status(self) -> Status:
         with self._storage.reading() as corpus:
@@ -202,6 +203,13 @@ class Workspace:
         record = self._storage.record
         with self._storage.writing():
             return history.restore(record, id, version, kind)
+
+    @property
+    def texts(self) -> "Texts":
+        """For the workbench: editing and renaming texts, and previewing and undoing an addition."""
+        from gabari.revising import Texts
+
+        return Texts(self._storage)
 
     def backup(self, path: PathName) -> Path:
         """Copy the record into one file, safely at any time. In a folder, the file is named by the time."""
@@ -328,6 +336,16 @@ class Workspace:
         """The fragments in files, photos or a pasted transliteration, to search with. Nothing is added."""
         return read_queries(as_paths(paths), text, self.signs(), self.language, model, turn, progress)
 
+    def photographs(self, *, model: PathName | None = None) -> "Photographs":
+        """For the workbench: the tablets whose photos the workspace keeps, with their corrections."""
+        from classifier.reading.reader import Reader
+        from gabari.photographs import Photographs
+
+        def reader() -> Reader:
+            return Reader(model, self.language(), self.signs())
+
+        return Photographs(self._storage, reader)
+
     def correcting(self, reading: Fragment, *, model: PathName | None = None) -> "Correcting":
         """A photo's reading, to look at sign by sign, to correct, and to write as ATF or as boxes."""
         from classifier.reading.correcting import Correcting
@@ -444,8 +462,11 @@ class Workspace:
 
     def keep_group(self, name: str, title: str, *, progress: Progress = silent) -> Chapter:
         """Store a group as a chapter, whose id and name are the title."""
+        from gabari.revising import check_free
+
         with self._storage.reading() as corpus:
             chapter = group.as_kept(corpus, name, title, progress)
+            check_free(corpus, chapter.id, chapter.id)
         self.put([chapter])
         return chapter
 
@@ -540,19 +561,35 @@ class Workspace:
             named, pairs = listed(corpus, queries, joins, settings, progress)
             return gather(corpus, named, settings, progress, pairs, related=related)
 
+    def all_candidates(self, *, progress: Progress = silent) -> "ExportContents":
+        """The same for all chapters. After a decision, only its chapter is swept again."""
+        from searcher.exchange.best_hits import all_candidates
+
+        with self._storage.reading() as corpus:
+            return all_candidates(corpus, progress)
+
+    def candidate(self, fragment: str, other: str, *, progress: Progress = silent) -> "Candidate":
+        """The same for one fragment beside a chapter, a group or another fragment, whatever their score."""
+        from searcher.exchange.contents import candidate
+
+        with self._storage.reading() as corpus:
+            return candidate(corpus, corpus.fragment(fragment), corpus.document(other, "chapter"), progress)
+
     def export(
         self,
         chapters: Chapters | None,
         output: PathName,
         *,
         joins: bool = False,
+        pairs: Collection[tuple[str, str]] | None = None,
         progress: Progress = silent,
         **options: Unpack[Options],
     ) -> "Exported":
         """Write queues as a page (.html), a workbook (.xlsx) or a table (.csv).
 
         `chapters` are those of `sweep_many`; a fragment among them gets its duplicates. With `joins`, the
-        queues are the join suggestions; for None, those of the whole corpus.
+        queues are the join suggestions; for None, those of the whole corpus. `pairs` keeps only the rows of
+        these chapters and fragments.
         """
         from classifier.images import open_photo
         from searcher.exchange.contents import listed
@@ -561,27 +598,41 @@ class Workspace:
         settings = _export_settings(options, chapters, joins)
         in_colour = partial(open_photo, mode="RGB")
         with self._storage.reading() as corpus:
-            named, pairs = listed(corpus, chapters, joins, settings, progress)
-            done, held = export(corpus, named, Path(output), settings, in_colour, progress, pairs)
+            named, partners = listed(corpus, chapters, joins, settings, progress)
+            done, held = export(corpus, named, Path(output), settings, in_colour, progress, partners, pairs)
         export_log.record(self._storage.backend, held)
         return done
 
     def review(
-        self, chapter: str, fragment: str, decision: str, *, reviewer: str | None = None, note: str = ""
+        self,
+        chapter: str,
+        fragment: str,
+        decision: str,
+        *,
+        reviewer: str | None = None,
+        note: str = "",
+        seen: Seen | None = None,
     ) -> Decision:
         """Record "accept", "parallel", "reject" or "unsure". The reviewer defaults to the login name.
 
         `chapter` can be a group, or another fragment: two fragments can also "join".
         "withdraw" takes back all that the reviewer has decided on the pair.
+        With `seen`, it raises `OutOfDate` unless the pair still stands as the reviewer saw it.
         """
         with self._storage.reading() as corpus:
+            if seen:
+                deciding.check_seen(corpus, chapter, fragment, reviewer_or_login(reviewer), seen)
             made = deciding.decided(corpus, chapter, fragment, decision, reviewer_or_login(reviewer), note)
         decisions.record(self._storage.backend, [made])
         return made
 
-    def undo(self, chapter: str, fragment: str, *, reviewer: str | None = None) -> Decision:
+    def undo(
+        self, chapter: str, fragment: str, *, reviewer: str | None = None, seen: Seen | None = None
+    ) -> Decision:
         """Take back the reviewer's last decision on the pair, and return it."""
         with self._storage.reading() as corpus:
+            if seen:
+                deciding.check_seen(corpus, chapter, fragment, reviewer_or_login(reviewer), seen)
             last, undoing = deciding.undone(corpus, chapter, fragment, reviewer_or_login(reviewer))
         decisions.record(self._storage.backend, [undoing])
         return last

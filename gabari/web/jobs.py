@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock, Thread
 from typing import Any
 
@@ -27,8 +29,12 @@ class Outcome:
     message: str
     problems: Sequence[Problem] = ()
     link: str = ""
-    file: tuple[str, bytes] | None = None
-    """A download, with its name."""
+    """The page to go to."""
+    undo: "Callable[[Progress], Outcome] | None" = None
+    file: Path | None = None
+    """A download."""
+    folder: "TemporaryDirectory[str] | None" = None
+    """Where that lies, for as long as the job is kept."""
 
 
 @dataclass
@@ -75,6 +81,6 @@ class Jobs:
         Thread(target=job.run, args=[work], daemon=True).start()
         return job
 
-    def forget(self, job: Job) -> None:
-        with self._lock:
-            self.by_id = {id: one for id, one in self.by_id.items() if one is not job}
+    def announced(self) -> list[Job]:
+        """The running jobs that every page shows."""
+        return [job for job in self.by_id.values() if job.listed and not job.result.done()]

@@ -1,6 +1,5 @@
 """The workbench's pages of texts. Each has an address of its own."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +7,14 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
-from gabari.web.context import awaited, listing, with_cards, workspace
+from gabari.web.context import awaited, bench, listing, shown_state, with_cards, workspace
 from gabari.workspace import Workspace
-from indexer.index.catalogue import Filter
-from indexer.text.documents import Chapter, Document, Fragment
+from indexer.text.documents import Chapter, Document, Fragment, Text
 from searcher.alignment.notation import label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents
+from searcher.groups.assembly import PREFIX
+from searcher.review import ebl_urls
+from searcher.review.finds import Find
 from searcher.search.settings import Options
 
 ROWS = 200
@@ -25,7 +26,43 @@ routes = Blueprint("pages", __name__)
 
 
 def address(document: Document) -> str:
-    return url_for("pages.chapter" if isinstance(document, Chapter) else "pages.fragment", id=document.id)
+    if isinstance(document, Fragment):
+        return url_for("pages.fragment", id=document.id)
+    return url_for("groups.group" if is_group(document.id) else "pages.chapter", id=document.id)
+
+
+def is_group(id: str) -> bool:
+    return id.startswith(PREFIX)
+
+
+def ebl_page(document: Document) -> str:
+    """Its page at eBL, if it came from there."""
+    if not workspace().texts.is_from_ebl(document):
+        return ""
+    return (ebl_urls.chapter_page if isinstance(document, Chapter) else ebl_urls.fragment_page)(document.id)
+
+
+def running_lines(text: Text) -> list[tuple[str, Markup]]:
+    """Each line's label and its words."""
+    signs = workspace().signs()
+    return [(label(line), typeset(running_text(line, signs))) for line in text.lines()]
+
+
+def about_fragment(fragment: Fragment) -> dict[str, Any]:
+    """What stands beside the cards on each of a fragment's pages."""
+    ws = workspace()
+    return {
+        "fragment": fragment,
+        "lines": running_lines(fragment),
+        "photo": bench().photographs().of_fragment(fragment.id),
+        "joined": ws.texts.joined_to(fragment.id),
+        "witnesses": ws.texts.witnesses(fragment.id),
+    }
+
+
+@routes.get("/state")
+def follow() -> ResponseReturnValue:
+    return shown_state()
 
 
 @routes.get("/")
@@ -58,25 +95,6 @@ def related() -> str:
     return with_cards("related.html", ws.candidates(ws.chapter(request.args["id"]), related=True))
 
 
-@routes.get("/hits")
-def hits() -> str:
-    ws, options = workspace(), listing()
-    contents = awaited(
-        "Sweeping all chapters",
-        lambda progress: ws.candidates(*ws.ids("chapter"), progress=progress, **options),
-    )
-    return with_cards("queue.html", contents, chapter=None)
-
-
-@routes.get("/edition")
-def edition() -> str:
-    ws, name, lines = workspace(), request.args["id"], request.args.get("lines") or None
-    whole, html = awaited(
-        "Collating", lambda _: (ws.chapter(name), ws.collate(name, lines=lines).html(titled=False))
-    )
-    return render_template("edition.html", chapter=whole, edition=html)
-
-
 def matches(ws: Workspace, fragment: Fragment, options: Options) -> dict[str, Any]:
     """The chapters and the duplicates of a fragment, stored or not, as `matches.html` takes them."""
     chapters = [
@@ -86,17 +104,12 @@ def matches(ws: Workspace, fragment: Fragment, options: Options) -> dict[str, An
     return {"contents": replace(ws.candidates(fragment, **options), titles=ws.titles()), "chapters": chapters}
 
 
-def _text(fragment: Fragment) -> Iterator[tuple[str, Markup]]:
-    signs = workspace().signs()
-    return ((label(line), typeset(running_text(line, signs))) for line in fragment.lines())
-
-
 @routes.get("/fragment")
 def fragment() -> str:
     ws, options = workspace(), listing()
     shown = ws.fragment(request.args["id"])
     found = awaited("Searching", lambda _: matches(ws, shown, options))
-    return with_cards("fragment.html", fragment=shown, lines=_text(shown), stored=True, **found)
+    return with_cards("fragment.html", stored=True, **about_fragment(shown), **found)
 
 
 @routes.get("/joins")
@@ -106,30 +119,26 @@ def joins() -> str:
     contents = awaited(
         "Looking for joins", lambda progress: ws.candidates(shown, joins=True, progress=progress, **options)
     )
-    return with_cards("fragment.html", contents, fragment=shown, lines=_text(shown))
+    return with_cards("fragment.html", contents, **about_fragment(shown))
 
 
 @routes.get("/pair")
 def pair() -> str:
     """One card, whatever its score or its decisions."""
-    ws = workspace()
-    other = ws.document(request.args["other"], first="chapter")
-    found = ws.align(request.args["id"], other)
-    one = Candidate(
-        found, ws.standing(other.id, found.fragment.id), other if isinstance(other, Fragment) else None
-    )
-    contents = ExportContents([], {}, ws.titles(), ws.signs())
-    return with_cards("pair.html", contents, one=one)
+    ws, fragment, other = workspace(), request.args["id"], request.args["other"]
+    one = awaited("Comparing", lambda progress: ws.candidate(fragment, other, progress=progress))
+    return with_cards("pair.html", ExportContents([], {}, ws.titles(), ws.signs()), one=one)
 
 
-@routes.get("/groups")
-def groups() -> str:
-    """All groups, or those of one fragment."""
-    ws, name, prefix = workspace(), request.args.get("id"), request.args.get("prefix", "").strip()
-    only, top = Filter(prefixes=[prefix] * bool(prefix)), request.args.get("top", ROWS, type=int)
-    found = awaited("Comparing all fragments", lambda progress: ws.groups(name, only=only, progress=progress))
-    shown = name and ws.fragment(name)
-    return render_template("groups.html", groups=found, top=top, fragment=shown, titles=ws.titles())
+def _lines_of(find: Find, chapter: Chapter | None) -> str:
+    """Where the two texts meet. A siglum stands only before a manuscript's own lines."""
+    if not find.chapter_lines:
+        return find.fragment_lines
+    manuscripts = chapter.manuscripts if chapter else ()
+    closest = [one for one in manuscripts if one.siglum == find.siglum] or manuscripts
+    if find.siglum in ("", find.chapter) or any(any(one.line_numbers) for one in closest):
+        return f"{find.fragment_lines} ≈ {find.chapter_lines}"
+    return f"{find.fragment_lines} ≈ manuscript {find.siglum} {find.chapter_lines}"
 
 
 @routes.get("/finds")
@@ -137,8 +146,10 @@ def finds() -> str:
     ws, name, everything = workspace(), request.args.get("id"), "all" in request.args
     found = awaited("Listing the finds", lambda _: ws.finds(name, everything=everything))
     chapter = name and ws.chapter(name)
+    chapters = {one.id: one for one in ws.chapters({find.chapter for find in found})}
+    lines = [_lines_of(find, chapters.get(find.chapter)) for find in found]
     return render_template(
-        "finds.html", finds=found, chapter=chapter, everything=everything, titles=ws.titles()
+        "finds.html", finds=found, lines=lines, chapter=chapter, everything=everything, titles=ws.titles()
     )
 
 
@@ -153,6 +164,8 @@ def search() -> ResponseReturnValue:
     values: dict[str, Any] = vars(found) | {
         "failures": {f"As a {what}": why for what, why in found.failures.items()}
     }
+    values |= {"all_pasted": found.pasted, "pasted": None}
     if found.pasted:
-        values |= {"lines": _text(found.pasted)} | matches(ws, found.pasted, {})
+        pasted = found.pasted[request.args.get("place", 0, type=int) % len(found.pasted)]
+        values |= {"pasted": pasted, "lines": running_lines(pasted)} | matches(ws, pasted, {})
     return with_cards("search.html", typed=typed, titles=ws.titles(), stored=False, **values)

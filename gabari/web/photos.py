@@ -1,23 +1,29 @@
 """The pages on which a photo is read, and its reading corrected and kept."""
 
 import io
-import shutil
+import zipfile
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import msgspec
-from flask import Blueprint, render_template, request, send_file, send_from_directory, url_for
+from flask import Blueprint, abort, copy_current_request_context, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from PIL import Image
 
+from classifier.images import open_photo
 from classifier.reading.overlay import DOUBTFUL
-from gabari.web import tablets
-from gabari.web.actions import keep
-from gabari.web.context import bench, with_cards, workspace
-from gabari.web.jobs import Outcome
-from gabari.web.pages import matches
-from gabari.web.tablets import Tablet
-from gabari.web.uploads import uploads
-from indexer.core.progress import Progress
-from indexer.text.documents import Fragment, SignBox
+from gabari.photographs import VIEWS, Photo, views_of
+from gabari.web.context import bench, uploaded, with_cards, workspace
+from gabari.web.jobs import Job, Outcome
+from gabari.web.notices import changing, pushed
+from gabari.web.pages import address, matches
+from indexer.core.progress import Progress, silent
+from indexer.store.photographed import PhotographedTablet
+from indexer.text.documents import SignBox
+
+PREVIEW_SIDE, THUMBNAIL_SIDE = 6000, 400
+ONE_YEAR = 365 * 24 * 3600
 
 routes = Blueprint("photos", __name__, url_prefix="/photos")
 
@@ -25,126 +31,175 @@ routes = Blueprint("photos", __name__, url_prefix="/photos")
 class Edit(msgspec.Struct):
     """One box taken away, or added, or put in another's place."""
 
+    revision: int
     old: SignBox | None = None
     new: SignBox | None = None
 
 
+def _tablet(id: str) -> PhotographedTablet:
+    return bench().photographs().tablet(id)
+
+
+def _picture_address(tablet: PhotographedTablet, number: int, **size: Any) -> str:
+    photo = Path(tablet.reading.photos[number])
+    return url_for("photos.picture", id=tablet.id, folder=photo.parent.name, name=photo.name, **size)
+
+
 @routes.get("")
 def listing() -> str:
-    return render_template("photos.html", tablets=tablets.every(workspace()))
+    photographs = bench().photographs()
+    tablets = [
+        (tablet, photographs.kept(tablet), _picture_address(tablet, 0, small=1))
+        for tablet in photographs.tablets()
+    ]
+    return render_template("photos.html", tablets=tablets)
 
 
 @routes.post("")
-def drop() -> ResponseReturnValue:
-    tablet = tablets.opened(workspace(), uploads())
-    if not tablet.reading.boxes:
-        read(tablet.id)
+@routes.post("/<id>/sides", endpoint="add_sides")
+def drop(id: str | None = None) -> ResponseReturnValue:
+    tablet = bench().photographs().receive([Photo(*file) for file in uploaded()], into=id)
+    if tablet.unread:
+        start_reading(tablet.id)
     return {"link": url_for(".page", id=tablet.id)}
+
+
+@routes.post("/of-fragment")
+def of_fragment() -> ResponseReturnValue:
+    return {"link": url_for(".page", id=bench().photographs().open_fragment(request.form["id"]).id)}
 
 
 @routes.get("/<id>")
 def page(id: str) -> str:
-    jobs = [job for job in bench().jobs.by_id.values() if job.key == ("read", id)]
-    return render_template(
-        "photo.html", tablet=tablets.load(workspace(), id), reading=jobs[-1] if jobs else None
-    )
+    tablet = _tablet(id)
+    jobs = [job for job in bench().jobs.by_id.values() if job.key[:2] == ("read", id)]
+    if tablet.unread and not jobs:  # the workbench was stopped while it read them
+        jobs = [start_reading(id)]
+    waited_for = [job for job in jobs if tablet.unread or not job.result.done()]
+    return render_template("photo.html", tablet=tablet, reading=waited_for[-1] if waited_for else None)
 
 
-@routes.get("/<id>/picture/<name>")
-def picture(id: str, name: str) -> ResponseReturnValue:
-    return send_from_directory(
-        tablets.folder(workspace(), id) / tablets.PREVIEWS, name, mimetype="image/jpeg"
-    )
+@routes.get("/<id>/picture/<folder>/<name>")
+def picture(id: str, folder: str, name: str) -> ResponseReturnValue:
+    """A photo as a JPEG, since browsers show no TIFF. Its address always means the same picture."""
+    paths = [Path(photo) for photo in _tablet(id).reading.photos]
+    path = next((path for path in paths if path.parts[-2:] == (folder, name)), None) or abort(404)
+    side = THUMBNAIL_SIDE if "small" in request.args else PREVIEW_SIDE
+    shown, jpeg = open_photo(path, "RGB"), io.BytesIO()
+    shown.thumbnail((side, side), Image.Resampling.BILINEAR)
+    shown.save(jpeg, "JPEG", quality=90)
+    return jpeg.getvalue(), {"Content-Type": "image/jpeg", "Cache-Control": f"private, max-age={ONE_YEAR}"}
+
+
+@lru_cache(256)
+def _size(photo: str) -> tuple[int, int]:
+    return open_photo(Path(photo)).size
+
+
+def start_reading(id: str, *, again: bool = False) -> Job:
+    def work(progress: Progress) -> Outcome:
+        bench().photographs().read(id, again=again, progress=progress)
+        return Outcome("", pushed(progress))
+
+    key = "read", id, _tablet(id).unread
+    return bench().jobs.start(key, "Reading the signs", copy_current_request_context(work), listed=False)
 
 
 @routes.post("/<id>/read")
 def read(id: str) -> ResponseReturnValue:
-    """Read the photos anew, in place of all corrections."""
-    ws, model = workspace(), bench().model
-
-    def work(progress: Progress) -> Outcome:
-        found, problems = ws.read(tablets.load(ws, id).reading.photos, model=model, progress=progress)
-        progress("Saving", 1, 1)
-        with tablets.changing:
-            tablet = tablets.load(ws, id)
-            tablet.problems = problems
-            tablet.reading = _with_all_photos(found[0], tablet) if found else tablet.reading
-            tablets.save(ws, tablet)
-        return Outcome("")
-
-    return {"job": bench().jobs.start(("read", id), "Reading the signs", work, listed=False).id}
+    return {"job": start_reading(id, again=True).id}
 
 
-def _with_all_photos(reading: Fragment, tablet: Tablet) -> Fragment:
-    """A reading leaves out a photo that shows no sign. The page keeps it, for boxes to be drawn on."""
-    blank = tuple(photo for photo in tablet.reading.photos if photo not in reading.photos)
-    digests = reading.photo_digests + ("",) * len(blank)
-    return msgspec.structs.replace(reading, photos=reading.photos + blank, photo_digests=digests)
-
-
-def _state(tablet: Tablet) -> dict[str, Any]:
+def _state(tablet: PhotographedTablet) -> dict[str, Any]:
     """What the page's script draws."""
-    reading = tablet.reading
-    correcting = workspace().correcting(reading, model=bench().model)
-    lines = correcting.lines()
+    photographs, reading = bench().photographs(), tablet.reading
+    correcting, kept = photographs.correcting(tablet), photographs.kept(tablet)
+    photos = [
+        {"name": Path(photo).name, "view": view, "size": _size(photo), "address": _picture_address(tablet, n)}
+        for n, (photo, view) in enumerate(zip(reading.photos, views_of(tablet), strict=True))
+    ]
+    about = render_template(
+        "photo_about.html",
+        tablet=tablet,
+        kept=kept,
+        photos=photos,
+        views=list(VIEWS),
+        has_transliteration=kept and workspace().texts.stored("fragment", kept.id) != kept,
+    )
+    text = render_template(
+        "reading.html", reading=reading, lines=correcting.lines(), doubtful=DOUBTFUL, problems=tablet.problems
+    )
     return {
-        "photos": [
-            {
-                "name": name,
-                "size": tablet.sizes[name],
-                "address": url_for(".picture", id=tablet.id, name=name),
-            }
-            for name in tablet.photos
-        ],
+        "revision": tablet.revision,
+        "photos": photos,
         "boxes": msgspec.to_builtins(reading.boxes),
         "names": {guess.sign: correcting.name(guess.sign) for box in reading.boxes for guess in box.signs},
-        "text": render_template(
-            "reading.html", reading=reading, lines=lines, doubtful=DOUBTFUL, problems=tablet.problems
-        ),
+        "about": about,
+        "text": text,
     }
 
 
 @routes.get("/<id>/boxes")
 def boxes(id: str) -> ResponseReturnValue:
-    return _state(tablets.load(workspace(), id))
+    return _state(_tablet(id))
 
 
 @routes.post("/<id>/boxes")
 def correct(id: str) -> ResponseReturnValue:
-    ws, edit = workspace(), msgspec.json.decode(request.data, type=Edit)
-    gone = [(box.photo, box.box) for box in (edit.old, edit.new) if box]
-    with tablets.changing:
-        tablet = tablets.load(ws, id)
-        kept = [box for box in tablet.reading.boxes if (box.photo, box.box) not in gone]
-        correcting = ws.correcting(tablet.reading, model=bench().model)
-        tablet.reading = correcting.with_boxes([*kept, edit.new] if edit.new else kept).reading
-        tablets.save(ws, tablet)
-    return _state(tablet)
+    edit = msgspec.json.decode(request.data, type=Edit)
+    tablet = bench().photographs().correct(id, edit.revision, edit.old, edit.new)
+    return _state(msgspec.structs.replace(tablet, problems=(*tablet.problems, *pushed(silent))))
 
 
 @routes.get("/<id>/matches")
 def search(id: str) -> str:
-    reading = tablets.load(workspace(), id).reading
     # The page shows the photo itself, so its cards need no crops.
-    found = matches(workspace(), msgspec.structs.replace(reading, boxes=()), {})
-    return with_cards("photo_matches.html", **found)
+    reading = msgspec.structs.replace(_tablet(id).reading, boxes=())
+    return with_cards("photo_matches.html", **matches(workspace(), reading, {}))
+
+
+@routes.post("/<id>/arrange")
+def arrange(id: str) -> ResponseReturnValue:
+    views = list(views_of(_tablet(id)))[::-1] if "exchange" in request.form else request.form.getlist("view")
+    revision = request.form.get("revision", -1, type=int)
+
+    def work(progress: Progress) -> Outcome:
+        bench().photographs().arrange(id, revision, views)
+        return Outcome("They are set.")
+
+    return changing(("arrange", id, revision), "The sides", work)
 
 
 @routes.post("/<id>/keep")
-def keep_reading(id: str) -> ResponseReturnValue:
-    return keep(tablets.load(workspace(), id).reading, request.form["name"])
+def keep(id: str) -> ResponseReturnValue:
+    name = request.form["name"]
+
+    def work(progress: Progress) -> Outcome:
+        tablet = bench().photographs().keep(id, name)
+        return Outcome("It is now a fragment, which follows your corrections.", link=address(tablet.reading))
+
+    return changing(("keep", id), f"Keeping {name}", work)
 
 
-@routes.get("/<id>/reading.<any(atf, csv):ending>")
-def download(id: str, ending: str) -> ResponseReturnValue:
-    reading = tablets.load(workspace(), id).reading
-    correcting = workspace().correcting(reading, model=bench().model)
-    text = correcting.atf() if ending == "atf" else correcting.boxes_csv()
-    return send_file(io.BytesIO(text.encode()), download_name=f"{reading.id}.{ending}", as_attachment=True)
+@routes.get("/<id>/reading.atf")
+def download_atf(id: str) -> ResponseReturnValue:
+    tablet = _tablet(id)
+    text = bench().photographs().correcting(tablet).atf()
+    return send_file(io.BytesIO(text.encode()), download_name=f"{tablet.reading.id}.atf", as_attachment=True)
+
+
+@routes.get("/<id>/boxes.zip")
+def download_boxes(id: str) -> ResponseReturnValue:
+    tablet, file = _tablet(id), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("boxes.csv", bench().photographs().correcting(tablet).boxes_csv())
+        for photo in map(Path, tablet.reading.photos):
+            archive.writestr(photo.name, photo.read_bytes())
+    file.seek(0)
+    return send_file(file, download_name=f"{tablet.reading.id}.zip", as_attachment=True)
 
 
 @routes.post("/<id>/discard")
 def discard(id: str) -> ResponseReturnValue:
-    with tablets.changing:
-        shutil.rmtree(tablets.folder(workspace(), id))
+    bench().photographs().discard(id, request.form.get("revision", -1, type=int))
     return {"link": url_for(".listing")}

@@ -6,7 +6,6 @@ import secrets
 import socket
 import webbrowser
 from contextlib import suppress
-from pathlib import Path
 from threading import Thread
 
 import waitress
@@ -21,13 +20,11 @@ from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from werkzeug import Response
 
-from gabari.web import actions, pages, photos
-from gabari.web.context import Bench, StillWorking, explained, reviewer
-from gabari.workspace import Workspace
+from gabari.web import decisions, downloads, drops, groups, hits, notices, pages, photos, scores, texts
+from gabari.web.context import Bench, StillWorking, explained, reviewer, sentences, shown_state
 from indexer.core.errors import GabariError, InputError
 from searcher.alignment.notation import typeset
 from searcher.render import cards, html
-from searcher.review import ebl_urls
 
 ADDRESS = "127.0.0.1"
 MAX_UPLOAD_BYTES = 500 << 20
@@ -46,7 +43,7 @@ MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+
 class Server:
     """Listens from the moment it is made. `url` has the token, and `run` answers until Ctrl-C."""
 
-    def __init__(self, workspace: Workspace, port: int, *, model: Path | None, reviewer: str | None) -> None:
+    def __init__(self, bench: Bench, port: int) -> None:
         try:
             self._socket = socket.create_server((ADDRESS, port))
         except OSError as error:
@@ -54,11 +51,12 @@ class Server:
             raise InputError(f"cannot listen on port {port}: {error.strerror}", hint) from None
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self.url = f"http://{ADDRESS}:{port}/?token={token}"
-        self._bench = Bench(workspace, model, reviewer)
+        self._bench = bench
         self._app = _application(self._bench)
         self._port = port
         self._single_use: set[str] = set()
         _guard(self._app, port, token, self._single_use)
+        self._app.before_request(_note_state)
 
     def open_in_browser(self) -> None:
         """Other users can see a browser's command line, so the address in it works only once."""
@@ -91,17 +89,27 @@ def _application(bench: Bench) -> Flask:
     app.jinja_env.globals |= shared.globals | {
         "bench": bench,
         "reviewer": reviewer,
-        "ebl": ebl_urls,
+        "shown_state": shown_state,
+        "sentences": sentences,
+        "some_of": notices.some_of,
+        "ebl_page": pages.ebl_page,
+        "is_group": pages.is_group,
         "typeset": typeset,
     }
     app.add_url_rule("/shared/<name>", "shared", _shared)
-    for module in (pages, actions, photos):
+    for module in (pages, hits, scores, groups, decisions, drops, texts, photos, downloads, notices):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _failed)
     app.register_error_handler(
         StillWorking, lambda slow: (render_template("waiting.html", job=slow.job), 202)
     )
     return app
+
+
+def _note_state() -> None:
+    """Before a page is worked out, so that it cannot miss a change that comes meanwhile."""
+    if request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate":
+        shown_state()
 
 
 def _shared(name: str) -> Response:
@@ -136,7 +144,7 @@ def _guard(app: Flask, port: int, token: str, single_use: set[str]) -> None:
         own_page = request.origin in (None, f"http://{host}")
         own_page &= request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
         if not (host in hosts and own_page and is_token(request.cookies.get(cookie, ""))):
-            refusal = "Open the whole address that `gabari serve` printed. It changes with each start."
+            refusal = "Open the whole address that the workbench gave when it started. It changes each time."
             return Response(refusal, 403, mimetype="text/plain")
         return None
 

@@ -94,11 +94,11 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
 
 def versions(name: str, titles: Mapping[str, str]) -> list[str]:
     """The chapters that bear this very title, but for their number before it and their version behind it."""
-    wanted = _plain(name)
+    wanted = as_typed(name)
     return [
         id
         for id, title in titles.items()
-        if title.endswith(")") and _plain(title.split(": ", 1)[-1].rpartition("(")[0]) == wanted
+        if title.endswith(")") and as_typed(title.split(": ", 1)[-1].rpartition("(")[0]) == wanted
     ]
 
 
@@ -108,7 +108,7 @@ def _spelled(name: str, ids: Sequence[str]) -> Sequence[int]:
     return found if name.islower() and name not in (ids[i] for i in found) else cited(name, ids) or found
 
 
-def _plain(title: str) -> str:
+def as_typed(title: str) -> str:
     """A title as people type it: `gilgames 1` is Gilgameš I, and `mussuu` is Muššuʾu."""
     letters = unicodedata.normalize("NFKD", title.translate(_GLOTTAL_STOPS))
     words = loose("".join(letter for letter in letters if not unicodedata.combining(letter))).split()
@@ -117,10 +117,10 @@ def _plain(title: str) -> str:
 
 def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:
     """The ids whose titles fit best: the closest kind of match wins, so `Tablet I` is not `Tablet II`."""
-    wanted = _plain(name)
+    wanted = as_typed(name)
     if not titles or not wanted.strip():
         return []
-    plain = [_plain(titles[id]) for id in ids]
+    plain = [as_typed(titles[id]) for id in ids]
     tests = (
         lambda title: wanted == title,
         lambda title: wanted in title,

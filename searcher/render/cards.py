@@ -15,6 +15,7 @@ from searcher.alignment.aligner import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset
+from searcher.exchange.best_hits import best_new, is_new
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.joins.side_by_side import SideBySide
 from searcher.render import coverage_chart, html
@@ -44,7 +45,6 @@ FLAGS = {
     Flag.QUERY_MACHINE_READ: "the lower text is machine-read: many signs may be wrong",
     Flag.MACHINE_READ: "machine-read from a photo: many signs may be wrong",
 }
-STILL_NEW = {Flag.MACHINE_READ, Flag.TEXT_CHANGED, Flag.CONFIDENCE_ROSE}
 CONFIDENCE = {
     "strong": "Very likely this text.",
     "possible": "Worth a look.",
@@ -97,10 +97,6 @@ def catalogue(fragment: Fragment) -> dict[str, str]:
     return {heading: text for heading, text in entries.items() if text}
 
 
-def is_new(hit: Hit) -> bool:
-    return STILL_NEW.issuperset(hit.flags)
-
-
 def anchor(hit: Hit) -> str:
     """A card's id, which is the same in every export."""
     return "hit-" + hashlib.sha256(f"{hit.chapter}\n{hit.fragment}".encode()).hexdigest()[:12]
@@ -130,15 +126,8 @@ class Cards:
         self.contents, self.title, self.reviewer = contents, contents.title, reviewer
         self._open_photo = lru_cache(2)(open_photo)
         several = len(contents.sections) > 1
-        self.best = {anchor(one.hit): one for one in (self._best_new() if several else ())}
+        self.best = {anchor(one.hit): one for one in (best_new(contents)[:OVERVIEW] if several else ())}
         self.place_among_best = {id: n for n, id in enumerate(self.best, 1)}
-
-    def _best_new(self) -> list[Candidate]:
-        """The overview's hits. A fragment stands there once, with its best chapter."""
-        best: dict[str, Candidate] = {}
-        for candidate in sorted(self.contents.candidates, key=lambda candidate: -candidate.hit.score):
-            best.setdefault(candidate.hit.fragment, candidate)
-        return [one for one in best.values() if is_new(one.hit) and one.hit.confidence != "weak"][:OVERVIEW]
 
     def own(self, candidate: Candidate) -> Decision | None:
         """The reader's standing decision."""

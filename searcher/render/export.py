@@ -1,7 +1,7 @@
 """From queues to a file for an expert."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,9 +42,11 @@ def export(
     open_photo: OpenPhoto,
     progress: Progress,
     pairs: contents.Pairs = reviewed_search.similar,
+    chosen: Collection[tuple[str, str]] | None = None,
 ) -> tuple[Exported, list[export_log.Entry]]:
     """Write the queues of chapters and groups, and the `pairs` of fragments, as one file.
 
+    With `chosen`, it has only the rows of those chapters and fragments.
     Also gives the entries for the log of exports, which must not learn of a file that was not written.
     """
     suffix = output.suffix.lower()
@@ -63,10 +65,16 @@ def export(
     check_output(output)
     related = suffix.startswith(".htm") and len(chapters) == 1 and not settings.new
     whole = contents.gather(corpus, chapters, settings, progress, pairs, related=related)
+    if chosen is not None:
+        whole = whole.only(chosen)
     sections = whole.sections
     queries = [section.query.id for section in sections]
     # News is exported once only, so it cannot be made again.
-    edition_of = None if settings.new else (corpus.backend.cache.arrays.folder.resolve(), queries, settings)
+    edition_of = (
+        None
+        if settings.new or chosen is not None
+        else (corpus.backend.cache.arrays.folder.resolve(), queries, settings)
+    )
     if whole.candidates or not (settings.new and output.is_file()):
         with output_file(output, edition_of=edition_of) as draft:
             if suffix == ".xlsx":

@@ -1,19 +1,23 @@
 """Reading a photo in the workbench, and correcting the reading."""
 
 import csv
+import itertools
+import zipfile
+from pathlib import Path
 
 import pytest
 import wedges
+from benches import add, cut_off, drop, freeze, press, second_tab
 from browsers import downloading, fits, in_both, serving
 from conftest import Cli
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from playwright.sync_api import expect
 
-from gabari import Chapter, Manuscript, Workspace
+from gabari import Chapter, Fragment, Manuscript, Workspace
 
 PICTURE, _ = wedges.photo(1, 5)
-
-expect.set_options(timeout=30_000)
+NUMBERS = itertools.count(1)
 
 
 @pytest.fixture(scope="module")
@@ -24,16 +28,28 @@ def served(tmp_path_factory):
     (seen,), _ = ws.read(gabari.folder / "K.1.tif")
     top = "\n".join(seen.signs.split("\n")[:3])
     ws.put([Chapter(id="C1", name="The <b>first</b>", manuscripts=(Manuscript(siglum="A", signs=top),))])
+    ws.add(signs=Path(__file__).parents[2] / "demo/signs.json")
     with serving(gabari) as url:
         yield ws, url, gabari.folder / "K.1.tif"
 
 
+def new_photo(path):
+    """The picture in a file that differs from every other."""
+    note = PngInfo()
+    note.add_text("number", str(next(NUMBERS)))
+    PICTURE.save(path, pnginfo=note)
+    return path
+
+
 @pytest.fixture
-def page(served, visit, tmp_path):
+def photo(tmp_path):
+    return new_photo(tmp_path / f"T.{next(NUMBERS)}.png")
+
+
+@pytest.fixture
+def page(served, visit, photo):
     """With a photo of its own, read."""
     page = visit(served[1])
-    photo = tmp_path / f"T.{len(list(served[0].folder.glob('uploads/*')))}.tif"
-    photo.write_bytes(served[2].read_bytes())
     page.set_input_files("#chooser", photo)
     expect(page.locator("#text [data-line]")).to_have_count(5)
     expect(page.get_by_role("button", name="Read again")).to_be_enabled()
@@ -119,8 +135,9 @@ def test_corrections_survive_a_reload_and_are_kept_and_downloaded(served, page, 
         with downloading(page, tmp_path / name):
             page.get_by_role("link", name=name).click()
     assert " AN " in (tmp_path / "The reading").read_text("utf-8")
-    with (tmp_path / "The boxes").open(encoding="utf-8") as file:
-        assert [row["sign"] for row in csv.DictReader(file) if row["sign"]] == [second_guess, "AN"]
+    with zipfile.ZipFile(tmp_path / "The boxes") as archive:
+        rows = csv.DictReader(archive.read("boxes.csv").decode().splitlines())
+        assert [row["sign"] for row in rows if row["sign"]] == [second_guess, "AN"]
     page.get_by_label("Its museum number").fill("Mine.1")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Mine.1")
@@ -132,10 +149,11 @@ def test_two_sides_a_blank_one_and_a_bad_file_on_a_phone(served, visit, tmp_path
     page = visit(served[1], viewport={"width": 400, "height": 800})
     page.set_input_files("#chooser", {"name": "<b>.jpg", "mimeType": "image/jpeg", "buffer": b"no picture"})
     expect(page.locator("#trouble")).to_contain_text("<b>.jpg: not a readable image")
-    PICTURE.save(tmp_path / "IMG_1.png")
-    Image.new("L", (300, 200)).save(tmp_path / "IMG_2.png")
-    page.set_input_files("#chooser", [tmp_path / "IMG_2.png", tmp_path / "IMG_1.png"])
-    page.get_by_role("button", name="The sides of one tablet").click()
+    new_photo(tmp_path / "IMG_9.png")
+    Image.new("L", (300, 200)).save(tmp_path / "IMG_10.png")
+    dialog = drop(page, tmp_path / "IMG_10.png", tmp_path / "IMG_9.png")
+    dialog.get_by_label("as the sides of one tablet").check()
+    press(dialog, "Add")
     expect(page.locator("#text")).to_contain_text("No signs found")
     expect(page.locator("#text h3").first).to_contain_text("obv")
     page.get_by_role("button", name="rev", exact=True).click()
@@ -144,3 +162,101 @@ def test_two_sides_a_blank_one_and_a_bad_file_on_a_phone(served, visit, tmp_path
     drag(page, middle(page.locator("#canvas")), 40, 30)
     expect(page.locator("#text h3").last).to_contain_text("rev")
     assert fits(page)
+
+
+def name_first_sign(page):
+    page.locator("#text [data-box]").first.click()
+    page.keyboard.type("tAN\n")
+
+
+@in_both
+def test_a_kept_photo_knows_it_and_its_fragment_follows_and_is_spared(served, page, photo):
+    ws = served[0]
+    press(page, "Keep as a fragment")
+    page.get_by_role("link", name="Its photo").click()
+    expect(page.locator("#about")).to_contain_text("Kept as the fragment")
+    name_first_sign(page)
+    expect(page.locator("#text .certain")).to_have_text(["AN"])
+    expect(page.locator(".match").first).to_be_visible()
+    assert photo.stem not in page.locator(".match summary b").all_inner_texts()
+    corrected = ws.fragment(photo.stem)
+    assert corrected.boxes[0].signs[0].p == 1
+
+    other = new_photo(photo.with_name(f"{photo.stem}b.png"))
+    (photo.parent / "Thumbs.db").write_bytes(b"\xd0\xcf")
+    dialog = drop(page, photo, other, photo.parent / "Thumbs.db")
+    expect(dialog.get_by_label("as 2 tablets")).to_be_checked()
+    press(dialog, "Add")
+    expect(page.locator("#tray")).to_contain_text(f"left as they are: {photo.stem}")
+    expect(page.locator(".tablets li", has_text=other.stem)).to_contain_text("kept")
+    assert ws.fragment(photo.stem) == corrected
+
+    reverse = new_photo(photo.with_name(f"{other.stem}_rev.png"))
+    page.set_input_files("#chooser", reverse)
+    expect(page.locator("#text [data-line]")).to_have_count(10)
+    assert len(ws.fragment(other.stem).photos) == 2
+    ws.remove(photo.stem, other.stem)
+
+
+@in_both
+def test_sides_keep_their_names_are_exchanged_and_download_with_their_boxes(served, visit, tmp_path):
+    page, tablet = visit(served[1]), f"VAT{next(NUMBERS)}"
+    sides = [new_photo(tmp_path / f"{tablet}{side}.png") for side in ("Rs", "Vs")]
+    add(page, *sides)
+    expect(page.locator("#text [data-line]")).to_have_count(10)
+    expect(page.get_by_label(f"The side on {tablet}Vs.png")).to_have_value("obv")
+    press(page, "Exchange the sides")
+    expect(page.get_by_label(f"The side on {tablet}Vs.png")).to_have_value("rev")
+    page.get_by_text("More", exact=True).click()
+    with downloading(page, tmp_path / "boxes.zip"):
+        page.get_by_role("link", name="The boxes").click()
+    with zipfile.ZipFile(tmp_path / "boxes.zip") as archive:
+        named = {row["photo"] for row in csv.DictReader(archive.read("boxes.csv").decode().splitlines())}
+        assert {name: archive.read(name) for name in named} == {
+            side.name: side.read_bytes() for side in sides
+        }
+
+
+@in_both
+def test_a_readings_atf_does_not_replace_a_transliteration(served, page, photo, tmp_path):
+    ws, human = served[0], Fragment(id=photo.stem, signs="ABZ1 ABZ2")
+    ws.put([human])
+    page.get_by_text("More", exact=True).click()
+    with downloading(page, tmp_path / "reading.atf"):
+        page.get_by_role("link", name="The reading").click()
+    page.keyboard.press("Escape")
+    add(page, tmp_path / "reading.atf")
+    expect(page.locator("#tray")).to_contain_text("Added 1 fragment")
+    assert ws.fragment(photo.stem) == human
+    ws.remove(photo.stem)
+
+
+@in_both
+def test_a_correction_outlasts_a_reading_an_old_tab_and_a_lost_connection(page):
+    certain, boxes = page.locator("#text .certain"), page.locator("#boxes rect")
+    count = boxes.count()
+    name_first_sign(page)
+    expect(certain).to_have_text(["AN"])
+    press(page, "Read again")
+    expect(page.get_by_role("button", name="Read again")).to_be_disabled()
+    expect(page.get_by_role("button", name="Read again")).to_be_enabled()
+    expect(certain).to_have_text(["AN"])
+
+    cut_off(page)
+    page.keyboard.type("z")
+    expect(page.locator("#fault")).to_contain_text("does not answer")
+    cut_off(page, False)
+    page.keyboard.type("z")
+    expect(certain).to_have_count(0)
+
+    freeze(page)
+    other = second_tab(page)
+    other.locator("#text [data-box]").first.click()
+    chosen = other.locator("#boxes .selected rect")
+    before = chosen.get_attribute("x")
+    drag(other, middle(chosen), 6, 0)
+    expect(chosen).not_to_have_attribute("x", before)
+    page.bring_to_front()
+    name_first_sign(page)
+    expect(page.locator("#fault")).to_contain_text("has changed since you saw it")
+    assert (boxes.count(), certain.count()) == (count, 0)

@@ -38,7 +38,7 @@ def url(gabari):
         ("POST /decisions", {"Origin": "http://tablets.example"}, 403),
         ("POST /decisions", {"Origin": "http://127.0.0.1:1"}, 403),
         ("POST /decisions", {"Origin": "null"}, 403),
-        ("POST /add", {"Content-Length": str(MAX_UPLOAD_BYTES + 1)}, 413),
+        ("POST /drop", {"Content-Length": str(MAX_UPLOAD_BYTES + 1)}, 413),
         ("POST /decisions", {}, 400),
         ("POST /photos", {}, 400),
         ("GET /chapter", {}, 400),

@@ -1,23 +1,19 @@
 """The workbench's pages of texts, in a real browser."""
 
-import re
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
+from benches import freeze, go, opened, recorded, search
 from browsers import card, decided, downloading, fits, in_both, serving, shown
 from conftest import Cli
 from playwright.sync_api import expect
-from queues import EPIC, HYMN, TEXT, lines, patch, signs, workspace
+from queues import EPIC, TEXT, lines, patch, signs, workspace
 
 from gabari import Workspace
 
 DEMO = Path(__file__).parents[2] / "demo"
 MARKUP = "<img src=x onerror=alert(1)>"
 UNEDITED = lines("unedited", 30)
-
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -40,22 +36,6 @@ def ws(served):
 @pytest.fixture
 def page(served, visit):
     return visit(served[1])
-
-
-def search(page, text):
-    page.get_by_label("Search").fill(text)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
-def opened(page, name):
-    search(page, name)
-    expect(page.locator("article.current")).to_be_visible()
-
-
-def recorded(ws, page):
-    expect(page.locator("body")).to_have_attribute("data-saving", "0")
-    return {(one.fragment, one.decision, one.note, one.reviewer) for one in ws.finds(everything=True)}
 
 
 @in_both
@@ -100,6 +80,7 @@ def test_a_decision_can_be_cleared_and_is_signed_with_the_name_typed(ws, page):
 def test_a_decision_that_fails_is_taken_back_on_its_card(ws, page):
     ws.put([patch("Gone.1", TEXT[3:12])])
     opened(page, EPIC)
+    freeze(page)
     ws.remove("Gone.1")
     card(page, "Gone.1").get_by_role("button", name="Accept").click()
     expect(card(page, "Gone.1").get_by_role("alert")).to_contain_text("Not recorded: there is no fragment")
@@ -129,7 +110,7 @@ def test_one_field_takes_a_phrase_a_pasted_text_or_a_slip(ws, page):
     assert page.locator("article footer").count() == 0
     page.get_by_label("Its museum number").fill("k 4")
     page.keyboard.press("Enter")
-    expect(page.locator("#trouble")).to_contain_text("there is a fragment K.4 already")
+    expect(page.locator("#tray")).to_contain_text("There is a fragment K.4 already")
     page.get_by_label("Its museum number").fill("Mine.1")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Mine.1")
@@ -152,18 +133,12 @@ def test_a_chapters_queue_and_edition_can_be_downloaded(ws, page, tmp_path):
     assert "NinNA1" in (tmp_path / "score.txt").read_text("utf-8")
 
 
-def test_a_group_shows_how_its_pieces_overlap_and_becomes_a_chapter(ws, page):
-    page.get_by_role("link", name="Groups", exact=True).click()
-    page.get_by_role("link", name="G.0").click()
+def test_a_groups_queue_shows_how_its_pieces_overlap(ws, page):
+    go(page, "/chapter?id=group:G.0")
     expect(page.locator(".pieces a")).to_have_text(["G.0", "G.1", "G.2", "G.3"])
     expect(page.locator(".part article [value=join]")).to_have_count(3)
     lefts = page.locator(".pieces i").evaluate_all("all => all.map(bar => parseFloat(bar.style.left))")
     assert lefts == sorted(set(lefts))
-    page.get_by_label("Its title").fill(MARKUP)
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
-    (kept,) = set(ws.ids("chapter")) - {EPIC, HYMN}
-    assert len(ws.chapter(kept).manuscripts) == 4 and ws.remove(kept, kind="chapter")
 
 
 def test_a_suggested_join_gives_its_reasons_and_can_be_decided(ws, page):
@@ -213,41 +188,14 @@ def test_every_page_fits_a_phone_and_keeps_text_as_text(ws, served, visit):
         f"fragment?id={MARKUP}",
         "finds?all",
         "groups",
+        "group?id=group:G.0",
+        "texts",
+        f"texts/fragment?id={MARKUP}",
     )
     for address in (*pages, "photos", f"search?q={MARKUP}!x", f"search?q={' '.join(TEXT[21][3:6])}"):
         assert page.goto(site + address).ok
         expect(page.locator("#waiting")).to_have_count(0)
         assert fits(page) and not page.locator("main img, h1 img").count(), address
-
-
-def drop(page, kind, *paths):
-    page.set_input_files("#chooser", paths)
-    page.get_by_role("button", name=kind).first.click()
-
-
-def test_an_empty_workspace_is_filled_by_files_while_other_pages_answer(gabari, visit):
-    with serving(gabari) as url:
-        page = visit(url)
-        expect(page.get_by_role("heading", level=1)).to_have_text("This workspace is empty")
-        drop(page, "The sign table", DEMO / "signs.json")
-        expect(page.locator("#tray")).to_contain_text("Added the sign table")
-        (gabari.folder / "bad.atf").write_bytes(b"\xff\xfe\x00")
-        drop(page, "Chapters", *(DEMO / "chapters").iterdir(), gabari.folder / "bad.atf")
-        expect(page.locator("#tray li.error")).to_have_text([re.compile("^bad.atf")])
-        with closing(sqlite3.connect(gabari.workspace / "workspace.sqlite")) as other_writer:
-            other_writer.execute("BEGIN IMMEDIATE")
-            drop(page, "Fragments", DEMO / "fragments/fragments.atf")
-            expect(page.locator("#tray progress")).to_be_visible()
-            page.get_by_role("link", name="gabari").click()
-            expect(page.get_by_role("link", name="Hymn to the River")).to_be_visible()
-            page.get_by_role("button", name="Cancel").first.click()
-            expect(page.locator("#tray")).to_contain_text("Stopping")
-        expect(page.locator("#tray")).to_contain_text("This was cancelled")
-        assert Workspace(gabari.workspace).ids("fragment") == []
-        drop(page, "Fragments", DEMO / "fragments/fragments.atf")
-        expect(page.locator("#tray")).to_contain_text("Added: Demo.1")
-        search(page, "1. el-lu-tu4 u2-šab-šu2-u2\n2. maš-šu-u i-šat-tu-u2")
-        expect(page.locator("article").first).to_have_attribute("data-chapter", "Demo/1/River")
 
 
 def test_on_a_cluster_decisions_go_to_the_team(gabari, visit, cluster, tmp_path):

@@ -8,6 +8,7 @@ from typer import Option
 from gabari.cli import terminal
 from gabari.cli.commands.photos import Model
 from gabari.cli.options.common import Where, grouped
+from indexer.ebl.site import API, SIGN_DUMP
 
 app = typer.Typer()
 
@@ -23,11 +24,15 @@ def serve(
     ] = None,
     model: Model = None,
     browser: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
+    api: Annotated[str, Option(metavar="URL", envvar="GABARI_EBL_API", help="eBL's API, for a fetch.")] = API,
+    signs_url: Annotated[str, Option(envvar="GABARI_SIGNS_URL", hidden=True)] = SIGN_DUMP,
 ) -> None:
     """Work in a browser: search, review, collate and read photos."""
+    from gabari.web.context import Bench
     from gabari.web.server import Server
+    from indexer.ebl import fetch
 
-    server = Server(where.opened(), port, model=model, reviewer=reviewer)
+    server = Server(Bench(where.opened(), model, reviewer, fetch.Server(api, signs_url)), port)
     print(server.url, flush=True)
     terminal.note("Open this address in a browser, and keep it to yourself. Ctrl-C stops the workbench.")
     if browser:

@@ -3,8 +3,12 @@
 const address = $("viewer").dataset.address;
 const LEAST_BOX = 4;
 const LEGIBLE = 30; // pixels on the screen
-const undoing = JSON.parse(sessionStorage[address] ?? "[]");
-let [state, side, selected, editing, searching] = [{ boxes: [], photos: [] }, -1, null, Promise.resolve(), null];
+let undoing = JSON.parse(sessionStorage[address] ?? "[]");
+let state = { boxes: [], photos: [], revision: -1 };
+let side = -1;
+let selected = null;
+let editing = Promise.resolve();
+let searching = null;
 
 // The server's order of the boxes changes with their lines, so a box is known by where it lies.
 const placeOf = box => box && `${box.photo ?? 0} ${box.box}`;
@@ -57,8 +61,7 @@ function showSide(number, again = false) {
   // A reading that comes in leaves the view alone, unless it finds the writing turned.
   if (number !== side || (upright && upright !== viewer.turn)) viewer.turnTo(upright);
   side = number;
-  const label = ({ name }) => name.replace(/\.\w+$/, "").split(/[_ -]/).at(-1);
-  const button = (photo, n) => made("button", { type: "button", "data-side": n, "aria-pressed": n === side }, label(photo));
+  const button = (photo, n) => made("button", { type: "button", "data-side": n, "aria-pressed": n === side, title: photo.name }, photo.view);
   $("sides").replaceChildren(...(state.photos.length > 1 ? state.photos.map(button) : []));
   drawBoxes();
 }
@@ -113,29 +116,60 @@ async function search() {
 }
 
 function show(fresh) {
+  const arrangement = ({ photos }) => JSON.stringify(photos);
+  const isRearranged = arrangement(fresh) !== arrangement(state);
+  const isFirstReading = !state.boxes.length && fresh.boxes.length > 1;
+  // The steps to undo know a photo by its place.
+  if (isRearranged && state.photos.length) keepUndoing([]);
   state = fresh;
   $("text").innerHTML = state.text;
+  // A name that is being typed is left alone.
+  if ($("about").dataset.html !== state.about) $("about").innerHTML = $("about").dataset.html = state.about;
+  for (const field of $$("[name=revision]")) field.value = state.revision;
+  if (isRearranged) [side, selected] = [-1, null];
+  showSide(Math.max(side, 0), isFirstReading);
   drawBoxes();
   search();
 }
 
+function keepUndoing(steps) {
+  undoing = steps;
+  sessionStorage[address] = JSON.stringify(steps);
+}
+
+// Shows the reading as it stands in the workspace, in its turn among the edits.
+function refresh() {
+  const refreshing = editing.then(async () => {
+    const fresh = await ask(`${address}/boxes`);
+    if (fresh.revision !== state.revision || fresh.about !== state.about) show(fresh);
+  });
+  editing = refreshing.catch(error => ($("fault").textContent = error.message));
+  return refreshing;
+}
+
+// Gives whether the server made the change. If the reading has changed elsewhere, that is shown instead.
+async function put(old, fresh) {
+  try {
+    show(await ask(`${address}/boxes`, { revision: state.revision, old, new: fresh }));
+    return true;
+  } catch (error) {
+    if (error.status === OUT_OF_DATE) await ask(`${address}/boxes`).then(show, () => {});
+    $("fault").textContent = error.message;
+    if ($("typed").value) $("typed").focus();
+    return false;
+  }
+}
+
 // Edits are sent one by one. `change` makes the new box from the one that lies at `place` by then, or gives null.
-function edit(place, change, undoable = true) {
+function edit(place, change) {
   const selectedThen = selected;
   editing = editing.then(async () => {
     const old = boxAt(place) ?? null;
-    const fresh = place && !old ? null : change(old);
-    if (!old && !fresh) return;
-    try {
-      const answer = await ask(`${address}/boxes`, { old, new: fresh });
-      if (undoable) undoing.push([placeOf(fresh), old]);
-      sessionStorage[address] = JSON.stringify(undoing);
-      show(answer);
-      if (selected === selectedThen) select(placeOf(fresh));
-    } catch (error) {
-      $("fault").textContent = error.message;
-      if ($("typed").value) $("typed").focus();
-    }
+    if (place && !old) return void ($("fault").textContent = "That box has been moved or deleted since.");
+    const fresh = change(old);
+    if (!(await put(old, fresh))) return;
+    keepUndoing([...undoing, { before: old, after: boxAt(placeOf(fresh)) ?? null }]);
+    if (selected === selectedThen) select(placeOf(fresh));
   });
 }
 
@@ -146,11 +180,19 @@ function toggle(key, mode, on) {
   document.querySelector(`[data-key=${key}]`).setAttribute("aria-pressed", $("canvas").classList.toggle(mode, on));
 }
 
-async function undo() {
-  await editing;
-  if (!undoing.length) return tell("There is nothing to undo.");
-  const [place, old] = undoing.pop();
-  edit(place, () => old, false);
+function undo() {
+  editing = editing.then(async () => {
+    if (!undoing.length) return tell("There is nothing to undo.");
+    const { before, after } = undoing.at(-1);
+    const now = boxAt(placeOf(after ?? before)) ?? null;
+    if (JSON.stringify(now?.signs) !== JSON.stringify(after?.signs)) {
+      keepUndoing(undoing.slice(0, -1));
+      return tell("That sign has been changed elsewhere since, and is left as it is.");
+    }
+    if (!(await put(now, before))) return;
+    keepUndoing(undoing.slice(0, -1));
+    select(placeOf(before));
+  });
 }
 
 const KEYS = {
@@ -198,33 +240,22 @@ $("matches").addEventListener("toggle", () => {
   if (first) viewer.bringIntoView(first.box);
 }, true);
 
-async function load(job) {
+async function awaitReading(job) {
   $("read").disabled = true;
   try {
-    const first = await ask(`${address}/boxes`);
-    show(first);
-    showSide(0, true);
-    if (job) {
-      const ended = await watch(job, $("reading-job"));
-      ask(`/jobs/${job}/dismiss`, {});
-      if (ended.dataset.state === "done") {
-        ended.remove();
-        undoing.length = 0;
-        sessionStorage.removeItem(address);
-        await load();
-      }
-    }
+    const ended = await watch(job, $("reading-job"));
+    if (ended.dataset.state === "done") ended.remove();
+    await refresh();
   } catch (error) {
     $("fault").textContent = error.message;
   }
   $("read").disabled = false;
 }
 
-$("read").addEventListener("click", async () => {
-  if ((undoing.length || state.boxes.some(isCertain)) && !confirm("Read the photo again, in place of your corrections?")) return;
-  $("read").disabled = true;
+$("read").addEventListener("click", () => {
   select(null);
-  await ask(`${address}/read`, {}).then(({ job }) => load(job), error => ($("fault").textContent = error.message));
-  $("read").disabled = false;
+  ask(`${address}/read`, {}).then(({ job }) => awaitReading(job), error => ($("fault").textContent = error.message));
 });
-load($("viewer").dataset.job);
+following.ways.photos = following.ways.texts = refresh;
+refresh().catch(() => {});
+if ($("viewer").dataset.job) awaitReading($("viewer").dataset.job);

@@ -1,31 +1,47 @@
 "use strict";
-// What every page of the workbench does: search, dropped files, long work, and decisions.
-const PHOTO = /\.(jpe?g|png|tiff?|webp|bmp|hei[cf])$/i;
-const POLL_MILLISECONDS = 400;
+// What every page of the workbench does: it asks the server, shows long work, and follows the workspace.
+const JOB_MILLISECONDS = 400;
+const FOLLOW_MILLISECONDS = 1000;
+const NOTICE_MILLISECONDS = 8000;
+const OUT_OF_DATE = 409;
 
-// The answer to a request. A failure is thrown, in the words to show.
+// The answer to a request. A failure is thrown, in the words to show, with its `status` if the server gave one.
 async function ask(address, body, options = {}) {
   const json = body && !(body instanceof FormData);
   const sending = body && { method: "POST", body: json ? JSON.stringify(body) : body, headers: json ? { "Content-Type": "application/json" } : {} };
   const answer = await fetch(address, { ...sending, ...options }).catch(() => {
-    throw new Error("gabari does not answer. Start `gabari serve` again, and open the address that it prints.");
+    throw new Error("gabari does not answer. Start the workbench again, and try once more.");
   });
-  if (!answer.ok) throw new Error(await answer.text());
+  if (!answer.ok) throw Object.assign(new Error(await answer.text()), { status: answer.status });
   return answer.headers.get("Content-Type")?.includes("json") ? answer.json() : answer.text();
 }
 
-const pause = () => new Promise(done => setTimeout(done, POLL_MILLISECONDS));
+const pause = milliseconds => new Promise(done => setTimeout(done, milliseconds));
+const parsed = html => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
 function complain(error) {
   $("trouble").querySelector("p").textContent = error.message;
   $("trouble").hidden = false;
 }
 
+// Notices. This tab remembers those of its own jobs, each with the page on which it has been seen to end.
+const notices = () => JSON.parse(sessionStorage.notices ?? "{}");
+const keepNotice = (id, page) => (sessionStorage.notices = JSON.stringify({ ...notices(), [id]: page }));
+
+function dismiss(id) {
+  keepNotice(id, undefined);
+  $(`job-${id}`)?.remove();
+}
+
+function clearNotices() {
+  $("trouble").hidden = true;
+  for (const ended of $$("#tray [data-job]:not([data-state=running])")) dismiss(ended.dataset.job);
+}
+
 // Shows a job in `box` until it ends, and gives what it showed last.
 async function watch(id, box) {
-  for (let shown; ; await pause()) {
-    const html = await ask(`/jobs/${id}`);
-    const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
+  for (let shown; ; await pause(JOB_MILLISECONDS)) {
+    const fresh = parsed(await ask(`/jobs/${id}`)).firstElementChild;
     // The buttons stay, or a click on one could be lost.
     if (shown && fresh.dataset.state === "running") shown.querySelector(".step").replaceWith(fresh.querySelector(".step"));
     else box.replaceChildren((shown = fresh));
@@ -33,87 +49,110 @@ async function watch(id, box) {
   }
 }
 
-async function list(id, startedHere = false) {
-  if ($(`job-${id}`)) return;
+async function announce(id) {
+  if ($(`job-${id}`)) return null;
   const box = Object.assign(document.createElement("div"), { id: `job-${id}` });
   $("tray").append(box);
-  const ended = await watch(id, box);
-  if (!startedHere) return;
-  ended.querySelector("a[download]")?.click();
-  if (ended.dataset.link) location.assign(ended.dataset.link);
+  keepNotice(id, "");
+  const ended = await watch(id, box).catch(error => {
+    dismiss(id);
+    if (error.status !== 404) throw error;
+  });
+  if (!ended) return null;
+  keepNotice(id, location.href);
+  if (!ended.matches("[data-state=failed], :has(li, form)")) setTimeout(dismiss, NOTICE_MILLISECONDS, id);
+  return ended;
 }
 
+// Sends a change. Gives whether it was made.
 async function send(address, body, button) {
-  $("trouble").hidden = true;
+  clearNotices();
   if (button) button.disabled = true;
+  following.paused++;
   try {
     const { job, link } = await ask(address, body);
     tell("");
-    if (link) location.assign(link);
-    else await list(job, true);
+    const ended = job && (await announce(job));
+    ended?.querySelector("a[download]")?.click();
+    if (ended?.dataset.state === "failed") return false;
+    const next = link ?? ended?.dataset.link;
+    if (next && job) keepNotice(job, new URL(next, location).href);
+    if (next) return leaveFor(next);
+    return true;
   } catch (error) {
     complain(error);
+    return false;
+  } finally {
+    following.paused--;
+    if (button) button.disabled = false;
+    follow({ atOnce: true });
   }
-  if (button) button.disabled = false;
+}
+
+function leaveFor(address) {
+  following.paused = Infinity;
+  for (const field of $$("[data-unsaved]")) delete field.dataset.unsaved;
+  location.assign(address);
+  return true;
 }
 
 document.addEventListener("submit", event => {
   const form = event.target;
-  if (form.method !== "post") return;
+  if (form.method !== "post" || event.defaultPrevented) return;
   event.preventDefault();
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
   form.closest(".menu")?.removeAttribute("open");
+  event.submitter?.blur();
   send(form.getAttribute("action"), new FormData(form, event.submitter), event.submitter);
 });
 
 document.addEventListener("click", ({ target }) => {
   if (target.matches("[data-cancel]")) ask(`/jobs/${target.dataset.cancel}/cancel`, {}).catch(complain);
-  if (target.matches("[data-dismiss]")) {
-    ask(`/jobs/${target.dataset.dismiss}/dismiss`, {}).catch(() => {});
-    target.closest(".job").parentNode.remove();
-  }
+  if (target.matches("[data-dismiss]")) dismiss(target.dataset.dismiss);
   if (target.matches("#trouble button")) $("trouble").hidden = true;
-  if (target.matches("[data-choose]")) $("chooser").click();
+  if (target.matches("[data-all]")) for (const box of $$("[type=checkbox]", target.form)) box.checked = target.checked;
 });
 
-// Dropped files. One photo is read at once; for anything else the scholar says what it is.
-let dropped = [];
+// Following the workspace. Its state has a token for its texts, its decisions and its photos. A page names the
+// parts that it depends on; it is loaded again when one changes, unless a script has a way of its own to show it.
+const following = {
+  shown: JSON.parse(document.body.dataset.state),
+  last: null,
+  paused: 0,
+  ways: {},
+  holds: [], // each says whether a reload would lose something just now
+};
 
-function upload(kind) {
-  const body = new FormData();
-  body.append("kind", kind);
-  for (const file of dropped) body.append("files", file);
-  tell(`Sending ${dropped.length > 1 ? `${dropped.length} files` : dropped[0].name}…`);
-  send(kind === "tablet" ? "/photos" : "/add", body);
-}
+const isBusy = () =>
+  following.paused > 0 ||
+  following.holds.some(holds => holds()) ||
+  Number(document.body.dataset.saving) > 0 ||
+  Boolean(document.querySelector("dialog[open], .menu[open], [data-unsaved], [data-typed], form[method=post] [type=checkbox]:checked")) ||
+  (document.activeElement.matches("input, textarea") && document.activeElement.value !== document.activeElement.defaultValue);
 
-function receive(files) {
-  dropped = [...files];
-  if (!dropped.length) return;
-  const { limit } = $("chooser").dataset;
-  if (dropped.reduce((sum, file) => sum + file.size + 1000, 0) >= limit) {
-    return complain(new Error(`These files have more than ${limit >> 20} MB. Drop fewer at once, or use \`gabari add\`.`));
+async function follow({ atOnce = false } = {}) {
+  const parts = document.body.dataset.follows.split(" ").filter(Boolean);
+  if (!parts.length || document.hidden || following.paused > 0) return;
+  const state = await ask("/state").catch(() => null);
+  if (!state) return;
+  // During a run of changes, such as a fetch, the page waits for a lull.
+  const isSettled = atOnce || state.texts === following.last?.texts;
+  following.last = state;
+  for (const part of parts.filter(part => state[part] !== following.shown[part])) {
+    if (following.ways[part]) {
+      const before = following.shown[part];
+      following.shown[part] = state[part];
+      await following.ways[part]().catch(() => (following.shown[part] = before));
+    } else if (isSettled && !isBusy()) {
+      return reload();
+    }
   }
-  const photos = dropped.every(file => PHOTO.test(file.name));
-  if (photos && dropped.length === 1) return upload("tablet");
-  $("dropped").textContent = dropped.slice(0, 5).map(file => file.name).join(", ") + (dropped.length > 5 ? ` and ${dropped.length - 5} more` : "");
-  for (const button of $$("#adding [data-for]")) button.hidden = (button.dataset.for === "photos") !== photos;
-  $("adding").returnValue = "";
-  $("adding").showModal();
 }
 
-$("adding").addEventListener("close", ({ target }) => target.returnValue && upload(target.returnValue));
-$("chooser").addEventListener("change", ({ target }) => {
-  receive(target.files);
-  target.value = "";
-});
-for (const name of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(name, event => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dropping", name === "dragover");
-    if (name === "drop") receive(event.dataTransfer.files);
-  });
+function reload() {
+  following.paused = Infinity;
+  if (!$("trouble").hidden) sessionStorage.trouble = $("trouble").querySelector("p").textContent;
+  location.reload();
 }
 
 // The search field keeps the lines of a pasted text.
@@ -127,83 +166,36 @@ $("signer").addEventListener("change", ({ target }) => {
   location.reload();
 });
 
-// Decisions are drawn at once and sent in their order. One that fails is taken back, on its own card.
-function decideInWorkspace() {
-  const keyOf = ({ chapter, fragment }) => JSON.stringify([chapter, fragment]);
-  const asLoaded = card => ({ decision: card.dataset.decision ?? "", note: card.querySelector("textarea").defaultValue });
-  const [work, recorded] = [new Map(), new Map()];
-  let [sending, waiting] = [Promise.resolve(), 0];
-
-  function learn() {
-    for (const card of $$("article:has(footer)")) {
-      if (!work.has(keyOf(card.dataset))) for (const known of [work, recorded]) known.set(keyOf(card.dataset), asLoaded(card));
-    }
-  }
-
-  // What would keep the page waiting comes after it.
-  async function fill(box) {
-    try {
-      box.innerHTML = await ask(box.dataset.later);
-      learn();
-      page.adopt();
-    } catch (error) {
-      box.textContent = error.message;
-    }
-  }
-
-  function inTurn(pair, wanted, undo) {
-    const key = keyOf(pair);
-    if (work.has(key)) work.set(key, wanted);
-    document.body.dataset.saving = ++waiting;
-    return (sending = sending.then(async () => {
-      let outcome = "done";
-      try {
-        await ask("/decisions", { chapter: pair.chapter, fragment: pair.fragment, ...wanted, undo }, { keepalive: true });
-        recorded.set(key, wanted);
-      } catch (error) {
-        outcome = "refused";
-        if (work.has(key)) work.set(key, { ...recorded.get(key), remark: `Not recorded: ${error.message}\n${wanted.note}` });
-        page.redraw(pair);
-        complain(new Error(`${pair.fragment} was not recorded: ${error.message}`));
-      }
-      document.body.dataset.saving = --waiting;
-      // A decided card has left its queue, and comes back with the page.
-      if (!work.has(key) && recorded.has(key)) showAgain(pair);
-      return outcome;
-    }));
-  }
-
-  function showAgain(pair) {
-    sessionStorage.undone = JSON.stringify([pair, $("toast").textContent]);
-    location.reload();
-  }
-
-  learn();
-  addEventListener("beforeunload", event => waiting > 1 && event.preventDefault());
-  const page = review({
-    scope: `${$("signer").value} ${location.pathname} ${new URLSearchParams(location.search).get("id")}`,
-    storage: "sessionStorage",
-    work: pair => work.get(keyOf(pair)),
-    settled: ({ decision, note }) => ({ decision: decision || (note && "unsure"), note }),
-    record: (pair, wanted) => inTurn(pair, wanted, false),
-    undo: (pair, before, after) => inTurn(pair, before, Boolean(after.decision)),
-  });
-  const [undone, told] = JSON.parse(sessionStorage.undone ?? "[]");
-  sessionStorage.removeItem("undone");
-  if (undone) page.show(undone, told);
-  for (const box of $$("[data-later]")) fill(box).then(() => undone && page.show(undone, told));
-}
-
+// A slow page is asked for again with its job, by a reload, which keeps the reader's filter and place.
 const here = new URL(location);
 if (here.searchParams.has("job")) {
   here.searchParams.delete("job");
   history.replaceState(history.state, "", here);
 }
 if ($("waiting")) {
-  here.searchParams.set("job", $("waiting").dataset.job);
-  watch($("waiting").dataset.job, $("waiting")).then(() => location.replace(here), complain);
+  watch($("waiting").dataset.job, $("waiting")).then(() => {
+    here.searchParams.set("job", $("waiting").dataset.job);
+    history.replaceState(history.state, "", here);
+    location.reload();
+  }, complain);
 }
-for (const id of $("tray").dataset.jobs.split(" ").filter(Boolean)) list(id).catch(complain);
-if ($("bar")) decideInWorkspace();
-// A page from the browser's memory would show the decisions as they were.
+
+for (const [id, page] of Object.entries(notices())) {
+  if (page && page !== location.href) dismiss(id);
+  else announce(id).catch(complain);
+}
+for (const id of $("tray").dataset.jobs.split(" ").filter(Boolean)) announce(id).catch(complain);
+if (sessionStorage.trouble) complain(new Error(sessionStorage.trouble));
+sessionStorage.removeItem("trouble");
+new ResizeObserver(() => document.documentElement.style.setProperty("--tray", `${$("tray").offsetHeight}px`)).observe($("tray"));
+
+document.addEventListener("visibilitychange", () => follow({ atOnce: true }));
+addEventListener("beforeunload", event => document.querySelector("[data-unsaved]") && event.preventDefault());
+// A page from the browser's memory would show the workspace as it was.
 addEventListener("pageshow", event => event.persisted && location.reload());
+(async () => {
+  for (;;) {
+    await pause(FOLLOW_MILLISECONDS);
+    await follow();
+  }
+})();

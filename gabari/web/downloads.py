@@ -1,0 +1,68 @@
+"""Files to download: queues, score editions, finds and backups."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+from flask import Blueprint, request
+from flask.typing import ResponseReturnValue
+
+from gabari.web.context import listing, workspace
+from gabari.web.jobs import Outcome
+from gabari.web.notices import started
+from indexer.core.progress import Progress
+
+routes = Blueprint("downloads", __name__, url_prefix="/download")
+
+
+def _written(what: str, ending: str, write: Callable[[Path, Progress], object]) -> ResponseReturnValue:
+    name = re.sub(r"[^\w.]+", "-", f"{what} {request.form.get('id', '')}".strip() + f".{ending}")
+
+    def work(progress: Progress) -> Outcome:
+        folder = TemporaryDirectory(prefix="gabari-", ignore_cleanup_errors=True)
+        write(Path(folder.name, name), progress)
+        return Outcome("It is ready:", file=Path(folder.name, name), folder=folder)
+
+    return started((name, request.query_string, request.form.get("pairs")), f"Writing {name}", work)
+
+
+@routes.post("/queue")
+def queue() -> ResponseReturnValue:
+    """The cards that the page shows, if it names them; or else the queues of all chapters."""
+    options, joins = listing(), "joins" in request.args
+    chapters: list[str] | None = [request.form["id"]] if request.form["id"] else None
+    pairs = None
+    if "pairs" in request.form:
+        pairs = msgspec.json.decode(request.form["pairs"], type=list[tuple[str, str]])
+        chapters = chapters or list(dict.fromkeys(chapter for chapter, _ in pairs))
+
+    def write(path: Path, progress: Progress) -> None:
+        workspace().export(chapters, path, joins=joins, pairs=pairs, progress=progress, **options)
+
+    return _written("queue", request.form["ending"], write)
+
+
+@routes.post("/edition")
+def edition() -> ResponseReturnValue:
+    id, lines = request.form["id"], request.args.get("lines")
+    return _written(
+        "edition", request.form["ending"], lambda path, _: workspace().collate(id, lines=lines, output=path)
+    )
+
+
+@routes.post("/finds")
+def finds() -> ResponseReturnValue:
+    id, everything = request.form["id"] or None, "all" in request.args
+    return _written(
+        "finds",
+        request.form["ending"],
+        lambda path, _: workspace().finds(id, everything=everything, output=path),
+    )
+
+
+@routes.post("/backup")
+def backup() -> ResponseReturnValue:
+    return _written(f"gabari {date.today()}", "sqlite", lambda path, _: workspace().backup(path))

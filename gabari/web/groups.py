@@ -1,0 +1,52 @@
+"""The list of groups, and a group's own page."""
+
+from dataclasses import replace
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from gabari.web.context import awaited, workspace
+from gabari.web.jobs import Outcome
+from gabari.web.notices import changing
+from gabari.web.pages import ROWS, address
+from indexer.core.errors import UnknownName
+from indexer.core.progress import Progress
+from indexer.index.catalogue import Filter
+
+OPENING_LINES = 12
+
+routes = Blueprint("groups", __name__)
+
+
+@routes.get("/groups")
+def listing() -> str:
+    """All groups, or those of one fragment."""
+    ws, name, prefix = workspace(), request.args.get("id"), request.args.get("prefix", "").strip()
+    only, top = Filter(prefixes=prefix.split()), request.args.get("top", ROWS, type=int)
+    found = awaited("Comparing all fragments", lambda progress: ws.groups(name, only=only, progress=progress))
+    shown = name and ws.fragment(name)
+    return render_template("groups.html", groups=found, top=top, fragment=shown, titles=ws.titles())
+
+
+@routes.get("/group")
+def group() -> str:
+    ws, name = workspace(), request.args["id"]
+    found, chapter, score = awaited(
+        "Collating", lambda progress: (ws.groups(name, progress=progress), ws.chapter(name), ws.collate(name))
+    )
+    if not found:
+        raise UnknownName(f"{name} has only one piece left", "Its queue and its finds list the others.")
+    opening = replace(score, lines=score.lines[:OPENING_LINES]).html(titled=False)
+    return render_template("group.html", group=found[0], chapter=chapter, opening=opening, titles=ws.titles())
+
+
+@routes.post("/group/keep")
+def keep() -> ResponseReturnValue:
+    id, title = request.form["id"], request.form["name"]
+
+    def work(progress: Progress) -> Outcome:
+        return Outcome(
+            "It is now a chapter.", link=address(workspace().keep_group(id, title, progress=progress))
+        )
+
+    return changing(("keep", id), f"Keeping {title}", work)

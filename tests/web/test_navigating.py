@@ -1,0 +1,81 @@
+"""Finding one's way in groups and long scores."""
+
+import pytest
+from benches import go, press, search
+from browsers import in_both, serving
+from conftest import Cli
+from playwright.sync_api import expect
+from queues import lines, patch, signs, workspace
+
+from gabari import Chapter, Manuscript
+
+LONG, UNEDITED = lines("long", 300), lines("unedited", 30)
+
+pytestmark = in_both
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    gabari = Cli(tmp_path_factory.mktemp("navigating"))
+    manuscripts = (
+        Manuscript(siglum="A", signs=signs(LONG), museum_number="VAT.10071"),
+        Manuscript(siglum="B", signs=signs(LONG[100:]), museum_number="Sm.7"),
+    )
+    group = (patch(f"G.{n}", UNEDITED[4 * n : 4 * n + 14 - n], 0, 9) for n in range(4))
+    ws = workspace(gabari.workspace, *group, Chapter(id="Long", name="Muššuʾu 1", manuscripts=manuscripts))
+    with serving(gabari) as url:
+        yield ws, url
+
+
+@pytest.fixture
+def page(served, visit):
+    return visit(served[1])
+
+
+def test_search_finds_titles_as_typed_and_manuscripts_by_their_numbers(page):
+    search(page, "mussuu I")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Muššuʾu 1")
+    search(page, "VAT 10071")
+    page.get_by_role("link", name="Muššuʾu 1").click()
+    expect(page.get_by_role("heading", level=2)).to_have_text("A")
+
+
+def test_a_phrase_leads_to_its_line_and_a_siglum_to_its_tablet(page):
+    search(page, " ".join(LONG[290][2:8]))
+    page.locator(".concordance a").first.click()
+    expect(page.locator(":target")).to_contain_text(LONG[290][3])
+    expect(page.locator(":target")).to_be_in_viewport()
+    assert 0 < page.locator(".sheet section").count() < len(LONG) / 2
+    page.locator(":target").get_by_role("link", name="191", exact=True).click()
+    expect(page.locator("p:target")).to_contain_text(LONG[290][3])
+    page.get_by_role("link", name="Sm.7").click()
+    page.get_by_role("link", name="B of Muššuʾu 1").click()
+    page.get_by_role("link", name="Score edition").click()
+    expect(page.get_by_label("Contents").first.get_by_role("link")).to_have_count(3)
+
+
+def test_a_group_opens_on_what_it_is_and_follows_a_rejection(served, page):
+    page.get_by_role("link", name="Groups", exact=True).click()
+    page.get_by_role("link", name="G.0").click()
+    expect(page.locator(".sheet")).to_contain_text(UNEDITED[0][3])
+    expect(page.get_by_role("button", name="Keep as a chapter")).to_be_in_viewport()
+    expect(page.locator(".members td:first-child")).to_have_count(4)
+    served[0].review("group:G.0", "G.3", "reject", reviewer="Bo")
+    expect(page.locator(".members td:first-child")).to_have_count(3)
+    page.get_by_role("link", name="Queue").click()
+    expect(page.locator(".pieces a")).to_have_text(["G.0", "G.1", "G.2"])
+    served[0].undo("group:G.0", "G.3", reviewer="Bo")
+    expect(page.locator(".pieces a")).to_have_text(["G.0", "G.1", "G.2", "G.3"])
+
+
+def test_a_kept_group_takes_no_other_texts_name(served, page):
+    go(page, "/group?id=group:G.0")
+    for taken in ("Muššuʾu 1", "k 4"):
+        page.get_by_label("Its title").fill(taken)
+        press(page, "Keep as a chapter")
+        expect(page.locator("#tray [data-job][data-state=failed]")).to_be_visible()
+    page.get_by_label("Its title").fill("<b>Mine</b>")
+    press(page, "Keep as a chapter")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("<b>Mine</b>")
+    assert len(served[0].chapter("<b>Mine</b>").manuscripts) == 4
+    served[0].remove("<b>Mine</b>")
