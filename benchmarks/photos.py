@@ -223,11 +223,15 @@ def print_alarms(trials, workspace, stored):
     print(f"False strong hits: {len(strong)} of {len(trials)} photos {strong}; highest {highest:.1f} bits")
 
 
-def main(folder, model, tablets, turns, against):
+def chosen_photos(tablets):
+    """The rows of these tablets' photos, or else of the test photos."""
     listed = rows(IMAGES / "photos.csv")
-    listed = [row for row in listed if (row["object"] in tablets if tablets else row["split"] == "test")]
-    if against:
-        return print_speed(listed, against)
+    if tablets:
+        return [row for row in listed if row["object"] in tablets]
+    return [row for row in listed if row["split"] == "test"]
+
+
+def print_quality(folder, listed, model, turns):
     workspace = Workspace(folder)
     workspace.add(chapters=DATA / "ebl/chapters.jsonl", fragments=DATA / "ebl/fragments.jsonl")
     stored = set(workspace.ids("fragment")) & {row["fragment"] for row in listed}
@@ -239,7 +243,7 @@ def main(folder, model, tablets, turns, against):
     for turn in turns:
         print_turned_retrieval([row for row in listed if row["fragment"] in stored], turn, reader, workspace)
     if turns:
-        return None
+        return
     texts = {row["photo"]: visible_lines(f) for row in listed for f in own if f.id == row["fragment"]}
     texts |= read_transliterations(IMAGES / "heidelberg-transliterations.csv", reader.spellings)
 
@@ -265,5 +269,8 @@ if __name__ == "__main__":
     )
     parser.add_argument("--against", type=Path, help="only time `gabari read` beside this checkout's")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        main(folder, arguments.model, arguments.tablet, arguments.turn, arguments.against)
+    if arguments.against:
+        print_speed(chosen_photos(arguments.tablet), arguments.against)
+    else:
+        with tempfile.TemporaryDirectory() as folder:
+            print_quality(folder, chosen_photos(arguments.tablet), arguments.model, arguments.turn)

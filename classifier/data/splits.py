@@ -14,6 +14,11 @@ class Split(NamedTuple):
     validation: list[Instance]
     test: list[Instance]
 
+    def among(self, instances: Sequence[Instance]) -> "Split":
+        """The same parts, with only these very instances in them."""
+        chosen = set(map(id, instances))
+        return Split(*([one for one in part if id(one) in chosen] for part in self))
+
 
 def split(
     instances: Sequence[Instance],

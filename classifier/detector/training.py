@@ -64,6 +64,29 @@ def train_detector(
     if recipe.architecture not in BLOCKS:
         raise InputError(f'no detector is a "{recipe.architecture}"', f"Choose {' or '.join(BLOCKS)}.")
     chosen_device = choose_device(device)
+    training, validating = _split(instances, where, validation)
+    fingerprint = fingerprint_of(recipe, [one.mark for one in training])
+    checkpoint = Checkpoint(output, f"{NAME}-checkpoint", fingerprint)
+    finished = (output / f"{NAME}.json").exists()
+    checkpoint.claim(Detector.load(output).fingerprint if finished else None)
+    if not finished:
+        network = _fit(_windows(training, recipe, chosen_device, progress), recipe, checkpoint, progress)
+        tablets = sorted({one.tablet for one in training})
+        settings = {**msgspec.to_builtins(recipe), "fingerprint": fingerprint, "tablets": tablets}
+        ModelFiles(output, NAME).save(arrays_of(network), settings)
+        checkpoint.path.unlink(missing_ok=True)
+
+    figures: dict[str, Any] = {"boxes": sum(bool(one.box) for one in training)}
+    by_people = [one for one in validating if one.get("labelled_by") != "model"]
+    if images := photo_images(by_people, progress):
+        figures |= _validate(Detector.load(output, chosen_device.type), images)
+    return figures
+
+
+def _split(
+    instances: Sequence[Instance], where: Sequence[str], validation: Sequence[str]
+) -> tuple[list[Instance], list[Instance]]:
+    """The selected signs to train on and to validate on, without any of a test tablet."""
     tested = held_out_tablets(instances)
     instances = [one for one in select(instances, where) if one.tablet not in tested]
     validating = on_tablets(instances, validation)
@@ -73,25 +96,18 @@ def train_detector(
         raise InputError(
             "no boxes are left to train on", "A detector needs photos with boxes, not just crops."
         )
-    fingerprint = fingerprint_of(recipe, [one.mark for one in training])
-    checkpoint = Checkpoint(output, f"{NAME}-checkpoint", fingerprint)
-    finished = (output / f"{NAME}.json").exists()
-    checkpoint.claim(Detector.load(output).fingerprint if finished else None)
-    if not finished:
-        network = _fit(_windows(training, recipe, chosen_device, progress), recipe, checkpoint, progress)
-        settings = {**msgspec.to_builtins(recipe), "fingerprint": fingerprint, "tablets": sorted(tablets)}
-        ModelFiles(output, NAME).save(arrays_of(network), settings)
-        checkpoint.path.unlink(missing_ok=True)
+    return training, validating
 
-    figures: dict[str, Any] = {"boxes": sum(bool(one.box) for one in training)}
-    if images := photo_images([one for one in validating if one.get("labelled_by") != "model"], progress):
-        detector = Detector.load(output, chosen_device.type)
-        photos = [(detector.find(image.picture), image.boxes) for image in images]
-        drawn = sum(len(image.boxes) for image in images)
-        figures["validation boxes"] = drawn
-        figures["recall"] = round(sum(int(matches(*photo).sum()) for photo in photos) / drawn, 3)
-        figures["AP50"] = round(average_precision(photos), 3)
-    return figures
+
+def _validate(detector: Detector, images: Sequence[TrainingImage]) -> dict[str, float]:
+    photos = [(detector.find(image.picture), image.boxes) for image in images]
+    drawn = sum(len(image.boxes) for image in images)
+    found = sum(int(matches(*photo).sum()) for photo in photos)
+    return {
+        "validation boxes": drawn,
+        "recall": round(found / drawn, 3),
+        "AP50": round(average_precision(photos), 3),
+    }
 
 
 def _windows(

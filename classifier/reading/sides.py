@@ -75,13 +75,13 @@ def arrange(
     )
     main = max(surfaces, key=lambda surface: len(surface.members))
     surfaces.sort(key=lambda surface: _reading_order(surface, main))
-    faces = [one for one in surfaces if one.area > FACE * main.area and not _is_flank(one, main)]
+    second_face = _second_of_two_faces(surfaces, main)
     sides: list[Side] = []
     off_the_flanks: list[Side] = []
     for surface in surfaces:
         flank = _is_flank(surface, main)
         right_flank = found is not None and flank and surface.bounds[0] > main.bounds[0]
-        is_reverse = reverse or (len(faces) == 2 and surface is faces[1])
+        is_reverse = reverse or surface is second_face
         for turn in np.unique(turns[surface.members]).tolist():
             members = surface.members[turns[surface.members] == turn]
             if right_flank and turn == whole.turn:
@@ -94,6 +94,12 @@ def arrange(
             if not flank:
                 off_the_flanks.append(sides[-1])
     return sides
+
+
+def _second_of_two_faces(surfaces: list[Surface], main: Surface) -> Surface | None:
+    """That is the reverse, on a photo that shows both. The surfaces are in reading order."""
+    faces = [one for one in surfaces if one.area > FACE * main.area and not _is_flank(one, main)]
+    return faces[1] if len(faces) == 2 else None
 
 
 def _columns(members: Indices, upright: Floats) -> list[list[BoxLine]]:

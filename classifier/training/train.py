@@ -1,7 +1,7 @@
 """From a dataset to a model folder: choose the classes, split, fit, calibrate and test."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -96,37 +96,45 @@ def train(
     """
     found = Evaluation({}, [])
     for run in runs:
-        parts = _train_one(instances, run, inputs, choose_device(device), progress, found.problems)
+        chosen_device, plan = choose_device(device), _plan(instances, run, inputs)
+        _train_one(plan, run, inputs, chosen_device, progress, found.problems)
         classifier = Classifier.load(run.output, device)
-        for name, part in (("validation", parts.validation), ("test", parts.test)):
+        for name, part in (("validation", plan.selected.validation), ("test", plan.selected.test)):
             predictions = predict(classifier, part, progress)
             found.models.setdefault(name, []).append(predictions)
             found.problems.extend(predictions.problems)
     return found._replace(problems=list(dict.fromkeys(found.problems)))
 
 
-def _train_one(
-    instances: Sequence[Instance],
-    run: TrainingRun,
-    inputs: TrainingInputs,
-    device: torch.device,
-    progress: Progress,
-    problems: list[Problem],
-) -> Split:
-    output, recipe, base = run
-    teacher = inputs.teacher
-    earlier_models = [model for model in (base, teacher) if model]
-    learnt = {tablet for model in earlier_models for tablet in model.settings.tablets}
+class TrainingPlan(NamedTuple):
+    """What one run learns from. It is settled before any image is opened."""
+
+    recipe: Recipe
+    classes: dict[str, int]
+    """Each token's column in the network's answers."""
+    selected: Split
+    training: list[Instance]
+    """Those of the selected training signs that the network has a use for."""
+    held_out: list[Instance]
+    """The labelled test signs, whether they are selected or not."""
+    learnt: set[str]
+    """The tablets that the base and the teacher have learnt from."""
+    fingerprint: str
+
+
+def _plan(instances: Sequence[Instance], run: TrainingRun, inputs: TrainingInputs) -> TrainingPlan:
+    recipe, teacher = run.recipe, inputs.teacher
+    earlier = [model.settings for model in filter(None, (run.base, teacher))]
+    learnt = set().union(*(settings.tablets for settings in earlier))
     if teacher:  # another split would test the pupil on what its teacher was taught
         recipe = replace(recipe, split_seed=teacher.settings.recipe.split_seed)
     classes = {token: index for index, token in enumerate(_tokens(instances, run, teacher))}
     if recipe.split == "class":
-        instances = [one for one in instances if one.sign in classes or not one.sign]
+        instances = _of_classes(instances, classes, unlabelled=True)
     # Splitting comes before selecting, so that models trained on different selections share one test set.
     whole = split(instances, recipe, inputs.validation, learnt)
-    selected = set(map(id, select(instances, inputs.where)))
-    parts = Split(*([one for one in part if id(one) in selected] for part in whole))
-    training = [one for one in parts.train if one.sign in classes or (teacher and not one.sign)]
+    selected = whole.among(select(instances, inputs.where))
+    training = _of_classes(selected.train, classes, unlabelled=teacher is not None)
     if len({one.sign for one in training}) < 2:
         raise InputError(
             f"fewer than two signs have {recipe.min_instances} instances and are left to train on",
@@ -135,43 +143,80 @@ def _train_one(
                 terminal="Give more data, select more of it, or lower --min-instances.",
             ),
         )
-    marks = [[one.mark for one in part] for part in (training, parts.validation)]
-    fingerprint = fingerprint_of(recipe, marks, [model.settings.fingerprint for model in earlier_models])
-    checkpoint = Checkpoint(output, "checkpoint", fingerprint)
-    finished = (output / f"{NAME}.json").exists()
-    checkpoint.claim(ModelFiles(output, NAME).settings(ClassifierSettings).fingerprint if finished else None)
-    if finished:
-        return parts
+    marks = [[one.mark for one in part] for part in (training, selected.validation)]
+    fingerprint = fingerprint_of(recipe, marks, [settings.fingerprint for settings in earlier])
+    held_out = [one for one in whole.test if one.sign]
+    return TrainingPlan(recipe, classes, selected, training, held_out, learnt, fingerprint)
 
-    network = _starting_point(recipe, len(classes), base)
-    frame = (teacher.settings.recipe if teacher else recipe).frame
-    training, crops, faults = cut_all(training, frame, recipe.slack, progress)
+
+def _of_classes(
+    instances: Sequence[Instance], classes: Collection[str], *, unlabelled: bool
+) -> list[Instance]:
+    return [one for one in instances if one.sign in classes or (unlabelled and not one.sign)]
+
+
+def _train_one(
+    plan: TrainingPlan,
+    run: TrainingRun,
+    inputs: TrainingInputs,
+    device: torch.device,
+    progress: Progress,
+    problems: list[Problem],
+) -> None:
+    """Train, calibrate and save one model, unless its folder has it already."""
+    files, checkpoint = ModelFiles(run.output, NAME), Checkpoint(run.output, "checkpoint", plan.fingerprint)
+    if files.path("json").exists():
+        checkpoint.claim(files.settings(ClassifierSettings).fingerprint)
+        return
+    checkpoint.claim(None)
+
+    network = _starting_point(plan.recipe, len(plan.classes), run.base)
+    training, examples = _examples(plan, inputs.teacher, progress, problems)
+    teacher = inputs.teacher.network() if inputs.teacher else None
+    network = fit(network, examples, plan.recipe, teacher, device, checkpoint, progress)
+
+    settings = _settings(plan, training, run.base, inputs)
+    validation = plan.selected.validation
+    if len(validation) >= FEWEST:
+        classifier = Classifier(settings, torch_inference(SignInference(network), device))
+        settings = calibrate(classifier, sample_images(training), validation, progress)
+    elif run.base:  # a little fine-tuning leaves the features much as they were
+        old = run.base.settings
+        settings = replace(settings, temperature=old.temperature, no_sign=old.no_sign)
+    if plan.held_out:
+        write_dataset(run.output / HELD_OUT, plan.held_out)
+    files.save(arrays_of(network), settings)
+    checkpoint.path.unlink(missing_ok=True)
+
+
+def _examples(
+    plan: TrainingPlan, teacher: Classifier | None, progress: Progress, problems: list[Problem]
+) -> tuple[list[Instance], TrainingSet]:
+    """Cut the training signs out. Returns those that could be cut, and their crops."""
+    recipe = plan.recipe
+    frame = teacher.settings.recipe.frame if teacher else recipe.frame
+    training, crops, faults = cut_all(plan.training, frame, recipe.slack, progress)
     problems += faults
     if len(training) < 2:
         raise InputError("no signs could be cut out to train on", str(faults[0]))
-    examples = TrainingSet(
+    return training, TrainingSet(
         torch.from_numpy(crops),
-        torch.tensor([classes.get(one.sign, -1) for one in training]),
+        torch.tensor([plan.classes.get(one.sign, -1) for one in training]),
         torch.tensor([float(recipe.box_weight if one.box and one.sign else 1) for one in training]),
     )
-    network = fit(
-        network, examples, recipe, teacher.network() if teacher else None, device, checkpoint, progress
-    )
 
-    seen = training if base else training + parts.validation
-    signs = teacher.settings.signs if teacher else _signs(list(classes), seen, base, inputs.table)
-    tablets = tuple(sorted(learnt | {one.tablet for one in training}))
-    settings = ClassifierSettings(recipe, signs, tablets, tuple(inputs.where), fingerprint=fingerprint)
-    classifier = Classifier(settings, torch_inference(SignInference(network), device))
-    if len(parts.validation) >= FEWEST:
-        settings = calibrate(classifier, sample_images(training), parts.validation, progress)
-    elif base:  # a little fine-tuning leaves the features much as they were
-        settings = replace(settings, temperature=base.settings.temperature, no_sign=base.settings.no_sign)
-    if test := [one for one in whole.test if one.sign]:
-        write_dataset(output / HELD_OUT, test)
-    ModelFiles(output, NAME).save(arrays_of(network), settings)
-    checkpoint.path.unlink(missing_ok=True)
-    return parts
+
+def _settings(
+    plan: TrainingPlan, training: list[Instance], base: Classifier | None, inputs: TrainingInputs
+) -> ClassifierSettings:
+    """The new model's settings, before it is calibrated."""
+    if inputs.teacher:
+        signs = inputs.teacher.settings.signs
+    else:
+        seen = training if base else training + plan.selected.validation
+        signs = _signs(list(plan.classes), seen, base, inputs.table)
+    tablets = tuple(sorted(plan.learnt | {one.tablet for one in training}))
+    return ClassifierSettings(plan.recipe, signs, tablets, tuple(inputs.where), fingerprint=plan.fingerprint)
 
 
 def _tokens(instances: Sequence[Instance], run: TrainingRun, teacher: Classifier | None) -> list[str]:
