@@ -20,7 +20,7 @@ def write(path, text, edition_of="a queue", **options):
 
 
 def files(folder):
-    return {path.name: path.read_text() for path in folder.iterdir() if path.is_file()}
+    return {path.name: path.read_text("utf-8") for path in folder.iterdir() if path.is_file()}
 
 
 def test_only_what_gabari_wrote_and_nobody_changed_is_replaced(tmp_path, caplog):
@@ -130,7 +130,9 @@ def test_the_commands_spare_their_inputs_and_the_record(gabari):
 def test_an_experts_sheet_is_moved_aside_and_can_be_imported(gabari, words):
     ws = workspace(gabari.workspace)
     ws.export(EPIC, sheet := gabari.folder / "queue.csv")
-    sheet.write_text(sheet.read_text().replace("decision,", "decision (Anna),").replace("K.4,,", "K.4,no,"))
+    sheet.write_text(
+        sheet.read_text("utf-8").replace("decision,", "decision (Anna),").replace("K.4,,", "K.4,no,"), "utf-8"
+    )
     assert "queue.old-1.csv" in gabari(*words, "-o", "queue.csv", "--quiet").stderr
     (decision,) = ws.import_decisions(gabari.folder / "queue.old-1.csv").decisions
     assert (decision.fragment, decision.action, decision.reviewer) == ("K.4", "reject", "Anna")
@@ -151,13 +153,15 @@ def test_standard_output_is_appended_to_under_its_name(gabari):
 def test_news_that_is_marked_as_sent_stays_on_disk(gabari):
     ws, page = workspace(gabari.workspace), gabari.folder / "news.html"
     ws.export([EPIC, HYMN], page, new=True)
-    first = page.read_text()
+    first = page.read_text("utf-8")
     assert "stays as it was" in gabari("export", "--all", "--new", "-o", "news.html").stderr
     assert files(gabari.folder) == {"news.html": first}
     ws.put([patch("K.9", TEXT[1:5])])
     assert ws.export([EPIC, HYMN], page, new=True).hits == 1
-    assert (gabari.folder / "news.old-1.html").read_text() == first and "K.9" in page.read_text()
-    news = page.read_text()
+    assert (gabari.folder / "news.old-1.html").read_text("utf-8") == first and "K.9" in page.read_text(
+        "utf-8"
+    )
+    news = page.read_text("utf-8")
     ws.export(HYMN, page)
     ws.export(EPIC, page)
-    assert (gabari.folder / "news.old-2.html").read_text() == news and len(files(gabari.folder)) == 4
+    assert (gabari.folder / "news.old-2.html").read_text("utf-8") == news and len(files(gabari.folder)) == 4
