@@ -13,15 +13,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from classifier.images import open_photo
 from classifier.reading import tablet_sides
-from classifier.reading.correcting import Correcting
-from classifier.reading.ingest import Added
-from classifier.reading.reader import Reader
 from classifier.reading.remarks import remarks
 from gabari.storage import Storage
 from indexer.core.errors import InputError, OutOfDate, Problem, UnknownName
@@ -32,6 +29,12 @@ from indexer.store.database import Database
 from indexer.store.photographed import PhotographedTablet, Spot, tablet_of
 from indexer.text import names
 from indexer.text.documents import Fragment, SignBox
+
+# The models need an extra, without which the workbench still has to start.
+if TYPE_CHECKING:
+    from classifier.reading.correcting import Correcting
+    from classifier.reading.ingest import Added
+    from classifier.reading.reader import Reader
 
 VIEWS = ("obv", "rev", "bottom", "top", "left", "right")
 _SYNONYMS = dict.fromkeys(("obverse", "front", "vs", "recto"), "obv") | dict.fromkeys(
@@ -76,7 +79,7 @@ def views_of(tablet: PhotographedTablet) -> tuple[str, ...]:
 class Photographs:
     """`Workspace.photographs` gives one."""
 
-    def __init__(self, storage: Storage, reader: Callable[[], Reader]) -> None:
+    def __init__(self, storage: Storage, reader: "Callable[[], Reader]") -> None:
         self._storage, self._reader = storage, reader
 
     @property
@@ -109,8 +112,10 @@ class Photographs:
             return None
         return next((one for one in self.tablets() if one.reading.id == id and self.kept(one)), None)
 
-    def correcting(self, tablet: PhotographedTablet) -> Correcting:
+    def correcting(self, tablet: PhotographedTablet) -> "Correcting":
         """Its reading, to look at sign by sign, or to write as ATF or as boxes."""
+        from classifier.reading.correcting import Correcting
+
         return Correcting(self._reader(), tablet.reading, views_of(tablet))
 
     # Taking photos in
@@ -120,6 +125,7 @@ class Photographs:
 
         A photo that is here already changes nothing. New ones wait for `read`.
         """
+        self._reader()  # fails now, before anything is stored, if photos cannot be read here
         for photo in photos:
             open_photo(io.BytesIO(photo.data), name=photo.name)
         photos = sorted({one.digest: one for one in photos}.values(), key=lambda one: names.loose(one.name))
@@ -280,8 +286,10 @@ class Photographs:
             self._record.put([named.reading])
             return self._save(tablet, named)
 
-    def add(self, photos: Sequence[Photo], *, progress: Progress = silent) -> Added:
+    def add(self, photos: Sequence[Photo], *, progress: Progress = silent) -> "Added":
         """Read and keep the photos of several tablets, which their names tell apart."""
+        from classifier.reading.ingest import Added
+
         done, batches = Added([], [], []), by_tablet(photos)
         for number, (name, own) in enumerate(batches.items()):
             progress("Reading photos", number, len(batches))

@@ -52,7 +52,7 @@ class Preview:
 def preview(
     record: Database | None, signs: SignTable | None, paths: Sequence[Path], texts_as: Kind | None
 ) -> Preview:
-    """Without `texts_as`, a file with a score holds chapters, and any other text file fragments."""
+    """Without `texts_as`, a file with a score or an edition holds chapters, and any other fragments."""
     found, texts = Preview(), []
     for path in paths:
         if content := _other_than_text(path, found):
@@ -97,7 +97,14 @@ def _other_than_text(path: Path, found: Preview) -> Content | None:
 
 def _kind_of_texts(path: Path, signs: SignTable | None) -> Kind:
     documents = formats.read([path], None, signs=signs).documents
-    return "chapter" if any(isinstance(document, Chapter) for document in documents) else "fragment"
+    if any(isinstance(document, Chapter) for document in documents):
+        return "chapter"
+    # Tablets are an edition if a composite, links or a catalogue gather them.
+    if any(document.readings for document in documents):
+        chapters = formats.read([path], "chapter", signs=signs).documents
+        if any(chapter.edition or chapter.manuscripts[1:] for chapter in chapters):
+            return "chapter"
+    return "fragment"
 
 
 def _fate(record: Database | None, document: Document, stored: Stored) -> list[tuple[Kind, str]]:

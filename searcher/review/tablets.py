@@ -29,7 +29,9 @@ def witnesses(corpus: Corpus, number: str) -> list[Citation]:
                     found.setdefault(key, []).append(Citation(chapter.id, chapter.name, one.siglum))
         return found
 
-    return corpus.backend.cache.remembered("witnesses", ["chapter"], by_number).get(names.loose(number), [])
+    found = corpus.backend.cache.remembered("witnesses", ["chapter"], by_number).get(names.loose(number), [])
+    # A composite lists all its sources, and some projects list them under every chapter.
+    return [one for one in found if one.siglum != "composite"] or found
 
 
 def stored_fragments(corpus: Corpus, numbers: Iterable[str]) -> dict[str, str]:

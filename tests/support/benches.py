@@ -2,11 +2,14 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=12_000)
 
 
 def search(page, text):
-    page.get_by_label("Search", exact=True).fill(text)
+    # As if pasted: in Firefox, `fill` would press Enter at the end of each line.
+    field = page.get_by_label("Search", exact=True)
+    field.focus()
+    field.evaluate("(field, text) => (field.value = text)", text)
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.locator("#waiting")).to_have_count(0)

@@ -2,14 +2,18 @@
 
 import http.client
 import socket
+import subprocess
+import sys
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+import queues
 from browsers import serving
 from conftest import Cli
 
 from gabari.web.server import MAX_UPLOAD_BYTES
+from indexer.core.extras import PHOTO_MODULES
 
 
 @pytest.fixture(scope="module")
@@ -68,3 +72,19 @@ def test_it_listens_on_the_loopback_address_and_explains_a_taken_port(gabari, ur
     assert urlsplit(url).hostname == "127.0.0.1"
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port 0" in gabari("serve", "--port", taken.getsockname()[1], code=1).stderr
+
+
+def test_it_shows_texts_without_the_photos_extra(tmp_path):
+    queues.workspace(tmp_path).close()
+    program = f"""
+import sys
+sys.modules.update(dict.fromkeys({PHOTO_MODULES!r}))
+from gabari import Workspace
+from gabari.web import context, server
+workspace = Workspace({str(tmp_path)!r})
+client = server._application(context.Bench(workspace, None, "Ann")).test_client()
+for page in ("/photos", "/texts", "/fragment?id=" + workspace.ids("fragment")[0]):
+    print(client.get(page, headers={{"Gabari-Wait": "yes"}}).status_code)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["200"] * 3, done.stderr
