@@ -43,6 +43,7 @@ from searcher.status import Status, status
 if TYPE_CHECKING:
     from classifier.reading.correcting import Correcting
     from classifier.reading.ingest import Added as AddedPhotos
+    from classifier.reading.reader import Reader
     from gabari.adding import Added
     from gabari.combined_search import Found
     from gabari.photographs import Photographs
@@ -338,10 +339,11 @@ class Workspace:
 
     def photographs(self, *, model: PathName | None = None) -> "Photographs":
         """For the workbench: the tablets whose photos the workspace keeps, with their corrections."""
-        from classifier.reading.reader import Reader
         from gabari.photographs import Photographs
 
-        def reader() -> Reader:
+        def reader() -> "Reader":
+            from classifier.reading.reader import Reader
+
             return Reader(model, self.language(), self.signs())
 
         return Photographs(self._storage, reader)
