@@ -264,9 +264,13 @@ def why_empty_note(why: WhyEmpty) -> Note:
     kind = {WhyEmpty.NO_FRAGMENTS: "fragments", WhyEmpty.NO_CHAPTERS: "chapters"}.get(why)
     if kind is None:
         return Note(str(why))
-    terminal = f"add some with `gabari fetch` or `gabari add --{kind}`"
     return Note(
-        str(why), Hint("add some", terminal=terminal, python=f"add some with fetch() or add({kind}=)")
+        str(why),
+        Hint(
+            "add some",
+            terminal=f"add some with `gabari fetch` or `gabari add --{kind}`",
+            python=f"add some with fetch() or add({kind}=)",
+        ),
     )
 
 
@@ -281,9 +285,12 @@ def caveat_notes(queues: Sequence[Queue]) -> list[Note]:
         kind = "fragments" if caveat is Caveat.BARE_SIGNS else "chapters"
         text = caveat.value.format(", ".join(ids) if are_few else f"{len(ids):,} {kind}")
         if caveat is Caveat.ONLY_SIGNS:
-            command = f"gabari fetch {quoted(*ids) if are_few else 'CHAPTER'}"
-            terminal = f"`{command}` mends both, with three requests a chapter"
-            notes.append(Note(text, Hint("fetching the edition mends both", terminal=terminal)))
+            named = quoted(*ids) if are_few else "CHAPTER"
+            step = Hint(
+                "fetching the edition mends both",
+                terminal=f"`gabari fetch {named}` mends both, with three requests a chapter",
+            )
+            notes.append(Note(text, step))
         else:
             notes.append(Note(text))
     return notes

@@ -33,3 +33,10 @@ def joined(*hints: str) -> Hint:
         return " ".join(filter(None, (worded(hint, place) for hint in hints)))
 
     return Hint(text("python"), terminal=text("terminal"), browser=text("browser"))
+
+
+GET_SIGN_TABLE = Hint(
+    "Add eBL's sign table, or fetch it.",
+    terminal="Get it with `gabari fetch --quick`, or from eBL's list with `gabari add --signs FILE`.",
+    python="Get it with fetch(quick=True), or from eBL's list with add(signs=FILE).",
+)

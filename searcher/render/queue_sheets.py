@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from indexer.formats.spreadsheets import inert, intact
+from indexer.text.documents import EditionLine
+from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import label, running_text
 from searcher.exchange.columns import WIDTHS
 from searcher.exchange.contents import Candidate, ExportContents
@@ -40,19 +42,28 @@ PAIR_GUIDE = {
 }
 
 
-def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
-    hit, chapter, lines = candidate.hit, candidate.found.chapter, candidate.best_lines
+def _texts(candidate: Candidate, signs: SignTable | None) -> dict[str, str]:
+    """The columns that quote a hit's most telling lines, or the fragment's first ones if none align."""
+    lines = candidate.best_lines
     shown = sorted({line.line for line in lines}) or candidate.own_lines.around(0, 2)
     ours = [candidate.own_lines[n] for n in shown]
     theirs = {f"{line.siglum} {line.manuscript_label}": line.witness for line in lines if line.witness}
     numbers = {line.number for line in lines}
-    edition = (
-        " ".join(
-            filter(None, [line.number, line.reconstruction, line.translation and f"“{line.translation}”"])
-        )
-        for line in chapter.edition
-        if line.number in numbers
-    )
+    edited = [line for line in candidate.found.chapter.edition if line.number in numbers]
+    return {
+        "fragment text": "\n".join(f"{label(line)}. {running_text(line, signs)}" for line in ours),
+        "manuscript text": "\n".join(f"{name}. {running_text(line, signs)}" for name, line in theirs.items()),
+        "edition": "\n".join(map(_edition_line, edited)),
+    }
+
+
+def _edition_line(line: EditionLine) -> str:
+    translation = f"“{line.translation}”" if line.translation else ""
+    return " ".join(filter(None, [line.number, line.reconstruction, translation]))
+
+
+def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
+    hit, chapter = candidate.hit, candidate.found.chapter
     counted_in = "edition" if hit.has_edition_lines(chapter) else "manuscript"
     cells = {
         "chapter": hit.chapter,
@@ -65,11 +76,7 @@ def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[s
         "fragment lines": hit.fragment_lines,
         "siglum": hit.siglum,
         "chapter lines": hit.chapter_lines,
-        "fragment text": "\n".join(f"{label(line)}. {running_text(line, contents.signs)}" for line in ours),
-        "manuscript text": "\n".join(
-            f"{name}. {running_text(line, contents.signs)}" for name, line in theirs.items()
-        ),
-        "edition": "\n".join(edition),
+        **_texts(candidate, contents.signs),
         "reasons": "\n".join(candidate.reasons),
         "rival": hit.rival,
         "earlier decisions": "\n".join(map(str, candidate.earlier)),

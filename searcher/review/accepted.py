@@ -19,6 +19,8 @@ from searcher.search.sweeping import align_stored
 
 
 class Piece(NamedTuple):
+    """An accepted fragment."""
+
     manuscript: Manuscript
     hit: Hit
     """The alignment that placed it."""
@@ -38,10 +40,10 @@ def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     backend = corpus.backend
     if id not in decisions.cases(backend):
         return {}
-    return backend.cache.remembered(f"pieces {id}", TOPICS, lambda: _stored(corpus, id))
+    return backend.cache.remembered(f"pieces {id}", TOPICS, lambda: _placed_pieces(corpus, id))
 
 
-def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
+def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     """The pieces, kept on disk: placing them takes a while, and `identify` needs those of all chapters."""
     backend = corpus.backend
     if (chapter := current(corpus, id)) is None:
@@ -52,45 +54,45 @@ def _stored(corpus: Corpus, id: str) -> dict[str, Piece]:
     if not accepted:
         return {}
     stored = Derived(f"pieces-{fingerprint_of(id)}", dict[str, Piece], ("fragment", "chapter"))
-    return stored.get(backend, lambda: _placed(corpus, chapter, set(accepted)), (accepted, members))
+    return stored.get(backend, lambda: _place(corpus, chapter, set(accepted)), (accepted, members))
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
-    """A chapter or group with its accepted pieces, but for that fragment. A part of one stays as it is."""
+    """A chapter or group with its accepted pieces as further manuscripts, except the fragment `without`.
+
+    A chapter that differs from the stored one, such as a single manuscript of it, stays as it is.
+    """
     added = [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]
     if added and chapter == current(corpus, chapter.id):
-        return _with(chapter, added)
+        return _with_pieces(chapter, added)
     return chapter
 
 
-def grown(corpus: Corpus, *, without: str) -> list[Chapter]:
-    """All the chapters that have accepted pieces besides that fragment, amended."""
-    backend = corpus.backend
+def chapters_with_pieces(corpus: Corpus, *, without: str) -> list[Chapter]:
+    """The stored chapters that have accepted pieces other than that fragment, each with those pieces."""
 
-    def every() -> list[tuple[Chapter, Chapter, set[str]]]:
-        decided = (id for id in decisions.cases(backend) if id in backend.documents.chapter_ids())
-        having = {id: set(own) for id in decided if (own := pieces(corpus, id))}
-        return [
-            (chapter, amended(corpus, chapter), having[chapter.id])
-            for chapter in backend.documents.chapters(having)
+    def gather() -> list[Chapter]:
+        ids = [
+            id for id in decisions.cases(corpus.backend) if corpus.has(id, "chapter") and pieces(corpus, id)
         ]
+        return list(corpus.backend.documents.chapters(ids))
 
-    return [
-        amended(corpus, chapter, without=without) if without in ids else whole
-        for chapter, whole, ids in backend.cache.remembered("grown chapters", TOPICS, every)
-        if ids != {without}
-    ]
+    found = []
+    for chapter in corpus.backend.cache.remembered("chapters with pieces", TOPICS, gather):
+        if others := [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]:
+            found.append(_with_pieces(chapter, others))
+    return found
 
 
-def _with(chapter: Chapter, added: Sequence[Piece]) -> Chapter:
+def _with_pieces(chapter: Chapter, added: Sequence[Piece]) -> Chapter:
     return replace(chapter, manuscripts=chapter.manuscripts + tuple(piece.manuscript for piece in added))
 
 
-def _placed(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Piece]:
-    """Aligns the pieces round by round, since one may overlap only another."""
+def _place(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Piece]:
+    """Align the pieces round by round, since one may overlap only another."""
     placed: dict[str, Piece] = {}
     while waiting:
-        found = align_stored(corpus, _with(chapter, list(placed.values())), waiting)
+        found = align_stored(corpus, _with_pieces(chapter, list(placed.values())), waiting)
         for alignment in [one for one in found if one.hit.score >= POSSIBLE] or found:
             placed[alignment.fragment.id] = Piece(_manuscript(alignment), alignment.hit, alignment.added)
         waiting -= placed.keys()
@@ -98,7 +100,7 @@ def _placed(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Pi
 
 
 def _manuscript(found: Alignment) -> Manuscript:
-    """The sides or columns that align. The others may hold another chapter, or a colophon."""
+    """The fragment's sides or columns that align. The others may hold another chapter, or a colophon."""
     fragment = found.fragment
     lines = fragment.signs.split("\n")
     places = fragment.places or ("",) * len(lines)

@@ -47,7 +47,7 @@ def flag_cited(corpus: Corpus, queue: Queue, query: Document | None = None) -> Q
     if query is None:
         queries = _stored_sides(corpus, "fragment", [hit.query for hit in queue])
     else:
-        queries = {query.id: _side(corpus, query)}
+        queries = {query.id: _given_side(corpus, query)}
     doubted: dict[Caveat, set[str]] = {}
     for hit in queue:
         one, other = queries[hit.query], matches[hit.match]
@@ -63,9 +63,16 @@ def flag_cited(corpus: Corpus, queue: Queue, query: Document | None = None) -> Q
 
 def flag_pair(corpus: Corpus, hit: Hit, fragment: Fragment, other: Document) -> None:
     """The same for one pair."""
-    one, another = _side(corpus, fragment), _side(corpus, other)
+    one, another = _side(corpus, fragment), _given_side(corpus, other)
     if one.cites(another) or another.cites(one):
         hit.flags += (Flag.CITED,)
+
+
+def _given_side(corpus: Corpus, document: Document) -> _Side:
+    """A stored chapter counts as its editors made it, whatever pieces a search has added or left out."""
+    if isinstance(document, Chapter) and corpus.has(document.id, "chapter"):
+        return _stored_sides(corpus, "chapter", [document.id])[document.id]
+    return _side(corpus, document)
 
 
 def _stored_sides(corpus: Corpus, kind: Kind, ids: Sequence[str]) -> dict[str, _Side]:

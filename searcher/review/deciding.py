@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from indexer.core.errors import InputError, OutOfDate, UnknownName
+from indexer.core.hints import Hint, joined
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
@@ -21,6 +22,13 @@ WORDS: dict[Verdict, str] = {
 }
 _VERDICT_OF = {word: verdict for verdict, words in WORDS.items() for word in words.split()}
 
+_SAY_WHOSE = Hint("", terminal="Say whose with --reviewer.", python="Say whose with reviewer=.")
+_SEE_DECISIONS = Hint(
+    "See the list of all decisions.",
+    terminal="See `gabari review --list --all`.",
+    python="See finds(everything=True).",
+)
+
 
 def meaning(word: str) -> Verdict | None:
     """The verdict in an expert's word: `Yes`, `no`, `?`. A hedged `yes?` is not guessed at."""
@@ -32,7 +40,7 @@ def _action(word: str, pair: bool) -> Action:
     if found == "join" and not pair:
         raise InputError(
             f'"{word}" is not a clear decision on a chapter: only two fragments can join',
-            "Name both pieces: gabari review FRAGMENT FRAGMENT join",
+            Hint("Name both pieces.", terminal="Name both pieces: gabari review FRAGMENT FRAGMENT join"),
         )
     if not found:
         *others, last = decisions.verdicts(pair)
@@ -60,15 +68,18 @@ def drafted(first: Document, second: Fragment, word: str, reviewer: str, note: s
 
 
 def case_of(corpus: Corpus, decision: Decision) -> Case:
+    """All that has been decided on the same two texts."""
     return decisions.case(corpus.backend, decision.chapter, decision.fragment, pair=decision.pair)
 
 
 def decided(corpus: Corpus, first: str, fragment: str, word: str, reviewer: str, note: str) -> Decision:
+    """The decision to record, on the texts that these names mean."""
     one = corpus.document(first, "chapter")
     other = corpus.document(fragment) if isinstance(one, Fragment) else corpus.fragment(fragment)
     if not isinstance(other, Fragment):
         raise UnknownName(
-            f'"{fragment}" is a chapter', "Name it first: gabari review CHAPTER FRAGMENT DECISION"
+            f'"{fragment}" is a chapter',
+            Hint("Name it first.", terminal="Name it first: gabari review CHAPTER FRAGMENT DECISION"),
         )
     made = drafted(one, other, word, reviewer, note)
     case = case_of(corpus, made)
@@ -114,13 +125,11 @@ def undone(corpus: Corpus, first: str, fragment: str, reviewer: str) -> tuple[De
     """The reviewer's last decision, and the event that takes it back."""
     case = named_case(corpus, first, fragment)
     if not (own := case.of(reviewer)):
-        others = ", ".join(map(str, case.standing()))
-        raise InputError(
-            f"{reviewer} has no decision on {fragment} and {first} to undo",
-            f"There is {others}. Say whose with --reviewer."
-            if others
-            else "See `gabari review --list --all`.",
-        )
+        if others := ", ".join(map(str, case.standing())):
+            hint = joined(f"There is {others}.", _SAY_WHOSE)
+        else:
+            hint = _SEE_DECISIONS
+        raise InputError(f"{reviewer} has no decision on {fragment} and {first} to undo", hint)
     last, time = own[-1], now(case.events)
     return last, Decision(last.chapter, last.fragment, "undo", reviewer, time, undoes=last.id, pair=last.pair)
 

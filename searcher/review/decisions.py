@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from indexer.backends.base import Backend
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 from indexer.text.documents import ILLEGIBLE, Document, Fragment
 
 TOPIC = "decisions"
@@ -184,4 +185,5 @@ def reviewer_or_login(name: str | None) -> str:
     try:
         return " ".join((name or "").split()) or getpass.getuser()
     except (KeyError, OSError):
-        raise InputError("there is no login name to sign with", "Give --reviewer NAME.") from None
+        hint = Hint("Give your name.", terminal="Give --reviewer NAME.", python='Give reviewer="NAME".')
+        raise InputError("there is no login name to sign with", hint) from None

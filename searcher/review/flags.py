@@ -27,17 +27,22 @@ FlagsById = dict[str, tuple[str, ...]]
 
 
 class Marked(NamedTuple):
+    """What is known of the fragments beside one query, by their ids."""
+
     flags: FlagsById
     hidden: dict[str, str]
     """Why each hidden fragment is."""
 
 
 def _marked(flags: FlagsById) -> Marked:
+    """The flags, with the first one that hides each fragment."""
     reasons = {id: next((flag for flag in own if flag in HIDING), "") for id, own in flags.items()}
     return Marked(flags, {id: reason for id, reason in reasons.items() if reason})
 
 
 def not_tablets(backend: Backend) -> Marked:
+    """The stored fragments that are model texts or test records."""
+
     def find() -> Marked:
         return _marked(
             dict.fromkeys(filter(_NO_TABLET.match, backend.index.fragment_ids()), (Flag.NOT_A_TABLET,))
@@ -56,12 +61,14 @@ def marks(backend: Backend, chapter: Chapter) -> Marked:
 
 
 def stored_marks(backend: Backend, id: str) -> Marked:
+    """The same for a stored chapter, by its id."""
     return backend.cache.remembered(
         f"marks {id}", TOPICS, lambda: _marks(backend, next(backend.documents.chapters([id])))
     )
 
 
 def _marks(backend: Backend, chapter: Chapter) -> Marked:
+    """What the edition lists, and then what reviewers have decided."""
     listed = {
         Flag.UNCERTAIN: chapter.uncertain_fragments,
         Flag.JOINED: [join for manuscript in chapter.manuscripts for join in manuscript.joins],
@@ -85,18 +92,29 @@ def _spelled(backend: Backend, numbers: Iterable[str]) -> Iterable[str]:
 def _outcomes(backend: Backend, chapter: Chapter) -> FlagsById:
     """The flags that follow from the decisions on a chapter."""
     cases = decisions.cases(backend).get(chapter.id, {})
-    texts = _stored(backend, cases)
+    texts = _stored_fragments(backend, cases)
     lapsed = {id: _lapsed(cases[id], text) for id, text in texts.items()}
-    doubted = {id for id, own in lapsed.items() if any(one.action == "accept" for one in own)}
-    sound = [id for id in texts if doubted and outcome(cases[id], lapsed[id]) == (Flag.ACCEPTED,)]
-    # A new edition may differ much and still be a manuscript: of the chapter, or else of its other pieces.
-    for pieces in ((), tuple(as_manuscript(texts[id]) for id in sound if id not in doubted)):
-        whole = replace(chapter, manuscripts=chapter.manuscripts + pieces)
-        for found in align_stored(Corpus(backend), whole, doubted) if doubted else ():
-            if found.hit.score >= STRONG:
-                doubted.remove(id := found.hit.fragment)
-                lapsed[id] = [decision for decision in lapsed[id] if decision.action != "accept"]
+    changed = {id for id, own in lapsed.items() if any(one.action == "accept" for one in own)}
+    if changed:
+        unchanged = [id for id in texts if id not in changed]
+        pieces = [texts[id] for id in unchanged if outcome(cases[id], lapsed[id]) == (Flag.ACCEPTED,)]
+        for id in _still_copies(backend, chapter, changed, pieces):
+            lapsed[id] = [decision for decision in lapsed[id] if decision.action != "accept"]
     return {id: outcome(cases[id], lapsed[id]) for id in texts}
+
+
+def _still_copies(backend: Backend, chapter: Chapter, ids: set[str], pieces: list[Fragment]) -> set[str]:
+    """Those of these fragments that are strong hits for the chapter, alone or with its accepted pieces.
+
+    A tablet's new edition may differ much from the one that was accepted, and still be a manuscript.
+    """
+    with_pieces = replace(chapter, manuscripts=chapter.manuscripts + tuple(map(as_manuscript, pieces)))
+    copies: set[str] = set()
+    for text in (chapter, with_pieces):
+        if doubted := ids - copies:
+            aligned = align_stored(Corpus(backend), text, doubted)
+            copies.update(found.fragment.id for found in aligned if found.hit.score >= STRONG)
+    return copies
 
 
 def pair_flags(backend: Backend) -> dict[str, FlagsById]:
@@ -104,7 +122,7 @@ def pair_flags(backend: Backend) -> dict[str, FlagsById]:
 
     def find() -> dict[str, FlagsById]:
         cases = decisions.pair_cases(backend)
-        texts = _stored(backend, cases)
+        texts = _stored_fragments(backend, cases)
         return {
             id: {
                 other: flags
@@ -137,7 +155,7 @@ def pair_marks(backend: Backend, id: str) -> Marked:
     return _marked(flags | {other: flags.get(other, ()) + own for other, own in known.items()})
 
 
-def _stored(backend: Backend, ids: Iterable[str]) -> dict[str, Fragment]:
+def _stored_fragments(backend: Backend, ids: Iterable[str]) -> dict[str, Fragment]:
     ordinals = backend.index.fragment_ordinals()
     return {one.id: one for one in backend.documents.fragments([id for id in ids if id in ordinals])}
 

@@ -1,4 +1,4 @@
-"""Searches as an expert wants them: with the accepted pieces, and without old news."""
+"""Searches as an expert wants them: with the accepted pieces, flagged, and without what is known."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +9,7 @@ from indexer.text.documents import Chapter, Document, Fragment
 from searcher.corpus import Corpus
 from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
-from searcher.review.accepted import amended, grown, pieces
+from searcher.review.accepted import amended, chapters_with_pieces, pieces
 from searcher.review.cited import flag_cited, flag_pair
 from searcher.review.flags import Marked, marks, pair_marks, stored_marks
 from searcher.review.listing import listed_rows
@@ -21,6 +21,8 @@ from searcher.search.settings import Settings
 def sweep(
     corpus: Corpus, chapters: Sequence[str | Chapter], settings: Settings, progress: Progress
 ) -> Iterator[Swept]:
+    """Each chapter's queue, as soon as it is ready."""
+
     def spare(chapter: Chapter) -> Iterable[str]:
         if settings.include_hidden:
             return pieces(corpus, chapter.id)
@@ -37,14 +39,15 @@ def sweep(
 
 
 def _reviewed(corpus: Corpus, swept: Swept, settings: Settings) -> Swept:
+    """A sweep's raw rows as the queue that is shown."""
     backend, queue = corpus.backend, swept.queue
     apart = _scored_apart(corpus, swept, settings.score) if settings.include_hidden else {}
     if apart:
         queue[:] = ranked(apart[hit.fragment].hit if hit.fragment in apart else hit for hit in queue)
     queue = listed_rows(queue, marks(backend, swept.chapter), settings, len(backend.index.fragment_ids()))
-    if queue.query in backend.documents.chapter_ids():
-        strong = [hit for hit in queue if _may_be_twin(hit)]
-        flags = same_tablet.twins(backend, queue.query, [hit.fragment for hit in strong])
+    if corpus.has(queue.query, "chapter"):
+        strong = [hit for hit in queue if _may_be_same_tablet(hit)]
+        flags = same_tablet.stored_flags(backend, queue.query, [hit.fragment for hit in strong])
         for hit in strong:
             hit.flags += flags[hit.fragment]
     export_log.without_exported(backend, queue, settings)
@@ -68,27 +71,26 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     return apart
 
 
-def _may_be_twin(hit: Hit) -> bool:
+def _may_be_same_tablet(hit: Hit) -> bool:
     return hit.confidence == "strong" and Flag.KNOWN not in hit.flags
 
 
-def _flag(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
+def _flag_chapter_hit(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
     backend = corpus.backend
-    if hit.chapter in backend.documents.chapter_ids():
+    if corpus.has(hit.chapter, "chapter"):
         hit.flags = stored_marks(backend, hit.chapter).flags.get(fragment.id, ()) + hit.flags
-        if _may_be_twin(hit):
-            hit.flags += same_tablet.twin(backend, hit.chapter, fragment)
+        if _may_be_same_tablet(hit):
+            hit.flags += same_tablet.manuscript_flags(backend, hit.chapter, fragment)
 
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
-    instead, top = (
-        grown(corpus, without=fragment.id),
-        settings.top or len(corpus.backend.documents.chapter_ids()),
-    )
+    """The chapters that a fragment most likely copies. They are flagged, but none is hidden."""
+    instead = chapters_with_pieces(corpus, without=fragment.id)
+    top = settings.top or len(corpus.backend.documents.chapter_ids())
     found = searches.identify(corpus, fragment, settings.score, settings.only, top, instead)
     queue = listed_rows(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
     for hit in queue:
-        _flag(corpus, hit, fragment)
+        _flag_chapter_hit(corpus, hit, fragment)
     return flag_cited(corpus, queue, fragment)
 
 
@@ -97,11 +99,11 @@ def align(corpus: Corpus, fragment: Fragment, other: Document) -> Alignment:
     if isinstance(other, Fragment):
         found = duplicates.align(corpus, fragment, other)
         found.hit.flags = pair_marks(corpus.backend, other.id).flags.get(fragment.id, ()) + found.hit.flags
-        found.hit.flags += _same_tablet(found.hit, fragment, other)
+        _flag_same_tablet(found.hit, fragment, other)
     else:
         found = identifying.align(corpus, fragment, _chapter_for(corpus, fragment, other))
-        _flag(corpus, found.hit, fragment)
-    flag_pair(corpus, found.hit, fragment, other if isinstance(other, Fragment) else found.chapter)
+        _flag_chapter_hit(corpus, found.hit, fragment)
+    flag_pair(corpus, found.hit, fragment, other)
     return found
 
 
@@ -114,12 +116,13 @@ def as_compared(corpus: Corpus, document: str | Document, query: str | Document)
 def _chapter_for(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
     """The chapter with its accepted pieces. No such piece or group's member is set beside itself."""
     whole = amended(corpus, chapter, without=one.id)
-    others = tuple(m for m in whole.manuscripts if not m.siglum == m.museum_number == one.id)
+    others = tuple(m for m in whole.manuscripts if (m.siglum, m.museum_number) != (one.id, one.id))
     return replace(whole, manuscripts=others or whole.manuscripts)
 
 
-def _same_tablet(row: Hit, one: Fragment, other: Fragment) -> tuple[Flag, ...]:
-    return (Flag.SAME_TABLET,) * (row.confidence == "strong" and same_tablet.one_tablet(one, other))
+def _flag_same_tablet(hit: Hit, one: Fragment, other: Fragment) -> None:
+    if hit.confidence == "strong" and same_tablet.one_tablet(one, other):
+        hit.flags += (Flag.SAME_TABLET,)
 
 
 def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue:
@@ -127,12 +130,10 @@ def similar(corpus: Corpus, query: Document, settings: Settings) -> Queue:
     backend = corpus.backend
     backend.check_private(query)
     marked = Marked({}, {}) if isinstance(query, Chapter) else pair_marks(backend, query.id)
-    size = len(backend.index.fragment_ids())
-    queue = listed_rows(
-        searches.similar(corpus, query, settings, spare=len(marked.hidden)), marked, settings, size
-    )
+    found = searches.similar(corpus, query, settings, spare=len(marked.hidden))
+    queue = listed_rows(found, marked, settings, len(backend.index.fragment_ids()))
     if isinstance(query, Fragment):
         strong = [row for row in queue if row.confidence == "strong"]
         for row, other in zip(strong, backend.documents.fragments(row.match for row in strong), strict=True):
-            row.flags += _same_tablet(row, query, other)
+            _flag_same_tablet(row, query, other)
     return flag_cited(corpus, queue, query)

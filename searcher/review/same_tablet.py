@@ -16,6 +16,8 @@ Runs = set[tuple[str, ...]]
 
 
 class _Outline:
+    """What two records of one tablet share: its runs of three signs, and where its lines break off."""
+
     def __init__(self, text: Text, colophon: range = range(0)) -> None:
         self._text, self._colophon = text.signs, colophon
         self.ends: Runs = set()
@@ -37,11 +39,13 @@ class _Outline:
         return {run for _, signs in self._lines() for run in zip(signs, signs[1:], signs[2:], strict=False)}
 
     def lies_in(self, whole: "_Outline") -> bool:
+        """Whether the other has nearly all its line ends and runs."""
         if len(self.ends & whole.ends) < max(FEWEST_ENDS, SAME_ENDS * len(self.ends)):
             return False
         return len(self.trigrams & whole.trigrams) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(self.trigrams))
 
     def is_piece_of(self, whole: "_Outline") -> bool:
+        """The same, if that cannot be chance: it is long, or shares a break."""
         telling = len(self.ends) >= MANY_ENDS or bool(self.broken_ends & whole.broken_ends)
         return telling and self.lies_in(whole)
 
@@ -60,7 +64,7 @@ def one_tablet(one: Fragment, other: Fragment) -> bool:
 
 
 def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
-    """The longest first."""
+    """The outlines of a chapter's manuscripts by siglum, the longest first."""
 
     def outline() -> dict[str, _Outline]:
         manuscripts = sorted(next(backend.documents.chapters([id])).manuscripts, key=lambda m: -len(m.signs))
@@ -69,8 +73,11 @@ def _manuscripts(backend: Backend, id: str) -> dict[str, _Outline]:
     return backend.cache.remembered(f"outlines {id}", ["chapter"], outline)
 
 
-def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
-    """The flag, if it is due. A manuscript may be one passage of the fragment, or the fragment one piece."""
+def manuscript_flags(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
+    """The flag that names the chapter's manuscript which the fragment seems to be, if there is one.
+
+    The manuscript may be one passage of the fragment, or the fragment one piece of the manuscript.
+    """
     own = _Outline(fragment)
     for siglum, other in _manuscripts(backend, chapter).items():
         if other.lies_in(own) or own.is_piece_of(other):
@@ -78,11 +85,11 @@ def twin(backend: Backend, chapter: str, fragment: Fragment) -> tuple[str, ...]:
     return ()
 
 
-def twins(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def stored_flags(backend: Backend, chapter: str, fragments: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The same for stored fragments, by id."""
     known: dict[str, tuple[str, ...]] = backend.cache.remembered(
-        f"twins {chapter}", ["fragment", "chapter"], dict
+        f"same tablet {chapter}", ["fragment", "chapter"], dict
     )
     unknown = list(backend.documents.fragments([id for id in fragments if id not in known]))
-    known |= {fragment.id: twin(backend, chapter, fragment) for fragment in unknown}
+    known |= {fragment.id: manuscript_flags(backend, chapter, fragment) for fragment in unknown}
     return known

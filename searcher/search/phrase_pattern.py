@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from indexer.core.errors import InputError
+from indexer.core.hints import GET_SIGN_TABLE, Hint, joined
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.typography import plain, unix_lines
 from indexer.text.documents import GAP, ILLEGIBLE
@@ -18,7 +19,12 @@ Pattern = tuple[tuple[Step, ...], ...]
 """The steps of each of consecutive lines."""
 
 MAX_CHARACTERS, MAX_SIGNS = 2000, 100
-EXAMPLE = 'For example: gabari find "e-nu-ma ? [liš|li-iš]"'
+EXAMPLE = 'For example: "e-nu-ma ? [liš|li-iš]"'
+_FOR_WHOLE_TEXTS = Hint(
+    "Take a part of it, or search with the whole text as a fragment.",
+    terminal="Take a part of it, or search with the whole text: gabari similar --text",
+    python="Take a part of it, or give the whole text to read(text=), and its fragment to similar().",
+)
 
 _LINE_BREAK = re.compile(r"\n|(?<!\S)//(?!\S)")
 _LINE_NUMBER = re.compile(r"^ *[0-9]+'*\. ")
@@ -34,7 +40,7 @@ _NUMBERED = re.compile(r"(?i:ABZ)[0-9]")
 def parse(typed: str, reader: LineReader | None) -> Pattern:
     """`reader` reads ATF. Without one, only ABZ numbers will do."""
     if len(typed) > MAX_CHARACTERS:
-        raise InputError(f"the pattern is longer than {MAX_CHARACTERS:,} characters", _for_whole_texts())
+        raise InputError(f"the pattern is longer than {MAX_CHARACTERS:,} characters", _FOR_WHOLE_TEXTS)
     typed = _LINE_BREAK.sub("\n", plain(unix_lines(typed)))
     typed = re.sub(r"(?i)\bABZ ?0*(?=[0-9])", "ABZ", typed)
     lines = (_LINE_NUMBER.sub("", line) for line in typed.split("\n") if line.strip())
@@ -43,22 +49,22 @@ def parse(typed: str, reader: LineReader | None) -> Pattern:
     if not any(sign != ILLEGIBLE for run in runs for sign in run):
         raise InputError("the pattern has no sign to look for", f"Give at least one. {EXAMPLE}")
     if sum(map(len, pattern)) > MAX_SIGNS or sum(map(len, runs)) > 4 * MAX_SIGNS:
-        raise InputError(f"the pattern has more than {MAX_SIGNS} signs", _for_whole_texts())
+        raise InputError(f"the pattern has more than {MAX_SIGNS} signs", _FOR_WHOLE_TEXTS)
     return pattern
-
-
-def _for_whole_texts() -> str:
-    return "Take a part of it, or search with the whole text: gabari similar --text"
 
 
 def _tidied(steps: list[Step]) -> tuple[Step, ...]:
     """At either end of a line, one or more signs stand wherever one does."""
-    for end in (0, -1) if steps else ():
-        steps[end] = "?" if steps[end] == "*" else steps[end]
-    return tuple(steps) or ("?",)
+    if not steps:
+        return ("?",)
+    for end in (0, -1):
+        if steps[end] == "*":
+            steps[end] = "?"
+    return tuple(steps)
 
 
 def _steps(line: str, reader: LineReader | None, *, numbered: bool) -> Iterator[Step]:
+    """One line of a pattern. `numbered` says whether the pattern is written in ABZ numbers."""
     read: list[Step | None] = []
     end = 0
     for part in _PART.finditer(line):
@@ -78,6 +84,7 @@ def _steps(line: str, reader: LineReader | None, *, numbered: bool) -> Iterator[
 
 
 def _runs(option: str, reader: LineReader | None, *, numbered: bool) -> list[Run]:
+    """The runs of signs that one side of `[a|b]` stands for."""
     runs: list[Run] = [()]
     for step in list(_steps(option, reader, numbered=numbered)) or ["?"]:
         if not isinstance(step, frozenset) or len(runs) * len(step) > MAX_SIGNS:
@@ -95,7 +102,7 @@ def _signs(text: str, reader: LineReader | None, *, numbered: bool) -> list[Step
     if reader is None:
         raise InputError(
             f'"{text.strip()[:40]}" cannot be read without the sign table',
-            "Run `gabari fetch --quick` or `gabari add --signs FILE`, or give ABZ numbers.",
+            joined(GET_SIGN_TABLE, "Or give ABZ numbers."),
         )
     row = reader.read(text)
     for fault in row.faults:

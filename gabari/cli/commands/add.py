@@ -2,10 +2,11 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 from typer import Argument, Option
@@ -39,27 +40,38 @@ class FlaggedPaths(TyperCommand):
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         takes_value = {name for one in self.params if not getattr(one, "is_flag", False) for name in one.opts}
-        flags = [word for word in args if word in KIND_FLAGS]
-        flag = flags[0] if len(set(flags)) == 1 else None
-        spelled: list[str] = []
-        words, only_paths = iter(args), False
-        for word in words:
-            if only_paths or word == "-" or not word.startswith("-"):
-                if flag is None:
-                    ctx.fail(f"Say what {word!r} is: put --chapters, --fragments or --photos before it.")
-                spelled.append(f"{flag}={word}")
-            elif word.partition("=")[0] in KIND_FLAGS:
-                flag = word.partition("=")[0]
-                if word != flag:
-                    spelled.append(word)
-            elif word == "--":
-                only_paths = True
-            else:
-                spelled += [word, *islice(words, word in takes_value)]
-        for flag in flags:
-            if not any(word.startswith(f"{flag}=") for word in spelled) and "--help" not in args:
+        spelled = _with_flag_on_each_path(args, takes_value, ctx.fail)
+        for flag in KIND_FLAGS:
+            has_path = any(word.startswith(f"{flag}=") for word in spelled)
+            if flag in args and not has_path and "--help" not in args:
                 ctx.fail(f"{flag} needs at least one path.")
         return super().parse_args(ctx, spelled)
+
+
+def _with_flag_on_each_path(
+    args: list[str], takes_value: set[str], fail: Callable[[str], NoReturn]
+) -> list[str]:
+    """Turns `--chapters a b` into `--chapters=a --chapters=b`. A lone flag also holds for paths before it."""
+    given = set(KIND_FLAGS).intersection(args)
+    flag = given.pop() if len(given) == 1 else None
+    spelled: list[str] = []
+    words, only_paths = iter(args), False
+    for word in words:
+        if only_paths or word == "-" or not word.startswith("-"):
+            if flag is None:
+                fail(f"Say what {word!r} is: put --chapters, --fragments or --photos before it.")
+            spelled.append(f"{flag}={word}")
+        elif word.partition("=")[0] in KIND_FLAGS:
+            flag = word.partition("=")[0]
+            if word != flag:
+                spelled.append(word)
+        elif word == "--":
+            only_paths = True
+        elif word in takes_value:
+            spelled += [word, *islice(words, 1)]
+        else:
+            spelled.append(word)
+    return spelled
 
 
 @app.command(
@@ -89,7 +101,7 @@ def add(
         raise typer.BadParameter("--as names a chapter, so it needs --chapters PATH...")
     if model and not photos:
         raise typer.BadParameter("--model reads photos, so it needs --photos PATH...")
-    if not (chapters or fragments or photos or signs):
+    if not any([chapters, fragments, photos, signs]):
         raise typer.BadParameter(
             "there is nothing to add: give --chapters, --fragments, --photos or --signs."
         )
@@ -135,7 +147,11 @@ def convert(
         raise typer.BadParameter("--fragments goes with neither --chapters nor --as.")
     if output and output.suffix.lower() == ".atf" and output.is_file():
         raise InputError(f"{output}: convert writes JSON Lines, not ATF", "Name a new file after --output.")
-    kind: Kind | None = "fragment" if fragments else "chapter" if chapters or name is not None else None
+    kind: Kind | None = None
+    if fragments:
+        kind = "fragment"
+    elif chapters or name is not None:
+        kind = "chapter"
     table = formats.read_signs(signs) if signs else _workspace_signs(where)
     batch = formats.read(paths, kind, signs=table, name=name, placer=_placer() if chapters else None)
     _report(batch, strict, "converted")

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+LEAST_SHOWN = 0.01
+"""A table leaves out a smaller chance that the box holds no sign."""
+
 
 @app.command()
 @grouped
@@ -49,8 +52,10 @@ def _row(answer: "Answer", format: Format) -> dict[str, Any]:
     if format is Format.jsonl:
         return {"box": answer.box, "signs": signs, "no_sign": no_sign, "file": str(answer.file)}
     if format is Format.table:
-        shown = [("", no_sign, "no sign")] * (no_sign >= answer.signs[-1].p and no_sign >= 0.01)
-        tokens, chances, names = zip(*sorted([*answer.signs, *shown], key=lambda one: -one[1]), strict=True)
+        shown: list[tuple[str, float, str]] = list(answer.signs)
+        if no_sign >= max(answer.signs[-1].p, LEAST_SHOWN):
+            shown.append(("", no_sign, "no sign"))
+        tokens, chances, names = zip(*sorted(shown, key=lambda one: -one[1]), strict=True)
         lines = {"name": "\n".join(names) + "\n", "sign": "\n".join(tokens)}
         return {
             "file": answer.file.name,

@@ -1,11 +1,11 @@
 """`gabari fetch`."""
 
-import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from gabari.cli import terminal
 from gabari.cli.commands.photos import add_photos
@@ -15,8 +15,11 @@ from indexer.ebl.site import API, CROPPED_SIGNS, PAUSE_SECONDS, PHOTOS_AT_ONCE, 
 
 if TYPE_CHECKING:
     from indexer.ebl.crops import Crops
+    from indexer.ebl.fetch import Server
 
 app = typer.Typer()
+
+Tell = Callable[[str], None] | None
 
 
 @app.command(short_help="Download eBL's chapters, fragments and sign table.")
@@ -72,44 +75,30 @@ def fetch(
     where: Where,
 ) -> None:
     """Download eBL's chapters, fragments and sign table, or what has changed. Ctrl-C loses nothing."""
-    if full and (ids or quick or photos):
-        raise typer.BadParameter("--full goes with neither ids, --quick nor --photos.")
-    if untransliterated and (ids or not photos):
-        raise typer.BadParameter("--untransliterated goes with --photos, and with no ids.")
-    if photos and not (ids or untransliterated):
-        raise typer.BadParameter("--photos needs museum numbers, or --untransliterated.")
-    if crops and (quick or full or machine_read or photos or trust_lists):
-        raise typer.BadParameter("--crops goes with signs' names or with --limit, and nothing else.")
+    _check_combination(
+        ids=bool(ids),
+        quick=quick,
+        full=full,
+        other_texts=machine_read or trust_lists,
+        crops=crops is not None,
+        photos=photos,
+        untransliterated=untransliterated,
+    )
     if prefix and not untransliterated:
-        raise typer.BadParameter("--prefix goes with --photos --untransliterated.")
-    if limit and not (untransliterated or (crops and not ids)):
-        raise typer.BadParameter("--limit goes with --untransliterated or --crops, and with no ids.")
+        raise BadParameter("--prefix goes with --photos --untransliterated.")
+    if limit and (ids or not (untransliterated or crops)):
+        raise BadParameter("--limit goes with --untransliterated or --crops, and with no ids.")
 
     from indexer.ebl.fetch import Server
 
-    workspace, server = where.opened(), Server(api, signs_url, pause)
-    tell = None if where.quiet else terminal.note
+    server, tell = Server(api, signs_url, pause), None if where.quiet else terminal.note
     if crops:
+        sound = _fetch_crops(where, server, tell, crops, ids or [], limit or CROPPED_SIGNS)
+    elif photos:
+        sound = _fetch_photos(where, server, tell, ids or [], prefix, limit or PHOTOS_AT_ONCE)
+    else:
         with terminal.progress() as progress:
-            held, problems = workspace.fetch_crops(
-                crops, ids or (), limit=limit or CROPPED_SIGNS, server=server, progress=progress, tell=tell
-            )
-        sound = terminal.report(problems)
-        terminal.note(_about(held, crops))
-        raise typer.Exit(0 if sound else 1)
-    files: list[Path] = []
-    with terminal.progress() as progress:
-        if photos:
-            files, problems = workspace.fetch_photos(
-                ids or (),
-                prefix=prefix,
-                limit=limit or PHOTOS_AT_ONCE,
-                server=server,
-                progress=progress,
-                tell=tell,
-            )
-        else:
-            problems = workspace.fetch(
+            problems = where.opened().fetch(
                 ids or (),
                 quick=quick,
                 full=full,
@@ -119,13 +108,58 @@ def fetch(
                 progress=progress,
                 tell=tell,
             )
+        sound = terminal.report(problems)
+    raise typer.Exit(0 if sound else 1)
+
+
+def _check_combination(
+    *,
+    ids: bool,
+    quick: bool,
+    full: bool,
+    other_texts: bool,
+    crops: bool,
+    photos: bool,
+    untransliterated: bool,
+) -> None:
+    """Refuse the options that ask for different things. Each flag says whether its option was given."""
+    if full and any([ids, quick, photos]):
+        raise BadParameter("--full goes with neither ids, --quick nor --photos.")
+    if untransliterated and (ids or not photos):
+        raise BadParameter("--untransliterated goes with --photos, and with no ids.")
+    if photos and not (ids or untransliterated):
+        raise BadParameter("--photos needs museum numbers, or --untransliterated.")
+    if crops and any([quick, full, other_texts, photos]):
+        raise BadParameter("--crops goes with signs' names or with --limit, and nothing else.")
+
+
+def _fetch_crops(
+    where: Where, server: "Server", tell: Tell, folder: Path, signs: list[str], limit: int
+) -> bool:
+    """Returns whether nothing failed."""
+    with terminal.progress() as progress:
+        held, problems = where.opened().fetch_crops(
+            folder, signs, limit=limit, server=server, progress=progress, tell=tell
+        )
     sound = terminal.report(problems)
-    if photos and not files and not problems:
-        terminal.note("eBL has no photo of an untransliterated fragment there.")
+    terminal.note(_about(held, folder))
+    return sound
+
+
+def _fetch_photos(
+    where: Where, server: "Server", tell: Tell, ids: list[str], prefix: str, limit: int
+) -> bool:
+    """Download the photos and read them. Returns whether nothing failed."""
+    with terminal.progress() as progress:
+        files, problems = where.opened().fetch_photos(
+            ids, prefix=prefix, limit=limit, server=server, progress=progress, tell=tell
+        )
+    sound = terminal.report(problems)
     if files:
         sound &= add_photos(files, where)
-    if not sound:
-        sys.exit(1)
+    elif not problems:
+        terminal.note("eBL has no photo of an untransliterated fragment there.")
+    return sound
 
 
 def _about(held: "Crops", folder: Path) -> str:

@@ -89,15 +89,31 @@ def _witness(line: AlignedLine) -> str:
 
 
 def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableType]:
+    """A fragment beside a chapter: its score, its lines, and a legend."""
     hit, own = found.hit, list(found.fragment.lines())
     chapter = f"{hit.chapter} {found.chapter.name}".strip()
     about = [f"{hit.score:.1f} bits", hit.confidence or "", *hit.flags, hit.rival and f"also in {hit.rival}"]
     yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}"), "bold")
     yield from _catalogue(found.fragment)
     yield Styled()
-    margin = max(10, *(len(_label(line)) for line in own), *(len(_witness(line)) for line in found.lines))
+    yield from _aligned_lines(own, found.lines, table)
+    yield Styled(LEGEND if found.lines else "No passage of the fragment aligns with this chapter.", "dim")
+    witnesses = [line.witness for line in found.lines if line.witness]
+    if _only_some_have_readings(own + witnesses):
+        yield Styled(BORROWED_LEGEND, "dim")
+
+
+def _only_some_have_readings(lines: Sequence[Line]) -> bool:
+    return len({any(position.reading for position in line.positions) for line in lines if line.positions}) > 1
+
+
+def _aligned_lines(
+    own: Sequence[Line], lines: Sequence[AlignedLine], table: SignTable | None
+) -> Iterator[RenderableType]:
+    """The fragment's lines: aligned ones above their witness, those near them dimmed, the others counted."""
+    margin = max(10, *(len(_label(line)) for line in own), *(len(_witness(line)) for line in lines))
     aligned: dict[int, list[AlignedLine]] = {}
-    for line in found.lines:
+    for line in lines:
         aligned.setdefault(line.line, []).append(line)
 
     def is_near(n: int) -> bool:
@@ -115,10 +131,6 @@ def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableT
                 yield Styled(f"{text}\n" if n + 1 in aligned else text, "dim")
     if len(own) - 1 not in aligned:
         yield Styled()
-    yield Styled(LEGEND if aligned else "No passage of the fragment aligns with this chapter.", "dim")
-    witnesses = [line.witness for line in found.lines if line.witness]
-    if len({any(p.reading for p in line.positions) for line in own + witnesses if line.positions}) > 1:
-        yield Styled(BORROWED_LEGEND, "dim")
 
 
 def alignment_rows(found: Alignment) -> list[grid.Row]:
