@@ -49,11 +49,11 @@ def test_a_manuscript_may_cite_the_fragment(ws):
 
 
 def test_a_pair_is_flagged_whichever_of_the_two_cites(ws, tmp_path):
-    ws.put([patch("N.1", TEXT[43:50], notes="Omens. // C.1")])
-    assert "cited" in strong(ws.similar("N.1"))["C.1"] and "cited" in strong(ws.similar("C.1"))["N.1"]
+    ws.put([patch("K.8", TEXT[50:57], 1, 7), patch("K.9", TEXT[51:59], notes="Omens. // K.8")])
+    assert "cited" in strong(ws.similar("K.9"))["K.8"] and "cited" in strong(ws.similar("K.8"))["K.9"]
     flagged = {(hit.query, hit.match) for queue in ws.similar_all() for hit in queue if "cited" in hit.flags}
-    assert flagged == {("N.1", "C.1"), ("C.1", "N.1")}
-    ws.export("C.1", tmp_path / "page.html")
+    assert flagged == {("K.9", "K.8"), ("K.8", "K.9")}
+    ws.export("K.8", tmp_path / "page.html")
     assert (tmp_path / "page.html").read_text("utf-8").count("the editors cite this parallel already") == 1
 
 
