@@ -67,6 +67,7 @@ TABLES = [
         [
             Call("workspace.index()", once=True, skip=[TENFOLD], baseline=["build"]),
             PUSH,
+            Call("workspace.push_changes()", before="workspace.put([workspace.fragment(hit)])", runs=3),
             Call("workspace.pull_decisions()"),
         ],
     ),

@@ -65,6 +65,9 @@ TABLES = [
             Call("workspace.fragment(fragment)"),
             Call("workspace.chapter(largest)"),
             Call("workspace.document(largest)"),
+            Call("workspace.fragments([fragment, hit])"),
+            Call("workspace.chapters(chapters)"),
+            Call("workspace.exists()"),
             Call("workspace.close()", before="workspace.status()"),
         ],
     ),
@@ -87,6 +90,7 @@ TABLES = [
                 targets=CHEAP,
             ),
             Call("workspace.put([one])", setup=COPY_HIT, after='workspace.remove("Mine.1")'),
+            Call('workspace.keep(one, "Mine.1")', setup=COPY_HIT, after='workspace.remove("Mine.1")'),
             Call('workspace.remove("Mine.1")', setup=COPY_HIT, before="workspace.put([one])"),
             Call(
                 "workspace.sweep(median)",

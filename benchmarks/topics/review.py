@@ -114,6 +114,11 @@ TABLES = [
             Call("workspace.restore(hit)", before="workspace.remove(hit)", runs=3),
             Call("workspace.history()"),
             Call('workspace.backup("backup.sqlite")', runs=3),
+            Call(
+                'workspace.restore_backup("again.sqlite")',
+                setup='workspace.backup("again.sqlite")',
+                once=True,
+            ),
         ],
     ),
     Table(

@@ -60,6 +60,8 @@ CALLS = [
     Call("workspace.similar(fragment)", runs=5),
     Call("workspace.align(fragment, largest)", runs=SAMPLE),
     Call("workspace.overlap(*pair, Overlap())", before=PAIR),
+    Call("workspace.shared_shingles(*pair)", before=PAIR),
+    Call('workspace.search("ABZ579 ABZ70 ABZ69", top=200)'),
 ]
 WITH_EDITIONS = Command(
     "gabari sweep --all --format jsonl",

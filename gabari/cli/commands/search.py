@@ -91,6 +91,8 @@ def identify(
     from gabari.cli.queues import print_queues
     from searcher.results import Search
 
+    if listing.include_hidden:
+        raise BadParameter("identify hides nothing, so it needs no --include-hidden.")
     options, workspace = listing.options(scoring, narrowing), where.opened()
     if not all:
         narrowing.refuse("fragment")

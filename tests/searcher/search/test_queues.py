@@ -45,6 +45,7 @@ def test_the_notes_on_many_chapters_are_summed_up(stocked):
         "sweep C1 --chapter-prefix C",
         "identify K.1 --prefix K",
         "identify K.1 --period Neo",
+        "identify K.1 --include-hidden",
     ],
 )
 def test_an_option_that_does_not_apply_is_refused(gabari, words):
