@@ -224,7 +224,7 @@ def test_what_cannot_be_decided_is_refused(ws):
     with pytest.raises(UnknownName, match=r"no fragment"):
         ws.review(EPIC, "K.444", "accept")
     ws.review(EPIC, "K.4", "accept", reviewer="Ann")
-    with pytest.raises(InputError, match=r"accept \(Ann.*--reviewer"):
+    with pytest.raises(InputError, match=r"accept \(Ann.*reviewer="):
         ws.undo(EPIC, "K.4", reviewer="Bo")
 
 
