@@ -23,6 +23,7 @@ from werkzeug import Response
 from gabari.web import decisions, downloads, drops, groups, hits, notices, pages, photos, scores, texts
 from gabari.web.context import Bench, StillWorking, explained, reviewer, sentences, shown_state
 from indexer.core.errors import GabariError, InputError
+from indexer.core.hints import Hint
 from searcher.alignment.notation import typeset
 from searcher.render import cards, html
 
@@ -47,7 +48,9 @@ class Server:
         try:
             self._socket = socket.create_server((ADDRESS, port))
         except OSError as error:
-            hint = "Choose another with --port, or any free one with --port 0."
+            hint = Hint(
+                "Choose another.", terminal="Choose another with --port, or any free one with --port 0."
+            )
             raise InputError(f"cannot listen on port {port}: {error.strerror}", hint) from None
         port, token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self.url = f"http://{ADDRESS}:{port}/?token={token}"
@@ -127,7 +130,8 @@ def _failed(error: Exception) -> ResponseReturnValue:
 
 def _guard(app: Flask, port: int, token: str, single_use: set[str]) -> None:
     """Keep out other sites, which a browser lets call here, and the other users of this machine."""
-    hosts, cookie = {host + f":{port}" * (port != 80) for host in (ADDRESS, "localhost")}, f"gabari-{port}"
+    hosts = {host if port == 80 else f"{host}:{port}" for host in (ADDRESS, "localhost")}
+    cookie = f"gabari-{port}"
 
     def is_token(text: str) -> bool:
         return secrets.compare_digest(text.encode(errors="replace"), token.encode())

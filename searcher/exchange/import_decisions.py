@@ -5,7 +5,7 @@ importing it again is nothing, from any copy, even after it has been corrected o
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cache
@@ -81,6 +81,11 @@ class _Said(NamedTuple):
     def order(self) -> tuple[bool, datetime]:
         """Rows go by their times. Those without one come last, in the order of their sheets' export."""
         return self.time is None, self.time or self.exported or datetime.max.replace(tzinfo=UTC)
+
+    def problem(self, severity: Severity, message: str, hint: str = "") -> Problem:
+        return Problem(
+            severity, self.row.file, self.row.number, f"for {self.decision.fragment}, {message}", hint
+        )
 
     def is_logged_as(self, event: Decision) -> bool:
         """Whether the event of the log is this row. What a copy has lost may be anything."""
@@ -214,16 +219,9 @@ def _said(row: Row, named: _Names, signer: str) -> _Said:
 def _entered(said: _Said, case: Case, result: Imported) -> Decision | None:
     """The event that the row adds to its case, if any. `result` learns what became of the row."""
 
-    def report(severity: Severity, message: str, hint: str = "") -> None:
-        message = f"for {said.decision.fragment}, {message}"
-        result.problems.append(Problem(severity, said.row.file, said.row.number, message, hint))
-
     if known := next(filter(said.is_logged_as, reversed(case.events)), None):
         result.already_known += 1
-        standing = _standing(case, known.reviewer)
-        if known.action != "withdraw" and not (standing and standing.gist == known.gist):
-            since = f"{standing} stands" if standing else "it has been taken back"
-            report("note", f"{known} is known already, and {since}", _DECIDE_AGAIN)
+        result.problems += _notes_on_known(said, known, _standing(case, known.reviewer))
         return None
     decision = replace(said.decision, time=said.time or now(case.events))
     standing = _standing(case, decision.reviewer)
@@ -232,21 +230,32 @@ def _entered(said: _Said, case: Case, result: Imported) -> Decision | None:
         return decision if said.time else None
     if standing and standing.gist == decision.gist:
         result.already_known += 1
-        return decision
-    if standing and (refusal := _refusal(said, standing)):
-        report("error", f"{decision.action} was not imported: {refusal[0]}", refusal[1])
+    elif standing and (refusal := _refusal(said, standing)):
+        result.problems.append(refusal)
         return None
-    if later := _later_word(case, decision):
-        report("note", f"{decision} was made before {later}, which stands", _DECIDE_AGAIN)
-        return decision
-    if not said.row.cells["decision"]:
-        message = f"{decision.fragment} has a note but no decision; it is kept as unsure"
-        result.problems.append(Problem("warning", said.row.file, said.row.number, message))
-    if standing and standing.action not in ("unsure", decision.action) and decision.action != "withdraw":
-        hint = joined("If two people decided, undo it.", _NAME_REVIEWER)
-        report("warning", f"{decision.action} takes the place of {standing}", hint)
-    result.decisions.append(decision)
+    elif later := _later_word(case, decision):
+        message = f"{decision} was made before {later}, which stands"
+        result.problems.append(said.problem("note", message, _DECIDE_AGAIN))
+    else:
+        result.problems += _warnings_on_new(said, standing)
+        result.decisions.append(decision)
     return decision
+
+
+def _notes_on_known(said: _Said, known: Decision, standing: Decision | None) -> Iterator[Problem]:
+    if known.action != "withdraw" and not (standing and standing.gist == known.gist):
+        since = f"{standing} stands" if standing else "it has been taken back"
+        yield said.problem("note", f"{known} is known already, and {since}", _DECIDE_AGAIN)
+
+
+def _warnings_on_new(said: _Said, standing: Decision | None) -> Iterator[Problem]:
+    action = said.decision.action
+    if not said.row.cells["decision"]:
+        message = f"{said.decision.fragment} has a note but no decision; it is kept as unsure"
+        yield Problem("warning", said.row.file, said.row.number, message)
+    if standing and standing.action not in ("unsure", action) and action != "withdraw":
+        hint = joined("If two people decided, undo it.", _NAME_REVIEWER)
+        yield said.problem("warning", f"{action} takes the place of {standing}", hint)
 
 
 def _standing(case: Case, reviewer: str) -> Decision | None:
@@ -254,14 +263,14 @@ def _standing(case: Case, reviewer: str) -> Decision | None:
     return own[-1] if own else None
 
 
-def _refusal(said: _Said, standing: Decision) -> tuple[str, str] | None:
-    """Why a row must not replace a decision that was made in the workspace itself, and what to do."""
-    if not standing.direct:
-        return None
-    if not said.signed:
-        return f"the row names no reviewer, and would replace {standing}", _NAME_REVIEWER
-    if not said.time and said.exported and said.exported < standing.time:
-        return f"its sheet was exported before {standing}", _DECIDE_AGAIN
+def _refusal(said: _Said, standing: Decision) -> Problem | None:
+    """The error for a row that must not replace this decision, which was made in the workspace itself."""
+    refused = f"{said.decision.action} was not imported"
+    if standing.direct and not said.signed:
+        message = f"{refused}: the row names no reviewer, and would replace {standing}"
+        return said.problem("error", message, _NAME_REVIEWER)
+    if standing.direct and not said.time and said.exported and said.exported < standing.time:
+        return said.problem("error", f"{refused}: its sheet was exported before {standing}", _DECIDE_AGAIN)
     return None
 
 

@@ -84,15 +84,34 @@ def filled_rows(path: Path) -> tuple[list[Row], list[str]]:
     unread: dict[str, None] = {}
     for file, rows in tables:
         top = next((n for n, row in enumerate(rows) if _is_header(row)), 0)
-        columns = [_column(heading[:200]) for heading in rows[top]]
-        for number, row in enumerate(rows[top + 1 :], top + 2):
-            if row != rows[top]:
+        header, body = rows[top], rows[top + 1 :]
+        columns = [_column(heading[:200]) for heading in header]
+        for number, row in enumerate(body, top + 2):
+            if row != header:
                 said = [(column, cell) for column, cell in zip(columns, row, strict=False) if cell]
                 filled += (Row(file, number, *one) for one in _by_reviewer(said, columns))
-        for x, heading in enumerate(rows[top]):
-            if not columns[x].field and any(any(row[x : x + 1]) for row in rows[top + 1 :]):
-                unread[heading or f"column {x + 1}"] = None
+        unread |= dict.fromkeys(_unread_headings(header, columns, body))
     return filled, list(unread)
+
+
+def _unread_headings(
+    header: Sequence[str], columns: list[Column], body: Sequence[Sequence[str]]
+) -> Iterator[str]:
+    for place, heading in enumerate(header):
+        if not columns[place].field and any(any(row[place : place + 1]) for row in body):
+            yield heading or f"column {place + 1}"
+
+
+def _cells_of(who: str, said: list[tuple[Column, str]], deciders: list[str]) -> dict[str, str]:
+    """One reviewer's cells by field: those of her own columns, and of those that belong to no reviewer."""
+    others = set(deciders) - {""}
+    own = dict.fromkeys(
+        (column.field, cell)
+        for column, cell in said
+        if column.who == who or (column.field != "decision" and column.who not in others)
+    )
+    # Columns with one heading are read together: two notes are kept, two decisions are unclear.
+    return {name: " / ".join(cell for field, cell in own if field == name) for name in HEADINGS}
 
 
 def _by_reviewer(
@@ -102,15 +121,11 @@ def _by_reviewer(
     deciders = list(dict.fromkeys(column.who for column in columns if column.field == "decision"))
     writers = {column.who for column, _ in said if column.field in ("decision", "note") and column.who}
     active = [who for who in deciders if who in writers or Column("decision", who) in dict(said)]
+    named = [who for who in deciders if who]
+    has_several = len(named) > 1 or "" in active
     for who in active or deciders[:1]:
-        own = dict.fromkeys(
-            (column.field, cell)
-            for column, cell in said
-            if column.who == who or (column.field != "decision" and column.who not in {*deciders} - {""})
-        )
-        # Columns with one heading are read together: two notes are kept, two decisions are unclear.
-        cells = {name: " / ".join(cell for field, cell in own if field == name) for name in HEADINGS}
-        if who and sum(map(bool, deciders)) + ("" in active) > 1:
+        cells = _cells_of(who, said, deciders)
+        if who and has_several:
             cells["reviewer"] = who
         if cells["decision"] or cells["note"]:
             yield cells, who

@@ -7,12 +7,17 @@ import opensearchpy
 
 from indexer.backends.opensearch.address import CA, PASSWORD, USER, Address
 from indexer.core.errors import GabariError
+from indexer.core.hints import Hint
 
 MAX_CLAUSES = "indices.query.bool.max_clause_count"
 INSIGHTS = [f"search.insights.top_queries.{by}.enabled" for by in ("latency", "cpu", "memory")]
 """The settings by which the query-insights plugin stores the costliest queries."""
 ASK_OPERATOR = "Try again; if it goes on, ask whoever runs the cluster to look at its health and its log."
-PUSH_AGAIN = "Run `gabari index --opensearch URL` on the workspace that has the corpus."
+PUSH_AGAIN = Hint(
+    "Whoever has the corpus has to push it again.",
+    terminal="Run `gabari index --opensearch URL` on the workspace that has the corpus.",
+    python="Call `index()` on the workspace that has the corpus.",
+)
 
 
 class ClusterError(GabariError):
@@ -101,8 +106,11 @@ def explained(address: Address, error: opensearchpy.OpenSearchException) -> Clus
     if isinstance(error, opensearchpy.ConnectionError):
         return TransientError(
             f"cannot reach {where}",
-            "Check the URL and that the cluster is up. "
-            "Without --opensearch and GABARI_OPENSEARCH, gabari works on your own workspace.",
+            Hint(
+                "Check the URL and that the cluster is up.",
+                terminal="Check the URL and that the cluster is up. "
+                "Without --opensearch and GABARI_OPENSEARCH, gabari works on your own workspace.",
+            ),
         )
     if isinstance(error, opensearchpy.TransportError):
         return refusal(address, int(error.status_code), error.info)

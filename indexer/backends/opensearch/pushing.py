@@ -14,9 +14,16 @@ from indexer.backends.opensearch.drafts import Drafts, Pushed
 from indexer.backends.opensearch.errors import ClusterError, ForeignPush, Gone
 from indexer.backends.opensearch.event_log import DECISIONS, TOPICS, Logs
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint, joined
 from indexer.core.progress import Progress, silent
 
 QUIET_SECONDS, PATIENCE_SECONDS = 2, 60
+
+_HOW_TO_REPLACE = Hint(
+    "",
+    terminal="`gabari index --replace` puts yours in its place for everybody; the decisions stay.",
+    python="`index(replace=True)` puts yours in its place for everybody; the decisions stay.",
+)
 
 
 class Share(NamedTuple):
@@ -75,13 +82,11 @@ def push(
         logs, made = Logs(client), Drafts(client, embedded, progress)
         logs.create()
         try:
-            main = drafts.reusable(client, embedded, old) if old and not (replace or shards) else None
-            new = old if old and main and made.is_in(old) else main or made.main(shards)
-            if not made.is_in(new):
-                new = made.changes(new)
-            # A push that began before the swap cannot succeed after it, so its draft is rubbish too.
-            rubbish = set(_own_indices(client)) - _indices(new) - _indices(old) if new != old else set()
+            new = _drafted(client, embedded, made, None if replace or shards else old, shards)
+            rubbish: set[str] = set()
             if new != old:
+                # A push that began before the swap cannot succeed after it, so its draft is rubbish too.
+                rubbish = set(_own_indices(client)) - _indices(new) - _indices(old)
                 _swap(client, old and old.name, new.name, made.made)
         except Gone:
             raise _overtaken(client) from None
@@ -95,6 +100,17 @@ def push(
     for name in rubbish:
         _delete(client, name)
     return share
+
+
+def _drafted(
+    client: Client, embedded: Embedded, made: Drafts, old: Pushed | None, shards: int | None
+) -> Pushed:
+    """The workspace as it stands: the `old` one itself, its main index with changes, or a new one."""
+    main = drafts.reusable(client, embedded, old) if old else None
+    if old and main and made.is_in(old):
+        return old
+    main = main or made.main(shards)
+    return main if made.is_in(main) else made.changes(main)
 
 
 def _indices(pushed: Pushed | None) -> set[str]:
@@ -127,8 +143,7 @@ def _replaceable(client: Client, workspace: str, replace: bool) -> Pushed | None
             counts = "{chapter:,} chapters and {fragment:,} fragments".format_map(manifest.counts)
             raise ForeignPush(
                 f"the cluster at {address} holds another workspace's push: {counts}, of {manifest.pushed}",
-                "`gabari index --replace` puts yours in its place for everybody; the decisions stay. "
-                "To keep both, add ?index=NAME to the URL.",
+                joined(_HOW_TO_REPLACE, "To keep both, add ?index=NAME to the URL."),
             )
         return Pushed(index, manifest)
     return None
