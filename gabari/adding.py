@@ -1,7 +1,6 @@
 """Adding documents to a workspace: the checks on them, and what adding them changed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,8 +18,10 @@ from indexer.formats.batch import Remark
 from indexer.formats.checks import checked, has_text
 from indexer.store.database import Database, Stored
 from indexer.store.photographed import is_by_hand
+from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
+from searcher.corpus import Corpus
 from searcher.search.placing import place
 
 BULK = 1000
@@ -108,17 +109,35 @@ def keep(storage: Storage, fragment: Fragment, name: str) -> Fragment:
     """Store a fragment under a name that is free, or that an earlier reading of the same photos has."""
     id = name.strip()
     if storage.exists() or storage.opensearch:
-        with storage.reading() as corpus, suppress(UnknownName):
-            there = corpus.fragment(id)
-            if not (there.photos and there.photos == fragment.photos):
-                raise InputError(
-                    f"there is a fragment {there.id} already", "Keep this one under another name."
-                )
-            id = there.id
+        with storage.reading() as corpus:
+            try:
+                there = corpus.fragment(id)
+            except UnknownName:
+                check_free(corpus, id)
+            else:
+                if not (there.photos and there.photos == fragment.photos):
+                    hint = "Edit that one, or keep this under another name."
+                    raise InputError(f"there is a fragment {there.id} already", hint)
+                id = there.id
     # Its lines get their numbers, which also tells it from eBL's bare strings of signs.
     kept = replace(fragment, id=id, labels=tuple(line.label for line in fragment.lines()))
     put(storage, [kept])
     return checked(kept)
+
+
+def check_free(corpus: Corpus, name: str, own: tuple[Kind, str] | None = None) -> None:
+    """Refuse a name that any text but one's `own` has as its id, title or alias, however it is typed."""
+    if not (key := names.as_typed(name)).strip():
+        raise InputError(f'"{name}" cannot be a name', "Give it at least a letter or a digit.")
+    ids, documents = corpus.backend.index.fragment_ids(), corpus.backend.documents
+    taken = [ids[place] for place in names.spellings(name, ids) if ("fragment", ids[place]) != own]
+    for chapter in documents.chapters(documents.chapter_ids()):
+        if ("chapter", chapter.id) != own:
+            taken += [
+                one for one in (chapter.id, chapter.name, *chapter.aliases) if names.as_typed(one) == key
+            ]
+    if taken:
+        raise InputError(f'there is a text "{taken[0]}" already', "Choose another name.")
 
 
 def checked_batch(documents: Sequence[Document]) -> Batch:

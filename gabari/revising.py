@@ -12,11 +12,12 @@ import msgspec
 from msgspec.structs import replace
 
 from gabari import adding, previewing
-from gabari.adding import Added
+from gabari.adding import Added, check_free
 from gabari.storage import Storage
 from indexer import formats
 from indexer.backends.base import Backend
 from indexer.core.errors import InputError, OutOfDate, Problem, UnknownName
+from indexer.core.outputs import is_database
 from indexer.core.progress import Progress, silent
 from indexer.formats.checks import checked
 from indexer.store import history
@@ -25,7 +26,6 @@ from indexer.store.history import KINDS, Version
 from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
 from indexer.text.sign_table import SignTable
-from searcher.corpus import Corpus
 from searcher.edition import fragment_atf
 from searcher.edition.atf import as_atf
 from searcher.edition.collating import score_edition
@@ -95,6 +95,8 @@ class Texts:
 
     def preview(self, paths: Sequence[Path], *, texts_as: Kind | None = None) -> previewing.Preview:
         """What these files are, and what adding them would change."""
+        if any(map(is_database, paths)):  # a backup must be restorable even if the record is damaged
+            return previewing.preview(None, None, paths, texts_as)
         record = self._storage.record if self._storage.exists() else None
         return previewing.preview(record, self._signs(), paths, texts_as)
 
@@ -145,7 +147,7 @@ class Texts:
         with self._changing(kind, id, seen) as record:
             document = self._existing(kind, id)
             with self._storage.reading_own() as corpus:
-                check_free(corpus, name, id)
+                check_free(corpus, name, (kind, id))
             if isinstance(document, Chapter):
                 return _retitle(record, document, name)
             renamed = _rename(record, document, name)
@@ -176,19 +178,6 @@ class Texts:
                     "Copy what you have typed, and load the page again to see the text as it is now.",
                 )
             yield record
-
-
-def check_free(corpus: Corpus, name: str, own_id: str) -> None:
-    """Refuse a name that another text has as its id, its title or an alias, however it is typed."""
-    if not (key := names.as_typed(name)).strip():
-        raise InputError(f'"{name}" cannot be a name', "Give it at least a letter or a digit.")
-    ids, documents = corpus.backend.index.fragment_ids(), corpus.backend.documents
-    taken = {ids[place]: ids[place] for place in names.spellings(name, ids)}
-    for chapter in documents.chapters(documents.chapter_ids()):
-        taken |= dict.fromkeys((chapter.id, chapter.name, *chapter.aliases), chapter.id)
-    for other, id in taken.items():
-        if id != own_id and names.as_typed(other) == key:
-            raise InputError(f'there is a text "{other}" already', "Choose another name.")
 
 
 def _retitle(record: Database, chapter: Chapter, title: str) -> Chapter:

@@ -464,11 +464,11 @@ class Workspace:
 
     def keep_group(self, name: str, title: str, *, progress: Progress = silent) -> Chapter:
         """Store a group as a chapter, whose id and name are the title."""
-        from gabari.revising import check_free
+        from gabari.adding import check_free
 
         with self._storage.reading() as corpus:
             chapter = group.as_kept(corpus, name, title, progress)
-            check_free(corpus, chapter.id, chapter.id)
+            check_free(corpus, chapter.id, ("chapter", chapter.id))
         self.put([chapter])
         return chapter
 

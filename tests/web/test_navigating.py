@@ -70,7 +70,7 @@ def test_a_group_opens_on_what_it_is_and_follows_a_rejection(served, page):
 
 def test_a_kept_group_takes_no_other_texts_name(served, page):
     go(page, "/group?id=group:G.0")
-    for taken in ("Muššuʾu 1", "k 4"):
+    for taken in ("Muššuʾu 1", "K.4"):
         page.get_by_label("Its title").fill(taken)
         press(page, "Keep as a chapter")
         expect(page.locator("#tray [data-job][data-state=failed]")).to_be_visible()

@@ -163,3 +163,14 @@ def test_an_addition_waits_for_another_writer_and_can_be_cancelled(ws, page, tmp
         expect(page.locator("#tray")).to_contain_text("Stopping")
     expect(page.locator("#tray")).to_contain_text("This was cancelled")
     assert ws.ids("fragment") == []
+
+
+def test_a_backup_replaces_a_damaged_record(served, gabari, visit, tmp_path):
+    backup = served[0].backup(tmp_path)
+    gabari.workspace.mkdir()
+    (gabari.workspace / "workspace.sqlite").write_bytes(b"rubbish" * 1000)
+    with serving(gabari) as url:
+        page = visit(url)
+        expect(page.get_by_role("alert")).to_contain_text("restore it from a backup")
+        press(drop(page, backup), "Restore the backup")
+        expect(page.get_by_role("link", name="Hymn to the River")).to_be_visible()
