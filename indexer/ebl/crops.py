@@ -15,7 +15,7 @@ import msgspec
 from indexer.core.errors import InputError
 from indexer.core.files import read_text, replacing
 from indexer.ebl import file_names, ids, photos, resume_state, sign_list
-from indexer.ebl.client import Absent
+from indexer.ebl.client import Absent, ServerError
 from indexer.ebl.run import FetchRun
 from indexer.formats.batch import Origin
 from indexer.formats.ebl_abbreviations import STAGES
@@ -23,6 +23,8 @@ from indexer.text.documents import ILLEGIBLE
 from indexer.text.sign_table import Sign
 
 COLUMNS = ("file", "sign", "abz", "tablet", "period", "provenience")
+TYPICAL = "?centroids_only=true&include_unclustered=true"
+"""Asks for the crops that eBL's own page shows of a sign."""
 PERIODS = {short: name for name, short in STAGES.items() if short}
 
 
@@ -112,6 +114,13 @@ def _fetch(visit: FetchRun, folder: Path, sign: Sign) -> None:
         if sign.name in visit.sign_names:  # the route is missing, not the sign: it must not pass for done
             raise
         records = []
+    except ServerError:
+        # The server makes a query for each crop, and gives up on the commonest signs.
+        visit.client.check_alive()
+        records = visit.client.json(list[msgspec.Raw], "signs", sign.name, "images", query=TYPICAL)
+        visit.batch.remark(
+            sign.name, "eBL could not list all its crops, so only the typical ones were fetched"
+        )
     visit.acknowledge()
     rows = dict.fromkeys(_saved(visit, folder, sign, records))
     with replacing(_table(folder, sign)) as draft, draft.open("w", encoding="utf-8", newline="") as file:

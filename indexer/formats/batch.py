@@ -10,6 +10,7 @@ from indexer.core.errors import InputError, Problem, Severity
 from indexer.core.shell import quoted
 from indexer.formats.add_witnesses import completed
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
+from indexer.formats.choices import Doubt
 from indexer.formats.document_list import DocumentList
 from indexer.text.documents import Chapter, Document, kind_of
 
@@ -35,6 +36,7 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     _known: dict[tuple[str, str, bool], tuple[int, Origin]] = field(default_factory=dict, repr=False)
     _counts: Counter[tuple[str, Severity]] = field(default_factory=Counter, repr=False)
+    _doubted: set[tuple[str, str]] = field(default_factory=set, repr=False)
 
     def fails(self, *, strict: bool = False) -> bool:
         """Whether a whole document was lost or, if `strict`, anything at all was amiss."""
@@ -69,6 +71,19 @@ class Batch:
             self.problems.append(
                 Problem(severity, *origin, f"further {severity}s in this file are not listed")
             )
+
+    def doubt(self, origin: Origin, doubt: Doubt) -> None:
+        """Say which reading was chosen, unless that has been said for this file."""
+        if self.has_doubted(origin.file, doubt.topic):
+            return
+        self._doubted.add((origin.file, doubt.topic))
+        if doubt.is_usual:
+            self.problems.append(Remark("note", *origin, doubt.message, doubt.hint))
+        else:
+            self.report("warning", origin, doubt.message, doubt.hint)
+
+    def has_doubted(self, file: str, topic: str) -> bool:
+        return (file, topic) in self._doubted
 
     def refuse(self, file: str, error: InputError) -> None:
         """Report a whole file. The error may name the file and a line already."""

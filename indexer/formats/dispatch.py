@@ -19,6 +19,7 @@ from indexer.formats import (
     refusals,
     sign_strings,
     spreadsheets,
+    table_columns,
     tables,
     word,
 )
@@ -26,7 +27,9 @@ from indexer.formats.atf import reader
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import Catalogue
 from indexer.formats.checks import check_extent
+from indexer.formats.choices import choices_in
 from indexer.formats.group_witnesses import Placer
+from indexer.formats.sources import MOST_NAMED
 from indexer.formats.tablets import Tablet
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
 from indexer.text.sign_table import SignTable
@@ -34,7 +37,8 @@ from indexer.text.sign_table import SignTable
 _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
 _JSON = re.compile(rb'(?m)^\s*+\[?\s*+\{\s*+"')
-_ORACC = re.compile(rb'\A\s*\{\s*(?:"type":\s*"cdl"|("type":\s*"catalogue"|"members":))')
+_ORACC_TEXT = re.compile(rb'\s*\{\s*"type":\s*"cdl"')
+_ORACC_CATALOGUE = re.compile(rb'\s*\{\s*(?:"type":\s*"catalogue"|"members":)')
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
 
 Found = tuple[Document | Tablet, Origin]
@@ -96,7 +100,7 @@ class Intake:
         return has_text
 
     def _found(self, data: bytes, file: str, id: str) -> Iterator[Found]:
-        """What a file holds is told from its content, whatever it is called."""
+        """Give the file to its reader."""
         head, whole = data[:_HEAD], Origin(file)
         is_zip = head.startswith(b"PK\x03\x04")
         if _EMPTY.fullmatch(data):
@@ -105,26 +109,34 @@ class Intake:
             return (yield from self._workbook(data, file, id))
         refusals.check(head)
         if is_zip and _holds(data, "word/document.xml"):
-            yield from self._text(word.text(data), file, id)
+            text, left_out = word.read(data)
+            for doubt in left_out:
+                self.batch.doubt(whole, doubt)
+            yield from self._text(text, file, id)
         elif is_zip or file.lower().endswith(".zip"):
             for tablet in oracc_json.project(data, file, self._atf.oracc, self.batch):
                 yield tablet, tablet.origin
-        elif oracc := _ORACC.match(head):
-            if oracc[1]:
-                self._catalogue = oracc_json.catalogue(data, whole, self.batch)
-            else:
-                yield oracc_json.tablet(data, whole, self._catalogue, self._atf.oracc, self.batch), whole
+        elif _ORACC_CATALOGUE.match(head):
+            self._catalogue = oracc_json.catalogue(data, whole, self.batch)
+        elif _ORACC_TEXT.match(head):
+            yield oracc_json.tablet(data, whole, self._catalogue, self._atf.oracc, self.batch), whole
         elif _JSON.search(head) or file.lower().endswith((".json", ".jsonl", ".ndjson")):
-            for document, text, origin in json_records.documents(data, file, self.batch):
-                try:
-                    yield self._with_atf(document, text, origin), origin
-                except InputError as error:
-                    self.batch.report("error", origin, error.message, error.hint)
+            yield from self._json(data, file)
         else:
             yield from self._text(decode(data, file), file, id)
 
+    def _json(self, data: bytes, file: str) -> Iterator[Found]:
+        for document, text, origin in json_records.documents(data, file, self.batch):
+            try:
+                if isinstance(document, Chapter) and text:
+                    yield self._atf.downloaded_chapter(document, text, origin), origin
+                else:
+                    yield self._with_atf(document, text, origin), origin
+            except InputError as error:
+                self.batch.report("error", origin, error.message, error.hint)
+
     def _text(self, text: str, file: str, id: str) -> Iterator[Found]:
-        if table := tables.in_text(text, file):
+        if table := table_columns.in_text(text, file):
             yield from self._table(table, file, id)
         elif sign_strings.is_one(text[:_HEAD]):
             check_extent(len(text), text.count("\n"))
@@ -138,30 +150,37 @@ class Intake:
         sheets = {
             name: rows for name, rows in spreadsheets.workbook(data, file).items() if any(map(any, rows))
         }
-        found = {name: table for name, rows in sheets.items() if (table := tables.in_rows(rows))}
+        every = {name: table for name, rows in sheets.items() if (table := table_columns.in_rows(rows))}
+        found = {name: table for name, table in every.items() if not table.is_prose()} or every
         if not found:
-            raise tables.no_text()
+            raise table_columns.no_text()
         for name, table in found.items():
-            yield from self._table(table, *((f"{file}[{name}]", name) if len(found) > 1 else (file, id)))
+            if len(found) > 1:
+                yield from self._table(table, f"{file}[{name}]", name)
+            else:
+                yield from self._table(table, file, id)
         if unread := [name for name in sheets if name not in found]:
             self.batch.remark(file, f"no transliteration was found in the sheets {', '.join(unread)}")
 
-    def _table(self, table: tables.Table, file: str, default_id: str) -> Iterator[Found]:
-        found = list(tables.tablets(table, default_id))
+    def _table(self, table: table_columns.Table, file: str, default_id: str) -> Iterator[Found]:
+        found = tables.tablets(table, default_id)
         if not found:
             self.batch.skip(default_id, Origin(file))
-        elif not table.header and table.columns["text"] < table.width - 1:
-            self.batch.remark(
-                file, f"what stands to the right of column {table.columns['text'] + 1} is not read"
-            )
-        for id, (lines, catalogue) in found:
-            origin, text = Origin(file, lines[0][0]), "\n".join(line for _, line in lines)
+        elif unread := table.unread():
+            self.batch.remark(file, f"columns that are not read: {', '.join(unread[:MOST_NAMED])}")
+        titles = (cell for row in table.rows[: table.start] for cell in row)
+        whole = "\n".join([*titles, *(line for own in found.values() for _, line in own.lines)])
+        choices = choices_in(whole)
+        for id, (row, lines, catalogue) in found.items():
+            origin, text = Origin(file, row), "\n".join(line for _, line in lines)
             try:
                 check_extent(len(text), len(lines))
-                if sign_strings.is_one(text[:_HEAD]):
+                if not lines:
+                    self.batch.skip(id, origin)
+                elif sign_strings.is_one(text[:_HEAD]):
                     yield Fragment(id=id, signs=sign_strings.signs(text)), origin
                 else:
-                    catalogues.describe(tablet := self._atf.tablet(id, lines, file), catalogue)
+                    catalogues.describe(tablet := self._atf.tablet(id, lines, file, choices), catalogue)
                     yield tablet, origin
             except InputError as error:
                 self.batch.report("error", origin, error.message, error.hint)

@@ -10,7 +10,10 @@ from indexer.formats.ebl_abbreviations import PROVENANCES, STAGES, TYPES
 from indexer.text.documents import UNCERTAIN, Chapter, Genre, Manuscript
 from indexer.text.museum_numbers import pieces
 
-_MARKUP = re.compile(r"@(?:i|akk|sux|es|b|sup|sub)\{([^{}]*)\}")
+_BRACED = r"\{((?:[^{}]|\{[^{}]*+\})*+)\}"
+"""Braces, with those of determinatives inside."""
+_MARKUP = re.compile(rf"@(i|b|sup|sub|akk|sux|es|bib|url){_BRACED}(?:\{{([^{{}}]*+)\}})?")
+_EMPHASIS = re.compile(r"(\*{1,3}|(?<!\w)_)(?=\S)([^*_]{1,200})(?<=\S)\1")
 _CENTIMETRES = re.compile(r"([0-9]{1,6}(?:[.,][0-9]+)?) ?(?:cm)?")
 
 
@@ -136,8 +139,23 @@ def _numbers(joins: Any) -> Iterator[str]:
 
 
 def without_markup(text: str) -> str:
-    """A note or translation without eBL's marks for italics and languages."""
-    return _MARKUP.sub(r"\1", text)
+    """A note or translation without eBL's marks for type styles, languages, literature and links."""
+    return _MARKUP.sub(_unmarked, _MARKUP.sub(_unmarked, text))  # one mark may stand inside another
+
+
+def _unmarked(markup: re.Match[str]) -> str:
+    kind, content, second = markup.groups()
+    if kind == "url":
+        return f"{second} ({content})" if second else content
+    after = "" if second is None else f"{{{second}}}"
+    if kind == "bib":
+        return f"({content.replace('@', ': ').removesuffix(': ')}){after}"
+    return content + after
+
+
+def plain_title(title: str) -> str:
+    """A work's title, which eBL writes in Markdown."""
+    return _EMPHASIS.sub(r"\2", without_markup(title)).replace("\\", "")
 
 
 class TextId(Struct):
@@ -207,10 +225,34 @@ class ChapterLine(Struct):
     variants: tuple[Variant, ...] = ()
 
 
-class ChapterRecord(Struct, rename="camel"):
+class ChapterId(Struct, rename="camel"):
     text_id: TextId
     stage: str
     name: str
+
+    @property
+    def id(self) -> str:
+        return f"{self.text_id}/{STAGES.get(self.stage, self.stage)}/{self.name}"
+
+    def titled(self, work: str) -> str:
+        """The chapter's name, from the title of the whole work."""
+        part = "" if self.name == "-" else self.name
+        return f"{plain_title(work)} {STAGES.get(self.stage, self.stage)} {part}".strip() if work else ""
+
+
+class ChapterDownload(Struct, rename="camel"):
+    """What the Download button on a chapter's page saves as JSON."""
+
+    id: ChapterId
+    atf: str
+    text_name: str = ""
+
+    def chapter(self) -> Chapter:
+        """Its id and name. The manuscripts are in `atf`."""
+        return Chapter(id=self.id.id, name=self.id.titled(self.text_name), manuscripts=())
+
+
+class ChapterRecord(ChapterId, rename="camel"):
     signs: tuple[str | None, ...]
     manuscripts: tuple[ManuscriptRecord, ...]
     lines: tuple[ChapterLine, ...] = ()
@@ -221,20 +263,15 @@ class ChapterRecord(Struct, rename="camel"):
             raise ValueError(f"{len(self.signs)} sign strings for {len(self.manuscripts)} manuscripts")
 
     @property
-    def id(self) -> str:
-        return f"{self.text_id}/{STAGES.get(self.stage, self.stage)}/{self.name}"
-
-    @property
     def padded_signs(self) -> list[str]:
         """A string for each manuscript, empty for one without lines."""
         return [signs or "" for signs in self.signs] + [""] * (len(self.manuscripts) - len(self.signs))
 
     def chapter(self, title: str = "", provenances: Mapping[str, str] = PROVENANCES) -> Chapter:
         """The chapter as far as its signs tell it. `title` is that of the whole work."""
-        part = "" if self.name == "-" else self.name
         return Chapter(
             id=self.id,
-            name=f"{title} {STAGES.get(self.stage, self.stage)} {part}".strip() if title else "",
+            name=self.titled(title),
             manuscripts=tuple(
                 Manuscript(
                     siglum=record.siglum(provenances) or str(record.id),

@@ -10,7 +10,7 @@ import msgspec
 
 from indexer.core.errors import InputError
 from indexer.formats.batch import MAX_PROBLEMS, Batch, Origin
-from indexer.formats.ebl_records import ChapterRecord, FragmentDetails
+from indexer.formats.ebl_records import ChapterDownload, ChapterRecord, FragmentDetails
 from indexer.text.documents import Chapter, Document, Fragment
 
 MAX_RECORD_BYTES = 64 << 20
@@ -82,6 +82,9 @@ def _document(text: bytes) -> tuple[Document, str]:
     try:
         if "textId" in record:
             return msgspec.convert(record, ChapterRecord).chapter(), ""
+        if isinstance(record.get("id"), dict) and "textId" in record["id"]:
+            download = msgspec.convert(record, ChapterDownload)
+            return download.chapter(), download.atf
         if "manuscripts" in record:
             return msgspec.convert(_chapter_keys(record), Chapter, strict=False), ""
         if not _DETAILS.isdisjoint(record):

@@ -134,6 +134,10 @@ def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Bat
             f"{MAX_RECORD_BYTES >> 20} MiB a text or {MAX_MEMBERS:,} files",
             "If you trust it, unpack it and name its corpusjson folder.",
         )
+    if not texts and any("corpusjson" in path.parts for path in members):
+        raise InputError(
+            "this Oracc export holds no texts", "Its texts may be in the zips of the project's parts."
+        )
     if not texts:
         raise InputError(
             "this zip has no corpusjson folder, so it is not an Oracc export",
@@ -168,7 +172,7 @@ def tablet(data: bytes, origin: Origin, catalogue: Catalogue, reader: LineReader
     for label, place, in_colophon, words in lines:
         row = reader.read(_atf(words, has_graphemes))
         found.lines.append(TextLine(row, label, place, in_colophon))
-        for message, hint in dict.fromkeys(row.faults) if row.faults else ():
+        for message, hint, _ in dict.fromkeys(row.faults):
             batch.report("warning", origin, f"line {f'{place} {label}'.strip()}: {message}", hint)
     if found.is_composite:
         texts = (" ".join(word.frag for word in line.words if word.frag) for line in lines)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.formats.atf.line import Row
+from indexer.formats.atf.line import ReadLine
 from indexer.formats.batch import Origin
 from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript, Parallel
 from indexer.text.sign_table import SignTable
@@ -23,7 +23,7 @@ class Link(NamedTuple):
 
 @dataclass(slots=True)
 class TextLine:
-    row: Row
+    row: ReadLine
     label: str = ""
     place: str = ""
     in_colophon: bool = False
@@ -143,6 +143,6 @@ def annotated(signs: str, lines: Sequence[TextLine], table: SignTable) -> dict[s
         tokens, row = text.split(), line.row
         if len(tokens) != len(row.signs.split()):
             names = (table.name(token).replace(" ", "_") for token in tokens)
-            row = Row(text, " ".join(names), PRESERVED * len(tokens))
+            row = ReadLine(text, " ".join(names), PRESERVED * len(tokens))
         fitted.append(TextLine(row._replace(signs=text), line.label, line.place, parallels=line.parallels))
     return fields(fitted)

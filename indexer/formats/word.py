@@ -1,23 +1,52 @@
-"""A Word document as text that keeps what is raised and lowered."""
+"""A Word document as the text that Word shows, with its changes accepted and what is raised kept."""
 
 import io
 import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from indexer.core.errors import InputError
 from indexer.formats.atf.typography import lowered, raised
+from indexer.formats.choices import Doubt
+from indexer.formats.word_styles import Numbering, Styles, W, value
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_XML_BYTES = 64 << 20
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_DELETED = (f"{W}del", f"{W}moveFrom")
+_CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
+_PRIVATE = 0xF000
+"""Word adds this to the code of a character in a symbol font."""
+_SYMBOL = {ord(same): same for same in " !#%&()+,./0123456789:;<=>?[]_{|}"} | {
+    0x2A: "*",
+    0x2D: "-",
+    0xA2: "′",
+    0xB0: "°",
+    0xB2: "″",
+    0xB4: "×",
+    0xB7: "•",
+    0xBC: "…",
+    0xE1: "⟨",
+    0xE9: "⌈",
+    0xEB: "⌊",
+    0xF1: "⟩",
+    0xF9: "⌉",
+    0xFB: "⌋",
+}
+"""What the font Symbol shows for these codes. Its letters are Greek, and no reading has those."""
 
 
-def text(data: bytes) -> str:
+class WordText(NamedTuple):
+    text: str
     """A line for each paragraph and for each row of a table, with tabs between its cells."""
+    left_out: list[Doubt]
+
+
+def read(data: bytes) -> WordText:
     import docx
     from docx.opc.exceptions import OpcError
 
@@ -25,8 +54,9 @@ def text(data: bytes) -> str:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check_size(archive.infolist())
         document = docx.Document(io.BytesIO(data))
-        styles = {style.get(f"{_W}styleId"): _height(style) for style in document.styles.element}
-        return "\n".join(_lines(document.element.body, styles))
+        parts = (rel.target_part for rel in document.part.rels.values() if rel.reltype.endswith("/numbering"))
+        body = _Body(Styles(document.styles.element), Numbering([part.element for part in parts]))
+        return WordText("\n".join(body.lines(document.element.body)), body.left_out)
     except (zipfile.BadZipFile, zlib.error, EOFError, OpcError, KeyError, ValueError, SyntaxError) as error:
         raise InputError(
             f"this Word document cannot be read ({error})", "Open it in Word, and save it again as .docx."
@@ -43,38 +73,100 @@ def _check_size(members: list[zipfile.ZipInfo]) -> None:
         )
 
 
-def _lines(parent: Any, styles: dict[str, str]) -> Iterator[str]:
+def _inside(parent: Any, *tags: str) -> Iterator[Any]:
+    """The elements with these tags, through whatever wraps them: a content control, a link, an insertion."""
     for element in parent:
-        if element.tag == f"{_W}p":
-            yield _paragraph(element, styles)
-        elif element.tag == f"{_W}tr":
-            # A whole side may stand in one row, with a paragraph for each line in each cell.
-            cells = ["\n".join(_lines(cell, styles)).split("\n") for cell in element.findall(f"{_W}tc")]
-            for n in range(max(map(len, cells), default=0)):
-                yield "\t".join(cell[n].strip() if n < len(cell) else "" for cell in cells)
-        elif element.tag in (f"{_W}tbl", f"{_W}sdt", f"{_W}sdtContent"):
-            yield from _lines(element, styles)
+        if element.tag in tags:
+            yield element
+        elif element.tag not in _DELETED and element.find(f"{W}sdtPr/{W}showingPlcHdr") is None:
+            yield from _inside(element, *tags)
 
 
-def _paragraph(paragraph: Any, styles: dict[str, str]) -> str:
-    """Its text with tracked changes accepted. Word cuts it into runs anywhere, even inside a raised word."""
+class _Body:
+    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+        self.styles = styles
+        self.numbering = numbering
+        self.left_out: list[Doubt] = []
 
-    def height(run: Any) -> str:
-        style = run.find(f"{_W}rPr/{_W}rStyle")
-        return _height(run) or ("" if style is None else styles.get(style.get(f"{_W}val"), ""))
+    def lines(self, parent: Any) -> Iterator[str]:
+        runs: list[tuple[str, str]] = []
+        for block in _inside(parent, f"{W}p", f"{W}tr", f"{W}altChunk"):
+            if block.tag == f"{W}p":
+                runs += self._runs(block)
+                if self._has_mark(block):
+                    yield self.numbering.label(self.styles.paragraph(block)) + _written(runs)
+                    runs = []
+            elif block.tag == f"{W}altChunk":
+                self._not_read("an embedded document")
+            elif block.find(f"{W}trPr/{W}del") is None:
+                yield from self._row(block)
+        if runs:
+            yield _written(runs)
 
-    runs = paragraph.xpath("./w:r | ./*[not(self::w:del or self::w:moveFrom or self::w:r)]//w:r")
-    parts = ((level, "".join(run.text for run in same)) for level, same in groupby(runs, height))
-    return "".join(
-        raised(text) if level == "superscript" else lowered(text) if level == "subscript" else text
-        for level, text in parts
-    )
+    def _row(self, row: Any) -> Iterator[str]:
+        """A whole side may stand in one row, with a paragraph for each line in each cell."""
+        cells = ["\n".join(self.lines(cell)).split("\n") for cell in _inside(row, f"{W}tc")]
+        for n in range(max(map(len, cells), default=0)):
+            yield "\t".join(cell[n].strip() if n < len(cell) else "" for cell in cells)
+
+    def _has_mark(self, paragraph: Any) -> bool:
+        """Whether its end shows. If that is deleted or hidden, it runs on into the next."""
+        ways = (*_DELETED, f"{W}vanish")
+        marks = (paragraph.find(f"{W}pPr/{W}rPr/{way}") for way in ways)
+        return not any(mark is not None and value(mark) not in ("0", "false") for mark in marks)
+
+    def _runs(self, paragraph: Any) -> Iterator[tuple[str, str]]:
+        """The height and the text of each run that shows."""
+        for run in _inside(paragraph, f"{W}r", f"{_MATH}oMath"):
+            if run.tag != f"{W}r":
+                self._not_read("an equation")
+                continue
+            look = self.styles.run(run, paragraph)
+            text = "".join(self._text(part, look.font) for part in run)
+            if not look.is_hidden:
+                yield look.height, text
+            elif text.strip():
+                message = f'hidden and struck-through text is left out, such as "{text.strip()[:40]}"'
+                self.left_out.append(
+                    Doubt("hidden", message, "Format it as plain text to have it read.", True)
+                )
+
+    def _text(self, part: Any, font: str) -> str:
+        if part.tag == f"{W}t":
+            text: str = part.text or ""
+            return "".join(map(_symbol, map(ord, text))) if font == "Symbol" else text
+        if part.tag == f"{W}sym":
+            code = int(part.get(f"{W}char", "FFFD"), 16)
+            return _inserted(code, part.get(f"{W}font", ""))
+        if any(inner.text and inner.text.strip() for inner in part.iter(f"{W}t")):
+            self._not_read("a text box")
+        return _CHARACTERS.get(part.tag, "")
+
+    def _not_read(self, what: str) -> None:
+        hint = "If it holds a transliteration, type that as ordinary text."
+        self.left_out.append(Doubt(what, f"{what} is not read", hint))
 
 
-def _height(element: Any) -> str:
-    """That of a run or a style. Some raise letters by points rather than as superscript."""
-    if (aligned := element.find(f"{_W}rPr/{_W}vertAlign")) is not None:
-        return str(aligned.get(f"{_W}val"))
-    position = element.find(f"{_W}rPr/{_W}position")
-    shift = "0" if position is None else position.get(f"{_W}val", "0")
-    return "" if shift.strip("-") in ("0", "1") else "subscript" if shift.startswith("-") else "superscript"
+def _symbol(code: int) -> str:
+    """A character of the font Symbol. One that no transliteration has is reported later, as unknown."""
+    if 0xFF < code < _PRIVATE:
+        return chr(code)
+    return _SYMBOL.get(code & 0xFF, "\ufffd")
+
+
+def _inserted(code: int, font: str) -> str:
+    """A character from Insert Symbol."""
+    if font == "Symbol":
+        return _symbol(code)
+    return chr(code) if 0x20 <= code < 0xD800 else "\ufffd"
+
+
+def _written(runs: list[tuple[str, str]]) -> str:
+    """Word cuts a paragraph into runs anywhere, even inside a raised word."""
+    parts = []
+    for height, same in groupby(filter(itemgetter(1), runs), itemgetter(0)):
+        text = "".join(text for _, text in same)
+        parts.append(
+            raised(text) if height == "superscript" else lowered(text) if height == "subscript" else text
+        )
+    return "".join(parts)

@@ -1,8 +1,9 @@
 """Determinatives that were raised in print, and stand in the line once it is copied: `dUTU`, `NIBRUki`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+from indexer.formats.choices import Doubt
 from indexer.text.normalise import LIST_NUMBER, in_unicode
 
 _BEFORE = "d|lu₂|giš|ĝiš|geš|ĝeš|gi|uru|iri|kur|mul|mul₂|munus|mi₂|sal|na₄|u₂|šim|tug₂|dug|id₂|i₇|iti|itu"
@@ -15,12 +16,48 @@ _IN_BRACES = re.compile(r"\{([mfI1])\.?(d|lú|lu[2₂])\}")
 MEANT = {"I": "m", "p": "m", "ii": "min"}
 """What these letters stand for in braces."""
 
+FLATTENED = "flattened determinatives"
+"""The topic of a doubt."""
+MOST_NAMED = 5
+
 Parts = list[tuple[str, bool]]
 """Signs as typed, and whether each was raised."""
 
 
 def apart(text: str) -> str:
     return _IN_BRACES.sub(r"{\1}{\2}", text)
+
+
+def leads(typed: str) -> bool:
+    """Whether it is one or two determinatives that stand before their word."""
+    spelled = in_unicode(typed)
+    return any(_LEADING.fullmatch(one) for one in (spelled, spelled.lower())) or spelled.lower() == "diš"
+
+
+def follows(typed: str) -> bool:
+    """Whether it is a determinative that stands after its word."""
+    return in_unicode(typed).lower() in (*_AFTER, "ha₂", "kam₂", "me")
+
+
+def flattened(typed: str, parts: Parts) -> Doubt:
+    message = f'"{typed}" is read as {written(parts)}: raised letters were lost when this text was copied'
+    return Doubt(FLATTENED, message, "Read the Word file itself, or write them in braces.", is_usual=True)
+
+
+def hidden(readings: Iterable[str], is_known: Callable[[str], bool]) -> Doubt | None:
+    """The words of a flattened text whose first letter may have been raised: `diš-tar`, `Ia-hu-ni`."""
+    words = (word for line in readings for word in line.replace(" ^", "").replace("- ", "-").split())
+    found: dict[str, str] = {}
+    for word in words:
+        first = word.partition("-")[0]
+        if first[:1] in ("d", "I") and "-" in word and first[1:].islower() and is_known(first[1:]):
+            found[word[:40]] = f"{{{word[0]}}}{word[1:40]}"
+    if not found:
+        return None
+    named = list(found.items())[:MOST_NAMED]
+    message = "; ".join(f'"{word}" is read as it stands, but may be {other}' for word, other in named)
+    hint = "This text has lost its raised letters, and before a small letter that does not show. "
+    return Doubt("hidden determinatives", message, hint + "Write {d}, {m} and {f} before all names.")
 
 
 def is_mixed(typed: str) -> bool:

@@ -6,12 +6,13 @@ from functools import cache
 
 from indexer.core.errors import InputError
 from indexer.formats import catalogues
-from indexer.formats.atf import labels, places
+from indexer.formats.atf import determinatives, labels, places
 from indexer.formats.atf.labels import Entry
-from indexer.formats.atf.line import LineReader, Row
+from indexer.formats.atf.line import LineReader, ReadLine
 from indexer.formats.atf.pasted import Layout
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.checks import too_long
+from indexer.formats.choices import Choices, Doubt
 from indexer.formats.ebl_records import without_markup
 from indexer.formats.tablets import Link, Tablet, TextLine, oracc_id
 from indexer.text.documents import MAX_DOCUMENT_SIGNS, EditionLine
@@ -31,7 +32,10 @@ _TEXT_AFTER_HEADING = re.compile(r"@[a-z]+ [0-9]+'*\. \S*[-{\[]")
 class DocumentReader:
     """Fills one tablet. `project` is the Oracc project that it belongs to, if any."""
 
-    def __init__(self, tablet: Tablet, reader: LineReader, batch: Batch, project: str = "") -> None:
+    def __init__(
+        self, tablet: Tablet, reader: LineReader, batch: Batch, choices: Choices, project: str = ""
+    ) -> None:
+        self.choices = choices
         self.tablet = tablet
         self.project = project
         self.reader = reader
@@ -61,7 +65,9 @@ class DocumentReader:
     ) -> None:
         typed = list(_entries(list(lines)))
         known = len(self.batch.problems)
-        entries = Layout(self.reader, self._warn_at, is_atf, is_preamble).entries(typed)
+        entries = Layout(
+            self.reader, self._warn_at, self._doubt_at, self.choices, is_atf, is_preamble
+        ).entries(typed)
         self.has_witnesses = any(entry.siglum for entry in entries)
         self.is_score = self.has_witnesses or any(entry.text.startswith("@score") for entry in entries)
         if self.has_witnesses and any(labels.ebl_witness(entry.text) for entry in typed):
@@ -72,6 +78,10 @@ class DocumentReader:
                 self._control(entry.text)
             else:
                 self._text(entry, entry.label)
+        if self.batch.has_doubted(self.tablet.origin.file, determinatives.FLATTENED):
+            readings = (line.row.readings for line in self.tablet.lines)
+            if doubt := determinatives.hidden(readings, self.reader.graphemes.is_sign):
+                self.batch.doubt(self.tablet.origin, doubt)
         if self.waiting and self.tablet.lines:
             self.tablet.lines[-1].parallels += tuple(self.waiting)
         self.batch.problems[known:] = sorted(self.batch.problems[known:], key=lambda one: one.line or 0)
@@ -117,6 +127,9 @@ class DocumentReader:
 
     def _warn_at(self, line: int, message: str, hint: str) -> None:
         self.batch.report("warning", Origin(self.tablet.origin.file, line), message, hint)
+
+    def _doubt_at(self, line: int, doubt: Doubt) -> None:
+        self.batch.doubt(Origin(self.tablet.origin.file, line), doubt)
 
     def _warn(self, message: str, hint: str) -> None:
         self._warn_at(self.number, message, hint)
@@ -189,9 +202,9 @@ class DocumentReader:
             TextLine(row, label, place, self.place.in_colophon, witness, links, parallels)
         )
 
-    def _row(self, text: str) -> Row:
+    def _row(self, text: str) -> ReadLine:
         try:
-            row = self.reader.read(text)
+            row = self.reader.read(text, self.choices)
         except InputError as error:
             raise InputError(
                 f"{self.tablet.id[:40]}, line {self.number}: {error.message}", error.hint
@@ -200,7 +213,9 @@ class DocumentReader:
         if self.positions > MAX_DOCUMENT_SIGNS:
             raise too_long(self.tablet.id[:40], MAX_DOCUMENT_SIGNS)
         for fault in dict.fromkeys(row.faults):
-            self._warn(*fault)
+            self._warn(fault.message, fault.hint)
+        for doubt in row.doubts:
+            self._doubt_at(self.number, doubt)
         return row
 
 

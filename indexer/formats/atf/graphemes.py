@@ -34,6 +34,8 @@ _LETTERS = "abdegĝhiklmnpqrsṣštṭuwyzʾ"
 class Fault(NamedTuple):
     message: str
     hint: str
+    is_unknown: bool = False
+    """Whether it is a sign that the table does not have."""
 
 
 class Graphemes:
@@ -50,6 +52,20 @@ class Graphemes:
         tokens, fault = self.read(typed, qualifier, split)
         return None if fault else tokens
 
+    def is_sign(self, typed: str) -> bool:
+        """Whether it can stand alone. A single consonant, as in `[a]n`, is only a part of a reading."""
+        return (len(typed) > 1 or not _MIMATION.fullmatch(typed.lower())) and self._is_known(typed)
+
+    def are_two_signs(self, typed: str, qualifier: str) -> bool:
+        """Whether both parts of `ri(ki)` are signs by themselves, and not the same one."""
+        if _NUMBER.fullmatch(typed):
+            return qualifier.lower().startswith("kam")
+        if typed.endswith(("x", "X", "ₓ")) or qualifier in "xX" or _NUMBER.fullmatch(qualifier):
+            return False
+        if not (self.is_sign(typed) and self.is_sign(qualifier)):
+            return False
+        return self.tokens(typed, "", True) != self.tokens(qualifier, "", True)
+
     def _read(self, typed: str, qualifier: str, split: bool) -> tuple[list[str], Fault | None]:
         """The tokens of a sign. What is unknown is illegible. Alternatives are not `split`."""
         if not qualifier and (typed in BLANKS or not typed.strip("xX×")):
@@ -57,11 +73,11 @@ class Graphemes:
         name = self._qualified(typed, qualifier) if qualifier else self._name(typed)
         if name is None:
             shown = f"{typed}({qualifier})" if qualifier else typed
-            return [ILLEGIBLE], Fault(f'unknown reading "{shown[:40]}"', self._hint(qualifier or typed))
+            return [ILLEGIBLE], Fault(f'unknown reading "{shown[:40]}"', self._hint(qualifier or typed), True)
         tokens = self.table.split(name) if split else [self.table.whole(name)]
         if name[0] == "|" and (unknown := self._unknown_parts(name)):
             fault = Fault(
-                f'unknown sign "{" and ".join(unknown)[:40]}" in "{name[:40]}"', self._hint(unknown[0])
+                f'unknown sign "{" and ".join(unknown)[:40]}" in "{name[:40]}"', self._hint(unknown[0]), True
             )
             return [ILLEGIBLE if self._unknown_parts(token) else token for token in tokens], fault
         return tokens, None
@@ -118,7 +134,8 @@ class Graphemes:
             return self._character(typed)
         spelled = in_unicode(typed)
         if typed.startswith("|"):
-            return self._compound(spelled)
+            is_whole = typed.count("(") == typed.count(")") and not typed.endswith(("@|", "||"))
+            return self._compound(spelled) if is_whole else None
         if self.oracc and _NUMBER.fullmatch(typed):
             spelled = typed.lstrip("0") or "0"
         if sign := self.table.by_reading.get(spelled.lower()) or self.table.find(typed):
@@ -138,6 +155,8 @@ class Graphemes:
 
     def _compound(self, name: str) -> str:
         """A name in pipes as the table has it, if it has. eBL itself knows no other spellings."""
+        if name not in self.table.by_name and name.strip("|").isalnum():  # one sign, and no compound
+            return self._name(name.strip("|")) or name
         if name in self.table.by_name or not (self.oracc or name.islower()):
             return name
         named = _COMPOUND_PART.sub(lambda part: (self._name(part[0]) or part[0]).strip("|"), name)

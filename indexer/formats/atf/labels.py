@@ -44,6 +44,11 @@ WITNESS = re.compile(r"(?P<siglum>[^\s_:\[]{1,40})(?P<where>(?:_[^\s:]{1,60})?):
 SIGLUM = re.compile(r"(?P<siglum>[A-ZŠṢṬḪa-z][\w.+'*]{0,39}) (?P<rest>.*)")
 
 
+def as_word(text: str) -> str:
+    """The text as it can stand in a siglum or a label."""
+    return re.sub(r"[\s_:\[\]{}]+", "-", text.strip())
+
+
 def is_surely_numbered(line: re.Match[str]) -> bool:
     """Whether the number of a NUMBERED line cannot be a sign."""
     return bool(line["side"] or line["primes"] or line["space"] is not None)

@@ -7,9 +7,9 @@ from itertools import pairwise
 from indexer.formats.atf import labels
 from indexer.formats.atf.labels import Entry
 from indexer.formats.atf.places import PLACE
+from indexer.formats.choices import Choice, Choices, Doubt
 from indexer.text.normalise import LOWERED, RAISED_DIGITS
 
-Warn = Callable[[int, str, str], None]
 Marks = dict[int, list[re.Match[str]]]
 
 _NUMBER = r"(?P<n>[0-9]{1,4})"
@@ -26,7 +26,9 @@ _STYLES = (
 _SLASH = re.compile(r"(?<!\S)//?(?!\S)")
 
 
-def at_numbers(entries: Sequence[Entry], warn: Warn) -> Sequence[Entry]:
+def at_numbers(
+    entries: Sequence[Entry], choices: Choices, doubt: Callable[[int, Doubt], None]
+) -> Sequence[Entry]:
     """A line for each run-in number: `(1) a-na (2) qí-bi`. Where the paragraph wraps means nothing."""
     texts = {n: one.text for n, one in enumerate(entries) if not one.text.startswith(labels.CONTROL)}
     labelled = sum(bool(labels.LABELLED.match(text)) for text in texts.values())
@@ -35,13 +37,17 @@ def at_numbers(entries: Sequence[Entry], warn: Warn) -> Sequence[Entry]:
         every = [mark for some in marks.values() for mark in some]
         inside = sum(mark.start() > 0 for mark in every)
         if style is _BARE:
-            if len(every) < 3 or 2 * inside <= len(every) or every[0].start():
+            if (
+                len(every) < 3
+                or 2 * inside <= len(every)
+                or every[0].start()
+                or Choice.AMOUNTS in choices.stated
+            ):
                 continue
-            warn(
-                entries[min(marks)].line,
-                f"{every[0]['n']} to {every[-1]['n']} count upwards, and are read as line numbers",
-                "If they are signs, give each line a number of its own and a full stop.",
-            )
+            if Choice.LINE_NUMBERS not in choices.stated:
+                message = f"{every[0]['n']} to {every[-1]['n']} count upwards, and are read as line numbers"
+                hint = f"If they stand on the clay, {Choice.AMOUNTS.advice}."
+                doubt(entries[min(marks)].line, Doubt("line numbers", message, hint))
         if len(every) > 1 and (inside or style is _RAISED):
             return _cut(entries, marks, wraps=inside > 0)
         if len(every) > 1:

@@ -42,7 +42,7 @@ PLACE = (
 """A pattern for `o ii`, `Rs. III`, `r.` or nothing, as they stand before a line's number."""
 
 _HEADING = re.compile(r"@ ?([^\W_]*)([?!*]*)(.*)")
-_COLUMN = re.compile(r"([1-9][0-9]?)(?![0-9])(.*)")
+_COLUMN = re.compile(r"0*([1-9][0-9]?)(?![0-9])(.*)")
 _TYPED = re.compile(PLACE)
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _TENS = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc")
@@ -83,6 +83,8 @@ def corrected(heading: str) -> str | None:
     assert match
     if match[1] in _WORDS or not match[1]:
         return heading
+    if re.fullmatch("s[0-9]{6}", match[1]):  # CDLI's number for a seal
+        return f"@seal {match[1].upper()}"
     word = match[1].rstrip("0123456789")[:40]
     near = _SIDE_OF.get(word) or next(iter(difflib.get_close_matches(word, _WORDS, 1, 0.7)), None)
     return near and f"@{near}{match[2]} {match[1][len(word) :]}{match[3].strip()}".strip()

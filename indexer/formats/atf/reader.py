@@ -11,9 +11,11 @@ from indexer.formats import catalogues
 from indexer.formats.atf.document import EBL, HEADER, DocumentReader
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.typography import plain, unix_lines
-from indexer.formats.batch import Batch, Origin
+from indexer.formats.batch import Batch, Origin, Remark
 from indexer.formats.checks import check_extent
+from indexer.formats.choices import NO_CHOICES, Choices, Doubt, choices_in, unknown_choices
 from indexer.formats.tablets import Tablet, annotated, fields
+from indexer.text.documents import Chapter
 from indexer.text.sign_table import SignTable
 
 _STATE = (
@@ -45,6 +47,7 @@ class Reader:
     def tablets(self, text: str, file: str, default_id: str) -> Iterator[Tablet]:
         """The documents of a file. What stands before any `&` line is called `default_id`."""
         text = unix_lines(text)
+        choices = self.choices(text, file)
         starts = [0, *(match.end() for match in _SECTION.finditer(text)), len(text)]
         catalogue: _Catalogue | None = None
         line, project = 1, ""
@@ -64,7 +67,11 @@ class Reader:
                     project = ""
                 tablet, is_last = Tablet(default_id, origin), end == len(text)
                 reader = DocumentReader(
-                    tablet, self.ebl if project == EBL else self.dialect(section), self.batch, project
+                    tablet,
+                    self.ebl if project == EBL else self.dialect(section),
+                    self.batch,
+                    choices,
+                    project,
                 )
                 reader.read(section, is_preamble=not is_last)
                 if tablet.lines or HEADER.match(section) or is_last:
@@ -74,24 +81,48 @@ class Reader:
             catalogue = None
         yield from catalogue.without_text() if catalogue else ()
 
-    def tablet(self, id: str, lines: Sequence[tuple[int, str]], file: str) -> Tablet:
+    def choices(self, text: str, file: str) -> Choices:
+        """What a file's whole text says about how to read it."""
+        for line, doubt in unknown_choices(text):
+            self.batch.doubt(Origin(file, line), doubt)
+        return choices_in(text)
+
+    def tablet(self, id: str, lines: Sequence[tuple[int, str]], file: str, choices: Choices) -> Tablet:
         """The document in these rows of a table."""
         tablet = Tablet(id, Origin(file, lines[0][0]))
         rows = ((n, line.strip()) for n, text in lines for line in plain(unix_lines(text)).split("\n"))
-        DocumentReader(tablet, self.ebl, self.batch).read_lines(rows, is_atf=False)
+        DocumentReader(tablet, self.ebl, self.batch, choices).read_lines(rows, is_atf=False)
         return tablet
 
     def fields(self, text: str, signs: str, origin: Origin) -> dict[str, Any]:
         """The fields of a `Text` from the ATF inside a record, and the signs stored with it if any are."""
         tablet, inside = Tablet("the text", Origin("", 1)), Batch()
-        DocumentReader(tablet, self.ebl, inside).read(plain(text), is_atf=bool(signs))
+        DocumentReader(tablet, self.ebl, inside, choices_in(text)).read(plain(text), is_atf=bool(signs))
         if signs:
             return annotated(signs, tablet.lines, self.table)
-        for problem in inside.problems:
-            self.batch.report(
-                "warning", origin, f"line {problem.line} of its ATF: {problem.message}", problem.hint
-            )
+        self._pass_on(inside, origin)
         return fields(tablet.lines)
+
+    def downloaded_chapter(self, chapter: Chapter, text: str, origin: Origin) -> Tablet:
+        """The score in a chapter's JSON from eBL's Download button."""
+        tablet, inside = Tablet(chapter.id, Origin("", 1), title=chapter.name), Batch()
+        text = plain(unix_lines(text))
+        check_extent(len(text), text.count("\n"))
+        if header := HEADER.match(text):
+            text = text[header.end() :]
+        DocumentReader(tablet, self.ebl, inside, NO_CHOICES, EBL).read(text, is_atf=True)
+        self._pass_on(inside, origin)
+        tablet.origin = origin
+        return tablet
+
+    def _pass_on(self, inside: Batch, origin: Origin) -> None:
+        """Report the problems of the ATF in a record at that record."""
+        for problem in inside.problems:
+            message = f"line {problem.line} of its ATF: {problem.message}"
+            if isinstance(problem, Remark):
+                self.batch.doubt(origin, Doubt(problem.hint, message, problem.hint, is_usual=True))
+            else:
+                self.batch.report("warning", origin, message, problem.hint)
 
     def dialect(self, section: str) -> LineReader:
         is_oracc = _CATALOGUED.match(section) or "#atf:" in section or "#project:" in section

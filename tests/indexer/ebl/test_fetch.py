@@ -559,6 +559,14 @@ def test_crops_come_commonest_first_and_resume(tmp_path, record, library, server
         fetch_crops(record, folder, ["quux"], server=server)
 
 
+def test_a_sign_with_too_many_crops_gets_its_typical_ones(tmp_path, record, library, server):
+    library.crops = {"AN": [("K.1", "NB", jpeg())]}
+    library.faults["/api/signs/AN/images"] = lambda answer, handler: 504
+    held, (note,) = fetch_crops(record, tmp_path / "crops", ["an"], server=server)
+    assert (held.signs, note.severity, note.file) == (1, "note", "AN")
+    assert "/api/signs/AN/images?centroids_only=true&include_unclustered=true" in paths(library)
+
+
 def test_two_commands_give_a_model_for_one_script(tmp_path, library, server):
     library.untransliterated = {f"Demo.{n}" for n in range(1, 14)}
     picture, lines = wedges.photo(1, 3)

@@ -144,7 +144,7 @@ def test_what_scholars_paste(text, labels, places):
 def test_a_remark_does_not_turn_line_numbers_into_signs():
     batch = parse("1 a-na\n-----\n2 ki-ma\n3 ba\n(rest broken)", "tablet", None, signs=TABLE)
     assert names(batch.documents[0].signs) == "A NA\nKI MA\nBA"
-    assert [problem.line for problem in batch.problems] == [2, 5]
+    assert [problem.line for problem in batch.problems if problem.severity == "warning"] == [2, 5]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def where(text):
 @pytest.mark.parametrize(
     ("typed", "clean"),
     [
-        ("šu!(ma) mu(ki) a!(sza2)", "ma ki ša₂"),
+        ("šu!(ma) mu(ŠU) a!(sza2)", "ma šu ša₂"),
         ("nu(m) ti(m) ma(sic) ba(!) na(?) (over erasure) šu (text: KI)", "nu ti ma ba na ki"),
         ("ŠU.II-šu IGI{II} ŠUᴵᴵ ŠUII _szu-ii_", "ŠU.MIN-šu IGI.MIN ŠU.MIN ŠU.MIN ŠU.MIN"),
         ("1(barig) 1(iku) 3(disz)@v 30!(20)", "1 aš 3 20"),
@@ -208,7 +208,9 @@ def test_slips_in_atf_get_a_warning():
     ],
 )
 def test_tables(table):
-    assert [(one.id, one.readings, where(one)) for one in sound(table)] == [
+    batch = parse(table, "t.csv" if table.startswith("Stück") else "t", None, signs=TABLE)
+    assert not batch.fails(strict=True)
+    assert [(one.id, one.readings, where(one)) for one in batch.documents] == [
         ("K.1", "a- na\nki- ma", "1, 2"),
         ("K.2", "šu- nu", "1"),
     ]
@@ -216,7 +218,7 @@ def test_tables(table):
 
 @pytest.mark.parametrize("separator", ",\t;")
 def test_a_table_of_sign_strings(separator):
-    batch = parse(f"K.1{separator}ABZ1 ABZ5\nK.2{separator}ABZ5 X", "table", None, signs=None)
+    batch = parse(f"K.1{separator}ABZ1 ABZ5\nK.2{separator}ABZ5 X", "t.csv", None, signs=None)
     assert [(one.id, one.signs) for one in batch.documents] == [("K.1", "ABZ1 ABZ5"), ("K.2", "ABZ5 X")]
 
 

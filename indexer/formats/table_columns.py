@@ -1,0 +1,242 @@
+"""Which column of a table holds the transliteration, and which its tablets, lines and sides."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
+
+from indexer.core.errors import InputError
+from indexer.formats import spreadsheets
+from indexer.formats.atf import labels, places
+from indexer.formats.atf.typography import plain
+from indexer.formats.spreadsheets import Rows
+
+SUFFIXES = (".csv", ".tsv")
+SAMPLE = 200
+"""The rows that tell the columns apart."""
+TITLE_ROWS = 20
+"""A header stands among so many first rows."""
+
+_HEADINGS = {
+    "text": "transliteration|translit|atf|umschrift|transliteration text|signs|content|text|transcription",
+    "id": "id|museum number|museum no|tablet|tablet id|text id|fragment|siglum|manuscript|ms|witness|tafel"
+    "|document|number|name",
+    "label": "line|line number|line no|lines|label|l|zeile|no|nr",
+    "side": "side|surface|face|seite",
+    "column": "column|col|kolumne",
+}
+"""The likeliest first."""
+CATALOGUE_HEADINGS = ("period", "genre", "collection")
+_TRANSLITERATED = re.compile(r"[^\W\d][0-9]?[#?!\]⸣]*[-.][\[⸢]?[^\W\d]|[{\[⸢#šṣṭŠ₀-₉𒀀-𒕃]|ABZ[0-9]")
+_CONSONANTS = "(?!sz)[bcdfghklmnpqrstvw]{2}"
+_PROSE = re.compile(
+    rf"[a-zA-Z]o|o[a-z]|[tT]h|ch|[a-z]{{6}}|(?<![\w{{(%@]){_CONSONANTS}[a-z]|[a-z]{_CONSONANTS}\b"
+)
+"""No reading has these."""
+_MUSEUM_NUMBER = re.compile(
+    r"(?![0-9]+'*\. )[A-Z0-9][\w.,/+ -]{0,60}(?<=[0-9A-Z])|[A-Z]|[A-Za-z]+[-._][0-9][\w.]*"
+)
+_SIGLUM = re.compile(
+    r"(?:(?i:ms|witness|ex)\.? )?(\w{1,2}|[A-Z0-9][\w.,/+ -]{0,30}[0-9][a-z+]?|[A-ZŠ]\w*[A-Z]\w*)"
+)
+_ATF_LINE = re.compile(r"(?m)^\s*[&@$]")
+
+
+class Table(NamedTuple):
+    rows: Rows
+    start: int
+    """The first row below the header."""
+    columns: dict[str, int]
+    """By their keys in `_HEADINGS`."""
+    header: list[str]
+    width: int
+    witnesses: tuple[tuple[str, int], ...] = ()
+    """In a score, each siglum and its column. The first of them is also the column of `text`."""
+
+    def is_prose(self) -> bool:
+        """Whether its text is more like remarks than like a transliteration."""
+        cells = _cells(self.rows[self.start : self.start + SAMPLE], self.columns["text"])
+        return _share(cells, _PROSE) >= 0.5 and _share(cells, _PROSE) >= _share(cells, _TRANSLITERATED)
+
+    def unread(self) -> list[str]:
+        """The columns that hold something and are not read, by their headings or their numbers."""
+        used = {*self.columns.values(), *(column for _, column in self.witnesses)}
+        below = self.rows[self.start :]
+        names = [self.header[n] if n < len(self.header) else "" for n in range(self.width)]
+        return [
+            f'"{name[:40]}"' if name else str(n + 1)
+            for n, name in enumerate(names)
+            if n not in used and _heading(name) not in CATALOGUE_HEADINGS
+            if any(n < len(row) and row[n] for row in below)
+        ]
+
+
+def in_text(text: str, file: str) -> Table | None:
+    """The table in a text, if its name says so, a header names its columns, or tabs part them."""
+    if file.lower().endswith(SUFFIXES):
+        spreadsheets.check_size(len(text), file)
+        delimiter = _delimiter(text, file, "\t;,|") or "\t"
+        if table := in_rows(spreadsheets.delimited(text, delimiter, file)):
+            return table
+        raise no_text()
+    if file.lower().endswith(".atf") or _ATF_LINE.search(text[:20_000]):
+        return None
+    if not (delimiter := _delimiter(text, file, "\t")):
+        return None
+    spreadsheets.check_size(len(text), file)
+    if delimiter != "\t":
+        return in_rows(spreadsheets.delimited(text, delimiter, file))
+    # ATF has quotation marks of its own, and what is pasted with tabs has no quoting.
+    return in_rows([[cell.strip() for cell in line.split("\t")] for line in text.splitlines()])
+
+
+def _delimiter(text: str, file: str, without_header: str) -> str:
+    """The first separator that makes a table of the text. Only those of `without_header` need no header."""
+    head = text[:20_000].replace('"', "")
+    for delimiter in filter(head.__contains__, "\t;,|"):
+        with suppress(InputError):
+            sample = spreadsheets.delimited(head, delimiter, file)
+            headed = _headed(sample) or _score(sample)
+            if (headed and headed.width > 1) or (delimiter in without_header and _unheaded(sample)):
+                return delimiter
+    return ""
+
+
+def no_text() -> InputError:
+    return InputError(
+        "no column of this table holds a transliteration",
+        'Give it a first row that names the columns: "text", and "id" or "line" or both.',
+    )
+
+
+def in_rows(rows: Rows) -> Table | None:
+    return _headed(rows) or _score(rows) or _unheaded(rows) or _single(rows)
+
+
+def _heading(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell.lower()))
+
+
+def _named_columns(row: list[str]) -> dict[str, int]:
+    names = list(map(_heading, row))
+    found = {}
+    for key, listed in _HEADINGS.items():
+        if known := [name for name in listed.split("|") if name in names]:
+            found[key] = names.index(known[0])
+    return found
+
+
+def _headed(rows: Rows) -> Table | None:
+    """A table whose header names the column of the text."""
+    for n, row in enumerate(rows[:TITLE_ROWS]):
+        columns = _named_columns(row)
+        if "text" not in columns:
+            continue
+        below = rows[n + 1 : n + SAMPLE]
+        named = _cells(below, columns["text"])
+        others = [column for column in _transliterated(below, len(row)) if column not in columns.values()]
+        if others and named and not _share(named, _TRANSLITERATED):
+            columns = {"id": columns["text"]} | columns | {"text": others[0]}  # "text" heads the texts' names
+        left = [column for column in range(columns["text"]) if column not in columns.values()]
+        return Table(rows, n + 1, (_roles(below, left, strict=False) or {}) | columns, row, len(row))
+    return None
+
+
+def _score(rows: Rows) -> Table | None:
+    """A table with a column for each witness, under its siglum."""
+    for n, row in enumerate(rows[:TITLE_ROWS]):
+        named = _named_columns(row)
+        sigla = {
+            column: _SIGLUM.fullmatch(cell) for column, cell in enumerate(row) if column not in named.values()
+        }
+        below = rows[n + 1 : n + SAMPLE]
+        witnesses = [
+            (siglum[1], column) for column, siglum in sigla.items() if siglum and not siglum[1].isdigit()
+        ]
+        if len(witnesses) < 2 or any(_TRANSLITERATED.search(cell) for cell in row if cell.islower()):
+            continue
+        if sum(column in sigla and bool(sigla[column]) for column in _transliterated(below, len(row))) > 1:
+            left = _roles(below, list(range(witnesses[0][1])), strict=False) or {}
+            label = {key: column for key, column in (left | named).items() if key == "label"}
+            return Table(rows, n + 1, label | {"text": witnesses[0][1]}, row, len(row), tuple(witnesses))
+    return None
+
+
+def _unheaded(rows: Rows) -> Table | None:
+    """A table without a header that we know: ids and line numbers stand to the left of the text."""
+    filled = [row for row in rows[:SAMPLE] if any(row)]
+    parted = [row for row in filled if sum(map(bool, row)) > 1]
+    if not parted:
+        return None
+    width = Counter(map(len, parted)).most_common(1)[0][0]
+    full = [row for row in parted if len(row) == width]
+    has_header = len(full) > 1 and not any(re.search(r"[-0-9{\[]", cell) for cell in full[0])
+    header, body = (full[0], full[1:]) if has_header else ([], full)
+    columns = [_cells(body, column) for column in range(width)]
+    text = max(range(1, width), key=lambda n: _likeness(columns[n]))
+    roles = _roles(body, list(range(text)), strict=True)
+    if not roles or not _share(columns[text], _TRANSLITERATED):
+        return None
+    if "id" in roles:
+        others = [row[0] for row in filled if len(row) != width]
+        # Numbered lines between the rows make it a score.
+        is_table = 2 * len(others) < len(full) + 2 and not any(map(labels.NUMBERED.match, others))
+    else:  # more signs to the right mean that the tabs only lay the line out
+        is_table = all(map(_is_translation, columns[text + 1 :]))
+    start = rows.index(header) + 1 if header else 0
+    return Table(rows, start, roles | {"text": text}, header, width) if is_table else None
+
+
+def _single(rows: Rows) -> Table | None:
+    used = {column for row in rows[:SAMPLE] for column, cell in enumerate(row) if cell}
+    return Table(rows, 0, {"text": min(used)}, [], min(used) + 1) if len(used) == 1 else None
+
+
+def _cells(rows: Rows, column: int) -> list[str]:
+    return [plain(row[column]) for row in rows if column < len(row) and row[column]]
+
+
+def _share(cells: list[str], pattern: re.Pattern[str]) -> float:
+    return sum(bool(pattern.search(cell)) for cell in cells) / max(len(cells), 1)
+
+
+def _likeness(cells: list[str]) -> float:
+    """How much a column looks like a transliteration, from -1 to 1."""
+    return _share(cells, _TRANSLITERATED) - _share(cells, _PROSE)
+
+
+def _transliterated(rows: Rows, width: int) -> list[int]:
+    """The columns that look like a transliteration, the likeliest first."""
+    likeness = {column: _likeness(_cells(rows, column)) for column in range(width)}
+    return sorted((column for column in likeness if likeness[column] > 0), key=lambda n: -likeness[n])
+
+
+def _is_translation(cells: list[str]) -> bool:
+    """A cell that has only a break says nothing either way."""
+    worded = [cell for cell in cells if re.search(r"[^\W\dx]", cell)]
+    return not cells or _share(worded, _PROSE) > 0.3
+
+
+def _roles(rows: Rows, columns: list[int], *, strict: bool) -> dict[str, int] | None:
+    """What these columns hold. If `strict`, none may hold anything else."""
+    roles: dict[str, int] = {}
+    for column in reversed(columns):
+        if not (cells := _cells(rows, column)):
+            continue
+        if role := _role(cells, roles):
+            roles.setdefault(role, column)
+        elif strict:
+            return None
+    return roles
+
+
+def _role(cells: list[str], to_the_right: dict[str, int]) -> str:
+    are_numbers = {bool(number and not number["text"]) for number in map(labels.NUMBERED.fullmatch, cells)}
+    if are_numbers == {True} and not to_the_right:
+        return "label"
+    if all(re.fullmatch("[ivx]+'*|[IVX]+'*", cell) for cell in cells) and "id" not in to_the_right:
+        return "column"
+    if all(places.headings(f"{cell.rstrip('.')}.") for cell in cells):
+        return "side"
+    # A column with both line numbers and sigla is a score's.
+    return "id" if all(map(_MUSEUM_NUMBER.fullmatch, cells)) and len(are_numbers) == 1 else ""
