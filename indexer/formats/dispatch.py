@@ -32,7 +32,7 @@ from indexer.formats.group_witnesses import Placer
 from indexer.formats.sources import MOST_NAMED
 from indexer.formats.tablets import Tablet
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
-from indexer.text.sign_table import SignTable
+from indexer.text.sign_table import GET_SIGN_TABLE, SignTable
 
 _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
@@ -81,7 +81,7 @@ class Intake:
         if self.signs is None:
             raise InputError(
                 "reading a transliteration needs the sign table, and the workspace has none",
-                "Get it with `gabari fetch --quick`, or from eBL's list with `gabari add --signs FILE`.",
+                GET_SIGN_TABLE,
             )
         return reader.Reader(self.signs, self.batch)
 

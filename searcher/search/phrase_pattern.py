@@ -105,9 +105,8 @@ def _signs(text: str, reader: LineReader | None, *, numbered: bool) -> list[Step
             joined(GET_SIGN_TABLE, "Or give ABZ numbers."),
         )
     row = reader.read(text)
-    for fault in row.faults:
-        if fault.message.startswith("unknown"):
-            raise InputError(f"{fault.message} in the pattern", fault.hint)
+    if row.unknown:
+        raise InputError(f"{row.unknown[0].message} in the pattern", row.unknown[0].hint)
     tokens = iter(row.signs.split())
     return [None if state == GAP else _either(next(tokens), reader.graphemes.table) for state in row.states]
 
