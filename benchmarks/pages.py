@@ -1,5 +1,6 @@
 """The pages as their users meet them: an exported queue in Chromium, and the workbench."""
 
+import html
 import re
 import shutil
 import subprocess
@@ -51,7 +52,7 @@ class Served:
         self.server.wait()
 
     def get(self, path: str, **query: str) -> str:
-        """A page, once it is ready. The server has kept no result for it."""
+        """A page, once it is ready. Only of a score and of the best hits has the server kept a result."""
         answer = self.client.get(path, params=query | {"visit": str(time.monotonic())}).raise_for_status()
         while answer.status_code == 202:
             job = re.search('id="waiting" data-job="(.*?)"', answer.text)[1]
@@ -60,6 +61,13 @@ class Served:
 
     def post(self, path: str, **content: Any) -> Any:
         return self.client.post(path, **content).raise_for_status().json()
+
+    def decide_best(self, decision: str) -> None:
+        """Decide the first of the best new hits."""
+        card = re.search('data-chapter="(.*?)".*? data-fragment="(.*?)" data-text="(.*?)"', self.get("/hits"))
+        pair = dict(zip(("chapter", "fragment", "text"), map(html.unescape, card.groups()), strict=True))
+        seen, wanted = ({"decision": word, "note": ""} for word in ("", decision))
+        self.post("/decisions", json=pair | {"seen": seen, "wanted": wanted, "undo": False})
 
     def _await(self, job: str) -> None:
         while 'data-state="running"' in (shown := self.get(f"/jobs/{job}")):
@@ -74,11 +82,14 @@ class Served:
         ]
         if job := re.search('data-job="([0-9a-f]+)"', self.get(self.photo)):
             self._await(job[1])
+        self.revision = self.client.get(f"{self.photo}/boxes").json()["revision"]
 
     def classify(self, box: str) -> None:
         """Draw a box."""
         new = {"box": [round(float(n)) for n in box.split(",")], "line": 0, "signs": []}
-        self.post(f"{self.photo}/boxes", json={"new": new})
+        self.post(f"{self.photo}/boxes", json={"revision": self.revision, "new": new})
+        self.revision += 1
 
     def read(self) -> None:
         self._await(self.post(f"{self.photo}/read")["job"])
+        self.revision += 1
