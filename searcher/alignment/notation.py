@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from indexer.text.documents import CONTINUED, DAMAGED, ILLEGIBLE, PRESERVED, RESTORED, Line, Position
+from indexer.text.documents import CONTINUED, DAMAGED, ILLEGIBLE, PRESERVED, RESTORED, Line, Position, Text
 from indexer.text.normalise import in_unicode
 from indexer.text.sign_table import SignTable
 from indexer.text.usual_names import WRITTEN_APART, usual_name
@@ -59,12 +59,15 @@ def borrowing(side: Side, other: Side) -> list[Position | None]:
             taken = [
                 own._replace(reading=theirs.reading, state=BORROWED)
                 for own, theirs in zip(side[start:stop], other[start:stop], strict=True)
-                if own and theirs and not own.reading and own.state == PRESERVED
-                if own.sign == theirs.sign != ILLEGIBLE
+                if own and theirs and _can_borrow(own, theirs)
             ]
             if len(taken) == stop - start:
                 found[start:stop] = taken
     return found
+
+
+def _can_borrow(own: Position, theirs: Position) -> bool:
+    return not own.reading and own.state == PRESERVED and own.sign == theirs.sign and own.sign != ILLEGIBLE
 
 
 def named(side: Side, table: SignTable | None) -> list[Position | None]:
@@ -104,9 +107,11 @@ def words(side: Side, ends_in_gap: bool, table: SignTable | None) -> list[str]:
     for n, position in enumerate(named(side, table)):
         if position:
             # A gap stands over the other line's signs if there are any, else in a slot of its own.
-            found[2 * n - (n > 0 and side[n - 1] is None)] = GAP * position.after_gap
+            if position.after_gap:
+                found[2 * n - 1 if n and side[n - 1] is None else 2 * n] = GAP
             found[2 * n + 1], last = _shown(position.reading, position.state), n
-    found[2 * last + 2 + (last + 1 < len(side))] += GAP * ends_in_gap
+    if ends_in_gap:
+        found[2 * last + 3 if last + 1 < len(side) else 2 * last + 2] += GAP
     for a, b in pairwise([n for n, word in enumerate(found) if word]):
         if (
             found[b][0] in "[⸢“"
@@ -158,6 +163,39 @@ def joined(parts: Iterable[str]) -> str:
 def running_text(line: Line, table: SignTable | None) -> str:
     """A whole line, with its words joined as they were typed."""
     return joined(words(line.positions, line.ends_in_gap, table))
+
+
+def bare_words(signs: str, table: SignTable | None) -> list[str] | None:
+    """A quick `running_text` for a line of bare signs: a word for each position, to be parted by spaces.
+
+    A number's further wedges have "". It gives None if one sign's word depends on its neighbour.
+    """
+    found: list[str] = []
+    last = ""
+    for token in signs.split():
+        alone = _token_alone(token, table)
+        if alone is None or (last, alone.first_sign) in WRITTEN_APART:
+            return None
+        found += alone.words
+        last = alone.last_sign
+    return found
+
+
+class _Token(NamedTuple):
+    words: list[str]
+    first_sign: str
+    last_sign: str
+
+
+@lru_cache(1 << 13)
+def _token_alone(token: str, table: SignTable | None) -> _Token | None:
+    """How a token of a sign string is written. None if it could be joined to a word beside it."""
+    positions = next(Text(signs=token).lines()).positions
+    written = spaced(words(positions, False, table))[1::2]
+    word = written[0]
+    if any(written[1:]) or word[0] in "[⸢“·" or is_one_word(word, "x") or is_one_word("x", word):
+        return None
+    return _Token(written, positions[0].sign, positions[-1].sign)
 
 
 def styled(text: str) -> Iterator[tuple[str, Style]]:

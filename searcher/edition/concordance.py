@@ -1,8 +1,9 @@
 """A phrase's matches in fragments and manuscripts, each in its context."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,15 +17,16 @@ from indexer.core.wording import counted
 from indexer.formats.atf.line import LineReader
 from indexer.index import phrases
 from indexer.index.catalogue import Filter
-from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript, in_wedges
+from indexer.text.documents import CONTINUED, RESTORED, Chapter, Fragment, Line, Manuscript, Text, in_wedges
 from indexer.text.names import has_prefix
 from indexer.text.sign_table import SignTable
 from searcher.alignment.line_cache import Lines
-from searcher.alignment.notation import ELIDED, label, spaced, words
+from searcher.alignment.line_ranges import in_place
+from searcher.alignment.notation import ELIDED, bare_words, spaced, words
 from searcher.corpus import Corpus
 from searcher.groups.assembly import last_assembled
 from searcher.render import html
-from searcher.results import Flag
+from searcher.results import Flag, reading_flags
 from searcher.review.flags import TOPICS, stored_marks
 from searcher.search import phrase
 from searcher.search.phrase import Matcher, Span
@@ -63,7 +65,8 @@ class Occurrence:
     def remarks(self) -> str:
         """The rest of the row, in words."""
         home = self.chapter if not self.siglum else self.chapter_line and f"line {self.chapter_line}"
-        return ", ".join(filter(None, [home, self.kind * (self.kind != "exact"), *self.flags]))
+        kind = "" if self.kind == "exact" else self.kind
+        return ", ".join(filter(None, [home, kind, *self.flags]))
 
 
 class Concordance(list[Occurrence]):
@@ -106,6 +109,12 @@ class _Source(NamedTuple):
     chapter: str
 
 
+class _Found(NamedTuple):
+    source: _Source
+    spans: tuple[Span, ...]
+    kind: Kind
+
+
 def concordance(corpus: Corpus, typed: str, wanted: Wanted) -> Concordance:
     if wanted.top is not None and wanted.top < 1:
         raise InputError(f"cannot list the top {wanted.top}", "Ask for 1 or more.")
@@ -113,16 +122,17 @@ def concordance(corpus: Corpus, typed: str, wanted: Wanted) -> Concordance:
     reader = corpus.backend.cache.remembered(
         "pattern reader", ["signs"], lambda: LineReader(table, oracc=True) if table else None
     )
-    found: list[tuple[_Source, tuple[Span, ...], Kind]] = []
+    found: list[_Found] = []
     seen: set[tuple[str, str, int, int]] = set()
     for kind, pattern in _patterns(corpus, parse(typed, reader), wanted.variants):
         matcher = Matcher(pattern)
         for source in _sources(corpus, phrase.clauses(pattern), wanted):
+            siglum = getattr(source.text, "siglum", "")
             for spans in matcher.matches(source.text, restored=wanted.restored):
-                place = source.document, getattr(source.text, "siglum", ""), *spans[0][:2]
+                place = source.document, siglum, spans[0].line, spans[0].start
                 if place not in seen:
                     seen.add(place)
-                    found.append((source, spans, kind))
+                    found.append(_Found(source, spans, kind))
     rows = _occurrences(found[: wanted.top], table)
     return Concordance(typed, rows, len(found), len({place[:2] for place in seen}))
 
@@ -210,31 +220,86 @@ def _is_led_by(prefixes: Iterable[str], id: str) -> bool:
     return not prefixes or any(has_prefix(id, prefix) for prefix in prefixes)
 
 
-def _occurrences(
-    found: Iterable[tuple[_Source, tuple[Span, ...], Kind]], table: SignTable | None
-) -> Iterator[Occurrence]:
-    last = None
-    for source, spans, kind in found:
-        text, top = source.text, spans[0].line
-        if text is not last:
-            last, lines = text, Lines(text)
-        parts = [_in_context(lines[line], start, stop, table) for line, start, stop in spans]
-        match = parts[0][1]
-        for (*_, rest), (lead, more, _) in pairwise(parts):
-            match += f"{f' {ELIDED}' * bool(rest)} // {f'{ELIDED} ' * bool(lead)}{more}"
-        restored = any(p.state == RESTORED for line, a, b in spans for p in lines[line].positions[a:b])
-        flags: tuple[str, ...] = ("restored",) * restored
-        if isinstance(text, Fragment):
-            siglum, number, flags = "", "", flags + (Flag.MACHINE_READ,) * text.machine_read
-        else:
-            siglum, number = text.siglum, text.line_numbers[top] if text.line_numbers else ""
-        context = parts[0][0], match, parts[-1][2]
-        yield Occurrence(
-            source.document, siglum, label(lines[top]), *context, kind, source.chapter, number, flags
+class _Context(NamedTuple):
+    """The running text around a match in one line."""
+
+    before: str
+    match: str
+    after: str
+
+
+def _occurrences(found: Iterable[_Found], table: SignTable | None) -> Iterator[Occurrence]:
+    for source, matches in groupby(found, attrgetter("source")):
+        text = source.text
+        quoting = _Quoting(text, table)
+        siglum, numbers = ("", ()) if isinstance(text, Fragment) else (text.siglum, text.line_numbers)
+        read = reading_flags(isinstance(text, Fragment) and text.machine_read)
+        for _, spans, kind in matches:
+            top = spans[0].line
+            flags = ("restored", *read) if quoting.is_restored(spans) else read
+            context = quoting.context(spans)
+            number = numbers[top] if numbers else ""
+            yield Occurrence(
+                source.document, siglum, quoting.label(top), *context, kind, source.chapter, number, flags
+            )
+
+
+class _Quoting:
+    """Writes out the matches in one text."""
+
+    def __init__(self, text: Text, table: SignTable | None) -> None:
+        self._text, self._table, self._lines = text, table, Lines(text)
+        self._bare_lines = None if text.readings or text.states else text.signs.split("\n")
+
+    def label(self, line: int) -> str:
+        text = self._text
+        own = text.labels[line] if text.labels else str(line + 1)
+        return in_place(text.places[line], own) if text.places else own.strip()
+
+    def is_restored(self, spans: Sequence[Span]) -> bool:
+        if RESTORED not in self._text.states:
+            return False
+        return any(
+            p.state == RESTORED for n, start, stop in spans for p in self._lines[n].positions[start:stop]
         )
 
+    def context(self, spans: Sequence[Span]) -> _Context:
+        """A match over several lines has `//` between them, and `…` for the signs that it passes over."""
+        whole = self._in_line(spans[0])
+        for span in spans[1:]:
+            below = self._in_line(span)
+            end = f" {ELIDED}" if whole.after else ""
+            start = f"{ELIDED} " if below.before else ""
+            whole = _Context(whole.before, f"{whole.match}{end} // {start}{below.match}", below.after)
+        return whole
 
-def _in_context(line: Line, start: int, stop: int, table: SignTable | None) -> tuple[str, str, str]:
+    def _in_line(self, span: Span) -> _Context:
+        # A common sign has 100,000 matches, which are too many to take each line apart.
+        if self._bare_lines and (bare := bare_words(self._bare_lines[span.line], self._table)):
+            return _among_words(bare, span.start, span.stop)
+        return _in_context(self._lines[span.line], span.start, span.stop, self._table)
+
+
+def _among_words(line: list[str], start: int, stop: int) -> _Context:
+    """The same as `_in_context`, for a line of `bare_words`."""
+    left, right = max(0, start - CONTEXT), stop + CONTEXT
+    while left and not line[left]:
+        left -= 1
+    while start > left and not line[start]:
+        start -= 1
+    before = " ".join(filter(None, line[left:start]))
+    match = " ".join(filter(None, line[start:stop]))
+    after = " ".join(filter(None, line[stop:right]))
+    return _elided(before and f"{before} ", match, after and f" {after}", left > 0, right < len(line))
+
+
+def _elided(before: str, match: str, after: str, more_before: bool, more_after: bool) -> _Context:
+    return _Context(
+        f"{ELIDED} {before}" if more_before else before, match, f"{after} {ELIDED}" if more_after else after
+    )
+
+
+def _in_context(line: Line, start: int, stop: int, table: SignTable | None) -> _Context:
     """The running text before, of and after these positions. A reading of several signs is not cut."""
     left, right = max(0, start - CONTEXT), stop + CONTEXT
     while left and line.positions[left].reading == CONTINUED:
@@ -247,4 +312,4 @@ def _in_context(line: Line, start: int, stop: int, table: SignTable | None) -> t
     before, match, after = "".join(parts[:first]), "".join(parts[first:last]), "".join(parts[last:])
     if match.endswith(" "):
         match, after = match[:-1], f" {after}"
-    return f"{ELIDED} " * (left > 0) + before, match, after + f" {ELIDED}" * (not whole)
+    return _elided(before, match, after, left > 0, not whole)

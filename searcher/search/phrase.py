@@ -4,13 +4,13 @@ A line is held as bit masks, a bit a position, so each step of a pattern costs o
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from indexer.text.documents import GAP, ILLEGIBLE, RESTORED, Text, in_wedges
-from indexer.text.numerals import MOST_WEDGES, wedges
+from indexer.text.numerals import MOST_WEDGES, may_have_numbers, wedges
 from indexer.text.sign_table import RENAMED
 from searcher.search.phrase_pattern import Pattern, Run, Step
 
@@ -24,6 +24,8 @@ Masks = dict[str, int]
 
 _ANY_SIGN = frozenset(("?", *"^" * more) for more in range(MOST_WEDGES))
 """What `?` asks for: any position, with the further wedges of a number that begins there."""
+_ONE_SIGN: frozenset[Run] = frozenset({("?",)})
+_SET = re.compile("1")
 
 
 class Span(NamedTuple):
@@ -75,25 +77,30 @@ def signs_of(token: str) -> tuple[str, ...]:
     return tuple(RENAMED.get(sign, sign) for sign in token.split("/"))
 
 
-def _masks(signs: str, states: str, restored: bool) -> Masks:
+def _masks(signs: str, states: str, restored: bool, wanted: Callable[[str], Sequence[str]]) -> Masks:
     """The places of each sign, of any (`?`), of a number's further wedges (`^`), and of anything (`*`).
 
-    `signs` and `states` are those of a stored line. A gap takes up a place.
+    `signs` and `states` are those of a stored line. A gap takes up a place. `wanted` gives those of a
+    token's signs that need a mask.
     """
-    goes_on = [n > 0 for token in signs.split() for n in range(len(wedges(token)))]
-    line = in_wedges(Text(signs=signs, states=states))
-    tokens, states = line.signs.split(), line.states
-    places = [n for n, state in enumerate(states) if state != GAP] if GAP in states else range(len(tokens))
-    masks: Masks = {}
-    every = 0
-    for place, token, is_further in zip(places, tokens, goes_on, strict=True):
-        bit = 1 << place
-        every |= bit
-        if is_further:
-            masks["^"] = masks.get("^", 0) | bit
-        for sign in signs_of(token) if restored or states[place : place + 1] != RESTORED else ():
-            masks[sign] = masks.get(sign, 0) | bit
-    return masks | {"?": every, "*": (2 << max(len(states), len(tokens))) - 1}
+    tokens, goes_on = signs.split(), []
+    if may_have_numbers(signs):
+        goes_on = [n > 0 for token in tokens for n in range(len(wedges(token)))]
+        line = in_wedges(Text(signs=signs, states=states))
+        tokens, states = line.signs.split(), line.states
+    places: Sequence[int] = range(len(tokens))
+    masks = {"?": (1 << len(tokens)) - 1, "*": (2 << max(len(states), len(tokens))) - 1}
+    if GAP in states:
+        places = [n for n, state in enumerate(states) if state != GAP]
+        masks["?"] = sum(1 << place for place in places)
+    if any(goes_on):
+        masks["^"] = sum(1 << place for place in compress(places, goes_on))
+    own = list(map(wanted, tokens))
+    for place, names in compress(zip(places, own, strict=True), own):
+        if restored or states[place : place + 1] != RESTORED:
+            for sign in names:
+                masks[sign] = masks.get(sign, 0) | 1 << place
+    return masks
 
 
 def _before(step: Step, masks: Masks, after: int) -> int:
@@ -114,38 +121,63 @@ def _digits(places: int) -> str:
     return f"{places:b}"[::-1]
 
 
-def _in_line(steps: Sequence[Step], masks: Masks) -> Iterator[tuple[int, int]]:
-    """Each place where a match starts, and where it ends if every step takes as little as it can."""
-    any_sign = _ANY_SIGN if "^" in masks else frozenset({("?",)})
-    steps = [any_sign if step == "?" else step for step in steps]
+def _in_line(steps: Sequence[Step], length: int | None, masks: Masks) -> list[tuple[int, int]]:
+    """Each match's first position and the one after its last, if every step takes as little as it can.
+
+    `length` is the number of places that every match takes, if that is fixed.
+    """
+    if "?" in steps:
+        any_sign = _ANY_SIGN if "^" in masks else _ONE_SIGN
+        steps = [any_sign if step == "?" else step for step in steps]
+    # From the last step back: the places from which the rest of the pattern can be matched.
     viable = [masks["*"]]
     for step in reversed(steps):
         viable.append(_before(step, masks, viable[-1]))
         if not viable[-1]:
-            return
-    starts, *onward = reversed(viable)
-    moves: list[int | str | list[tuple[int, str]]] = []
-    for step, after in zip(steps, onward, strict=True):
-        if not isinstance(step, frozenset):
-            moves.append(_digits(after))
-        elif len(lengths := sorted(set(map(len, step)))) == 1:
-            moves.append(lengths[0])
-        else:
-            alike = (frozenset(run for run in step if len(run) == length) for length in lengths)
-            moves.append(
-                [(n, _digits(_before(runs, masks, after))) for n, runs in zip(lengths, alike, strict=True)]
-            )
-    signs_before = [0, *accumulate(map("1".__eq__, _digits(masks["?"])))]
-    for found in re.finditer("1", _digits(starts)):
-        start = at = found.start()
-        for move in moves:
-            if isinstance(move, int):
-                at += move
-            elif isinstance(move, str):
-                at = move.index("1", at + 1)
-            else:
-                at += next(length for length, fits in move if fits[at : at + 1] == "1")
-        yield signs_before[start], signs_before[at]
+            return []
+    starts = [found.start() for found in _SET.finditer(_digits(viable.pop()))]
+    if length is None:
+        ends = starts
+        for step, after in zip(steps, reversed(viable), strict=True):
+            ends = _past(step, ends, masks, after)
+    else:
+        ends = [start + length for start in starts]
+    if (
+        masks["?"].bit_count() == masks["?"].bit_length()
+    ):  # no gap stands before a sign, so places are positions
+        return list(zip(starts, ends, strict=True))
+    signs_before = [0, *accumulate(digit == "1" for digit in _digits(masks["?"]))]
+    return [(signs_before[start], signs_before[end]) for start, end in zip(starts, ends, strict=True)]
+
+
+def _past(step: Step, places: list[int], masks: Masks, after: int) -> list[int]:
+    """From each place, the nearest of the places `after` that the step leads to."""
+    if not isinstance(step, frozenset):
+        viable = _digits(after)
+        return [viable.index("1", place + 1) for place in places]
+    fits = {}
+    for length in sorted(set(map(len, step))):
+        runs = frozenset(run for run in step if len(run) == length)
+        fits[length] = _digits(_before(runs, masks, after))
+    return [
+        place + next(n for n, starts in fits.items() if starts[place : place + 1] == "1") for place in places
+    ]
+
+
+def _fixed_length(steps: Sequence[Step]) -> int | None:
+    """How many places every match of these steps takes, if all take the same."""
+    total = 0
+    for step in steps:
+        if not isinstance(step, frozenset) or len(set(map(len, step))) > 1:
+            return None
+        total += len(next(iter(step)))
+    return total
+
+
+def _first_tokens(step: frozenset[Run]) -> set[str]:
+    """How a sign string may write the first sign of one of these runs."""
+    signs = {run[0] for run in step}
+    return signs | {old for old, new in RENAMED.items() if new in signs}
 
 
 class Matcher:
@@ -153,38 +185,50 @@ class Matcher:
 
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
-        self._written = [
-            [
-                {name for run in step for name in (run[0], *(k for k, v in RENAMED.items() if v == run[0]))}
-                for step in steps
-                if isinstance(step, frozenset)
-            ]
-            for steps in pattern
+        self._lengths = [_fixed_length(steps) for steps in pattern]
+        self._needed = [
+            (offset, _first_tokens(step))
+            for offset, steps in enumerate(pattern)
+            for step in steps
+            if isinstance(step, frozenset)
         ]
-        """For each line, sets of tokens. A line that has none of one set is not worth taking apart."""
+        """For each step: its line in the pattern, and the tokens of which that line must have one."""
+        signs = {
+            sign
+            for steps in pattern
+            for step in steps
+            if isinstance(step, frozenset)
+            for run in step
+            for sign in run
+        }
+        self._wanted = cache(lambda token: [sign for sign in signs_of(token) if sign in signs])
 
     def matches(self, text: Text, *, restored: bool = True) -> Iterator[tuple[Span, ...]]:
         """For each place where the first line's steps start: a span for each line of the pattern.
 
         Without `restored`, only a wildcard can stand on a restored sign.
         """
-        lines, stored = in_wedges(text).signs.split("\n"), text.signs.split("\n")
-        tops: Sequence[int] = range(len(lines) - len(self._pattern) + 1)
-        for k, sets in enumerate(self._written):
-            for tokens in sets:
-                if len(tokens) == 1:
-                    (token,) = tokens
-                    tops = [n for n in tops if token in lines[n + k]]
-                else:
-                    tops = [n for n in tops if any(map(lines[n + k].__contains__, tokens))]
-        states = text.states.split("\n") if tops and text.states else None
+        tops = self._promising(in_wedges(text).signs.split("\n"))
+        if not tops:
+            return
+        signs = text.signs.split("\n")
+        states = text.states.split("\n") if text.states else [""] * len(signs)
         for top in tops:
-            found = [
-                _in_line(steps, _masks(stored[n], states[n] if states else "", restored))
-                for n, steps in enumerate(self._pattern, top)
-            ]
-            below = [
-                Span(n, *span) for n, more in enumerate(found[1:], top + 1) if (span := next(more, None))
-            ]
-            if len(below) == len(found) - 1:
-                yield from ((Span(top, *span), *below) for span in found[0])
+            found = []
+            for n, (steps, length) in enumerate(zip(self._pattern, self._lengths, strict=True), top):
+                found.append(_in_line(steps, length, _masks(signs[n], states[n], restored, self._wanted)))
+            if all(found):
+                below = [Span(n, *spans[0]) for n, spans in enumerate(found[1:], top + 1)]
+                for start, stop in found[0]:
+                    yield Span(top, start, stop), *below
+
+    def _promising(self, lines: list[str]) -> Sequence[int]:
+        """The lines at which a match may begin, by a quick look at their strings."""
+        tops: Sequence[int] = range(len(lines) - len(self._pattern) + 1)
+        for offset, tokens in self._needed:
+            if len(tokens) == 1:
+                (token,) = tokens
+                tops = [n for n in tops if token in lines[n + offset]]
+            else:
+                tops = [n for n in tops if any(map(lines[n + offset].__contains__, tokens))]
+        return tops

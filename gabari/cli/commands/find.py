@@ -1,6 +1,7 @@
 """`gabari find`."""
 
 from dataclasses import fields
+from operator import attrgetter
 from typing import Annotated
 
 import typer
@@ -53,7 +54,8 @@ def find(
         top=top or (ON_A_SCREEN if on_screen else None),
     )
     names = [field.name for field in fields(Occurrence)]
-    rows = [{name: getattr(row, name) for name in names} for row in found]
+    values = attrgetter(*names)
+    rows = [dict(zip(names, values(row), strict=True)) for row in found]
     printing.emit(rows, fields=names, tables=lambda: editions.concordance(found))
     if len(found) < found.total:
         terminal.note(f"{counted(len(found), 'row')} of {found.total:,}. --top {found.total} lists them all.")

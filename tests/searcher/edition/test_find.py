@@ -183,6 +183,34 @@ def test_it_equals_a_plain_scan(searching):
     assert matched > 80
 
 
+def test_bare_signs_are_quoted_as_they_are_with_their_states(tmp_path):
+    """Lines of bare signs take a quicker way."""
+    random = Random(5)
+    tokens = [
+        "ABZ13",
+        "ABZ579",
+        "ABZ142",
+        "ABZ411",
+        "ABZ297",
+        "X",
+        "12",
+        "14",
+        "600",
+        "ABZ70/ABZ13",
+        "ABZ9999",
+    ]
+    lines = [random.choices(tokens, k=random.randrange(1, 25)) for _ in range(150)]
+    signs, states = "\n".join(map(" ".join, lines)), "\n".join("p" * len(line) for line in lines)
+    with Workspace(tmp_path / "workspace") as workspace:
+        workspace.add(signs=sign_table.written(tmp_path))
+        workspace.put([Fragment(id="A.1", signs=signs), Fragment(id="A.2", signs=signs, states=states)])
+        for pattern in ("ABZ13", "ABZ570", "ABZ411 ?", "ABZ13 * ABZ579", "ABZ13 // ABZ411"):
+            quoted = {"A.1": [], "A.2": []}
+            for row in workspace.find(pattern):
+                quoted[row.document].append((row.line, row.before, row.match, row.after))
+            assert quoted["A.1"] == quoted["A.2"] != []
+
+
 def test_the_command_lists_all_for_programs_and_counts_for_people(ws, gabari):
     rows = gabari.rows("find", "a-na", "{d}UTU", "--no-machine-read", "-w", ws.folder)
     assert [(row["document"], row["line"]) for row in rows] == [
