@@ -143,8 +143,6 @@ def emit(
     tables: Tables | None = None,
 ) -> None:
     """Write rows in the chosen format. `fields` heads an empty CSV; `tables` replaces the plain table."""
-    from indexer.formats.spreadsheets import inert
-
     with opened(output) as file:
         if format is Format.jsonl:
             encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -153,6 +151,8 @@ def emit(
             if tables or rows:
                 _draw(tables() if tables else [table(rows)], file)
         else:
+            from indexer.formats.spreadsheets import inert
+
             writer = csv.writer(file, delimiter="," if format is Format.csv else "\t", lineterminator="\n")
             writer.writerow(rows[0] if rows else fields)
             writer.writerows([inert(_cell(value)) for value in row.values()] for row in rows)

@@ -1,24 +1,29 @@
 """All use of numba. The loops get here through `jit`."""
 
 import logging
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import typeof_impl
 
-# numba loads scipy.linalg only to see whether it could. No loop here needs it, and it slows every command.
-if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        import_module("numba.np.arraymath")
-    finally:
-        del sys.modules[_BLAS]
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads a compiled loop without numba's library of implementations, which only compiling needs.
+
+    Loading that library would be a fifth of a sweep's time.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # The method is private to numba. If it is gone, or finds nothing, numba goes its usual way.
+        with suppress(AttributeError, OSError):
+            if found := self._load_overload(signature, context):
+                return found
+        return super().load_overload(signature, context)
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -49,6 +54,7 @@ def cached(function: Callable[..., Any]) -> Any:
     # If the package's folder is read-only, numba keeps it in the user's cache; if that is too, nowhere.
     with suppress(RuntimeError):
         loop.enable_caching()
+        loop._cache = _QuickCache(function)
     return loop
 
 
