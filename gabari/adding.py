@@ -94,8 +94,12 @@ def sparing_corrections(record: Database, batch: Batch) -> Iterator[Document]:
             message = "left out: the stored reading of its photo has been corrected by hand"
             hint = "Correct it further on the workbench, or add this one under another name."
             batch.problems.append(Problem("warning", document.id, None, message, hint))
-        else:
-            yield document
+            continue
+        if is_uncorrected and any(record.fragments([document.id], machine_read=False)):
+            batch.remark(
+                document.id, "this is a machine's reading, so searches go on using the transliteration"
+            )
+        yield document
 
 
 def put(storage: Storage, documents: Sequence[Document]) -> None:

@@ -13,7 +13,11 @@ from flask.typing import ResponseReturnValue
 from gabari.web.context import listing, workspace
 from gabari.web.jobs import Outcome
 from gabari.web.notices import started
+from indexer.core.errors import InputError
 from indexer.core.progress import Progress
+
+ROOM_FOR_HIDDEN = 100
+"""Further rows to ask for, since the known and the decided take places among the top."""
 
 routes = Blueprint("downloads", __name__, url_prefix="/download")
 
@@ -32,17 +36,25 @@ def _written(what: str, ending: str, write: Callable[[Path, Progress], object]) 
 @routes.post("/queue")
 def queue() -> ResponseReturnValue:
     """The cards that the page shows, if it names them; or else the queues of all chapters."""
-    options, joins = listing(), "joins" in request.args
-    chapters: list[str] | None = [request.form["id"]] if request.form["id"] else None
-    pairs = None
+    options, joins, ending = listing(), "joins" in request.args, request.form["ending"]
+    queries, pairs = None, None
     if "pairs" in request.form:
         pairs = msgspec.json.decode(request.form["pairs"], type=list[tuple[str, str]])
-        chapters = chapters or list(dict.fromkeys(chapter for chapter, _ in pairs))
+        if not pairs:
+            raise InputError("no card is shown, so there is nothing to download", "Widen the filter.")
+        queries = list(dict.fromkeys(query for query, _ in pairs))
+        # One chapter's page has its chains, which the other formats get as queues of their own.
+        if "related" in request.args and ending == "html":
+            queries = [request.form["id"]]
+        # A card that has just been decided is still shown.
+        options["include_hidden"] = True
+        if joins or "top" in options:
+            options["top"] = (options.get("top") or 0) + ROOM_FOR_HIDDEN
 
     def write(path: Path, progress: Progress) -> None:
-        workspace().export(chapters, path, joins=joins, pairs=pairs, progress=progress, **options)
+        workspace().export(queries, path, joins=joins, pairs=pairs, progress=progress, **options)
 
-    return _written("queue", request.form["ending"], write)
+    return _written("queue", ending, write)
 
 
 @routes.post("/edition")

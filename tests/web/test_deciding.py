@@ -1,5 +1,7 @@
 """Deciding in the workbench: nothing replaces a decision that its maker has not seen."""
 
+import csv
+
 import pytest
 from benches import add, as_on_paper, cut_off, drop, freeze, go, opened, press, recorded, second_tab, thaw
 from browsers import card, choose, decided, downloading, in_both, serving, shown
@@ -140,14 +142,15 @@ def test_a_page_follows_new_texts_and_keeps_its_filter_and_place(ws, page):
 
 
 def test_a_download_holds_what_the_filter_shows(ws, page, tmp_path):
-    click(page, "K.4", "Unsure")
+    click(page, "K.4", "Reject")
+    page.locator(".part", has_text="Chains").locator('[data-fragment="B.1"] [value=reject]').click()
     recorded(ws, page)
-    choose(page, "Unsure")
+    choose(page, "Rejected")
     page.get_by_text("Download", exact=True).click()
     with downloading(page, tmp_path / "queue.csv"):
         press(page, "A table")
-    table = (tmp_path / "queue.csv").read_text("utf-8")
-    assert "K.4" in table and "A.1" not in table
+    with (tmp_path / "queue.csv").open(encoding="utf-8-sig") as file:
+        assert sorted(row["fragment"] for row in csv.DictReader(file)) == ["B.1", "K.4"]
 
 
 def test_finds_follow_a_dropped_sheet_and_print_whole(ws, page, tmp_path):

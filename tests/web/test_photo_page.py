@@ -226,7 +226,7 @@ def test_a_readings_atf_does_not_replace_a_transliteration(served, page, photo, 
         page.get_by_role("link", name="The reading").click()
     page.keyboard.press("Escape")
     add(page, tmp_path / "reading.atf")
-    expect(page.locator("#tray")).to_contain_text("Added 1 fragment")
+    expect(page.locator("#tray")).to_contain_text("searches go on using the transliteration")
     assert ws.fragment(photo.stem) == human
     ws.remove(photo.stem)
 

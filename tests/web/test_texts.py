@@ -174,3 +174,17 @@ def test_a_backup_replaces_a_damaged_record(served, gabari, visit, tmp_path):
         expect(page.get_by_role("alert")).to_contain_text("restore it from a backup")
         press(drop(page, backup), "Restore the backup")
         expect(page.get_by_role("link", name="Hymn to the River")).to_be_visible()
+
+
+def test_a_chapter_is_edited_as_a_score_and_retitled(ws, page):
+    before = ws.chapter("lullaby")
+    go(page, f"/texts/chapter?id={before.id}")
+    page.get_by_label("Its title").fill("hymn to the river (an illustration)")
+    press(page, "Rename")
+    expect(page.locator("#tray")).to_contain_text("There is a text")
+    page.get_by_label("The text, in ATF").evaluate("field => (field.value += '\\n99.\\nZ_o_1: a-na i-na')")
+    press(page, "Save")
+    expect(page.locator("#tray")).to_contain_text("It is saved")
+    *others, new = ws.chapter(before.id).manuscripts
+    assert ([one.signs for one in others], new.siglum) == ([one.signs for one in before.manuscripts], "Z")
+    ws.restore(before.id)
