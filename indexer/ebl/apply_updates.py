@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from indexer.core.hints import Hint, joined
 from indexer.ebl.bulk_lists import Listing
 from indexer.ebl.client import ServerError
 from indexer.ebl.resume_state import Ledger
@@ -55,7 +56,14 @@ def check_plausible(
         if len(lacking) > max(FEW, share * len(ids)):
             raise ServerError(
                 f"eBL's list /{path} lacks {len(lacking):,} of the {len(ids):,} {what}, which is implausible",
-                "Nothing was changed. Try again later; if they are really gone, add --trust-lists.",
+                joined(
+                    "Nothing was changed. Try again later.",
+                    Hint(
+                        "",
+                        terminal="If they are really gone, add --trust-lists.",
+                        python="If they are really gone, give trust_lists=True.",
+                    ),
+                ),
             )
 
 

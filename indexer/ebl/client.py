@@ -12,6 +12,7 @@ import socksio
 
 from indexer.core.errors import GabariError, InputError
 from indexer.core.files import MAX_FILE_BYTES
+from indexer.core.hints import Hint
 from indexer.ebl import proxies
 
 ATTEMPTS = 5
@@ -156,5 +157,9 @@ def _accepted(answer: httpx.Response, body: bytes) -> bytes:
         return body
     raise {403: Restricted, 404: Absent, 422: Absent}.get(answer.status_code, ServerError)(
         f"{answer.url} answers {answer.status_code} {answer.reason_phrase}",
-        "If the server has moved, give its new address with --api or --signs-url.",
+        Hint(
+            "The server may have moved.",
+            terminal="If the server has moved, give its new address with --api or --signs-url.",
+            python="If the server has moved, give its new address with server=.",
+        ),
     )

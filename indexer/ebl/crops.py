@@ -145,7 +145,7 @@ def _saved(
             (folder / name).write_bytes(crop.image)
             script, place = (one if isinstance(one, str) else "" for one in (crop.script, crop.provenance))
             yield name, sign.name, sign.token, crop.fragment_number, PERIODS.get(script, script), place
-    if unreadable == len(records) > 0:
+    if records and unreadable == len(records):
         raise InputError("none of them is an image that gabari can read", "A newer gabari may read them.")
     if unreadable:
         visit.batch.report("warning", Origin(sign.name), f"left out {unreadable:,} unreadable crops")

@@ -7,6 +7,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from indexer.core.hints import Hint, joined
 from indexer.ebl import apply_updates, bulk_lists, ids, pages, resume_state, sign_list
 from indexer.ebl.client import Absent, Restricted
 from indexer.ebl.run import FetchRun
@@ -116,8 +117,11 @@ def _left_by_pages(visit: FetchRun, in_queues: Callable[[], Iterable[str]]) -> l
         "error",
         Origin(visit.client.url("fragments", "retrieve-all")),
         f"pages have failed, so {len(left) - len(shown):,} fragments have only their signs",
-        f"Those that the queues show ({len(shown):,}) are fetched singly. "
-        "`gabari fetch ID` gets any other. The next run tries the pages again.",
+        joined(
+            f"Those that the queues show ({len(shown):,}) are fetched singly.",
+            Hint("", terminal="`gabari fetch ID` gets any other.", python="fetch([id]) gets any other."),
+            "The next run tries the pages again.",
+        ),
     )
     return shown
 

@@ -7,13 +7,15 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from indexer.core.hints import Hint, joined
 from indexer.formats.checks import AnyDocument, checked
 from indexer.formats.ebl_abbreviations import STAGES
 from indexer.text.names import EBL_PAGE
 
-NO_ROUTE = (
-    "eBL's server cannot be asked for a number with a slash in it. "
-    "`gabari fetch --full` gets its text with all the others; for its photo, go to eBL's site."
+NO_ROUTE = joined(
+    "eBL's server cannot be asked for a number with a slash in it.",
+    Hint("A full fetch", terminal="`gabari fetch --full`", python="fetch(full=True)"),
+    "gets its text with all the others; for its photo, go to eBL's site.",
 )
 
 _CHAPTER = re.compile(r"([^/]+/[0-9]+/[0-9]+)/(?:chapters/)?([^/]+)/(.+)")

@@ -11,6 +11,7 @@ from PIL import Image
 
 from indexer.core.errors import UnknownName
 from indexer.core.files import replacing
+from indexer.core.hints import Hint
 from indexer.ebl import bulk_lists, fetch_one, file_names, ids, resume_state
 from indexer.ebl.client import Absent, unusable
 from indexer.ebl.run import FetchRun
@@ -55,9 +56,12 @@ def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
         try:
             files.append(fetch_one.by_number(visit, typed, folder.get)[1])
         except Absent:
-            raise UnknownName(
-                "eBL has no photo of this fragment", "Add your own with `gabari add --photos`."
-            ) from None
+            hint = Hint(
+                "Add your own.",
+                terminal="Add your own with `gabari add --photos`.",
+                python="Add your own with add_photos().",
+            )
+            raise UnknownName("eBL has no photo of this fragment", hint) from None
 
     visit.each("Photos", ids.ids_in(names), get)
     return files
@@ -91,8 +95,9 @@ def untransliterated(visit: FetchRun, prefix: str, limit: int) -> list[Path]:
             files.append(folder.get(id))
         if id not in folder.files or id in done.without_photo:
             with resume_state.changing(visit.record) as now:
-                others = [other for other in now.without_photo if other != id]
-                now.without_photo = others + [id] * (id not in folder.files)
+                now.without_photo = [other for other in now.without_photo if other != id]
+                if id not in folder.files:
+                    now.without_photo.append(id)
 
     visit.attempt(until_enough(), get, remember=True)
     visit.progress("Photos", len(files), len(files))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import msgspec
 from msgspec import Struct
 
+from indexer.core.wording import counted
 from indexer.store.database import Database
 from indexer.text.sign_table import State
 
@@ -51,14 +52,13 @@ class Ledger(Struct):
     def missing(self) -> list[str]:
         parts = (
             (not self.has_lists, "all but a few of eBL's chapters and fragments"),
-            (self.fragments, f"readings, breaks, period and genre of {_some(self.fragments, 'fragment')}"),
-            (self.chapters, f"line numbers, joins and readings of {_some(self.chapters, 'chapter')}"),
+            (
+                self.fragments,
+                f"readings, breaks, period and genre of {counted(len(self.fragments), 'fragment')}",
+            ),
+            (self.chapters, f"line numbers, joins and readings of {counted(len(self.chapters), 'chapter')}"),
         )
         return [words for is_missing, words in parts if is_missing]
-
-
-def _some(ids: list[str], noun: str) -> str:
-    return f"{len(ids):,} {noun}{'s' * (len(ids) != 1)}"
 
 
 def load(record: Database) -> Ledger:

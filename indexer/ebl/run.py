@@ -96,7 +96,9 @@ class FetchRun:
                 self.batch.report("error", Origin(item), fault.message, fault.hint)
             if remember and (fault or item in failed):
                 with resume_state.changing(self.record) as done:
-                    done.failed = [other for other in done.failed if other != item] + [item] * bool(fault)
+                    done.failed = [other for other in done.failed if other != item]
+                    if fault:
+                        done.failed.append(item)
             in_a_row = in_a_row + 1 if isinstance(fault, ServerError) else 0
             if in_a_row == FAILURES_IN_A_ROW:
                 message = f"{in_a_row} requests in a row have failed, so the rest of their kind are left out"

@@ -22,7 +22,7 @@ def download(client: Client, batch: Batch) -> SignTable:
     try:
         return with_sign(BROKEN_IN_DUMP, table, client)
     except ServerError as error:
-        hint = "Its readings are wrong in the sign table until `gabari fetch` has got it."
+        hint = "Its readings are wrong in the sign table until a later fetch has got it."
         batch.report("warning", Origin(BROKEN_IN_DUMP), error.message, hint)
         return table
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
 from indexer.core.errors import UnknownName
+from indexer.core.hints import Hint
 from indexer.text.museum_numbers import museum_number, pieces, respelled
 
 PART = re.compile(r"[0-9]+|[^\W0-9_]+")
@@ -15,6 +16,19 @@ EBL_PAGE = re.compile(r"https?://[^/]+/(?:api/)?(?:library|fragmentarium|fragmen
 _GLOTTAL_STOPS = dict.fromkeys(map(ord, "ʾʿʼʻ’‘'"))
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN_NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n).zfill(12) for n in range(1, 40)}
+MOST_CHOICES = 8
+"""So many of an ambiguous name's meanings are listed."""
+
+_SEE_CHAPTERS = Hint(
+    "Look at the list of chapters.",
+    terminal="`gabari status --chapters` tells what the workspace holds.",
+    python="titles() lists the workspace's chapters.",
+)
+_SEE_STATUS = Hint(
+    "Check its spelling.",
+    terminal="`gabari status` tells what the workspace holds.",
+    python="status() and ids() tell what the workspace holds.",
+)
 
 
 def loose(name: str) -> str:
@@ -65,31 +79,44 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
     """The place among `ids` of the one that `name` means: its id, its eBL URL, or part of its title."""
     page = EBL_PAGE.match(name.strip())
     wanted = unquote(page[1]).strip("/").replace("/chapters/", "/") if page else name
-    found = _spelled(wanted, ids) or titled(wanted, ids, titles or {})
-    if not found and "+" in wanted:  # a joined tablet goes by its first piece
-        found = next(filter(None, (_spelled(piece, ids) for piece in pieces(wanted))), [])
-    # Oracc's X numbers are unique only within a project, which stands before them.
-    found = found or [i for i, id in enumerate(ids) if id.endswith(f":{wanted.upper()}")]
+    titles = titles or {}
+    found = _meant(wanted, ids, titles)
     if len(found) == 1:
         return found[0]
-
-    def listed(chosen: Iterable[str]) -> str:
-        return ", ".join(f"{id} ({titles[id]})" if titles and titles.get(id) else id for id in chosen)
-
     if found:
-        more = ", ..." if len(found) > 8 else ""
-        raise UnknownName(
-            f'"{name}" could be {len(found)} {what}s', f"Name one: {listed(ids[i] for i in found[:8])}{more}"
-        )
-    place = spellings(wanted, ids).start
-    known = {id.casefold(): id for id in ids[max(0, place - 10_000) : place + 10_000]}
-    known |= {title.casefold(): id for id, title in (titles or {}).items() if title}
-    near = dict.fromkeys(
-        known[close] for close in difflib.get_close_matches(wanted[:100].casefold(), known, 5)
-    )
-    lister = "gabari status --chapters" if what == "chapter" else "gabari status"
-    hint = f"Did you mean {listed(near)}?" if near else f"`{lister}` tells what the workspace holds."
+        choices = _listed((ids[i] for i in found[:MOST_CHOICES]), titles)
+        more = ", ..." if len(found) > MOST_CHOICES else ""
+        raise UnknownName(f'"{name}" could be {len(found)} {what}s', f"Name one: {choices}{more}")
+    if near := _near_matches(wanted, ids, titles):
+        hint = f"Did you mean {_listed(near, titles)}?"
+    else:
+        hint = _SEE_CHAPTERS if what == "chapter" else _SEE_STATUS
     raise UnknownName(f'there is no {what} "{name}"', hint)
+
+
+def _meant(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> Sequence[int]:
+    """The places of the ids that a name fits, by the first way of reading it that fits any."""
+    if found := _spelled(name, ids) or titled(name, ids, titles):
+        return found
+    if "+" in name:  # a joined tablet goes by its first piece
+        for piece in pieces(name):
+            if found := _spelled(piece, ids):
+                return found
+    # Oracc's X numbers are unique only within a project, which stands before them.
+    return [i for i, id in enumerate(ids) if id.endswith(f":{name.upper()}")]
+
+
+def _near_matches(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[str]:
+    """The ids that a slip may have meant. In a large corpus, only those that sort near it are tried."""
+    place = spellings(name, ids).start
+    known = {id.casefold(): id for id in ids[max(0, place - 10_000) : place + 10_000]}
+    known |= {title.casefold(): id for id, title in titles.items() if title}
+    close = difflib.get_close_matches(name[:100].casefold(), known, 5)
+    return list(dict.fromkeys(known[one] for one in close))
+
+
+def _listed(ids: Iterable[str], titles: Mapping[str, str]) -> str:
+    return ", ".join(f"{id} ({titles[id]})" if titles.get(id) else id for id in ids)
 
 
 def versions(name: str, titles: Mapping[str, str]) -> list[str]:

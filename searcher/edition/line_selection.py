@@ -14,7 +14,7 @@ def selected(lines: Sequence[ScoreLine], wanted: str) -> list[ScoreLine]:
     at = {line.number.replace("'", ""): n for n, line in reversed(list(enumerate(text)))}
     at |= {line.number: n for n, line in enumerate(text)}
     hint = f"The lines run from {text[0].number} to {text[-1].number}. " if text else ""
-    hint += "Give a range such as --lines 20-45."
+    hint += "Give a range such as 20-45."
     counted = [
         (int(found[0]), n) for n, line in enumerate(text) if (found := re.match("[0-9]{1,9}", line.number))
     ]

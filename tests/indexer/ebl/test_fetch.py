@@ -378,7 +378,7 @@ def test_an_implausibly_short_list_withdraws_nothing(record, library, server, pa
     library.faults[f"/api/{path}"] = lambda answer, handler: answer[:1]
     for full in (False, True):
         with pytest.raises(
-            ServerError, match=rf"/{path} lacks (60 of the 61|7 of the 8) .*\n.*--trust-lists"
+            ServerError, match=rf"/{path} lacks (60 of the 61|7 of the 8) .*\n.*trust_lists=True"
         ):
             fetch(record, full=full, server=server)
     assert content(record.folder) == before
@@ -405,7 +405,7 @@ def test_ids_are_kept_exactly(tmp_path, library, server):
         ambiguous, slash = workspace.fetch(["RM.6", "SÉ.110", "rm 6", "IM.135067/1"], server=server)
         assert workspace.ids("fragment") == ["RM.6", "SÉ.110 "]
     assert "'RM.6' or 'Rm.6'" in ambiguous.message
-    assert "slash" in slash.hint and "gabari fetch --full" in slash.hint
+    assert "slash" in slash.hint and "fetch(full=True)" in slash.hint
 
 
 def test_the_catalogue_is_kept_through_every_kind_of_refresh(record, library, server):
