@@ -2,17 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from indexer.core.errors import InputError, Problem, Severity
-from indexer.core.shell import quoted
-from indexer.formats.add_witnesses import completed
 from indexer.formats.checks import MAX_ID_LENGTH, checked, has_text
 from indexer.formats.choices import Doubt
 from indexer.formats.document_list import DocumentList
-from indexer.text.documents import Chapter, Document, kind_of
+from indexer.text.documents import Document, kind_of
 
 MAX_PROBLEMS = 10_000
 """Of each severity in one file."""
@@ -43,21 +40,6 @@ class Batch:
         return any(
             problem.severity == "error" or (strict and not isinstance(problem, Remark))
             for problem in self.problems
-        )
-
-    def beside(self, stored: Callable[[Iterable[str]], Iterable[Chapter]]) -> Iterator[Document]:
-        """The documents as they are to be stored, given a way to the stored chapters by their ids."""
-        chapters = [document for document in self.documents.data if isinstance(document, Chapter)]
-        if former := [old.id for old in stored(alias for new in chapters for alias in new.aliases)]:
-            self.remark(
-                former[0],
-                f"this chapter{f' and {len(former) - 1:,} more' * (len(former) > 1)} of the workspace "
-                "now also belong to others, as manuscripts",
-                f"They stay until you remove them: gabari remove --kind chapter {quoted(*former)}",
-            )
-        old = {old.id: old for old in stored(new.id for new in chapters if new.partial)}
-        return (
-            completed(new, old.get(new.id)) if isinstance(new, Chapter) else new for new in self.documents
         )
 
     def remark(self, file: str, message: str, hint: str = "") -> None:

@@ -17,6 +17,7 @@ from indexer.formats import (
     json_records,
     oracc_json,
     refusals,
+    score_edits,
     sign_strings,
     spreadsheets,
     table_columns,
@@ -199,6 +200,8 @@ class Intake:
     def _tablet(self, tablet: Tablet) -> None:
         if not tablet.lines:
             self.batch.skip(tablet.id, tablet.origin)
+        elif tablet.written and tablet.lines[0].witness and self.kind != "fragment" and self.name is None:
+            self.batch.keep(score_edits.chapter(tablet), tablet.origin)
         elif self.kind == "chapter" or (self.kind is None and tablet.lines[0].witness):
             self._witnesses.append(tablet)
         else:

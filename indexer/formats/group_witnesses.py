@@ -43,7 +43,7 @@ class _Draft:
     def chapter(self, id: str) -> Chapter:
         own = [tablet for tablet in self.tablets if tablet.id == id or tablet.is_composite]
         # A score, or a composite with its manuscripts, is the whole chapter. So is a tablet on its own.
-        is_whole = own and (len(self.manuscripts) > 1 or not own[0].is_composite)
+        is_whole = own and not own[0].is_update and (len(self.manuscripts) > 1 or not own[0].is_composite)
         return Chapter(
             id=id,
             name=self.name,

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from indexer.formats.atf.line import ReadLine
 from indexer.formats.batch import Origin
+from indexer.formats.written_score import Written
 from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript, Parallel
 from indexer.text.sign_table import SignTable
 
@@ -32,6 +33,7 @@ class TextLine:
     links: tuple[Link, ...] = ()
     parallels: tuple[str, ...] = ()
     """Its `//` lines."""
+    typed: str = ""
 
 
 @dataclass
@@ -60,6 +62,10 @@ class Tablet:
     """The ids that the catalogue lists as its sources. Some projects list all under every composite."""
     lines: list[TextLine] = field(default_factory=list)
     edition: list[EditionLine] = field(default_factory=list)
+    written: list[Written] = field(default_factory=list)
+    """What a score that gabari wrote says about itself."""
+    is_update: bool = False
+    """Whether a score lacks the museum numbers that a stored chapter has, and so must not replace it."""
 
     @property
     def is_linked(self) -> bool:
@@ -117,13 +123,17 @@ def optional(values: Sequence[str]) -> tuple[str, ...]:
     return tuple(values) if any(values) else ()
 
 
+def colophon_range(in_colophon: Sequence[bool]) -> tuple[int, int] | None:
+    """A tablet with several texts has a colophon after each, and only one range can be given: the last."""
+    end = next((n + 1 for n in reversed(range(len(in_colophon))) if in_colophon[n]), 0)
+    start = next((n + 1 for n in reversed(range(end)) if not in_colophon[n]), 0)
+    return (start, end) if end else None
+
+
 def manuscript(siglum: str, lines: Sequence[TextLine], numbers: Sequence[str]) -> Manuscript:
-    # A tablet with several texts has a colophon after each, and only one range can be given: the last.
-    end = next((n + 1 for n in reversed(range(len(lines))) if lines[n].in_colophon), 0)
-    start = next((n + 1 for n in reversed(range(end)) if not lines[n].in_colophon), 0)
     return Manuscript(
         siglum=siglum,
-        colophon_lines=(start, end) if end else None,
+        colophon_lines=colophon_range([line.in_colophon for line in lines]),
         line_numbers=optional(numbers),
         **fields(lines),
     )

@@ -234,6 +234,25 @@ class EditionLine(Struct, frozen=True, omit_defaults=True):
     translation: str = ""
 
 
+class WitnessEdits(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What was done to one witness in a score. A line goes by its key there, such as `o_ii_3'`."""
+
+    siglum: str
+    keys: tuple[str, ...] = ()
+    """One for each line of the manuscript as it was read."""
+    rewritten: tuple[str, ...] = ()
+    moved: tuple[str, ...] = ()
+    """A new line is both."""
+    removed: tuple[str, ...] = ()
+
+
+class ScoreEdits(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    witnesses: tuple[WitnessEdits, ...] = ()
+    removed: tuple[str, ...] = ()
+    """The numbers of the score's lines that are gone."""
+    is_retitled: bool = False
+
+
 class Chapter(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     name: str = ""
@@ -244,6 +263,8 @@ class Chapter(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Other ids that find it, such as those of the tablets that were grouped under it."""
     partial: bool = False
     """Whether these are only some of its manuscripts, to be added to those that are stored."""
+    edits: ScoreEdits | None = None
+    """In a score that gabari wrote, what was changed since. Only that changes a stored chapter."""
 
 
 Document = Fragment | Chapter

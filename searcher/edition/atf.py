@@ -2,20 +2,32 @@
 
 import logging
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
 
 from indexer.core.errors import InputError
+from indexer.formats import written_score
+from indexer.formats.atf.labels import as_word
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.reader import Reader
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch
+from indexer.formats.written_score import (
+    Written,
+    WrittenChapter,
+    WrittenLine,
+    WrittenWitness,
+    one_line,
+    score_number,
+)
 from indexer.text.documents import ILLEGIBLE, Line, Position
+from indexer.text.sign_table import GET_SIGN_TABLE
 from indexer.text.usual_names import usual_name
 from searcher.alignment.notation import joined, words
-from searcher.edition.score_edition import ScoreEdition, ScoreLine, Source
+from searcher.edition.score_edition import ScoreEdition, ScoreLine, Witness
+
+INFERRED = "# The lines marked as inferred have no edition's number: their place follows from the witnesses."
+LEAVE = "# Leave the lines below as they are. By them, gabari tells what you have changed above."
 
 
 class _Speller:
@@ -27,7 +39,7 @@ class _Speller:
 
     def _signs(self, text: str) -> str:
         row = self._reader.read(plain(text))
-        return "" if row.faults else row.signs
+        return "" if row.faults or row.doubts else row.signs
 
     def _spelled(self, token: str) -> str:
         """The plainest name that is read as this token. `x(NAME)` and `|NAME.|` give unlisted ones."""
@@ -63,106 +75,68 @@ class _Speller:
         )
 
 
-def _word(text: str) -> str:
-    """What can stand in a siglum or a label."""
-    return re.sub(r"[\s_:\[\]{}]+", "-", text.strip())
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _sigla(edition: ScoreEdition) -> list[str]:
-    sigla: list[str] = []
-    for witness in edition.witnesses:
-        siglum = re.sub(r"^[\W]+", "", _word(witness.text.siglum))[:36] or "A"
-        sigla.append(siglum if siglum not in sigla else f"{siglum}-{len(sigla) + 1}")
-    return sigla
-
-
-def _in_tablet_order(lines: Sequence[ScoreLine]) -> Iterator[tuple[int, Source]]:
-    """Each source with its line's place, in the score's order as far as every witness keeps its own.
-
-    The reader takes a witness's lines as they come, so one that the score moves stays in its tablet's order.
-    """
-    own: dict[int, list[tuple[int, int]]] = {}
-    for place, line in enumerate(lines):
-        for witness, n in line.sources:
-            own.setdefault(witness, []).append((n, place))
-    entries: list[tuple[int, bool, int, int, int]] = []
-    for witness, listed in own.items():
-        listed.sort()
-        steady, turn = _longest_rise([place for _, place in listed]), -1
-        for k, (n, place) in enumerate(listed):
-            turn = place if k in steady else turn
-            # A line that is out of turn comes after all that are in it; its successors do not overtake it.
-            entries.append(
-                (turn, k not in steady or (k > 0 and entries[-1][:2] == (turn, True)), witness, n, place)
-            )
-    return ((place, (witness, n)) for *_, witness, n, place in sorted(entries))
-
-
-def _longest_rise(values: Sequence[int]) -> set[int]:
-    """The indexes of a longest subsequence that never falls."""
-    ends: list[tuple[int, int]] = []
-    before = []
-    for n, value in enumerate(values):
-        at = bisect_left(ends, (value, n))
-        before.append(ends[at - 1][1] if at else -1)
-        ends[at : at + 1] = [(value, n)]
-    chosen, n = set(), ends[-1][1]
-    while n >= 0:
-        chosen.add(n)
-        n = before[n]
-    return chosen
+    """The witnesses' sigla as ATF takes them: one word each, and no two alike."""
+    words = (re.sub(r"^\W+", "", as_word(plain(witness.text.siglum)))[:34] for witness in edition.witnesses)
+    return written_score.distinct([word or "A" for word in words])
 
 
 def _heading(line: ScoreLine) -> Iterator[str]:
     if line.part != "text":
-        yield from ["@colophon"] * (line.part == "colophon") + [f"# {line.heading}"]
+        yield "@colophon" if line.part == "colophon" else written_score.UNPLACED
+        yield f"# {one_line(line.heading)}"
         return
-    number = _word(line.number)[:39]
-    number += "0" * (not re.search(r"[0-9]|^[A-Za-z]'*$", number))
-    yield f"{number}. " + f"%n {_one_line(line.reconstruction)}" * bool(line.reconstruction)
+    number = score_number(line.number)
+    yield f"{number}. %n {one_line(line.reconstruction)}" if line.reconstruction.strip() else f"{number}. "
     if line.translation:
-        yield f"#tr.en: {_one_line(line.translation)}"
+        yield f"#tr.en: {one_line(line.translation)}"
+    if line.inferred:
+        yield "# inferred"
+
+
+def _number(line: ScoreLine) -> str:
+    """What the reader will say of the place of a witness's line that stands here."""
+    if line.part == "text":
+        return score_number(line.number)
+    return written_score.COLOPHON if line.part == "colophon" else ""
+
+
+def _as_written(witness: Witness, siglum: str, lines: dict[int, WrittenLine]) -> WrittenWitness:
+    text = witness.text
+    return WrittenWitness(
+        written_as=siglum,
+        siglum=text.siglum,
+        museum_number=text.museum_number,
+        joins=text.joins,
+        other_numbers=text.other_numbers,
+        is_bare=not text.states and not text.readings,
+        lines=tuple(lines[n] for n in sorted(lines)),
+    )
 
 
 def as_atf(edition: ScoreEdition) -> str:
+    """A witness's line stands whole, under the first line of the score that it reaches into."""
     if edition.signs is None:
-        raise InputError(
-            "ATF needs the sign table", "Run `gabari fetch --quick` or `gabari add --signs FILE`."
-        )
-    head = f"&{_one_line(edition.chapter).replace('=', '-')}" + f" = {_one_line(edition.name)}" * bool(
-        edition.name
-    )
+        raise InputError("ATF needs the sign table", GET_SIGN_TABLE)
+    head = written_score.header(edition.chapter, edition.name)
     speller, sigla = _Speller(Reader(edition.signs, Batch()).dialect(head)), _sigla(edition)
     texts = [list(witness.text.stored_lines()) for witness in edition.witnesses]
+    keys = [written_score.line_keys(witness.text) for witness in edition.witnesses]
+    written: list[dict[int, WrittenLine]] = [{} for _ in edition.witnesses]
     out = [head, "@score matrix parsed"]
-    out += (
-        f"# {siglum}: {_one_line(w.about)}"
-        for siglum, w in zip(sigla, edition.witnesses, strict=True)
-        if w.about
-    )
+    for siglum, witness in zip(sigla, edition.witnesses, strict=True):
+        if witness.about:
+            out.append(f"# {siglum}: {one_line(witness.about)}")
     if any(line.inferred for line in edition.lines):
-        out.append(
-            "# The lines marked as inferred have no edition's number: their place follows from the witnesses."
-        )
-    written, in_colophon = 0, False
-    for place, entries in groupby(
-        [*_in_tablet_order(edition.lines), (len(edition.lines), (0, 0))], lambda entry: entry[0]
-    ):
-        for unattested in (line for line in edition.lines[written:place] if not line.sources):
-            out += ["", *_heading(unattested)]
-        if place == len(edition.lines):
-            break
-        line, written = edition.lines[place], max(written, place)
-        out += ["", *["@end colophon"] * (in_colophon and line.part != "colophon"), *_heading(line)]
-        in_colophon = line.part == "colophon"
-        out += ["# inferred"] * line.inferred
-        for _, (witness, n) in entries:
-            own = texts[witness][n]
-            out += [f"x{witness + 1}.{n + 1}. "] * (line.part == "not placed")
-            where = "_".join(map(_word, [*own.place.split(), own.label or str(n + 1)]))[-60:]
-            out.append(f"{sigla[witness]}_{where}: {speller.text(own)}".rstrip())
-    return "\n".join(out) + "\n"
+        out.append(INFERRED)
+    for line in edition.lines:
+        out += ["", *_heading(line)]
+        for w, n in line.sources:
+            if n not in written[w]:
+                text = speller.text(texts[w][n])
+                written[w][n] = WrittenLine(keys[w][n], written_score.digest(text), _number(line))
+                out.append(f"{sigla[w]}_{keys[w][n]}: {text}".rstrip())
+    numbers = tuple(score_number(line.number) for line in edition.lines if line.part == "text")
+    about: list[Written] = [WrittenChapter(edition.chapter, edition.name, numbers)]
+    about += map(_as_written, edition.witnesses, sigla, written)
+    return "\n".join([*out, "", LEAVE, *map(written_score.comment, about), ""])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from indexer.core.errors import InputError
-from indexer.formats import catalogues
+from indexer.formats import catalogues, written_score
 from indexer.formats.atf import determinatives, labels, places
 from indexer.formats.atf.labels import Entry
 from indexer.formats.atf.line import LineReader, ReadLine
@@ -48,6 +48,8 @@ class DocumentReader:
         """That of the next line, in a score that gives it first, as eBL's do. None in any other text."""
         self.number = 0
         """The line of the file that is being read."""
+        self.score_line = ""
+        """The number of the line under which a score's witnesses stand."""
         self.positions = 0
         self.waiting: list[str] | None = []
         """The `//` lines of a section that has no text line yet. None once it has one."""
@@ -101,7 +103,9 @@ class DocumentReader:
         catalogues.read_title(tablet)
 
     def _control(self, text: str) -> None:
-        if text[0] == "#":
+        if text.startswith(written_score.PREFIX):
+            self.tablet.written.append(written_score.from_comment(text))
+        elif text[0] == "#":
             self._comment(text)
         elif text[0] == "@":
             self._heading(text)
@@ -136,6 +140,8 @@ class DocumentReader:
 
     def _heading(self, typed: str) -> None:
         text = places.corrected(typed)
+        if typed == written_score.UNPLACED:
+            self.score_line = ""
         if text != typed:
             self._warn(
                 f'"{typed[:40]}" is no heading of ATF, and is '
@@ -178,9 +184,7 @@ class DocumentReader:
     def _text(self, entry: Entry, label: str) -> None:
         edition = self.tablet.edition
         if entry.siglum:
-            link = Link(
-                self.tablet.id, self.tablet.title, entry.number or (edition[-1].number if edition else "")
-            )
+            link = Link(self.tablet.id, self.tablet.title, entry.number or self.score_line)
             self._add(entry.text, label, entry.place or self.place_name, entry.siglum, (link,))
             if not label and not self.tablet.lines[-1].row.states:
                 self.waiting = list(self.tablet.lines.pop().parallels)  # only a remark: `B: ($ruling$)`
@@ -190,6 +194,7 @@ class DocumentReader:
         if (self.is_score or self.tablet.is_composite) and label and not is_variant:
             edition.append(EditionLine(label, entry.text.removeprefix("%n "), self.translation or ""))
             self.translation = self.translation and ""
+            self.score_line = label
         if not self.has_witnesses:
             self._add(entry.text, label, self.place_name)
 
@@ -199,7 +204,7 @@ class DocumentReader:
         row = self._row(text)
         parallels, self.waiting = tuple(self.waiting or ()), None
         self.tablet.lines.append(
-            TextLine(row, label, place, self.place.in_colophon, witness, links, parallels)
+            TextLine(row, label, place, self.place.in_colophon, witness, links, parallels, text)
         )
 
     def _row(self, text: str) -> ReadLine:

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
     """That of the chapter's line, if it is given as `§12`."""
 
 
+SHORT_SIDES = {"obv": "o", "rev": "r"}
 EVERY = 5
 """Books print every fifth number."""
 CONTROL = ("#", "@", "$", "&", ">>", "<< ", "||", "//", "==", "={", "=:", "=.")

@@ -105,7 +105,7 @@ class Reader:
 
     def downloaded_chapter(self, chapter: Chapter, text: str, origin: Origin) -> Tablet:
         """The score in a chapter's JSON from eBL's Download button."""
-        tablet, inside = Tablet(chapter.id, Origin("", 1), title=chapter.name), Batch()
+        tablet, inside = Tablet(chapter.id, Origin("", 1), title=chapter.name, is_update=True), Batch()
         text = plain(unix_lines(text))
         check_extent(len(text), text.count("\n"))
         if header := HEADER.match(text):

@@ -58,7 +58,7 @@ def _under_headings(entries: Sequence[Entry]) -> list[Entry]:
 def _oracc(entry: Entry, is_score: bool) -> Entry | None:
     if (oracc := labels.WITNESS.match(entry.text)) and (oracc["where"] or is_score):
         *where, label = oracc["where"].split("_")
-        place = " ".join({"obv": "o", "rev": "r"}.get(part, part) for part in where if part)
+        place = " ".join(labels.SHORT_SIDES.get(part, part) for part in where if part)
         return Entry(entry.line, oracc["text"], label, oracc["siglum"], place)
     return None
 

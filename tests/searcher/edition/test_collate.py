@@ -174,7 +174,7 @@ def test_any_chapter_is_printed_whole_and_read_back_from_atf(ws, tmp_path):
     assert [problem for problem in batch.problems if problem.severity != "note"] == []
     for chapter in chapters:
         read = {m.siglum: m.signs for m in other.chapter(chapter.id).manuscripts}
-        assert read == {m.siglum.replace(" ", "-"): m.signs for m in chapter.manuscripts}
+        assert read == {m.siglum: m.signs for m in chapter.manuscripts}
 
 
 def test_atf_keeps_the_edition_and_the_readings(ws, tmp_path):
