@@ -16,6 +16,7 @@ from indexer.core.shell import quoted
 from indexer.formats import Batch
 from indexer.formats.batch import Remark
 from indexer.formats.checks import checked, has_text
+from indexer.formats.updates import to_store
 from indexer.store.database import Database, Stored
 from indexer.store.photographed import is_by_hand
 from indexer.text import names
@@ -84,7 +85,7 @@ def store(
 
 def sparing_corrections(record: Database, batch: Batch) -> Iterator[Document]:
     """The documents as they are to be stored, but for machine readings that would replace corrected ones."""
-    for document in batch.beside(record.chapters):
+    for document in to_store(batch, record.chapters):
         is_uncorrected = (
             isinstance(document, Fragment)
             and document.machine_read
@@ -106,7 +107,7 @@ def put(storage: Storage, documents: Sequence[Document]) -> None:
     """Store documents from memory, all or none."""
     batch = checked_batch(documents)
     with storage.writing(bulk=len(batch.documents) >= BULK) as record:
-        record.put(batch.beside(record.chapters))
+        record.put(to_store(batch, record.chapters))
 
 
 def keep(storage: Storage, fragment: Fragment, name: str) -> Fragment:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from indexer.core.errors import InputError
 from indexer.core.files import decode
+from indexer.core.hints import GET_SIGN_TABLE, Hint
 from indexer.formats import (
     catalogues,
     group_witnesses,
@@ -33,7 +34,7 @@ from indexer.formats.group_witnesses import Placer
 from indexer.formats.sources import MOST_NAMED
 from indexer.formats.tablets import Tablet
 from indexer.text.documents import Chapter, Document, Fragment, Kind, kind_of
-from indexer.text.sign_table import GET_SIGN_TABLE, SignTable
+from indexer.text.sign_table import SignTable
 
 _HEAD = 4096
 _EMPTY = re.compile(rb"\s*+(?:\[\s*+\]\s*+)?")
@@ -217,12 +218,14 @@ class Intake:
             self.batch.keep(document, origin)
         else:
             as_witness = ", or with --as NAME as a witness" if kind == "fragment" else ""
-            hint = f"Give it with --{kind}s{as_witness}."
+            hint = Hint(f"Add it as a {kind}.", terminal=f"Give it with --{kind}s{as_witness}.")
             self.batch.report("error", origin, f"{document.id[:40]} is a {kind}, not a {self.kind}", hint)
 
     def finished(self) -> Batch:
         if self.name is None:
             group_witnesses.gather(self._witnesses, self.batch, self.placer)
         elif self._parts or self._witnesses:
-            self.batch.keep(group_witnesses.united(self.name, self._witnesses, self._parts), Origin("--as"))
+            self.batch.keep(
+                group_witnesses.united(self.name, self._witnesses, self._parts), Origin(self.name)
+            )
         return self.batch

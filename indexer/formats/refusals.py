@@ -3,13 +3,18 @@
 import re
 
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 
 _AS_WORD = "Open it in Word or LibreOffice and save it as .docx, which keeps raised and lowered letters."
 _KINDS = (
     (
         rb"\xff\xd8\xff|\x89PNG|II\*\0|MM\0\*|GIF8[79]a|BM.{4}\0\0\0\0|RIFF.{4}WEBP|.{4}ftyp(?:hei|hev|m[is]f1|avi)",
         "a photo, not a text",
-        "Give it to `gabari read` or to `gabari add --photos`.",
+        Hint(
+            "Give it as a photo.",
+            terminal="Give it to `gabari read` or to `gabari add --photos`.",
+            python="Give it to read() or add_photos().",
+        ),
     ),
     (rb"\s*\{\\rtf", "an RTF document", _AS_WORD),
     (

@@ -9,7 +9,6 @@ import msgspec
 from msgspec import Struct
 
 from indexer.core.errors import InputError
-from indexer.core.hints import Hint
 from indexer.text.normalise import SUBSCRIPTS, in_unicode
 
 KEY = "signs"
@@ -17,11 +16,6 @@ KEY = "signs"
 LISTS = ("ABZ", "MZL")
 RENAMED = {"IDIM": "ABZ69"}
 """Tokens that older strings have for signs that have since been given a number."""
-GET_SIGN_TABLE = Hint(
-    "Fetch it from eBL, or add its list of signs as a file.",
-    terminal="Get it with `gabari fetch --quick`, or from eBL's list with `gabari add --signs FILE`.",
-    python="Get it with fetch(quick=True), or from eBL's list with add(signs=FILE).",
-)
 
 _READING = re.compile(r"([^\W\d]+)(?:@\w+)*")
 _LIST_LABEL = re.compile(r"(ABZ|MZL) ?0*(\S+)", re.IGNORECASE)

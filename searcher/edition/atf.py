@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from indexer.core.errors import InputError
+from indexer.core.hints import GET_SIGN_TABLE
 from indexer.formats import written_score
 from indexer.formats.atf.labels import as_word
 from indexer.formats.atf.line import LineReader
@@ -21,7 +22,6 @@ from indexer.formats.written_score import (
     score_number,
 )
 from indexer.text.documents import ILLEGIBLE, Line, Position
-from indexer.text.sign_table import GET_SIGN_TABLE
 from indexer.text.usual_names import usual_name
 from searcher.alignment.notation import joined, words
 from searcher.edition.score_edition import ScoreEdition, ScoreLine, Witness

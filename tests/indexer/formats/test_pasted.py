@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 from sign_table import RECORDS, TABLE
 
+from indexer.core.hints import worded
 from indexer.formats import parse, read
 from indexer.text.sign_table import SignTable
 
@@ -75,7 +76,7 @@ def test_nothing_becomes_a_wrong_sign_silently(typed, clean, words):
 
 def test_cuneiform_needs_a_table_with_code_points():
     table = SignTable.from_json(json.dumps([record | {"unicode": []} for record in RECORDS]))
-    assert "--signs" in parse("𒀀𒈾 𒈠𒀀𒈾", "t", None, signs=table).problems[0].hint
+    assert "code points" in parse("𒀀𒈾 𒈠𒀀𒈾", "t", None, signs=table).problems[0].hint
 
 
 LINES = ["a-na", "ki-ma", "2 MA.NA", "šu-nu", "ba-nu-u", "i-na", "ka-ti", "mu-ši", "ti-i", "hu-ša"]
@@ -299,4 +300,4 @@ def test_word(tmp_path):
 def test_what_is_not_read_is_told_the_way(tmp_path, start, words):
     (tmp_path / "file").write_bytes(start)
     (problem,) = read([tmp_path / "file"], None, signs=TABLE).problems
-    assert words in problem.hint and "UTF-8" not in str(problem)
+    assert words in worded(problem.hint, "terminal") and "UTF-8" not in str(problem)
