@@ -24,7 +24,7 @@ from classifier.signs.model import Classifier, ClassifierSettings
 from classifier.signs.recipes import PRESETS, Recipe
 from classifier.storage import SHIPPED, ModelFiles
 from classifier.training import augmentation
-from classifier.training.train import Run, TrainingInputs, fine_tunings, repeated, train
+from classifier.training.train import TrainingInputs, TrainingRun, fine_tunings, repeated, train
 from gabari import Workspace, classify
 from indexer.core.errors import InputError
 from indexer.ebl.fetch import Server, fetch_crops
@@ -199,15 +199,15 @@ def test_an_interrupted_run_resumes_to_the_same_weights(instances, tmp_path):
         if task == "Training" and done == total - 1:
             raise KeyboardInterrupt
 
-    train(instances, [Run(tmp_path / "whole", recipe)], TrainingInputs())
+    train(instances, [TrainingRun(tmp_path / "whole", recipe)], TrainingInputs())
     with pytest.raises(KeyboardInterrupt):
-        train(instances, [Run(tmp_path / "parts", recipe)], TrainingInputs(), progress=interrupt)
+        train(instances, [TrainingRun(tmp_path / "parts", recipe)], TrainingInputs(), progress=interrupt)
     for folder in ("whole", "parts"):
         with pytest.raises(InputError, match="other data or settings"):
-            train(instances, [Run(tmp_path / folder, recipe.changed(seed=1))], TrainingInputs())
+            train(instances, [TrainingRun(tmp_path / folder, recipe.changed(seed=1))], TrainingInputs())
     train(
         instances,
-        [Run(tmp_path / "parts", recipe)],
+        [TrainingRun(tmp_path / "parts", recipe)],
         TrainingInputs(),
         progress=lambda *step: steps.append(step),
     )
@@ -239,7 +239,7 @@ def test_a_pupil_learns_unlabelled_signs_from_its_teacher(lab, instances, tmp_pa
     read = [one for one in instances if one.tablet not in learnt]
     few = [one for one in instances if one.tablet == learnt[0]][:2]
     recipe = TINY.changed(epochs=6, batch=32, test_share=0.6)
-    found = train(unread + read + few, [Run(tmp_path, recipe)], TrainingInputs(teacher=teacher))
+    found = train(unread + read + few, [TrainingRun(tmp_path, recipe)], TrainingInputs(teacher=teacher))
     assert analyses.table(found.models)[-1]["top1"] >= 70
 
 
