@@ -1,0 +1,55 @@
+"""Floors under the quality of joins, groups and editions: `gabari evaluate` on a fifth of the real fragments.
+
+The tests are seeded, so a figure moves only when the model does. Each floor lies a little below the present
+figure: raise it after a gain. Only the tuning part is looked at.
+"""
+
+import csv
+import json
+
+import pytest
+from scribes import save
+
+from gabari import Workspace
+
+
+@pytest.fixture(scope="module")
+def workspace(data, tmp_path_factory):
+    """All chapters, every fifth fragment, and those that scholars have joined, with their joins."""
+    folder, joins = tmp_path_factory.mktemp("quality"), {}
+    with (data / "ebl" / "joins.tsv").open(encoding="utf-8") as file:
+        for one, other in list(csv.reader(file, delimiter="\t"))[1:]:
+            joins.setdefault(one, []).append(other)
+            joins.setdefault(other, []).append(one)
+    every = map(json.loads, (data / "ebl" / "fragments.jsonl").read_text("utf-8").splitlines())
+    chosen = [one for n, one in enumerate(every) if n % 5 == 0 or one["id"] in joins]
+    fragments = save(folder / "f.jsonl", [one | {"joins": joins.get(one["id"], [])} for one in chosen])
+    with Workspace(folder / "workspace") as workspace:
+        workspace.add(chapters=data / "ebl" / "chapters.jsonl", fragments=fragments)
+        yield workspace
+
+
+def measured(workspace, test):
+    return {row.kind: row for row in getattr(workspace.evaluate(tests=[test], part="tuning"), test)}
+
+
+def test_pieces_find_the_rest_of_their_tablets(workspace):
+    rows = measured(workspace, "joins")
+    assert rows["recorded"].pairs == 82 and rows["recorded"].at_15 >= 0.37
+    assert rows["apart"].at_15 >= 0.25
+    assert rows["side by side"].at_15 >= 0.58 and rows["side by side"].strong >= 0.16
+    assert max(row.other_strong for row in rows.values()) <= 0.03
+
+
+def test_dissolved_chapters_come_together_again(workspace):
+    rows = measured(workspace, "groups")
+    assert rows["manuscripts"].precision >= 0.905 and rows["manuscripts"].recall >= 0.81
+    assert rows["with school tablets"].precision >= 0.30 and rows["with school tablets"].recall >= 0.80
+
+
+def test_an_edition_gives_its_text_once_and_its_witnesses_in_order(workspace):
+    rows = measured(workspace, "collation")
+    assert rows["prose"].faithful >= 0.79 and 0.9 <= rows["prose"].length <= 1.30
+    assert rows["chapters"].order >= 0.90 and rows["chapters"].stacked >= 0.86
+    assert rows["groups"].order >= 0.75 and rows["groups"].stacked >= 0.49
+    assert min(row.related for row in rows.values()) >= 0.91
