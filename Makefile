@@ -45,12 +45,16 @@ bench: setup-dev $(VENV)/.compiled
 	$(BYTECODE)
 	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE))
 
-# Refits the score's numbers on plants, and prints them with held-out figures: see docs/score.md.
+# Refits the numbers of the score and of joins, and prints them with held-out figures: see docs/evaluate.md.
 fit: setup-dev $(VENV)/.compiled
 	@rm -rf build/fit
 	$(BIN)/gabari add --workspace build/fit --chapters $(GABARI_DATA)/ebl/chapters.jsonl \
 		--fragments $(GABARI_DATA)/ebl/fragments.jsonl
 	$(BIN)/python -m searcher.evaluation.fitting build/fit
+	awk -F '\t' 'NR == 1 {print "query\tmatch\tdecision"} NR > 1 {print $$1 "\t" $$2 "\tjoin"}' \
+		$(GABARI_DATA)/ebl/joins.tsv > build/fit-joins.tsv
+	$(BIN)/gabari review --workspace build/fit --import build/fit-joins.tsv --reviewer eBL
+	$(BIN)/python -m searcher.evaluation.fitting_joins build/fit
 
 # The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.
 IMAGES := $(GABARI_DATA)/images
