@@ -535,11 +535,13 @@ class Workspace:
         """
         from searcher.edition.collating import score_edition
         from searcher.edition.writing import write_edition
+        from searcher.render.credit import credit
 
         with self._storage.reading() as corpus:
             edition = score_edition(corpus, chapter, trying, lines)
+            source = credit(corpus)
         if output is not None:
-            write_edition(edition, Path(output))
+            write_edition(edition, source, Path(output))
         return edition
 
     # Queues for experts, and their decisions
@@ -662,12 +664,14 @@ class Workspace:
 
         An `output` ends in .docx or .xlsx.
         """
+        from searcher.render.credit import credit
         from searcher.render.table_of_finds import write_finds
 
         with self._storage.reading() as corpus:
             found = finds(corpus, chapter, everything)
+            source = credit(corpus)
         if output is not None:
-            write_finds(found, Path(output))
+            write_finds(found, source, Path(output))
         return found
 
     # Sharing through a cluster

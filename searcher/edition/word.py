@@ -16,6 +16,7 @@ from docx.shared import Cm, Pt
 from searcher.alignment.notation import Style, styled, styled_reconstruction
 from searcher.edition.grids import COMPOSITE, Cell, Row
 from searcher.edition.score_edition import ScoreEdition, ScoreLine
+from searcher.render.credit import Credit
 
 FONT, POINTS = "Times New Roman", 10
 ROOM = 48.0
@@ -31,16 +32,17 @@ STYLES = {
     "Score Line": (POINTS, 6, 1, True),
     "Score Row": (POINTS, 0, 0, True),
     "Score Gap": (2, 0, 0, False),
+    "Score Credit": (8, 12, 0, False),
 }
 """Size, space before and after, and whether it stays with the next paragraph."""
 
-# Word wants a run's properties in this order: b, i, u, vertAlign.
-_BOLD, _UNDERLINED = "<w:b/>", '<w:u w:val="single"/>'
+_BOLD_MARKS = ("new", "further")
+_UNDERLINES = {"variant": "single", "further": "dotted", "unsettled": "dotted"}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _CLOSE_SET = '<w:tblCellMar><w:left w:w="0" w:type="dxa"/><w:right w:w="30" w:type="dxa"/></w:tblCellMar>'
 
 
-def _save(title: str, blocks: Iterable[str], path: Path, *, landscape: bool = False) -> None:
+def _save(title: str, blocks: Iterable[str], credit: Credit, path: Path, *, landscape: bool = False) -> None:
     """python-docx makes the page and the styles. It would take a minute over a large chapter's signs."""
     document = docx.Document()
     page = document.sections[0]
@@ -57,25 +59,33 @@ def _save(title: str, blocks: Iterable[str], path: Path, *, landscape: bool = Fa
     properties = document.core_properties
     properties.title, properties.author, properties.comments = _NOT_XML.sub(" ", title)[:255], "", ""
     document.save(empty := io.BytesIO())
-    body = "".join(["<w:body>", _paragraph(_run(title, mark="new"), "ScoreTitle"), *blocks]).encode()
+    heading, ending = (
+        _paragraph(_run(title, mark="new"), "ScoreTitle"),
+        _paragraph(_run(str(credit)), "ScoreCredit"),
+    )
+    body = "".join(["<w:body>", heading, *blocks, ending]).encode()
     with ZipFile(empty) as parts, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as written:
         for name in parts.namelist():
             written.writestr(name, parts.read(name).replace(b"<w:body>", body))
 
 
 def _run(text: str, style: Style = "upright", mark: str = "") -> str:
-    properties = (
-        _BOLD * (mark == "new")
-        + "<w:i/>" * (style == "italic")
-        + _UNDERLINED * (mark == "variant")
-        + '<w:vertAlign w:val="superscript"/>' * (style == "raised")
-    )
+    properties = ""  # Word wants them in this order
+    if mark in _BOLD_MARKS:
+        properties += "<w:b/>"
+    if style == "italic":
+        properties += "<w:i/>"
+    if mark in _UNDERLINES:
+        properties += f'<w:u w:val="{_UNDERLINES[mark]}"/>'
+    if style == "raised":
+        properties += '<w:vertAlign w:val="superscript"/>'
     properties = properties and f"<w:rPr>{properties}</w:rPr>"
     return f'<w:r>{properties}<w:t xml:space="preserve">{escape(_NOT_XML.sub(" ", text))}</w:t></w:r>'
 
 
 def _paragraph(runs: str, style: str = "") -> str:
-    return "<w:p>" + f'<w:pPr><w:pStyle w:val="{style}"/></w:pPr>' * bool(style) + f"{runs}</w:p>"
+    properties = f'<w:pPr><w:pStyle w:val="{style}"/></w:pPr>' if style else ""
+    return f"<w:p>{properties}{runs}</w:p>"
 
 
 def _rule(*edges: str) -> str:
@@ -93,8 +103,9 @@ def _table(twips: Iterable[float], rows: Iterable[str], properties: str) -> str:
 def _cell(cell: Cell, is_composite: bool, is_kept: bool, is_sign: bool = True) -> str:
     text = cell.text.rstrip()
     runs = "".join(_run(*part, cell.mark) for part in styled(text)) if is_sign else _run(text)
-    properties = f"<w:tcBorders>{_rule('bottom')}</w:tcBorders>" * is_composite + "<w:noWrap/>"
-    return f"<w:tc><w:tcPr>{properties}</w:tcPr>{_paragraph(runs, 'ScoreRow' * is_kept)}</w:tc>"
+    border = f"<w:tcBorders>{_rule('bottom')}</w:tcBorders>" if is_composite else ""
+    paragraph = _paragraph(runs, "ScoreRow" if is_kept else "")
+    return f"<w:tc><w:tcPr>{border}<w:noWrap/></w:tcPr>{paragraph}</w:tc>"
 
 
 def _row(row: Row, is_kept: bool) -> str:
@@ -118,7 +129,7 @@ def _line(line: ScoreLine, heads: tuple[float, float]) -> Iterator[str]:
         yield _table((width * SLACK * TWIPS for width in (*heads, *widths)), written, _CLOSE_SET)
 
 
-def write_edition(edition: ScoreEdition, path: Path) -> None:
+def write_edition(edition: ScoreEdition, credit: Credit, path: Path) -> None:
     """Each line is a table with a column a sign, which keeps them under one another in any font."""
     named = [_run(w.text.siglum, mark="new") + _run(f" {w.about}".rstrip()) for w in edition.cited]
     legend = "".join(_run(meaning, mark=mark) + _run(". ") for mark, meaning in edition.legend)
@@ -127,24 +138,32 @@ def write_edition(edition: ScoreEdition, path: Path) -> None:
         _paragraph(legend + _run(" ".join(edition.notes)), "ScoreLine"),
     ]
     heads = edition.heads()
-    _save(edition.title, blocks + [block for line in edition.lines for block in _line(line, heads)], path)
+    blocks += (block for line in edition.lines for block in _line(line, heads))
+    _save(edition.title, blocks, credit, path)
 
 
-def write_table(title: str, widths: dict[str, float], rows: Iterable[Sequence[str]], path: Path) -> None:
+def write_table(
+    title: str, widths: dict[str, float], rows: Iterable[Sequence[str]], credit: Credit, path: Path
+) -> None:
     """`widths` has each column's heading and its centimetres. The headings repeat on every page."""
     twips = [Cm(width).twips for width in widths.values()]
 
     def row(cells: Iterable[str], *, is_head: bool = False) -> str:
+        mark, repeated = ("new", "<w:tblHeader/>") if is_head else ("", "")
         own = "".join(
             f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/></w:tcPr>'
-            f"{_paragraph(_run(cell, mark='new' * is_head))}</w:tc>"
+            f"{_paragraph(_run(cell, mark=mark))}</w:tc>"
             for width, cell in zip(twips, cells, strict=True)
         )
-        return f"<w:tr><w:trPr><w:cantSplit/>{'<w:tblHeader/>' * is_head}</w:trPr>{own}</w:tr>"
+        return f"<w:tr><w:trPr><w:cantSplit/>{repeated}</w:trPr>{own}</w:tr>"
 
     properties = (
         f'<w:tblBorders>{_rule("top", "bottom", "insideH")}</w:tblBorders><w:tblLayout w:type="fixed"/>'
     )
     _save(
-        title, [_table(twips, [row(widths, is_head=True), *map(row, rows)], properties)], path, landscape=True
+        title,
+        [_table(twips, [row(widths, is_head=True), *map(row, rows)], properties)],
+        credit,
+        path,
+        landscape=True,
     )

@@ -1,7 +1,10 @@
 """Score editions as files. The ending chooses the format."""
 
+import textwrap
 from collections.abc import Callable
 from pathlib import Path
+
+from markupsafe import Markup
 
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
@@ -10,22 +13,28 @@ from searcher.edition.latex import as_latex
 from searcher.edition.score_edition import ScoreEdition
 from searcher.edition.text import as_text
 from searcher.render import html
+from searcher.render.credit import Credit
 
 
-def _as_page(edition: ScoreEdition) -> str:
-    return html.fragment("edition_page", title=edition.title, style=html.style(), body=edition.html())
+def _as_text(edition: ScoreEdition, credit: Credit) -> str:
+    return "\n".join([*as_text(edition), "", *textwrap.wrap(str(credit), 120, break_on_hyphens=False), ""])
 
 
-TEXTS: dict[str, Callable[[ScoreEdition], str]] = {
+def _as_page(edition: ScoreEdition, credit: Credit) -> str:
+    body = edition.html() + Markup("<footer><small>{}</small></footer>").format(str(credit))
+    return html.fragment("edition_page", title=edition.title, style=html.style(), body=body)
+
+
+TEXTS: dict[str, Callable[[ScoreEdition, Credit], str]] = {
     ".html": _as_page,
     ".htm": _as_page,
     ".tex": as_latex,
-    ".atf": as_atf,
-    ".txt": lambda edition: "\n".join([*as_text(edition), ""]),
+    ".atf": lambda edition, _: as_atf(edition),
+    ".txt": _as_text,
 }
 
 
-def write_edition(edition: ScoreEdition, path: Path) -> None:
+def write_edition(edition: ScoreEdition, credit: Credit, path: Path) -> None:
     if path.suffix.lower() not in (*TEXTS, ".docx"):
         raise InputError(
             f"{path}: a score edition cannot be written as that",
@@ -34,8 +43,8 @@ def write_edition(edition: ScoreEdition, path: Path) -> None:
     extent = [line.heading for line in (*edition.lines[:1], *edition.lines[-1:])]
     with output_file(path, edition_of=("score", edition.title, extent)) as draft:
         if path.suffix.lower() in TEXTS:
-            draft.write_text(TEXTS[path.suffix.lower()](edition), "utf-8", newline="\n")
+            draft.write_text(TEXTS[path.suffix.lower()](edition, credit), "utf-8", newline="\n")
         else:
             from searcher.edition import word
 
-            word.write_edition(edition, draft)
+            word.write_edition(edition, credit, draft)

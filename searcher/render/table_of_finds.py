@@ -9,6 +9,7 @@ from pathlib import Path
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
 from searcher.render import sheets
+from searcher.render.credit import Credit
 from searcher.review.finds import Find
 
 ENDINGS = (".docx", ".xlsx")
@@ -27,14 +28,14 @@ IN_PRINT = {
 WIDEST_COLUMN = 45
 
 
-def write_finds(finds: Sequence[Find], path: Path) -> None:
+def write_finds(finds: Sequence[Find], credit: Credit, path: Path) -> None:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"{path}: the finds cannot be written as that", "End the name in .docx or .xlsx.")
     with output_file(path, edition_of=("finds", sorted({find.chapter for find in finds}))) as draft:
-        (_write_word if path.suffix.lower() == ".docx" else _write_workbook)(finds, draft)
+        (_write_word if path.suffix.lower() == ".docx" else _write_workbook)(finds, credit, draft)
 
 
-def _write_word(finds: Sequence[Find], path: Path) -> None:
+def _write_word(finds: Sequence[Find], credit: Credit, path: Path) -> None:
     """A row a pair, with all its reviewers."""
     from searcher.edition.word import write_table
 
@@ -54,10 +55,10 @@ def _write_word(finds: Sequence[Find], path: Path) -> None:
         ]
 
     rows = (row(list(own)) for _, own in groupby(finds, attrgetter("chapter", "fragment")))
-    write_table("Finds", IN_PRINT, rows, path)
+    write_table("Finds", IN_PRINT, rows, credit, path)
 
 
-def _write_workbook(finds: Sequence[Find], path: Path) -> None:
+def _write_workbook(finds: Sequence[Find], credit: Credit, path: Path) -> None:
     """The rows of the other formats, so that `review --import` reads it too."""
     rows = [asdict(find) | {"flags": ", ".join(find.flags)} for find in finds]
     names = [field.name for field in fields(Find)]
@@ -76,3 +77,6 @@ def _write_workbook(finds: Sequence[Find], path: Path) -> None:
                     sheet.write_string(y, x, cell, text)
                 elif cell is not None:
                     sheet.write_number(y, x, cell, bits if isinstance(cell, float) else None)
+        about = book.add_worksheet("About")
+        about.set_column(0, 0, 2 * WIDEST_COLUMN, book.add_format({"text_wrap": True}))
+        about.write_string(0, 0, str(credit))
