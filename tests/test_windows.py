@@ -1,19 +1,20 @@
 """What differs on Windows. `.ci/windows` runs these under Wine; elsewhere, Windows is imitated."""
 
-import mimetypes
 import os
+import re
 import secrets
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from contextlib import closing
 from pathlib import Path, PureWindowsPath
 
+import httpx
 import pytest
 from queues import DOCUMENTS, EPIC, workspace
 
 from gabari import InputError, Workspace
-from gabari.web import server
 from indexer.backends.embedded import temporary
 from indexer.core import outputs, shell
 from indexer.store import array_files, connection
@@ -94,10 +95,21 @@ def test_a_workspace_on_a_share_opens_and_keeps_no_write_ahead_log():
             assert record.execute("PRAGMA journal_mode").fetchone() == ("delete",)
 
 
-def test_scripts_are_served_as_scripts_whatever_the_registry_says(tmp_path):
-    mimetypes.add_type("text/plain", ".js")
-    served = server.Server(Workspace(tmp_path), 0, model=None, reviewer="Ann")
-    client, site = served._app.test_client(), served.url.partition("?")[0]
-    client.get(served.url)
-    for script in ("static/workbench.js", "shared/review.js"):
-        assert client.get(site + script).mimetype == "text/javascript"
+WITH_A_BAD_REGISTRY = """
+import mimetypes, runpy
+mimetypes.add_type("text/plain", ".js")
+runpy.run_module("gabari", run_name="__main__")
+"""
+
+
+def test_scripts_are_served_as_scripts_whatever_the_registry_says(gabari):
+    command = [sys.executable, "-c", WITH_A_BAD_REGISTRY, "serve", "--port", "0"]
+    with subprocess.Popen(command, env=gabari.env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = httpx.URL(server.stdout.readline().strip())
+            with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as client:
+                scripts = re.findall(r'<script[^>]* src="([^"]+)"', client.get(url).text)
+                types = {client.get(url.join(script)).headers["Content-Type"] for script in scripts}
+        finally:
+            server.terminate()
+    assert types == {"text/javascript; charset=utf-8"}
