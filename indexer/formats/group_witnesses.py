@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from indexer.core.wording import counted
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import former_id
 from indexer.formats.tablets import Link, Tablet, TextLine, fields, manuscript
@@ -40,6 +41,22 @@ class _Draft:
     aliases: list[str] = field(default_factory=list)
     tablets: list[Tablet] = field(default_factory=list)
 
+    def add(self, id: str, tablet: Tablet, siglum: str, lines: list[TextLine], *, is_home: bool) -> None:
+        """Add these lines of a tablet as a witness. `id` is this chapter's."""
+        links = [next((link for link in line.links if link.chapter == id), None) for line in lines]
+        own_name = tablet.title if id == tablet.id and not tablet.exemplar else tablet.work
+        if is_home and tablet.is_composite:
+            self.name = tablet.work or own_name or self.name
+        elif is_home:
+            self.name = self.name or own_name
+        self.name = self.name or next((link.name for link in links if link), "")
+        self.manuscripts.append(_witness(tablet, siglum, lines, links))
+        self.tablets.append(tablet)
+
+    def copies(self) -> list[str]:
+        """The ids of its tablets, without the composite."""
+        return [tablet.id for tablet in self.tablets if not tablet.is_composite]
+
     def chapter(self, id: str) -> Chapter:
         own = [tablet for tablet in self.tablets if tablet.id == id or tablet.is_composite]
         # A score, or a composite with its manuscripts, is the whole chapter. So is a tablet on its own.
@@ -66,13 +83,7 @@ def gather(tablets: Sequence[Tablet], batch: Batch, placer: Placer | None) -> No
         for siglum, lines in tablet.witnesses().items():
             for id, part in _by_chapter(lines, home, tablet).items():
                 draft = drafts.setdefault(id, _Draft(tablet.origin))
-                links = [next((link for link in line.links if link.chapter == id), None) for line in part]
-                own_name = tablet.title if id == tablet.id and not tablet.exemplar else tablet.work
-                if id == home and (tablet.is_composite or not draft.name):
-                    draft.name = (tablet.work if tablet.is_composite else "") or own_name or draft.name
-                draft.name = draft.name or next((link.name for link in links if link), "")
-                draft.manuscripts.append(_witness(tablet, siglum, part, links))
-                draft.tablets.append(tablet)
+                draft.add(id, tablet, siglum, part, is_home=id == home)
                 sizes[id] += len(part)
         if home in drafts:
             drafts[home].edition += tablet.edition
@@ -115,36 +126,36 @@ def _aligned(tablets: Sequence[Tablet], homes: list[str], placer: Placer) -> set
     for tablet, home in zip(tablets, homes, strict=True):
         if tablet.lines and (tablet.is_composite or not tablet.is_linked):
             projects.setdefault(tablet.project, []).append((tablet, home))
-    placed = set()
-    for members in projects.values():
-        composites = {home: tablet for tablet, home in members if tablet.is_composite}
-        loose = [
-            (tablet, home)
-            for tablet, home in members
-            if not tablet.is_composite and (home == tablet.id or home in composites)
-        ]
-        if not composites or not loose:
-            continue
-        chapters = [
-            Chapter(id=id, manuscripts=(_witness(one, "", one.lines, []),)) for id, one in composites.items()
-        ]
-        unplaced = [
-            Unplaced(
-                Fragment(id=tablet.id, **fields(tablet.lines)),
-                [home]
-                if home in composites
-                else [id for id in composites if tablet.id in composites[id].listed],
-            )
-            for tablet, home in loose
-        ]
-        for (tablet, _), one, found in zip(loose, unplaced, placer(chapters, unplaced), strict=True):
-            if not found and len(one.listed_for) == 1:
-                found = {0: (one.listed_for[0], "")}
-            for line, (chapter, number) in found.items():
-                tablet.lines[line].links = (Link(chapter, "", number),)
-            if found and len(one.listed_for) != 1:
-                placed.add(tablet.id)
-    return placed
+    return {id for members in projects.values() for id in _aligned_in_project(members, placer)}
+
+
+def _aligned_in_project(members: Sequence[tuple[Tablet, str]], placer: Placer) -> Iterator[str]:
+    """`members` are a project's tablets, each with its home."""
+    composites = {home: tablet for tablet, home in members if tablet.is_composite}
+    loose = [
+        (tablet, _unplaced(tablet, home, composites))
+        for tablet, home in members
+        if not tablet.is_composite and (home == tablet.id or home in composites)
+    ]
+    if not composites or not loose:
+        return
+    chapters = [
+        Chapter(id=id, manuscripts=(_witness(one, "", one.lines, []),)) for id, one in composites.items()
+    ]
+    for (tablet, one), found in zip(loose, placer(chapters, [one for _, one in loose]), strict=True):
+        if len(one.listed_for) == 1:
+            found = found or {0: (one.listed_for[0], "")}
+        elif found:
+            yield tablet.id
+        for line, (chapter, number) in found.items():
+            tablet.lines[line].links = (Link(chapter, "", number),)
+
+
+def _unplaced(tablet: Tablet, home: str, composites: dict[str, Tablet]) -> Unplaced:
+    listed_for = [id for id, composite in composites.items() if tablet.id in composite.listed]
+    return Unplaced(
+        Fragment(id=tablet.id, **fields(tablet.lines)), [home] if home in composites else listed_for
+    )
 
 
 def _tell(drafts: dict[str, _Draft], aligned: set[str], batch: Batch) -> None:
@@ -154,21 +165,19 @@ def _tell(drafts: dict[str, _Draft], aligned: set[str], batch: Batch) -> None:
         if len({tablet.id for tablet in draft.tablets}) > 1:
             files.setdefault(_EXPORT.sub("", draft.origin.file), {})[id] = draft
     for file, grouped in files.items():
-        tablets = {
-            tablet.id for draft in grouped.values() for tablet in draft.tablets if not tablet.is_composite
-        }
-        named = [
-            f"{id}{f' ({draft.name})' * (draft.name not in ('', id))} has "
-            f"{sum(not tablet.is_composite for tablet in draft.tablets)}"
-            for id, draft in sorted(grouped.items())[:MOST_NAMED]
-        ]
+        tablets = {id for draft in grouped.values() for id in draft.copies()}
+        named = [_summary(id, draft) for id, draft in sorted(grouped.items())[:MOST_NAMED]]
         how = f", {count} of them by alignment" if (count := len(tablets & aligned)) else ""
         batch.remark(
             file,
-            f"grouped {len(tablets):,} tablets as manuscripts of {len(grouped):,} "
-            f"chapter{'s' * (len(grouped) > 1)}{how}",
+            f"grouped {len(tablets):,} tablets as manuscripts of {counted(len(grouped), 'chapter')}{how}",
             "; ".join(named) + ("; and so on." if len(grouped) > MOST_NAMED else "."),
         )
+
+
+def _summary(id: str, draft: _Draft) -> str:
+    title = id if draft.name in ("", id) else f"{id} ({draft.name})"
+    return f"{title} has {len(draft.copies())}"
 
 
 def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) -> Chapter:

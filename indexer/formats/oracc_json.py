@@ -251,7 +251,8 @@ def _written(grapheme: Grapheme) -> str:
         return _MARKED.get(grapheme.damage, "{}").format(text) + joiner
     inner = "".join(map(_written, grapheme.group or grapheme.seq))
     if grapheme.det:
-        return f"{{{'+' * (grapheme.det == 'phonetic')}{inner.rstrip(_JOINERS)}}}{joiner}"
+        opening = "{+" if grapheme.det == "phonetic" else "{"
+        return f"{opening}{inner.rstrip(_JOINERS)}}}{joiner}"
     if grapheme.gg == "alternation":
         inner = "/".join(_written(one).rstrip(_JOINERS) for one in grapheme.group)
     return inner.rstrip(_JOINERS) + joiner if inner else ""

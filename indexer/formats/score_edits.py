@@ -164,23 +164,27 @@ def _lines(manuscript: Manuscript) -> list[_Line]:
     return [_Line(*line) for line in columns]
 
 
-def _with_lines(manuscript: Manuscript, lines: Sequence[_Line]) -> Manuscript:
-    readings = [line.readings or "" for line in lines]
-    # A line from a bare sign string may be broken at either end.
-    states = [
+def _states(lines: Sequence[_Line]) -> str:
+    """Among lines that mark their breaks, one from a bare sign string may be broken at either end."""
+    if all(line.states is None for line in lines):
+        return ""
+    return "\n".join(
         GAP + PRESERVED * len(line.signs.split()) + GAP if line.states is None else line.states
         for line in lines
-    ]
-    labels = [line.label for line in lines]
+    )
+
+
+def _with_lines(manuscript: Manuscript, lines: Sequence[_Line]) -> Manuscript:
+    readings = [line.readings for line in lines if line.readings is not None]
+    states, labels = _states(lines), [line.label for line in lines]
     are_counted = not manuscript.labels and labels == [str(n + 1) for n in range(len(lines))]
-    has_states = any(line.states is not None for line in lines)
     signs = "\n".join(line.signs for line in lines)
     return replace(
         manuscript,
         signs=signs,
-        readings="" if any(line.readings is None for line in lines) else "\n".join(readings),
-        states="\n".join(states) if has_states else "",
-        labels=() if are_counted and not has_states else optional(labels),
+        readings="\n".join(readings) if len(readings) == len(lines) else "",
+        states=states,
+        labels=() if are_counted and not states else optional(labels),
         places=optional([line.place for line in lines]),
         line_numbers=optional([line.number for line in lines]),
         colophon_lines=colophon_range([line.in_colophon for line in lines]),
@@ -195,32 +199,41 @@ def applied(score: Chapter, edits: ScoreEdits, stored: Chapter) -> Chapter:
     Once a line is moved, all the score's numbers count as an edition's: the place to which it was moved
     is nothing but the other lines that stand there.
     """
-    numbers = {score_number(line.number) for line in stored.edition}
+    numbers = {score_number(line.number): line.number for line in stored.edition}
     gains_text = any(
         one.reconstruction or one.translation for one in score.edition if one.number not in numbers
     )
     is_renumbered = gains_text or any(witness.moved for witness in edits.witnesses)
-    read = {manuscript.siglum: manuscript for manuscript in score.manuscripts}
-    manuscripts = {manuscript.siglum: manuscript for manuscript in stored.manuscripts}
-    as_stored = {score_number(line.number): line.number for line in stored.edition}
-    for own in edits.witnesses:
-        new, old = read.get(own.siglum), manuscripts.get(own.siglum)
-        is_changed = bool(own.rewritten or own.moved or own.removed)
-        if new and new.line_numbers:
-            new = replace(new, line_numbers=tuple(as_stored.get(one, one) for one in new.line_numbers))
-        if old and (is_changed or (is_renumbered and own.keys)):
-            lines = _edited(old, new, own, is_renumbered)
-            manuscripts[own.siglum] = _with_lines(old, lines)
-            if not lines:
-                del manuscripts[own.siglum]
-        elif new and not old and is_changed:
-            manuscripts[own.siglum] = new
+    read = {
+        one.siglum: replace(
+            one, line_numbers=tuple(numbers.get(number, number) for number in one.line_numbers)
+        )
+        for one in score.manuscripts
+    }
     return replace(
         stored,
         name=score.name if edits.is_retitled else stored.name,
-        manuscripts=tuple(manuscripts.values()),
+        manuscripts=_manuscripts(read, edits, stored, is_renumbered),
         edition=_edition(score, edits, stored, is_renumbered),
     )
+
+
+def _manuscripts(
+    read: dict[str, Manuscript], edits: ScoreEdits, stored: Chapter, is_renumbered: bool
+) -> tuple[Manuscript, ...]:
+    """A witness that is no manuscript, such as an accepted piece, becomes one only if it was edited."""
+    manuscripts = {manuscript.siglum: manuscript for manuscript in stored.manuscripts}
+    for own in edits.witnesses:
+        new, old = read.get(own.siglum), manuscripts.get(own.siglum)
+        is_changed = bool(own.rewritten or own.moved or own.removed)
+        if old and (is_changed or (is_renumbered and own.keys)):
+            if lines := _edited(old, new, own, is_renumbered):
+                manuscripts[own.siglum] = _with_lines(old, lines)
+            else:
+                del manuscripts[own.siglum]
+        elif new and is_changed:
+            manuscripts[own.siglum] = new
+    return tuple(manuscripts.values())
 
 
 def _edited(old: Manuscript, new: Manuscript | None, edits: WitnessEdits, is_renumbered: bool) -> list[_Line]:

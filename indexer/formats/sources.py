@@ -57,7 +57,7 @@ def _read(path: Path, batch: Batch, take: Callable[[bytes, str], bool]) -> bool:
 def _tell(folder: Path, unread: list[Path], batch: Batch) -> None:
     if unread:
         names = ", ".join(str(file.relative_to(folder)) for file in unread[:MOST_NAMED])
-        more = f" and {len(unread) - MOST_NAMED:,} more" * (len(unread) > MOST_NAMED)
+        more = f" and {len(unread) - MOST_NAMED:,} more" if len(unread) > MOST_NAMED else ""
         batch.remark(
             str(folder), f"not read: {names}{more}", "Name a file itself to read it or to learn why not."
         )

@@ -33,7 +33,8 @@ def respelled(cited: str) -> str:
     if not head:
         return cited
     if head["year"]:
-        prefix = f"{'18' * (len(head['year']) == 2)}{head['year']},{head['month']:0>2}{head['day']:0>2}"
+        year = f"18{head['year']}" if len(head["year"]) == 2 else head["year"]
+        prefix = f"{year},{head['month']:0>2}{head['day']:0>2}"
     elif head["series"]:
         prefix = f"{head['series'].title()}-{_ROMAN.get(head['volume'], head['volume'].upper())}"
     elif head["season"]:

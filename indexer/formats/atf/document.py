@@ -96,7 +96,7 @@ class DocumentReader:
         tablet = self.tablet
         tablet.project, tablet.title = self.project, title
         if self.project == EBL and title:  # all its downloads are X000001, or have CDLI's number
-            tablet.id, tablet.cdli_number = title, id * id.startswith("P")
+            tablet.id, tablet.cdli_number = title, id if id.startswith("P") else ""
             return
         tablet.id = oracc_id(id, self.project)
         tablet.is_composite = bool(re.match("Q[0-9]{6}$", id) or "composite" in title)

@@ -61,7 +61,7 @@ class Graphemes:
         """Whether both parts of `ri(ki)` are signs by themselves, and not the same one."""
         if _NUMBER.fullmatch(typed):
             return qualifier.lower().startswith("kam")
-        if typed.endswith(("x", "X", "ₓ")) or qualifier in "xX" or _NUMBER.fullmatch(qualifier):
+        if typed.endswith(("x", "X", "ₓ")) or _NUMBER.fullmatch(qualifier):
             return False
         if not (self.is_sign(typed) and self.is_sign(qualifier)):
             return False

@@ -39,12 +39,12 @@ _LOOSE_DOT = re.compile(
     r"(?<![^\W\d_])([stST])\.(?=[\[⸢]?[aeiuáéíúàèìùAEIUÁÉÍÚÀÈÌÙ])|(?<=[aeiuáéíúàèìù])([st])\.(?=-|$)"
 )
 """A PDF gives the dot of ṣ and ṭ after the letter."""
+_BRACKETS = re.compile(r"(\)?[\[\]⸢⸣]{1,4}\(?)")
 _CUT_NAME = re.compile(
-    rf"(?<![^-.+:;/{{}}\[\]()<>⸢⸣_])(?:{_LETTERS}[\[\]⸢⸣]{{1,4}}){{1,8}}{_LETTERS}(?![#?!*]*\()"
+    rf"(?<![^-.+:;/{{}}\[\]()<>⸢⸣_])(?:{_LETTERS}{_BRACKETS.pattern}){{1,8}}{_LETTERS}(?![#?!*]*\((?!x\)))"
 )
 """Letters with brackets among them, and no sign in parentheses after them."""
 _IN_BARS = re.compile(_COMPOUND)
-_BRACKETS = re.compile(r"([\[\]⸢⸣]+)")
 _LONG_MODIFIER = re.compile(r"[@~](?![a-zA-Z]?[0-9]*(?![^\W_]))[^\W_]+")
 _ANYWHERE = frozenset("()_$;#?!*")
 _ALONE = frozenset('=~"|•→')
@@ -217,7 +217,7 @@ class _Piece:
             message = f'"{typed}" is read as the two signs {two}, since there is no {one}'
             self.doubts.append(Doubt("two signs", message, "Put a space or a hyphen between two signs."))
             return True
-        if len(brackets) > 1:
+        if len(brackets.strip("()")) > 1:
             message = f'"{typed}" is read as the one sign {one}, but may be {two}'
             self.doubts.append(Doubt("one sign", message, "Put a space or a hyphen between two signs."))
         return False

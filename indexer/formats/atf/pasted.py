@@ -42,35 +42,40 @@ class Layout:
 
     def _without_prose(self, lines: list[Entry]) -> list[Entry]:
         """Without titles, remarks and translations. Numbers that stand alone join the line below."""
-        texts = {n: one.text for n, one in enumerate(lines) if _is_open(one)}
-        heads = {n: head for n, text in texts.items() if (head := self._head(text))}
-        is_score = any(one.label is not None for one in lines)
-        if not (self.is_atf or self.is_preamble or is_score or any(map(is_marked, heads.values()))):
-            self._refuse_prose(list(texts.values())[:50])
+        heads, texts = self._heads(lines)
+        trusts_numbers = self.is_atf or _is_score(lines)
+        if not (trusts_numbers or self.is_preamble or any(map(is_marked, heads.values()))):
+            self._refuse_prose([lines[n].text for n in texts[:50]])
         kept: list[Entry] = []
         for n, one in enumerate(lines):
             head = heads.get(n)
-            is_exempt = n not in texts or len(texts) == 1 or (head and (self.is_atf or is_score))
-            if not is_exempt and self._is_prose(head["text"] if head else one.text, bool(head)):
+            if not _is_open(one) or len(texts) == 1 or (head and trusts_numbers):
+                kept.append(one)
+            elif self._is_prose(head["text"] if head else one.text, bool(head)):
                 self._skip(one)
-            elif n in texts and not head and n - 1 in heads and not heads[n - 1]["text"] and not self.is_atf:
+            elif not head and self._stands_alone(heads.get(n - 1)):
                 kept[-1] = kept[-1]._replace(text=f"{kept[-1].text} {one.text}")
             else:
                 kept.append(one)
         return kept
 
+    def _stands_alone(self, head: re.Match[str] | None) -> bool:
+        """Whether a number's text is on the next line. In ATF, such a number is an empty line."""
+        return head is not None and not head["text"] and not self.is_atf
+
+    def _heads(self, lines: list[Entry]) -> tuple[Heads, list[int]]:
+        """The leading numbers of the lines that may be text, and all those lines."""
+        texts = [n for n, one in enumerate(lines) if _is_open(one)]
+        return {n: head for n in texts if (head := self._head(lines[n].text))}, texts
+
     def _head(self, text: str) -> re.Match[str] | None:
-        """`r. 1 a-na` is line 1 of the reverse, but in ATF a line can be called `r`."""
-        numbered = NUMBERED.match(text)
-        if numbered and not self.is_atf and is_marked(numbered):
-            return numbered
-        if (
-            numbered
-            and not is_marked(numbered)
-            and (Choice.AMOUNTS in self.choices.stated or _IN_NUMBER.match(text))
-        ):
-            numbered = None
-        return labels.PLACED.match(text) or numbered
+        labelled, numbered = labels.PLACED.match(text), NUMBERED.match(text)
+        if numbered and is_marked(numbered):
+            # `r. 1 a-na` is line 1 of the reverse, but in ATF a line can be called `r`.
+            return labelled if self.is_atf and labelled else numbered
+        if Choice.AMOUNTS in self.choices.stated or _IN_NUMBER.match(text):
+            return labelled
+        return labelled or numbered
 
     def _is_prose(self, text: str, is_numbered: bool) -> bool:
         row = self.reader.read(text)
@@ -97,45 +102,49 @@ class Layout:
         )
 
     def _labelled(self, lines: list[Entry]) -> Iterator[Entry]:
-        texts = [n for n, one in enumerate(lines) if _is_open(one)]
-        heads = {n: head for n in texts if (head := self._head(lines[n].text))}
-        in_atf = {n for n in heads if labels.PLACED.match(lines[n].text)}
+        heads, texts = self._heads(lines)
         numbers, counted = self._line_numbers(lines, heads, texts)
-        is_atf_mostly = 2 * len(in_atf) > len(numbers)
-        if not is_atf_mostly:
+        in_atf = {n for n in heads if labels.PLACED.match(lines[n].text)}
+        if 2 * len(in_atf) > len(numbers):
+            self._warn_of_malformed(lines, numbers, in_atf)
+        else:
             self._say_which(lines, heads, numbers)
         if self.is_atf and in_atf and all(value(head) % EVERY for head in numbers.values()):
             counted = None
         for n, one in enumerate(lines):
             if head := numbers.get(n):
-                if is_atf_mostly and n not in in_atf and not head["side"]:
-                    message = f'malformed line number in "{_first_word(one)}", read as "{head["label"]}. "'
-                    self.warn(one.line, message, _HINT)
                 yield from (Entry(one.line, heading) for heading in places.headings_of(head))
                 yield one._replace(text=head["text"], label=head["label"])
             elif not _is_open(one):
                 yield one
             elif counted is not None:
                 yield one._replace(label=counted.get(n, ""))
-            elif self.is_preamble or self._is_doubtful(one.text):
-                self._skip(one)
             else:
-                self.warn(
-                    one.line, f'the line that starts with "{_first_word(one)}" has no line number', _HINT
-                )
-                yield one._replace(label="")
+                yield from self._lacking_its_number(one)
 
-    def _is_doubtful(self, text: str) -> bool:
-        row = self.reader.read(text)
-        return 3 * len(row.faults) >= len(row.states)
+    def _warn_of_malformed(self, lines: list[Entry], numbers: Heads, in_atf: set[int]) -> None:
+        for n, head in numbers.items():
+            if n not in in_atf and not head["side"]:
+                message = f'malformed line number in "{_first_word(lines[n])}", read as "{head["label"]}. "'
+                self.warn(lines[n].line, message, _HINT)
+
+    def _lacking_its_number(self, entry: Entry) -> Iterator[Entry]:
+        """The line, unless it is more likely a remark."""
+        row = self.reader.read(entry.text)
+        if self.is_preamble or 3 * len(row.faults) >= len(row.states):
+            self._skip(entry)
+        else:
+            self.warn(
+                entry.line, f'the line that starts with "{_first_word(entry)}" has no line number', _HINT
+            )
+            yield entry._replace(label="")
 
     def _line_numbers(
         self, lines: list[Entry], heads: Heads, texts: list[int]
     ) -> tuple[Heads, dict[int, str] | None]:
         """The heads that are line numbers, and the labels between them: None if every line needs one."""
         is_stated = Choice.LINE_NUMBERS in self.choices.stated
-        is_score = any(one.label is not None for one in lines)
-        if self.is_preamble or is_score:
+        if self.is_preamble or _is_score(lines):
             return heads, None
         if line_numbers.number_every_line(heads, texts):
             return heads if is_stated else line_numbers.without_strays(heads), None
@@ -178,6 +187,11 @@ def _sides(lines: list[Entry], heads: Heads, texts: list[int]) -> list[list[int]
 def _occasional(rows: list[int], heads: Heads) -> Heads:
     own = line_numbers.occasional({row: heads[n] for row, n in enumerate(rows) if n in heads}, len(rows))
     return {rows[row]: head for row, head in own.items()}
+
+
+def _is_score(lines: list[Entry]) -> bool:
+    """Whether some lines have their labels already, which only a witness's have."""
+    return any(one.label is not None for one in lines)
 
 
 def _first_word(entry: Entry) -> str:

@@ -22,34 +22,45 @@ def with_sigla(entries: Sequence[Entry], *, is_score: bool) -> list[Entry]:
         n for n, one in texts.items() if labels.NUMBERED.match(one.text) or labels.PLACED.match(one.text)
     }
     others = {n: one for n, one in texts.items() if n not in found and n not in numbered}
-    # The other forms can be a tablet's own signs, so they count only among their like.
-    marked = {n: line for n, one in others.items() if (line := _ebl(one) or _with_colon(one))}
-    bare = {n: line for n, one in others.items() if n not in marked and (line := _bare(one))}
-    sigla = {line.siglum for line in (found | marked).values()}
-    are_most = 2 * len(marked) > len(others) - len(bare) and 3 * len(marked) >= len(numbered)
-    if found or (are_most and (numbered or len(sigla) > 1)):
-        found |= marked | {n: line for n, line in bare.items() if line.siglum in sigla}
-    elif len({line.siglum for line in bare.values()}) > 1 and 0 < len(numbered) <= len(bare) >= 0.8 * len(
-        others
-    ):
-        found = bare
+    found |= _in_book_forms(others, {line.siglum for line in found.values()}, len(numbered))
     return [found.get(n, one) for n, one in enumerate(entries)]
+
+
+def _in_book_forms(entries: dict[int, Entry], sure_sigla: set[str], numbered: int) -> dict[int, Entry]:
+    """The witnesses' lines among these, in a text that has so many `numbered` lines besides.
+
+    Unlike Oracc's form, these can be a tablet's own signs, so they count only among their like.
+    """
+    marked = {n: line for n, one in entries.items() if (line := _ebl(one) or _with_colon(one))}
+    bare = {n: line for n, one in entries.items() if n not in marked and (line := _bare(one))}
+    sigla = sure_sigla | _sigla(marked)
+    most_are_marked = 2 * len(marked) > len(entries) - len(bare) and 3 * len(marked) >= numbered
+    if sure_sigla or (most_are_marked and (numbered or len(sigla) > 1)):
+        return marked | {n: line for n, line in bare.items() if line.siglum in sigla}
+    most_are_bare = len(bare) >= max(numbered, 0.8 * len(entries))
+    return bare if numbered and most_are_bare and len(_sigla(bare)) > 1 else {}
+
+
+def _sigla(lines: dict[int, Entry]) -> set[str]:
+    return {line.siglum for line in lines.values()}
 
 
 def _under_headings(entries: Sequence[Entry]) -> list[Entry]:
     """Manuscripts that follow one another, each under `Ms. A`, with `§12` for the lines of the chapter."""
     heads = [_MANUSCRIPT.fullmatch(one.text) for one in entries]
-    are_several, siglum, number, found = sum(map(bool, heads)) > 1, "", "", []
+    manuscripts = sum(map(bool, heads))
+    siglum, number, found = "", "", []
     for one, head in zip(entries, heads, strict=True):
         if head:
-            siglum, number = head[1] * are_several, ""
+            siglum, number = head[1] if manuscripts > 1 else "", ""
             found.append(Entry(one.line, "@tablet"))
         elif section := _SECTION.match(one.text):
             number, text = section.groups()
-            text = text if siglum or labels.NUMBERED.match(text) else f"{number}. {text}"
-            found += [Entry(one.line, text, siglum=siglum, number=number)] * bool(
-                section[2] or not any(heads)
-            )
+            if manuscripts and not text:
+                continue
+            if not siglum and not labels.NUMBERED.match(text):
+                text = f"{number}. {text}"
+            found.append(Entry(one.line, text, siglum=siglum, number=number))
         else:
             found.append(one._replace(siglum=siglum, number=number) if siglum else one)
     return found

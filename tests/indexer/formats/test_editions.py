@@ -9,6 +9,7 @@ import sign_table
 from sign_table import TABLE
 
 from gabari import Workspace
+from indexer.core.hints import worded
 from indexer.formats import parse
 
 SYLLABLES = [sign.values[0].reading for sign in TABLE.signs[:30]]
@@ -108,7 +109,9 @@ def test_no_tablet_of_the_catalogue_is_offered_as_new(gabari, tmp_path, edition)
 def test_chapters_that_are_now_manuscripts_are_named_and_stay(tmp_path, edition):
     with Workspace(tmp_path / "w") as workspace:
         added(workspace, tmp_path, "chapters", "&P000001\n1. a-na")
-        assert "remove --kind chapter P000001" in workspace.add(chapters=[edition]).problems[-1].hint
+        assert "remove --kind chapter P000001" in worded(
+            workspace.add(chapters=[edition]).problems[-1].hint, "terminal"
+        )
         assert workspace.chapter("P000001").id == "P000001"
 
 

@@ -102,6 +102,7 @@ def test_the_manual_lists_what_is_not_read():
     ("typed", "clean", "states"),
     [
         ("ki-ma[x x]ba šu-⸢nu⸣[x]", "ki-ma x x ba šu-nu x", "pprrppdr"),
+        ("ma[(x)] ba[x(x)] [(x)]ki", "ma x ba x x x ki", "prprrrp"),
         ("LU[GAL] m]a", "LUGAL ma", "dd"),
         ("ki [- - -] ma [——] ba [___] na", "ki ma ba na", "p.p.p.p"),
         ("ki [x – – –] ma --- ba", "ki x ma ba", "pr.p.p"),
@@ -121,6 +122,7 @@ def test_what_has_one_reading(typed, clean, states):
     [
         ("⸢ki⸣[šu-nu]", "ki šu-nu", "two signs"),
         ("ba-nu(ki) KUR(ti)", "ba-nu{ki} KUR{ti}", "may be ki alone"),
+        ("ba-nu(x)", "ba-nu x", "may be x alone"),
         ("*ki-ma* **ba**", "ki-ma ba", "asterisk"),
         ("°D°UTU ba-nu°KI°", "{d}UTU ba-nu{ki}", "may be an erasure"),
         ("ki °ba na° ma", "ki ma", "left out as an erasure"),

@@ -8,6 +8,7 @@ import sign_table
 from sign_table import TABLE
 
 from indexer.core.files import MAX_FILE_BYTES
+from indexer.core.hints import worded
 from indexer.formats import json_line, parse, read
 from indexer.formats.checks import MAX_TEXT_LINES
 from indexer.store.database import Database
@@ -82,7 +83,7 @@ def test_a_record_with_atf_keeps_its_own_signs():
     assert (first.signs, first.readings, first.states) == ("IDIM ABZ70\nABZ455", "a- na\n|IGI.DIB|", "rp\np")
     assert second.signs == "ABZ579"
     without = parse(lines({"id": "K.2", "atf": "1. a"}, A), "f", None, signs=None)
-    assert without.documents == BOTH[:1] and "gabari fetch" in without.problems[0].hint
+    assert without.documents == BOTH[:1] and "gabari fetch" in worded(without.problems[0].hint, "terminal")
 
 
 PIECE = {"collection": "Kuyunjik", "description": "Omens", "publication": "CT 1", "atf": "1. a-na"}
