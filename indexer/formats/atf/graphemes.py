@@ -63,7 +63,7 @@ class Graphemes:
             return qualifier.lower().startswith("kam")
         if typed.endswith(("x", "X", "ₓ")) or _NUMBER.fullmatch(qualifier):
             return False
-        if not (self.is_sign(typed) and self.is_sign(qualifier)):
+        if not self.is_sign(typed) or not (qualifier == "x" or self.is_sign(qualifier)):
             return False
         return self.tokens(typed, "", True) != self.tokens(qualifier, "", True)
 
