@@ -17,7 +17,7 @@ FEW, SHARE = 5, 0.1
 
 
 @dataclass
-class Changes:
+class ChangeCounts:
     new: int = 0
     changed: int = 0
     withdrawn: int = 0
@@ -67,7 +67,9 @@ def check_plausible(
             )
 
 
-def store_fragments(listing: Listing[Fragment], open: set[str], record: Database, ledger: Ledger) -> Changes:
+def store_fragments(
+    listing: Listing[Fragment], open: set[str], record: Database, ledger: Ledger
+) -> ChangeCounts:
     held = {old.id: old for old in record.fragments(source="ebl", machine_read=False)}
     fresh = [
         replace(old, **{key: getattr(new, key) for key in Text.__struct_fields__}) if old else new
@@ -88,7 +90,7 @@ def store_machine_readings(listing: Listing[Fragment] | None, open: set[str], re
     record.put((new for id, new in listed.items() if id in open), source="ebl")
 
 
-def store_chapters(listing: Listing[Chapter], record: Database, ledger: Ledger) -> Changes:
+def store_chapters(listing: Listing[Chapter], record: Database, ledger: Ledger) -> ChangeCounts:
     held = {old.id: old for old in record.chapters(source="ebl")}
     fresh = []
     for new in listing.documents.values():
@@ -120,8 +122,8 @@ def _carried_over(old: Chapter, new: Chapter) -> Chapter:
 
 def _store(
     kind: Kind, fresh: Sequence[Document], gone: set[str], held: Mapping[str, Document], record: Database
-) -> Changes:
+) -> ChangeCounts:
     record.put(fresh, source="ebl")
     record.delete(kind, gone, source="ebl", machine_read=False)
     changed = sum(document.id in held for document in fresh)
-    return Changes(len(fresh) - changed, changed, len(gone))
+    return ChangeCounts(len(fresh) - changed, changed, len(gone))

@@ -4,7 +4,8 @@ import time
 from importlib.metadata import version
 from itertools import count
 from typing import Self, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
@@ -13,7 +14,7 @@ import socksio
 from indexer.core.errors import GabariError, InputError
 from indexer.core.files import MAX_FILE_BYTES
 from indexer.core.hints import Hint
-from indexer.ebl import proxies
+from indexer.ebl import site
 
 ATTEMPTS = 5
 COSTLY_ATTEMPTS = 2
@@ -57,10 +58,8 @@ class Client:
         self._http = httpx.Client(
             headers={"User-Agent": f"gabari/{version('gabari')} (finds copies among cuneiform fragments)"},
             timeout=httpx.Timeout(30, read=600),
-            transport=proxies.transport(api, limits),
-            mounts={
-                dump: proxies.transport(sign_dump, limits) for dump in {_origin(sign_dump)} - {_origin(api)}
-            },
+            transport=_transport(api, limits),
+            mounts={dump: _transport(sign_dump, limits) for dump in {_origin(sign_dump)} - {_origin(api)}},
         )
 
     def __enter__(self) -> Self:
@@ -120,6 +119,24 @@ class Client:
         except ServerError as error:
             state = "cannot be reached" if isinstance(error, Unreachable) else "is out of order"
             raise Down(f"eBL's server {state}: {error.message}", error.hint) from None
+
+
+def _transport(url: str, limits: httpx.Limits) -> httpx.HTTPTransport:
+    """How an address is reached: directly, or through the proxy that the environment names."""
+    parts, proxies = urlsplit(url), getproxies()
+    scheme = parts.scheme if parts.scheme in proxies else "all"
+    if scheme not in proxies or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        # eBL's IPv6 address is reported to time out.
+        is_ebl = parts.hostname == urlsplit(site.API).hostname
+        return httpx.HTTPTransport(limits=limits, local_address="0.0.0.0" if is_ebl else None)
+    proxy = proxies[scheme]
+    try:
+        return httpx.HTTPTransport(limits=limits, proxy=proxy if "://" in proxy else f"http://{proxy}")
+    except (ValueError, httpx.InvalidURL):  # their messages quote the address, which may hold a password
+        raise InputError(
+            f"{scheme.upper()}_PROXY names no proxy that gabari can use",
+            "Give one such as http://host:3128 or socks5://host:1080, or unset it.",
+        ) from None
 
 
 def _origin(url: str) -> str:

@@ -43,31 +43,29 @@ class Crops(NamedTuple):
     by_period: Counter[str]
 
 
-def fetch(visit: FetchRun, folder: Path, names: Iterable[str], limit: int) -> Crops:
+def fetch(run: FetchRun, folder: Path, names: Iterable[str], limit: int) -> Crops:
     """Get the crops of these signs or, without names, of the `limit` commonest. Those in the folder stay."""
     if folder.is_file() or not folder.parent.is_dir():
         raise InputError(f"{folder}: a folder cannot be made here", "Name a new folder in an existing one.")
-    sign_list.save(visit.reader.table, visit.record)
-    signs = _named(visit, names) or _commonest(visit)[:limit]
+    sign_list.save(run.reader.table, run.record)
+    signs = _named(run, names) or _commonest(run)[:limit]
     wanted = {f"crops of {sign.name}": sign for sign in signs if not _table(folder, sign).exists()}
-    if wanted and visit.open_ids:
-        visit.say(f"Signs to fetch: {len(wanted):,}, with a request each. Ctrl-C loses nothing.")
+    if wanted and run.open_ids:
+        run.say(f"Signs to fetch: {len(wanted):,}, with a request each. Ctrl-C loses nothing.")
         folder.mkdir(exist_ok=True)
-    fresh, failed = resume_state.load(visit.record).by_failure(wanted)
-    visit.each(
-        "Signs' crops", fresh + failed, lambda item: _fetch(visit, folder, wanted[item]), remember=True
-    )
-    held = [rows for sign in visit.reader.table.by_name.values() if (rows := _rows(_table(folder, sign)))]
+    fresh, failed = resume_state.load(run.record).by_failure(wanted)
+    run.each("Signs' crops", fresh + failed, lambda item: _fetch(run, folder, wanted[item]), remember=True)
+    held = [rows for sign in run.reader.table.by_name.values() if (rows := _rows(_table(folder, sign)))]
     crops = [row for rows in held for row in rows]
     return Crops(
         len(held), len({row.get("tablet") for row in crops}), Counter(row.get("period", "") for row in crops)
     )
 
 
-def _named(visit: FetchRun, names: Iterable[str]) -> list[Sign]:
+def _named(run: FetchRun, names: Iterable[str]) -> list[Sign]:
     signs = []
     for name in [names] if isinstance(names, str) else names:
-        if not (sign := visit.reader.table.find(name)):
+        if not (sign := run.reader.table.find(name)):
             raise InputError(
                 f'there is no sign "{name}"', "Give its name (AN), a reading (dingir), or its ABZ number."
             )
@@ -75,10 +73,10 @@ def _named(visit: FetchRun, names: Iterable[str]) -> list[Sign]:
     return signs
 
 
-def _commonest(visit: FetchRun) -> list[Sign]:
+def _commonest(run: FetchRun) -> list[Sign]:
     """By eBL's fragments in the workspace; where those do not tell, by the number of readings."""
-    table = visit.reader.table
-    whole = "\n".join(f" {' '.join(one.signs.split())} " for one in visit.record.fragments(source="ebl"))
+    table = run.reader.table
+    whole = "\n".join(f" {' '.join(one.signs.split())} " for one in run.record.fragments(source="ebl"))
     counts = Counter(whole.split())
 
     def renown(sign: Sign) -> tuple[int, int]:
@@ -107,28 +105,26 @@ def _rows(table: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(read_text(table).splitlines())) if table.is_file() else []
 
 
-def _fetch(visit: FetchRun, folder: Path, sign: Sign) -> None:
+def _fetch(run: FetchRun, folder: Path, sign: Sign) -> None:
     try:
-        records = visit.client.json(list[msgspec.Raw], "signs", sign.name, "images")
+        records = run.client.json(list[msgspec.Raw], "signs", sign.name, "images")
     except Absent:
-        if sign.name in visit.sign_names:  # the route is missing, not the sign: it must not pass for done
+        if sign.name in run.sign_names:  # the route is missing, not the sign: it must not pass for done
             raise
         records = []
     except ServerError:
         # The server makes a query for each crop, and gives up on the commonest signs.
-        visit.client.check_alive()
-        records = visit.client.json(list[msgspec.Raw], "signs", sign.name, "images", query=TYPICAL)
-        visit.batch.remark(
-            sign.name, "eBL could not list all its crops, so only the typical ones were fetched"
-        )
-    visit.acknowledge()
-    rows = dict.fromkeys(_saved(visit, folder, sign, records))
+        run.client.check_alive()
+        records = run.client.json(list[msgspec.Raw], "signs", sign.name, "images", query=TYPICAL)
+        run.batch.remark(sign.name, "eBL could not list all its crops, so only the typical ones were fetched")
+    run.acknowledge()
+    rows = dict.fromkeys(_saved(run, folder, sign, records))
     with replacing(_table(folder, sign)) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([COLUMNS, *sorted(rows)])
 
 
 def _saved(
-    visit: FetchRun, folder: Path, sign: Sign, records: Sequence[msgspec.Raw]
+    run: FetchRun, folder: Path, sign: Sign, records: Sequence[msgspec.Raw]
 ) -> Iterator[tuple[str, ...]]:
     """Write the crops of fragments that are open to the public, and give a row for each."""
     unreadable = 0
@@ -139,7 +135,7 @@ def _saved(
             crop = None
         if not crop or not (suffix := photos.suffix(crop.image)):
             unreadable += 1
-        elif crop.fragment_number in visit.open_ids:
+        elif crop.fragment_number in run.open_ids:
             name = f"{_stem(sign)}/{hashlib.sha256(crop.image).hexdigest()[:16]}{suffix}"
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(crop.image)
@@ -148,4 +144,4 @@ def _saved(
     if records and unreadable == len(records):
         raise InputError("none of them is an image that gabari can read", "A newer gabari may read them.")
     if unreadable:
-        visit.batch.report("warning", Origin(sign.name), f"left out {unreadable:,} unreadable crops")
+        run.batch.report("warning", Origin(sign.name), f"left out {unreadable:,} unreadable crops")

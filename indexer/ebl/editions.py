@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from indexer.formats.atf.reader import Reader
+from indexer.formats.atf.reader import AtfReader
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Origin
 from indexer.formats.ebl_records import (
@@ -23,13 +23,13 @@ from indexer.text.documents import Chapter, EditionLine, Fragment, Manuscript
 _TRANSLATION = re.compile(r"^#tr(?:\.(\w+))?(?:\.\([^)]*\))?: ?(.*)", re.MULTILINE)
 
 
-def fragment(id: str, signs: str, details: FragmentDetails, reader: Reader) -> Fragment:
+def fragment(id: str, signs: str, details: FragmentDetails, reader: AtfReader) -> Fragment:
     text = reader.fields(details.atf or "", signs, Origin(id)) if details.atf else {"signs": signs}
     return Fragment(id=id, **text, **details.catalogue())
 
 
 def chapter(
-    bare: Chapter, record: ChapterRecord, with_joins: Sequence[ManuscriptRecord], reader: Reader
+    bare: Chapter, record: ChapterRecord, with_joins: Sequence[ManuscriptRecord], reader: AtfReader
 ) -> Chapter:
     """`bare` is the chapter from the same record's signs."""
     joins = {manuscript.id: joined(manuscript) for manuscript in with_joins}
@@ -53,7 +53,7 @@ def _manuscript(
     bare: Manuscript,
     record: ManuscriptRecord,
     placed: Mapping[int, list[tuple[str, TextLine]]],
-    reader: Reader,
+    reader: AtfReader,
 ) -> Manuscript:
     lines = list(placed.get(record.id, ()))
     for atf in (record.colophon, record.unplaced_lines):

@@ -43,19 +43,19 @@ def fetch(
     singly if the pages fail.
     """
     with Client(*server) as client:
-        visit = FetchRun(record, client, progress, tell)
+        run = FetchRun(record, client, progress, tell)
         if ids:
-            fetch_one.documents(visit, ids, machine_read=machine_read)
+            fetch_one.documents(run, ids, machine_read=machine_read)
         else:
             fetch_all.everything(
-                visit,
+                run,
                 quick=quick,
                 full=full,
                 machine_read=machine_read,
                 trust_lists=trust_lists,
                 in_queues=in_queues,
             )
-    return visit.batch.problems
+    return run.batch.problems
 
 
 def fetch_photos(
@@ -70,9 +70,9 @@ def fetch_photos(
 ) -> tuple[list[Path], list[Problem]]:
     """Download these fragments' photos or, without ids, those of fragments that nobody has read."""
     with Client(*server) as client:
-        visit = FetchRun(record, client, progress, tell)
-        files = photos.of(visit, ids) if ids else photos.untransliterated(visit, prefix, limit)
-    return files, visit.batch.problems
+        run = FetchRun(record, client, progress, tell)
+        files = photos.of(run, ids) if ids else photos.untransliterated(run, prefix, limit)
+    return files, run.batch.problems
 
 
 def fetch_crops(
@@ -87,6 +87,6 @@ def fetch_crops(
 ) -> tuple[crops.Crops, list[Problem]]:
     """Download the annotated crops of these signs or, without signs, of the commonest."""
     with Client(*server) as client:
-        visit = FetchRun(record, client, progress, tell)
-        held = crops.fetch(visit, folder, signs, limit)
-    return held, visit.batch.problems
+        run = FetchRun(record, client, progress, tell)
+        held = crops.fetch(run, folder, signs, limit)
+    return held, run.batch.problems

@@ -11,7 +11,7 @@ from indexer.core.hints import Hint, joined
 from indexer.ebl import apply_updates, bulk_lists, ids, pages, resume_state, sign_list
 from indexer.ebl.client import Absent, Restricted
 from indexer.ebl.run import FetchRun
-from indexer.formats.atf.reader import Reader
+from indexer.formats.atf.reader import AtfReader
 from indexer.formats.batch import Origin
 
 SINGLY_AT_MOST = 200
@@ -19,7 +19,7 @@ SINGLY_AT_MOST = 200
 
 
 def everything(
-    visit: FetchRun,
+    run: FetchRun,
     *,
     quick: bool,
     full: bool,
@@ -27,54 +27,54 @@ def everything(
     trust_lists: bool,
     in_queues: Callable[[], Iterable[str]],
 ) -> None:
-    _lists(visit, machine_read, trust_lists)
+    _lists(run, machine_read, trust_lists)
     if full:
-        with resume_state.changing(visit.record) as done:
-            done.fragments = visit.record.ids("fragment", source="ebl", machine_read=False)
-            done.chapters = visit.record.ids("chapter", source="ebl")
+        with resume_state.changing(run.record) as done:
+            done.fragments = run.record.ids("fragment", source="ebl", machine_read=False)
+            done.chapters = run.record.ids("chapter", source="ebl")
             done.skip, done.failed_pages = 0, []
     if quick:
         return
-    done = resume_state.load(visit.record)
+    done = resume_state.load(run.record)
     if done.missing:
-        visit.say(f"You can search now, and Ctrl-C loses nothing. Fetching {'; '.join(done.missing)}.")
+        run.say(f"You can search now, and Ctrl-C loses nothing. Fetching {'; '.join(done.missing)}.")
     last: list[Callable[[], None]] = []
 
     def stage(task: str, items: Iterable[str], get: Callable[[FetchRun, str], None]) -> None:
         fresh, failed = done.by_failure(items)
-        visit.each(task, fresh, partial(get, visit), remember=True)
-        last.append(partial(visit.each, f"{task}, again", failed, partial(get, visit), remember=True))
+        run.each(task, fresh, partial(get, run), remember=True)
+        last.append(partial(run.each, f"{task}, again", failed, partial(get, run), remember=True))
 
-    stage("Newer signs", _newer_signs(visit), _sign)
+    stage("Newer signs", _newer_signs(run), _sign)
     stage("Chapters' editions", done.chapters, _chapter)
-    stage("Fragments' ATF", _left_by_pages(visit, in_queues), _fragment)
+    stage("Fragments' ATF", _left_by_pages(run, in_queues), _fragment)
     for retry in last:
         retry()
 
 
-def _lists(visit: FetchRun, machine_read: bool, trust_lists: bool) -> None:
+def _lists(run: FetchRun, machine_read: bool, trust_lists: bool) -> None:
     """All the lists are downloaded before any is stored, so that a bad one changes nothing."""
-    client, record, batch = visit.client, visit.record, visit.batch
+    client, record, batch = run.client, run.record, run.batch
 
     def step(done: int) -> None:
-        visit.progress("eBL's lists", done, 5)
+        run.progress("eBL's lists", done, 5)
 
     step(0)
-    open_ids = visit.open_ids
+    open_ids = run.open_ids
     step(1)
     fragments = bulk_lists.fragments(client, batch)
     readings = bulk_lists.machine_readings(client, record, batch) if machine_read else None
     step(2)
-    provenances = visit.provenances
+    provenances = run.provenances
     step(3)
     chapters = bulk_lists.chapters(client, provenances, batch)
     step(4)
-    table = visit.reader.table
+    table = run.reader.table
     step(5)
     with record.transaction():
         if not trust_lists:
             apply_updates.check_plausible(open_ids, fragments, readings, chapters, record)
-        visit.acknowledge()
+        run.acknowledge()
         sign_list.save(table, record)
         with resume_state.changing(record) as done:
             of_fragments = apply_updates.store_fragments(fragments, open_ids, record, done)
@@ -83,39 +83,39 @@ def _lists(visit: FetchRun, machine_read: bool, trust_lists: bool) -> None:
             if pages.worth_it(of_fragments.new + of_fragments.changed, len(fragments.documents)):
                 done.skip, done.failed_pages = 0, []
             done.date, done.has_lists, done.provenances = str(date.today()), True, provenances
-    visit.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}.")
+    run.say(f"Fragments: {of_fragments}. Chapters: {of_chapters}.")
 
 
-def _newer_signs(visit: FetchRun) -> list[str]:
+def _newer_signs(run: FetchRun) -> list[str]:
     """A table that the user has added is left as it is."""
     names: list[str] = []
 
     def get(_: str) -> None:
         with suppress(Absent):
-            names.extend(sign_list.lacking(visit.reader.table, visit.sign_names))
+            names.extend(sign_list.lacking(run.reader.table, run.sign_names))
 
-    if sign_list.is_fetched(visit.record):
-        visit.attempt(["the list of signs"], get)
+    if sign_list.is_fetched(run.record):
+        run.attempt(["the list of signs"], get)
     return names
 
 
-def _sign(visit: FetchRun, name: str) -> None:
-    table = sign_list.with_sign(name, visit.reader.table, visit.client)
-    sign_list.save(table, visit.record)
-    visit.reader = Reader(table, visit.batch)
+def _sign(run: FetchRun, name: str) -> None:
+    table = sign_list.with_sign(name, run.reader.table, run.client)
+    sign_list.save(table, run.record)
+    run.reader = AtfReader(table, run.batch)
 
 
-def _left_by_pages(visit: FetchRun, in_queues: Callable[[], Iterable[str]]) -> list[str]:
+def _left_by_pages(run: FetchRun, in_queues: Callable[[], Iterable[str]]) -> list[str]:
     """Fetch the pages, and say which fragments are to be asked for singly."""
-    all_came = pages.fetch(visit)
-    left = resume_state.load(visit.record).fragments
+    all_came = pages.fetch(run)
+    left = resume_state.load(run.record).fragments
     if all_came or len(left) <= SINGLY_AT_MOST:
         return left
     waiting = set(left)
     shown = [id for id in dict.fromkeys(in_queues()) if id in waiting]
-    visit.batch.report(
+    run.batch.report(
         "error",
-        Origin(visit.client.url("fragments", "retrieve-all")),
+        Origin(run.client.url("fragments", "retrieve-all")),
         f"pages have failed, so {len(left) - len(shown):,} fragments have only their signs",
         joined(
             f"Those that the queues show ({len(shown):,}) are fetched singly.",
@@ -126,27 +126,27 @@ def _left_by_pages(visit: FetchRun, in_queues: Callable[[], Iterable[str]]) -> l
     return shown
 
 
-def _fragment(visit: FetchRun, id: str) -> None:
+def _fragment(run: FetchRun, id: str) -> None:
     details, is_restricted = None, False
     if not ids.has_route(id):
-        if resume_state.load(visit.record).failed_pages:
+        if resume_state.load(run.record).failed_pages:
             return
-        visit.batch.report("note", Origin(id), "its ATF was not fetched", ids.NO_ROUTE)
+        run.batch.report("note", Origin(id), "its ATF was not fetched", ids.NO_ROUTE)
     try:
-        details = visit.fragment(id) if ids.has_route(id) else None
+        details = run.fragment(id) if ids.has_route(id) else None
     except Absent as error:
         is_restricted = isinstance(error, Restricted)
-    with resume_state.changing(visit.record) as done:
+    with resume_state.changing(run.record) as done:
         if is_restricted:
-            visit.record.delete("fragment", [id], source="ebl")
+            run.record.delete("fragment", [id], source="ebl")
         elif details and str(details.museum_number) == id:
-            visit.enrich(id, details)
+            run.enrich(id, details)
         done.tick_off(id)
 
 
-def _chapter(visit: FetchRun, id: str) -> None:
-    chapter = visit.chapter(id, "", resume_state.load(visit.record).provenances)
-    with resume_state.changing(visit.record) as done:
-        for held in list(visit.record.chapters([id], source="ebl")):
-            visit.record.put([replace(chapter, id=id, name=held.name)], source="ebl")
+def _chapter(run: FetchRun, id: str) -> None:
+    chapter = run.chapter(id, "", resume_state.load(run.record).provenances)
+    with resume_state.changing(run.record) as done:
+        for held in list(run.record.chapters([id], source="ebl")):
+            run.record.put([replace(chapter, id=id, name=held.name)], source="ebl")
         done.tick_off(id)

@@ -18,17 +18,17 @@ from indexer.text.names import loose
 Answer = TypeVar("Answer")
 
 
-def documents(visit: FetchRun, names: Iterable[str], *, machine_read: bool = False) -> None:
-    visit.each("Documents", ids.ids_in(names), partial(_document, visit, machine_read=machine_read))
+def documents(run: FetchRun, names: Iterable[str], *, machine_read: bool = False) -> None:
+    run.each("Documents", ids.ids_in(names), partial(_document, run, machine_read=machine_read))
 
 
-def by_number(visit: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[str, Answer]:
+def by_number(run: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[str, Answer]:
     """A fragment's id and what `get` gives for it. eBL knows one spelling of a number, and users many."""
     with suppress(Absent):
         if "." in typed and not typed.startswith(".") and ids.has_route(typed):
             return typed, _open(get, typed)
     key = loose(typed)
-    equal = sorted(id for id in visit.open_ids if loose(id) == key)
+    equal = sorted(id for id in run.open_ids if loose(id) == key)
     equal = [id for id in (typed, typed.strip()) if id in equal][:1] or equal
     if len(equal) > 1:
         raise UnknownName(f"this could be {' or '.join(map(repr, equal[:5]))}", "Name the one that you mean.")
@@ -49,42 +49,40 @@ def _open(get: Callable[[str], Answer], id: str) -> Answer:
         raise UnknownName("eBL's editors have restricted this fragment", "Ask them for access.") from None
 
 
-def _document(visit: FetchRun, id: str, *, machine_read: bool) -> None:
-    found = _chapter(visit, id) if ids.is_chapter(id) else _fragment(visit, id, machine_read)
-    table = visit.reader.table
+def _document(run: FetchRun, id: str, *, machine_read: bool) -> None:
+    found = _chapter(run, id) if ids.is_chapter(id) else _fragment(run, id, machine_read)
+    table = run.reader.table
     for document in map(ids.checked_as_named, found):
         if not has_text(document):
-            visit.batch.skip(document.id, Origin(id))
+            run.batch.skip(document.id, Origin(id))
             continue
-        with visit.record.transaction():
-            visit.acknowledge()
-            sign_list.save(table, visit.record)
-            visit.record.put([document], source="ebl")
-            with resume_state.changing(visit.record) as done:
+        with run.record.transaction():
+            run.acknowledge()
+            sign_list.save(table, run.record)
+            run.record.put([document], source="ebl")
+            with resume_state.changing(run.record) as done:
                 done.tick_off(document.id)
-        visit.say(
-            f"Fetched {document.id}{', as read by machine' * getattr(document, 'machine_read', False)}."
-        )
+        run.say(f"Fetched {document.id}{', as read by machine' * getattr(document, 'machine_read', False)}.")
 
 
-def _chapter(visit: FetchRun, id: str) -> list[Document]:
-    provenances = resume_state.load(visit.record).provenances or visit.provenances
+def _chapter(run: FetchRun, id: str) -> list[Document]:
+    provenances = resume_state.load(run.record).provenances or run.provenances
     try:
-        work = visit.client.json(Work, "texts", *id.split("/")[:3])
-        return [visit.chapter(id, work.name, provenances)]
+        work = run.client.json(Work, "texts", *id.split("/")[:3])
+        return [run.chapter(id, work.name, provenances)]
     except Absent:
         raise UnknownName(
             "eBL has no such chapter", "Give the address of its page, or its id, such as L/1/4/SB/I."
         ) from None
 
 
-def _fragment(visit: FetchRun, typed: str, machine_read: bool) -> list[Document]:
-    _, details = by_number(visit, typed, visit.fragment)
+def _fragment(run: FetchRun, typed: str, machine_read: bool) -> list[Document]:
+    _, details = by_number(run, typed, run.fragment)
     # An excavation number is answered with the fragment's museum number.
     id = str(details.museum_number)
     found: list[Document] = []
     if machine_read and details.ocred_signs:
         found.append(Fragment(id=id, signs=details.ocred_signs, machine_read=True))
     if details.signs or not found:
-        found.append(editions.fragment(id, details.signs or "", details, visit.reader))
+        found.append(editions.fragment(id, details.signs or "", details, run.reader))
     return found

@@ -24,53 +24,53 @@ def worth_it(wanted: int, total: int) -> bool:
     return wanted > PAGE_COST * ceil(total / PAGE_SIZE)
 
 
-def fetch(visit: FetchRun) -> bool:
+def fetch(run: FetchRun) -> bool:
     """Go on through the pages, then try those that failed on earlier runs. Returns whether all came."""
-    done = resume_state.load(visit.record)
-    total = len(visit.record.ids("fragment", source="ebl", machine_read=False))
+    done = resume_state.load(run.record)
+    total = len(run.record.ids("fragment", source="ebl", machine_read=False))
     if not worth_it(len(done.fragments), total):
-        with resume_state.changing(visit.record) as done:
+        with resume_state.changing(run.record) as done:
             done.skip, done.failed_pages = 0, []
         return True
     again, onward = done.failed_pages, bool(done.skip or not done.failed_pages)
     step, failures = PAGE_SIZE, 0
     while (onward or again) and done.fragments and failures < FAILURES_IN_A_ROW:
         skip = done.skip if onward else again.pop(0)
-        visit.progress(TASK, skip, max(total, skip + 1))
-        page = _page(visit, skip)
+        run.progress(TASK, skip, max(total, skip + 1))
+        page = _page(run, skip)
         failures = 0 if page else failures + 1
-        with resume_state.changing(visit.record) as done:
+        with resume_state.changing(run.record) as done:
             done.failed_pages = [other for other in done.failed_pages if other != skip]
             if page:
                 step, total = len(page.fragments), page.total_count
-                done.fragments = sorted(_store(visit, page, set(done.fragments)))
+                done.fragments = sorted(_store(run, page, set(done.fragments)))
             else:
                 done.failed_pages.append(skip)
             if onward:
                 done.skip = skip + step if step and skip + step < total and done.fragments else 0
                 onward = bool(done.skip)
-    visit.progress(TASK, total, total)
+    run.progress(TASK, total, total)
     return not done.failed_pages
 
 
-def _page(visit: FetchRun, skip: int) -> Page | None:
+def _page(run: FetchRun, skip: int) -> Page | None:
     try:
-        return visit.client.json(Page, "fragments", "retrieve-all", query=f"?skip={skip}")
+        return run.client.json(Page, "fragments", "retrieve-all", query=f"?skip={skip}")
     except Absent:  # the list has shrunk since the last run
         return Page(skip, [])
     except ServerError as error:
-        visit.client.check_alive()
-        visit.batch.report("warning", Origin(f"the page from fragment {skip + 1:,} on"), error.message)
+        run.client.check_alive()
+        run.batch.report("warning", Origin(f"the page from fragment {skip + 1:,} on"), error.message)
         return None
 
 
-def _store(visit: FetchRun, page: Page, wanted: set[str]) -> set[str]:
+def _store(run: FetchRun, page: Page, wanted: set[str]) -> set[str]:
     """Returns those that are still wanted."""
     for raw in page.fragments:
         # What fails here is asked for singly afterwards, and reported then.
         with suppress(msgspec.DecodeError, UnicodeError, InputError):
             details = msgspec.json.decode(raw, type=FragmentDetails)
             if details.id in wanted:
-                visit.enrich(details.id, details)
+                run.enrich(details.id, details)
                 wanted.remove(details.id)
     return wanted

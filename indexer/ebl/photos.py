@@ -24,8 +24,8 @@ SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "PNG": ".png", "TIFF": ".tif"}
 class _Folder:
     """The workspace's photos by their exact ids, even on a disk that ignores letter case."""
 
-    def __init__(self, visit: FetchRun) -> None:
-        self.visit, self.path = visit, visit.record.folder / FOLDER
+    def __init__(self, run: FetchRun) -> None:
+        self.run, self.path = run, run.record.folder / FOLDER
         files = [file for file in sorted(self.path.glob("*")) if file.suffix in SUFFIXES.values()]
         self.files = {unicodedata.normalize("NFC", unquote(file.stem)): file for file in files}
         self.taken = {file_names.folded(file.stem) for file in files}
@@ -33,11 +33,11 @@ class _Folder:
     def get(self, id: str) -> Path:
         """The photo's file, downloaded unless it is there."""
         if id not in self.files:
-            url = self.visit.client.url("fragments", id, "photo")
-            body = self.visit.client.get(url)
+            url = self.run.client.url("fragments", id, "photo")
+            body = self.run.client.get(url)
             if not (ending := suffix(body)):
                 raise unusable(url, body, "it is not a whole photo")
-            self.visit.acknowledge()
+            self.run.acknowledge()
             self.path.mkdir(exist_ok=True)
             file = self.path / f"{file_names.stem(id, self.taken)}{ending}"
             with replacing(file) as draft:
@@ -47,14 +47,14 @@ class _Folder:
         return self.files[id]
 
 
-def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
+def of(run: FetchRun, names: Iterable[str]) -> list[Path]:
     """The files of these fragments' photos. One that is there already is not downloaded again."""
-    folder = _Folder(visit)
+    folder = _Folder(run)
     files: list[Path] = []
 
     def get(typed: str) -> None:
         try:
-            files.append(fetch_one.by_number(visit, typed, folder.get)[1])
+            files.append(fetch_one.by_number(run, typed, folder.get)[1])
         except Absent:
             hint = Hint(
                 "Add your own.",
@@ -63,21 +63,21 @@ def of(visit: FetchRun, names: Iterable[str]) -> list[Path]:
             )
             raise UnknownName("eBL has no photo of this fragment", hint) from None
 
-    visit.each("Photos", ids.ids_in(names), get)
+    run.each("Photos", ids.ids_in(names), get)
     return files
 
 
-def untransliterated(visit: FetchRun, prefix: str, limit: int) -> list[Path]:
+def untransliterated(run: FetchRun, prefix: str, limit: int) -> list[Path]:
     """The photos of the first `limit` fragments that have one and that nobody has transliterated.
 
     If the others do not fill the limit, it asks again for those that failed, then for those that had none.
     """
-    done, folder = resume_state.load(visit.record), _Folder(visit)
-    known = set(visit.record.ids("fragment", machine_read=False))
+    done, folder = resume_state.load(run.record), _Folder(run)
+    known = set(run.record.ids("fragment", machine_read=False))
     if not done.has_lists:
-        known |= bulk_lists.fragments(visit.client, visit.batch).documents.keys()
+        known |= bulk_lists.fragments(run.client, run.batch).documents.keys()
     unread = {
-        id for id in visit.open_ids - known if ids.has_route(id) and (not prefix or has_prefix(id, prefix))
+        id for id in run.open_ids - known if ids.has_route(id) and (not prefix or has_prefix(id, prefix))
     }
     fresh, failed = done.by_failure(in_order(unread - set(done.without_photo)))
     wanted = fresh + failed + [id for id in done.without_photo if id in unread][:limit]
@@ -87,20 +87,20 @@ def untransliterated(visit: FetchRun, prefix: str, limit: int) -> list[Path]:
         for id in wanted:
             if len(files) == limit:
                 return
-            visit.progress("Photos", len(files), min(limit, len(wanted)))
+            run.progress("Photos", len(files), min(limit, len(wanted)))
             yield id
 
     def get(id: str) -> None:
         with suppress(Absent):
             files.append(folder.get(id))
         if id not in folder.files or id in done.without_photo:
-            with resume_state.changing(visit.record) as now:
+            with resume_state.changing(run.record) as now:
                 now.without_photo = [other for other in now.without_photo if other != id]
                 if id not in folder.files:
                     now.without_photo.append(id)
 
-    visit.attempt(until_enough(), get, remember=True)
-    visit.progress("Photos", len(files), len(files))
+    run.attempt(until_enough(), get, remember=True)
+    run.progress("Photos", len(files), len(files))
     return files
 
 

@@ -12,7 +12,7 @@ from indexer.core.progress import Progress, silent
 from indexer.ebl import bulk_lists, editions, ids, resume_state, sign_list
 from indexer.ebl.client import LATER, Client, ServerError, unusable
 from indexer.ebl.site import TERMS
-from indexer.formats.atf.reader import Reader
+from indexer.formats.atf.reader import AtfReader
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.ebl_records import ChapterRecord, FragmentDetails, ManuscriptRecord
 from indexer.store.database import Database
@@ -36,8 +36,8 @@ class FetchRun:
     batch: Batch = field(default_factory=Batch)
 
     @cached_property
-    def reader(self) -> Reader:
-        return Reader(
+    def reader(self) -> AtfReader:
+        return AtfReader(
             SignTable.stored(self.record) or sign_list.download(self.client, self.batch), self.batch
         )
 

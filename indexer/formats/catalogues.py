@@ -73,7 +73,7 @@ def _tidy(entry: Entry) -> dict[str, str]:
     }
 
 
-class Catalogue:
+class ProjectCatalogue:
     """An Oracc project's."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:

@@ -27,7 +27,7 @@ from indexer.formats import (
 )
 from indexer.formats.atf import reader
 from indexer.formats.batch import Batch, Origin
-from indexer.formats.catalogues import Catalogue
+from indexer.formats.catalogues import ProjectCatalogue
 from indexer.formats.checks import check_extent
 from indexer.formats.choices import choices_in
 from indexer.formats.group_witnesses import Placer
@@ -71,7 +71,7 @@ class Intake:
         self.name = name
         self.placer = placer
         self.batch = Batch()
-        self._catalogue = Catalogue({})
+        self._catalogue = ProjectCatalogue({})
         """That of an unpacked Oracc project, which comes before its texts."""
         self._witnesses: list[Tablet] = []
         """Tablets wait for the end, since the witnesses of one chapter can be in several files."""
@@ -79,13 +79,13 @@ class Intake:
         """All that goes into the chapter called `name`."""
 
     @cached_property
-    def _atf(self) -> reader.Reader:
+    def _atf(self) -> reader.AtfReader:
         if self.signs is None:
             raise InputError(
                 "reading a transliteration needs the sign table, and the workspace has none",
                 GET_SIGN_TABLE,
             )
-        return reader.Reader(self.signs, self.batch)
+        return reader.AtfReader(self.signs, self.batch)
 
     def take(self, data: bytes, file: str, default_id: str) -> bool:
         """Read a file. Returns whether it held any text."""

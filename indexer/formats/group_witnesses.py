@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from indexer.core.wording import counted
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import former_id
-from indexer.formats.tablets import Link, Tablet, TextLine, fields, manuscript
+from indexer.formats.tablets import ChapterLink, Tablet, TextLine, fields, manuscript
 from indexer.text.documents import Chapter, Document, EditionLine, Fragment, Manuscript, as_manuscript
 
 MOST_NAMED = 8
@@ -148,7 +148,7 @@ def _aligned_in_project(members: Sequence[tuple[Tablet, str]], placer: Placer) -
         elif found:
             yield tablet.id
         for line, (chapter, number) in found.items():
-            tablet.lines[line].links = (Link(chapter, "", number),)
+            tablet.lines[line].links = (ChapterLink(chapter, "", number),)
 
 
 def _unplaced(tablet: Tablet, home: str, composites: dict[str, Tablet]) -> Unplaced:
@@ -199,7 +199,9 @@ def united(name: str, tablets: Sequence[Tablet], documents: Sequence[Document]) 
     return Chapter(id=name, manuscripts=tuple(manuscripts), edition=tuple(edition))
 
 
-def _witness(tablet: Tablet, siglum: str, lines: list[TextLine], links: list[Link | None]) -> Manuscript:
+def _witness(
+    tablet: Tablet, siglum: str, lines: list[TextLine], links: list[ChapterLink | None]
+) -> Manuscript:
     """`siglum` is empty unless the lines are those of one witness in a score."""
     numbers = tablet.numbers() if tablet.is_composite else [link.number if link else "" for link in links]
     if siglum:

@@ -18,7 +18,7 @@ from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.places import SIDES, Place
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch, Origin
-from indexer.formats.catalogues import Catalogue
+from indexer.formats.catalogues import ProjectCatalogue
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
 from indexer.formats.tablets import Tablet, TextLine, oracc_id
 from indexer.text.documents import EditionLine
@@ -103,12 +103,12 @@ class Members(Struct):
     members: dict[str, dict[str, Any]] = {}
 
 
-def catalogue(data: bytes, origin: Origin, batch: Batch) -> Catalogue:
+def catalogue(data: bytes, origin: Origin, batch: Batch) -> ProjectCatalogue:
     try:
-        return Catalogue(msgspec.json.decode(data, type=Members).members)
+        return ProjectCatalogue(msgspec.json.decode(data, type=Members).members)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         batch.report("warning", origin, f"no titles: {reason(error)}", _AGAIN)
-        return Catalogue({})
+        return ProjectCatalogue({})
 
 
 def project(data: bytes, file: str, reader: LineReader, batch: Batch) -> list[Tablet]:
@@ -152,12 +152,14 @@ def _members(archive: zipfile.ZipFile, file: str, reader: LineReader, batch: Bat
     for path in texts:
         origin, own = Origin(f"{file}/{path}"), known.get(path.parent.parent / "catalogue.json")
         try:
-            yield tablet(content(path), origin, own or Catalogue({}), reader, batch)
+            yield tablet(content(path), origin, own or ProjectCatalogue({}), reader, batch)
         except InputError as error:
             batch.report("error", origin, error.message, error.hint)
 
 
-def tablet(data: bytes, origin: Origin, catalogue: Catalogue, reader: LineReader, batch: Batch) -> Tablet:
+def tablet(
+    data: bytes, origin: Origin, catalogue: ProjectCatalogue, reader: LineReader, batch: Batch
+) -> Tablet:
     """One file of a `corpusjson` folder. Oracc leaves it empty for a text without a transliteration."""
     try:
         root = _NODE.decode(data) if data and not data.isspace() else Node()

@@ -14,7 +14,7 @@ from indexer.text.documents import PRESERVED, EditionLine, Fragment, Manuscript,
 from indexer.text.sign_table import SignTable
 
 
-class Link(NamedTuple):
+class ChapterLink(NamedTuple):
     """The line of a chapter that a tablet's line is a witness to."""
 
     chapter: str
@@ -30,7 +30,7 @@ class TextLine:
     in_colophon: bool = False
     witness: str = ""
     """In a score, whose line this is."""
-    links: tuple[Link, ...] = ()
+    links: tuple[ChapterLink, ...] = ()
     parallels: tuple[str, ...] = ()
     """Its `//` lines."""
     typed: str = ""

@@ -10,7 +10,7 @@ from indexer.core.hints import GET_SIGN_TABLE
 from indexer.formats import written_score
 from indexer.formats.atf.labels import as_word
 from indexer.formats.atf.line import LineReader
-from indexer.formats.atf.reader import Reader
+from indexer.formats.atf.reader import AtfReader
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch
 from indexer.formats.written_score import (
@@ -119,7 +119,7 @@ def as_atf(edition: ScoreEdition) -> str:
     if edition.signs is None:
         raise InputError("ATF needs the sign table", GET_SIGN_TABLE)
     head = written_score.header(edition.chapter, edition.name)
-    speller, sigla = _Speller(Reader(edition.signs, Batch()).dialect(head)), _sigla(edition)
+    speller, sigla = _Speller(AtfReader(edition.signs, Batch()).dialect(head)), _sigla(edition)
     texts = [list(witness.text.stored_lines()) for witness in edition.witnesses]
     keys = [written_score.line_keys(witness.text) for witness in edition.witnesses]
     written: list[dict[int, WrittenLine]] = [{} for _ in edition.witnesses]

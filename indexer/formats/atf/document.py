@@ -7,14 +7,14 @@ from functools import cache
 from indexer.core.errors import InputError
 from indexer.formats import catalogues, written_score
 from indexer.formats.atf import determinatives, labels, places
-from indexer.formats.atf.labels import Entry
+from indexer.formats.atf.labels import TypedLine
 from indexer.formats.atf.line import LineReader, ReadLine
-from indexer.formats.atf.pasted import Layout
+from indexer.formats.atf.pasted import BookLayout
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.checks import too_long
 from indexer.formats.choices import Choices, Doubt
 from indexer.formats.ebl_records import without_markup
-from indexer.formats.tablets import Link, Tablet, TextLine, oracc_id
+from indexer.formats.tablets import ChapterLink, Tablet, TextLine, oracc_id
 from indexer.text.documents import MAX_DOCUMENT_SIGNS, EditionLine
 
 EBL = "eblo"
@@ -55,7 +55,7 @@ class DocumentReader:
         """The `//` lines of a section that has no text line yet. None once it has one."""
 
     def read(self, text: str, *, is_atf: bool = False, is_preamble: bool = False) -> None:
-        """Read a document that may start with its header. The options are those of `Layout`."""
+        """Read a document that may start with its header. The options are those of `BookLayout`."""
         if header := HEADER.match(text):
             self._header(header[1].strip(), header[2].strip())
             text, is_atf, is_preamble = text[header.end() :], True, False
@@ -67,7 +67,7 @@ class DocumentReader:
     ) -> None:
         typed = list(_entries(list(lines)))
         known = len(self.batch.problems)
-        entries = Layout(
+        entries = BookLayout(
             self.reader, self._warn_at, self._doubt_at, self.choices, is_atf, is_preamble
         ).entries(typed)
         self.has_witnesses = any(entry.siglum for entry in entries)
@@ -173,7 +173,7 @@ class DocumentReader:
         if not link or not self.tablet.lines:
             return self._warn(f'"{text[:40]}" links nothing', "A link follows its line and reads: >> A 12")
         chapter, name = self.aliases.get(link[1], (oracc_id(link[1], self.project), ""))
-        lines, new = self.tablet.lines, Link(chapter, name, link[2].strip(" ?"))
+        lines, new = self.tablet.lines, ChapterLink(chapter, name, link[2].strip(" ?"))
         # A line and its interlinear translation are one line of the chapter.
         for line in lines[-2:]:
             if line is lines[-1] or (
@@ -181,10 +181,10 @@ class DocumentReader:
             ):
                 line.links = (*line.links[:9], new)
 
-    def _text(self, entry: Entry, label: str) -> None:
+    def _text(self, entry: TypedLine, label: str) -> None:
         edition = self.tablet.edition
         if entry.siglum:
-            link = Link(self.tablet.id, self.tablet.title, entry.number or self.score_line)
+            link = ChapterLink(self.tablet.id, self.tablet.title, entry.number or self.score_line)
             self._add(entry.text, label, entry.place or self.place_name, entry.siglum, (link,))
             if not label and not self.tablet.lines[-1].row.states:
                 self.waiting = list(self.tablet.lines.pop().parallels)  # only a remark: `B: ($ruling$)`
@@ -199,7 +199,7 @@ class DocumentReader:
             self._add(entry.text, label, self.place_name)
 
     def _add(
-        self, text: str, label: str, place: str, witness: str = "", links: tuple[Link, ...] = ()
+        self, text: str, label: str, place: str, witness: str = "", links: tuple[ChapterLink, ...] = ()
     ) -> None:
         row = self._row(text)
         parallels, self.waiting = tuple(self.waiting or ()), None
@@ -224,7 +224,7 @@ class DocumentReader:
         return row
 
 
-def _entries(lines: list[tuple[int, str]]) -> Iterator[Entry]:
+def _entries(lines: list[tuple[int, str]]) -> Iterator[TypedLine]:
     """The lines, without blank ones and translations. An indented line may go on."""
     parts: list[str] = []
     number, margin, translating = 0, 0, False
@@ -240,10 +240,10 @@ def _entries(lines: list[tuple[int, str]]) -> Iterator[Entry]:
                 parts.append(text)
                 continue
             if parts:
-                yield Entry(number, " ".join(parts))
+                yield TypedLine(number, " ".join(parts))
             number, parts, margin = n, [text], indent
     if parts:
-        yield Entry(number, " ".join(parts))
+        yield TypedLine(number, " ".join(parts))
 
 
 def _goes_on(above: str, text: str) -> bool:

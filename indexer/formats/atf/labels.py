@@ -7,7 +7,7 @@ from typing import NamedTuple
 from indexer.formats.atf.places import PLACE
 
 
-class Entry(NamedTuple):
+class TypedLine(NamedTuple):
     """A line of a document, with what stood before its text taken off."""
 
     line: int

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from indexer.formats.atf import labels
-from indexer.formats.atf.labels import Entry
+from indexer.formats.atf.labels import TypedLine
 from indexer.formats.atf.places import PLACE
 from indexer.formats.choices import Choice, Choices, Doubt
 from indexer.text.normalise import LOWERED, RAISED_DIGITS
@@ -27,8 +27,8 @@ _SLASH = re.compile(r"(?<!\S)//?(?!\S)")
 
 
 def at_numbers(
-    entries: Sequence[Entry], choices: Choices, doubt: Callable[[int, Doubt], None]
-) -> Sequence[Entry]:
+    entries: Sequence[TypedLine], choices: Choices, doubt: Callable[[int, Doubt], None]
+) -> Sequence[TypedLine]:
     """A line for each run-in number: `(1) a-na (2) qí-bi`. Where the paragraph wraps means nothing."""
     texts = {n: one.text for n, one in enumerate(entries) if not one.text.startswith(labels.CONTROL)}
     labelled = sum(bool(labels.LABELLED.match(text)) for text in texts.values())
@@ -78,19 +78,19 @@ def _counting(texts: dict[int, str], style: re.Pattern[str]) -> Marks:
     return marks
 
 
-def _cut(entries: Sequence[Entry], marks: Marks, *, wraps: bool) -> list[Entry]:
-    found: list[Entry] = []
+def _cut(entries: Sequence[TypedLine], marks: Marks, *, wraps: bool) -> list[TypedLine]:
+    found: list[TypedLine] = []
     for n, entry in enumerate(entries):
         own = marks.get(n, [])
         if before := entry.text[: own[0].start() if own else None].strip():
-            _append(found, Entry(entry.line, before), wraps)
+            _append(found, TypedLine(entry.line, before), wraps)
         for mark, stop in zip(own, [*(mark.start() for mark in own[1:]), None], strict=False):
             label, text = mark[0].translate(LOWERED).strip("()⁽⁾."), entry.text[mark.end() : stop]
-            found.append(Entry(entry.line, f"({label}) {text.strip(' /|')}"))
+            found.append(TypedLine(entry.line, f"({label}) {text.strip(' /|')}"))
     return found
 
 
-def at_slashes(entries: Sequence[Entry]) -> Sequence[Entry]:
+def at_slashes(entries: Sequence[TypedLine]) -> Sequence[TypedLine]:
     """A line for each stretch between slashes. In ATF, and among numbered lines, a slash is a sign."""
     texts = [one.text for one in entries if not one.text.startswith(labels.CONTROL)]
     slashed = sum("/" in text and bool(_SLASH.search(text)) for text in texts)
@@ -99,11 +99,11 @@ def at_slashes(entries: Sequence[Entry]) -> Sequence[Entry]:
     numbers = [int(line["first"]) for line in map(labels.NUMBERED.match, texts) if line]
     if any(number == above + 1 for above, number in pairwise(numbers)):
         return entries
-    paragraphs: list[Entry] = []
+    paragraphs: list[TypedLine] = []
     for entry in entries:
         _append(paragraphs, entry, 2 * slashed >= len(texts) and not _is_numbered(entry.text))
     return [
-        Entry(one.line, text.strip())
+        TypedLine(one.line, text.strip())
         for one in paragraphs
         for text in ([one.text] if one.text.startswith(labels.CONTROL) else _SLASH.split(one.text))
         if text.strip()
@@ -115,7 +115,7 @@ def _is_numbered(text: str) -> bool:
     return bool(line and labels.is_surely_numbered(line))
 
 
-def _append(entries: list[Entry], entry: Entry, goes_on: bool) -> None:
+def _append(entries: list[TypedLine], entry: TypedLine, goes_on: bool) -> None:
     if goes_on and entries and not any(one.text.startswith(labels.CONTROL) for one in (entries[-1], entry)):
         entries[-1] = entries[-1]._replace(text=f"{entries[-1].text} {entry.text}")
     else:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from indexer.core.errors import InputError
 from indexer.formats.atf import labels, line_breaks, line_numbers, places, scores
-from indexer.formats.atf.labels import CONTROL, EVERY, NUMBERED, Entry
+from indexer.formats.atf.labels import CONTROL, EVERY, NUMBERED, TypedLine
 from indexer.formats.atf.line import LineReader
 from indexer.formats.atf.line_numbers import Heads, is_marked, value
 from indexer.formats.choices import Choice, Choices, Doubt
@@ -20,7 +20,7 @@ _HINT = "A text line starts with its number, a full stop and a space; a comment 
 
 
 @dataclass
-class Layout:
+class BookLayout:
     reader: LineReader
     warn: Callable[[int, str, str], None]
     doubt: Callable[[int, Doubt], None]
@@ -30,23 +30,25 @@ class Layout:
     is_preamble: bool = False
     """Before a file's first `&` line, only a line with a label is text."""
 
-    def entries(self, lines: Sequence[Entry]) -> list[Entry]:
+    def entries(self, lines: Sequence[TypedLine]) -> list[TypedLine]:
         """The lines with their labels. One that is left without a label is one of ATF's other lines."""
         if self.is_atf and (clean := _clean(lines)) is not None:
             return clean
-        lines = [Entry(one.line, text) for one in lines for text in places.headings(one.text) or [one.text]]
+        lines = [
+            TypedLine(one.line, text) for one in lines for text in places.headings(one.text) or [one.text]
+        ]
         lines = scores.with_sigla(lines, is_score=any(one.text.startswith("@score") for one in lines))
         if not self.is_atf and not any(one.siglum for one in lines):
             lines = list(line_breaks.at_slashes(line_breaks.at_numbers(lines, self.choices, self.doubt)))
         return list(self._labelled(self._without_prose(lines)))
 
-    def _without_prose(self, lines: list[Entry]) -> list[Entry]:
+    def _without_prose(self, lines: list[TypedLine]) -> list[TypedLine]:
         """Without titles, remarks and translations. Numbers that stand alone join the line below."""
         heads, texts = self._heads(lines)
         trusts_numbers = self.is_atf or _is_score(lines)
         if not (trusts_numbers or self.is_preamble or any(map(is_marked, heads.values()))):
             self._refuse_prose([lines[n].text for n in texts[:50]])
-        kept: list[Entry] = []
+        kept: list[TypedLine] = []
         for n, one in enumerate(lines):
             head = heads.get(n)
             if not _is_open(one) or len(texts) == 1 or (head and trusts_numbers):
@@ -63,7 +65,7 @@ class Layout:
         """Whether a number's text is on the next line. In ATF, such a number is an empty line."""
         return head is not None and not head["text"] and not self.is_atf
 
-    def _heads(self, lines: list[Entry]) -> tuple[Heads, list[int]]:
+    def _heads(self, lines: list[TypedLine]) -> tuple[Heads, list[int]]:
         """The leading numbers of the lines that may be text, and all those lines."""
         texts = [n for n, one in enumerate(lines) if _is_open(one)]
         return {n: head for n in texts if (head := self._head(lines[n].text))}, texts
@@ -96,12 +98,12 @@ class Layout:
                 else "gabari reads ATF (1. a-na {d}UTU), Word, tables, sign strings, JSON and Oracc's zips.",
             )
 
-    def _skip(self, entry: Entry) -> None:
+    def _skip(self, entry: TypedLine) -> None:
         self.warn(
             entry.line, f'the line that starts with "{_first_word(entry)}" is not ATF, and is skipped', _HINT
         )
 
-    def _labelled(self, lines: list[Entry]) -> Iterator[Entry]:
+    def _labelled(self, lines: list[TypedLine]) -> Iterator[TypedLine]:
         heads, texts = self._heads(lines)
         numbers, counted = self._line_numbers(lines, heads, texts)
         in_atf = {n for n in heads if labels.PLACED.match(lines[n].text)}
@@ -113,7 +115,7 @@ class Layout:
             counted = None
         for n, one in enumerate(lines):
             if head := numbers.get(n):
-                yield from (Entry(one.line, heading) for heading in places.headings_of(head))
+                yield from (TypedLine(one.line, heading) for heading in places.headings_of(head))
                 yield one._replace(text=head["text"], label=head["label"])
             elif not _is_open(one):
                 yield one
@@ -122,13 +124,13 @@ class Layout:
             else:
                 yield from self._lacking_its_number(one)
 
-    def _warn_of_malformed(self, lines: list[Entry], numbers: Heads, in_atf: set[int]) -> None:
+    def _warn_of_malformed(self, lines: list[TypedLine], numbers: Heads, in_atf: set[int]) -> None:
         for n, head in numbers.items():
             if n not in in_atf and not head["side"]:
                 message = f'malformed line number in "{_first_word(lines[n])}", read as "{head["label"]}. "'
                 self.warn(lines[n].line, message, _HINT)
 
-    def _lacking_its_number(self, entry: Entry) -> Iterator[Entry]:
+    def _lacking_its_number(self, entry: TypedLine) -> Iterator[TypedLine]:
         """The line, unless it is more likely a remark."""
         row = self.reader.read(entry.text)
         if self.is_preamble or 3 * len(row.faults) >= len(row.states):
@@ -140,7 +142,7 @@ class Layout:
             yield entry._replace(label="")
 
     def _line_numbers(
-        self, lines: list[Entry], heads: Heads, texts: list[int]
+        self, lines: list[TypedLine], heads: Heads, texts: list[int]
     ) -> tuple[Heads, dict[int, str] | None]:
         """The heads that are line numbers, and the labels between them: None if every line needs one."""
         is_stated = Choice.LINE_NUMBERS in self.choices.stated
@@ -157,7 +159,7 @@ class Layout:
             counted |= {side[row]: label for row, label in line_numbers.counted(own, len(side)).items()}
         return heads if is_stated else dict(sorted(numbers.items())), counted
 
-    def _say_which(self, lines: list[Entry], heads: Heads, numbers: Heads) -> None:
+    def _say_which(self, lines: list[TypedLine], heads: Heads, numbers: Heads) -> None:
         """Say how the bare numbers at the start of lines are read."""
         if Choice.LINE_NUMBERS in self.choices.stated:
             return
@@ -173,7 +175,7 @@ class Layout:
             self.doubt(lines[left[0]].line, line_numbers.taken_for_amounts(own, is_usual=is_usual))
 
 
-def _sides(lines: list[Entry], heads: Heads, texts: list[int]) -> list[list[int]]:
+def _sides(lines: list[TypedLine], heads: Heads, texts: list[int]) -> list[list[int]]:
     """The text lines of each side or column."""
     sides: list[list[int]] = []
     for above, n in pairwise([-1, *texts]):
@@ -189,27 +191,27 @@ def _occasional(rows: list[int], heads: Heads) -> Heads:
     return {rows[row]: head for row, head in own.items()}
 
 
-def _is_score(lines: list[Entry]) -> bool:
+def _is_score(lines: list[TypedLine]) -> bool:
     """Whether some lines have their labels already, which only a witness's have."""
     return any(one.label is not None for one in lines)
 
 
-def _first_word(entry: Entry) -> str:
+def _first_word(entry: TypedLine) -> str:
     return entry.text.split()[0][:40]
 
 
-def _clean(lines: Sequence[Entry]) -> list[Entry] | None:
+def _clean(lines: Sequence[TypedLine]) -> list[TypedLine] | None:
     """The entries, if every text line is as ATF wants it."""
     found = []
     for one in lines:
         if one.text.startswith(CONTROL):
             found.append(one)
         elif (line := labels.LABELLED.match(one.text)) and one.text[0] != "§":
-            found.append(Entry(one.line, line["text"], line["label"]))
+            found.append(TypedLine(one.line, line["text"], line["label"]))
         else:
             return None
     return found
 
 
-def _is_open(entry: Entry) -> bool:
+def _is_open(entry: TypedLine) -> bool:
     return entry.label is None and not entry.text.startswith(CONTROL)

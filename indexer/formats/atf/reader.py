@@ -36,7 +36,7 @@ def _line_readers(table: SignTable) -> tuple[LineReader, LineReader]:
     return LineReader(table, oracc=False), LineReader(table, oracc=True)
 
 
-class Reader:
+class AtfReader:
     """Reads any number of files with one sign table, and tells the batch of their faults."""
 
     def __init__(self, table: SignTable, batch: Batch) -> None:
