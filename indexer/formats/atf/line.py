@@ -154,10 +154,16 @@ def _unclosed(text: str, context: Context) -> list[Fault]:
     ]
 
 
+@lru_cache(maxsize=1)
+def _has_letters(word: str) -> bool:
+    """Remembered, since each mark of a word asks."""
+    return any(character.isalnum() for character in word)
+
+
 def _stands_for_nothing(mark: re.Match[str]) -> bool:
     if mark[0] in _ANYWHERE:
         return True
-    has_letters = any(character.isalnum() for character in mark.string)
+    has_letters = _has_letters(mark.string)
     return (mark[0] in _ALONE and not has_letters) or (mark[0] == "|" and mark.string[mark.end() :] == "-")
 
 
