@@ -11,10 +11,12 @@ from indexer.core.shell import quoted
 from indexer.text.documents import Chapter, Fragment
 from indexer.text.names import loose
 from indexer.text.sign_table import SignTable
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.additions import Added
+from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_ranges import Passage
 from searcher.alignment.notation import label
+from searcher.collation.witnesses import Piece
 from searcher.evidence.score import Confidence
 from searcher.render import html
 
@@ -42,6 +44,7 @@ class Flag(StrEnum):
     MACHINE_READ = "machine-read"
     QUERY_MACHINE_READ = "query machine-read"
     EXCERPT = "excerpt"
+    SHARED_ENTRY = "shared entry"
     SAME_TABLET = "same tablet?"
     CITED = "cited"
     SAME_SPOT = "same spot"
@@ -328,15 +331,18 @@ class Alignment:
     hit: Hit
     fragment: Fragment
     chapter: Chapter
-    lines: list[AlignedLine] = field(default_factory=list)
-    """Only the fragment's lines that lie in a copied passage."""
+    lines: list[AlignedLine]
+    """Only the fragment's lines that lie in a copied passage, or go on from one."""
+    additions: Added
+    piece: Piece
+    """The fragment as a further witness of the chapter."""
     signs: SignTable | None = field(default=None, compare=False)
     """For showing it."""
 
     @property
     def added(self) -> tuple[int, int]:
-        """How many lines that no manuscript has anything of, and how many signs in all, the fragment adds."""
-        return sum(line.is_new for line in self.lines), sum(line.adds for line in self.lines)
+        """The further lines and the new signs among its `additions`."""
+        return self.additions.lines, self.additions.signs
 
     def __repr__(self) -> str:
         hit = self.hit

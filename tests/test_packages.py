@@ -15,8 +15,8 @@ BARRED = {
 }
 STAGES = {
     "indexer": "core text arrays background index store backends formats ebl",
-    "searcher": "profile evidence corpus status alignment render.html results search review "
-    "groups joins edition exchange render evaluation",
+    "searcher": "profile aligner collation evidence corpus status alignment render.html results "
+    "search review groups joins edition exchange render evaluation",
 }
 """A folder imports only from those before it. Results call `render.html` to show themselves in a notebook."""
 

@@ -10,6 +10,7 @@ from indexer.arrays.jit import compiled
 from indexer.arrays.lattice import Lattice
 from indexer.arrays.postings import EMPTY_RUN, NO_RUN, KeySet, distinct, key_set, places, runs_ending
 from indexer.arrays.ragged import Codes, Flags, Ints, Keys, owners
+from indexer.background.long_runs import long_runs
 from indexer.background.openings import openings
 
 ORDER = 4
@@ -46,7 +47,7 @@ class Counts(NamedTuple):
 
 
 class _Counted(NamedTuple):
-    """What is counted of some texts: their signs, and each one's distinct pairs of openings."""
+    """What is counted of some texts: their signs, long runs and distinct pairs of openings."""
 
     signs: Codes
     listed: Keys
@@ -60,10 +61,13 @@ class _Counted(NamedTuple):
 
 
 def _counted(texts: Lattice, counted: Flags | None = None) -> _Counted:
-    signs, pairs = texts.legible(), openings(texts).once_a_text()
+    signs, pairs, long = texts.legible(), openings(texts).once_a_text(), long_runs(texts)
     if counted is None:
-        return _Counted(signs, pairs.keys)
-    return _Counted(signs[counted[owners(texts.text_start())]], pairs.keys[counted[pairs.text]])
+        return _Counted(signs, np.concatenate([pairs.keys, long.keys]))
+    is_counted = counted[owners(texts.text_start())]
+    return _Counted(
+        signs[is_counted], np.concatenate([pairs.keys[counted[pairs.text]], long.keys[is_counted[long.end]]])
+    )
 
 
 @compiled

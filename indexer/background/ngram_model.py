@@ -8,7 +8,7 @@ import numpy as np
 from indexer.arrays.jit import compiled, in_parts, inner
 from indexer.arrays.lattice import FIRST_SIGN, LINE_END, Lattice, flatten
 from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
-from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, Keys
+from indexer.arrays.ragged import Codes, Doubles, Flags, Floats, Ints, Keys
 from indexer.background.counts import FOLLOWED, ORDER, REPEATED, USES, Counts, size, uses, without
 from indexer.core.parameters import TUNED, Background
 from indexer.text.documents import Text
@@ -18,6 +18,9 @@ __all__ = ["Counts", "language_odds", "predict", "size", "uses", "without"]
 SIGNARY = 600
 """About how many signs there are, for a corpus that is too small to tell."""
 RAREST = 2.0**-16
+LEVELS = 40
+COPIED_SIGN = 0.8
+"""The greatest part of a single sign's uses that is put down to copies."""
 
 # To the columns of a count, a text's own tally adds what it has said so far, and whether its copies
 # have been taken out.
@@ -28,9 +31,9 @@ class Prediction(NamedTuple):
     p: Floats
     alone: Floats
     """Each candidate's probability in its context, and out of any."""
-    uses: Ints
+    uses: Floats
     """For each position: how often other texts have the ORDER signs that end there."""
-    copies: Ints
+    copies: Floats
     """For each text: how many uses of each of its runs were put down to its copies."""
 
 
@@ -38,7 +41,10 @@ class _Tally(NamedTuple):
     """One text's runs, in a hash table: the corpus's counts less the text's own, and what it has said."""
 
     keys: Keys
-    table: Ints
+    table: Doubles
+    longest: Ints
+    """By position: the slot of the ORDER signs that end there, or -1."""
+    histogram: Doubles
     contexts: Ints
     before: Ints
     """The slots of the runs that end at the last position, and at the one before it, shortest first."""
@@ -79,7 +85,7 @@ def _advance(counts: Counts, tally: _Tally, size: int, known: int, sign: int) ->
 
 
 @inner
-def _forget(tally: _Tally, length: int, uses: int) -> None:
+def _forget(tally: _Tally, length: int, uses: float) -> None:
     """Take uses of the run that has just ended out of the counts."""
     table, context, run = tally.table, tally.before[length], tally.contexts[length + 1]
     table[context, FOLLOWED] = max(0, table[context, FOLLOWED] - uses)
@@ -88,26 +94,43 @@ def _forget(tally: _Tally, length: int, uses: int) -> None:
 
 
 @inner
-def _copies(tally: _Tally, longest: Ints) -> int:
-    """How many uses of a text's runs may be its copies', given the slots of its longest runs.
+def _copies(tally: _Tally, longest: Ints) -> tuple[float, float]:
+    """How many uses of a text's runs may be its copies', and how sure that is, given its longest runs' slots.
 
     The corpus has the runs of a copied text all about equally often. Those of stock phrases range from rare
-    to very common.
+    to very common. So this looks for a peak among their counts, on a scale of half octaves.
     """
-    tuned, runs = tally.tuned, 0
-    for slot in longest:
-        runs += slot >= 0
-    best, copies, low, higher = max(tuned.copied_runs, tuned.copied_share * runs), 0, 2, runs
-    while higher >= best:
-        high, within, higher = int(tuned.copied_spread * low), 0, 0
-        for slot in longest:
-            if slot >= 0 and tally.table[slot, USES] >= low:
-                higher += 1
-                within += tally.table[slot, USES] <= high
-        if within >= best:
-            best, copies = within + 1, high
-        low += (low + 2) // 3
-    return copies
+    tuned, histogram, runs = tally.tuned, tally.histogram, tally.tuned.copied_runs
+    for level in range(LEVELS):
+        histogram[level] = 0
+    for i in range(len(longest)):
+        # Another spelling spoils the runs that touch it, so each stands for the commonest of its neighbours.
+        uses = 0.0
+        for slot in longest[max(0, i - ORDER + 1) : i + ORDER]:
+            uses = max(uses, tally.table[slot, USES]) if slot >= 0 else uses
+        runs += longest[i] >= 0
+        if longest[i] >= 0 and uses > 1:
+            place = min(2 * np.log2(uses + 1), LEVELS - 2.0)
+            histogram[int(place)] += int(place) + 1 - place
+            histogram[int(place) + 1] += place - int(place)
+    peak, weights, weighted_level = 0.0, 1e-9, 0.0
+    for level in range(2, LEVELS - 2):
+        near = histogram[level - 1] + histogram[level] + histogram[level + 1]
+        near += (histogram[level - 2] + histogram[level + 2]) / 2
+        peak, weight = max(peak, near), (near / runs) ** 6
+        weights, weighted_level = weights + weight, weighted_level + weight * level
+    sure = min(1.0, max(0.0, (peak / runs - tuned.even_from) / (tuned.even_at - tuned.even_from)))
+    return tuned.copied_spread * (2 ** (weighted_level / weights / 2) - 1), sure
+
+
+@inner
+def _of_copies(uses: float, copies: float, sure: float, few: float) -> float:
+    """How many of a run's uses after the first are put down to copies.
+
+    Doubt leaves a root of them, as bits are logarithms.
+    """
+    beyond = min(max(0.0, uses - few), copies)
+    return float(min(uses, few) + beyond + 1 - (beyond + 1) ** (1 - sure))
 
 
 @inner
@@ -128,34 +151,45 @@ def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int
     return max(p * unechoed + echo, RAREST), max(alone, RAREST)
 
 
+@inner
+def _forget_own(counts: Counts, tally: _Tally, size: int, signs: Codes, counted: bool) -> None:
+    """Look up all of a text's runs, and take its own uses out if they were counted."""
+    known = 1
+    for i, sign in enumerate(signs):
+        reached = _advance(counts, tally, size, known, sign)
+        for length in range(known if counted and sign >= FIRST_SIGN else 0):
+            _forget(tally, length, 1.0)
+        tally.longest[i], known = tally.contexts[ORDER] if reached > ORDER else -1, min(reached, ORDER)
+
+
+@inner
+def _forget_copies(counts: Counts, tally: _Tally, size: int, signs: Codes) -> float:
+    """Take the uses by a text's copies out of the counts. Returns how many that is for a common run."""
+    (copies, sure), few, known = _copies(tally, tally.longest[: len(signs)]), tally.tuned.few_copies, 1
+    for sign in signs:
+        reached = _advance(counts, tally, size, known, sign)
+        for length in range(known if sign >= FIRST_SIGN else 0):
+            run = tally.contexts[length + 1]
+            if not tally.table[run, UNCOPIED]:
+                tally.table[run, UNCOPIED] = True
+                uses = max(0.0, tally.table[run, USES] - 1) * (1.0 if length else COPIED_SIGN)
+                _forget(tally, length, _of_copies(uses, copies, sure, few))
+        known = min(reached, ORDER)
+    return _of_copies(copies + few, copies, sure, few)
+
+
 @compiled
 def _predict(
     counts: Counts, texts: Lattice, counted: Flags, sizes: Ints, tally: _Tally, found: Prediction
 ) -> None:
     for text in range(len(counted)):
         start, stop = texts.line_start[texts.text_line[text]], texts.line_start[texts.text_line[text + 1]]
-        size = sizes[text]
+        size, known = sizes[text], 1
         for slot in range(size):
             tally.keys[slot] = NO_RUN
         tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
-        known = 1
-        for i in range(start, stop):
-            reached = _advance(counts, tally, size, known, texts.sign[i])
-            for length in range(known if counted[text] and texts.sign[i] >= FIRST_SIGN else 0):
-                _forget(tally, length, 1)
-            # Until the last pass, `uses` holds slots.
-            found.uses[i], known = tally.contexts[ORDER] if reached > ORDER else -1, min(reached, ORDER)
-        copies = found.copies[text] = _copies(tally, found.uses[start:stop])
-        known = 1
-        for i in range(start, stop if copies else start):
-            reached = _advance(counts, tally, size, known, texts.sign[i])
-            for length in range(known if texts.sign[i] >= FIRST_SIGN else 0):
-                run = tally.contexts[length + 1]
-                if not tally.table[run, UNCOPIED]:
-                    tally.table[run, UNCOPIED] = True
-                    _forget(tally, length, max(0, min(copies, tally.table[run, USES])))
-            known = min(reached, ORDER)
-        known = 1
+        _forget_own(counts, tally, size, texts.sign[start:stop], counted[text])
+        found.copies[text] = _forget_copies(counts, tally, size, texts.sign[start:stop])
         for i in range(start, stop):
             for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
                 found.p[c], found.alone[c] = _probability(counts, tally, size, known, texts.choice[c])
@@ -165,31 +199,31 @@ def _predict(
                 tally.table[context, SAID_FOLLOWED] += 1
                 tally.table[context, SAID_WAYS] += tally.table[run, SAID] == 0
                 tally.table[run, SAID] += 1
-            found.uses[i], known = (
-                tally.table[found.uses[i], USES] if reached > ORDER else 0,
-                min(reached, ORDER),
-            )
+            found.uses[i] = tally.table[tally.contexts[ORDER], USES] if reached > ORDER else 0
+            known = min(reached, ORDER)
 
 
-def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
+def predict(counts: Counts, texts: Lattice, counted: Flags, tuned: Background) -> Prediction:
     """Each sign's probability. Neither a counted text nor its copies predict it."""
     choices = np.diff(texts.choice_start[texts.text_start()])
     sizes = (2 ** np.ceil(np.log2(1.3 * ORDER * choices + 4))).astype(np.int32)
     found = Prediction(
         np.empty_like(texts.weight),
         np.empty_like(texts.weight),
-        np.empty(len(texts.sign), np.int32),
-        np.empty(len(counted), np.int32),
+        np.empty(len(texts.sign), np.float32),
+        np.empty(len(counted), np.float32),
     )
 
     def some(part: slice) -> None:
         most = sizes[part].max(initial=0)
         tally = _Tally(
             np.empty(most, np.uint64),
-            np.empty((most, UNCOPIED + 1), np.int32),
+            np.empty((most, UNCOPIED + 1)),
+            np.empty(np.diff(texts.text_start())[part].max(initial=0), np.int32),
+            np.empty(LEVELS),
             np.empty(ORDER + 1, np.int32),
             np.empty(ORDER + 1, np.int32),
-            TUNED.background,
+            tuned,
         )
         own = texts._replace(text_line=texts.text_line[part.start : part.stop + 1])
         _predict(counts, own, counted[part], sizes[part], tally, found._replace(copies=found.copies[part]))
@@ -201,7 +235,7 @@ def predict(counts: Counts, texts: Lattice, counted: Flags) -> Prediction:
 def language_odds(counts: Counts, runs: Sequence[Sequence[str]]) -> Doubles:
     """For each run of signs: how much likelier its last sign is after the others than it is anywhere."""
     texts = flatten(Text(signs=" ".join(run[-ORDER:])) for run in runs)
-    p, alone, *_ = predict(counts, texts, np.zeros(len(runs), bool))
+    p, alone, *_ = predict(counts, texts, np.zeros(len(runs), bool), TUNED.background)
     last = texts.text_start()[1:] - 2
     ratios = np.append(p / alone, 1.0)
     return ratios[np.where(texts.sign[last] >= FIRST_SIGN, texts.choice_start[last], -1)]

@@ -40,6 +40,8 @@ class WeighedSoFar:
             Lattice(*map(self._appended, Lattice._fields, head.texts, tail.texts.after(head.texts))),
             self._appended("odds", head.odds, tail.odds),
             self._appended("rest", head.rest, tail.rest),
+            self._appended("least_bits", head.least_bits, tail.least_bits),
+            self._appended("as_copied", head.as_copied, tail.as_copied),
             self._appended("segment", head.segment, segment),
             self._appended("text_segment", head.text_segment, tail.text_segment[1:] + head.text_segment[-1]),
         )

@@ -19,14 +19,24 @@ class Background(NamedTuple):
     that keeps repeating itself ends up saying nothing new."""
     stock_discount: float = 0.9
     """The part of its surprise that a sign loses in a stock phrase."""
-    stock_uses: float = 7.0
+    stock_uses: float = 4.0
     stock_corpus: float = 2_500_000.0
     """A phrase is half stock if it is used that often, in a corpus of this many signs."""
-    copied_runs: float = 10.0
-    copied_share: float = 0.5
-    copied_spread: float = 3.0
-    """A text has copies if so many of its runs of four signs, and such a part of them, are equally common in
-    the corpus, to within this factor."""
+    few_copies: float = 1.0
+    """So many further uses of any run of a text, beside the first, are put down to its copies."""
+    even_from: float = 0.3
+    even_at: float = 0.5
+    """A text has more copies if such a part of its runs of four signs are about equally common in the corpus:
+    not at all below the first, and surely from the second."""
+    copied_runs: float = 16.0
+    """The runs that are added to a text's in working out that part, since a few may be equally common
+    by chance."""
+    copied_spread: float = 1.8
+    """The copies may have a single sign so many times as often as they have those runs."""
+    long_run_bits: float = 4.0
+    long_run_uses: float = 6.0
+    """The least that a sign is worth at the end of a long run, and the uses of that run at which
+    it is half."""
     reliable_corpus: float = 20_000.0
     """With this many signs, the background says as much about a sign's frequency as a chapter itself does."""
 
@@ -65,9 +75,6 @@ class Indexing(NamedTuple):
 class Profile(NamedTuple):
     """What a further copy of a chapter is expected to show."""
 
-    neighbours: tuple[float, ...] = (0.7, 0.4)
-    least_support: float = 32.0
-    """What the agreement of the lines one and two away counts, and what two lines need to be one verse."""
     usually_varies: float = 0.18
     usual_weight: float = 30.0
     """How often a copy has another sign, and how many observations that is worth for any one sign."""
@@ -80,21 +87,23 @@ class Profile(NamedTuple):
     least_vary: float = 0.02
     most_vary: float = 0.7
     """Not every differing sign starts a spelling: some continue one."""
-    miscounted: float = 0.2
-    """An editor can only guess how many signs a break held."""
-    stray_line: float = 0.04
-    lost_part: float = 0.9
-    """A copy's line shows nothing of its row: by chance, or because the row is short of what the copy has."""
-    same_verse: float = 0.02
-    verses_on: tuple[float, ...] = (0.89, 0.05, 0.03)
-    """Where a copy's next line is: on the same verse, or so many on."""
+    skipped_verse: float = 0.06
+    """The chance that a copy leaves out a verse that all witnesses have."""
+    attested: float = 0.5
+    """The power of a verse's number of witnesses by which a find is likelier there."""
+    shared_signs: int = 6
+    shared_by: float = 1.35
+    shared_steepness: float = 6.0
+    """A phrase of so many signs speaks half as much for its own text if so many others have it."""
     borrowed: float = 1500.0
     from_kin: float = 0.6
     """How many of a chapter's own signs the other chapters are worth, and the part of that from its kin."""
     short_chapter: float = 1000.0
     """Signs. Shorter chapters weigh alike among the kin and in the pool."""
-    same_text: float = 0.2
-    """A chapter is another's text if the other has this part of its runs of four signs."""
+    same_phrases: float = 0.2
+    same_text: float = 0.7
+    """A chapter is another's text if the other has this part of its phrases, and this part of the signs agree
+    that both preserve."""
 
 
 class Prefilter(NamedTuple):
@@ -127,83 +136,108 @@ class Seeding(NamedTuple):
     """By how much a seed may seem to fall short of the cost of entering, and still be tried."""
     most_inherited: float = 30.0
     """Else the verses that merely lead to a long passage would crowd out those of a passage above it."""
+    verses_back: tuple[float, ...] = (5.0, 0.2, 4.0, 7.0)
+    """What it costs for a line to lie in the same verse as the one below it, in the verse before,
+    and so on."""
+    inside: float = 8.0
+    """What a seed below a tablet's first line is expected to pay for the lines above it."""
     sign_cost: float = 0.7
     short_line: float = 4.0
     long_line: float = 13.0
     """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
 
 
-class Passing(NamedTuple):
-    """The chances of entering and leaving a chapter, in bits.
-
-    A copy seldom does either, except where the manuscripts break off or the tablet turns to another side or
-    column. They are milder than plants would have them, which never turn over, and so are not fitted.
-    """
-
-    opens_inside: float = -0.07
-    opens_outside: float = -4.5
-    enters: float = -11.0
-    enters_at_edge: float = -8.0
-    enters_at_turn: float = -2.5
-    leaves: float = -7.0
-    leaves_at_edge: float = -1.5
-    leaves_at_turn: float = -1.5
-    stays_outside: float = -0.006
-    stays_outside_at_turn: float = -0.3
-    same_line_same_verse: float = -0.5
-    same_line_other_verse: float = -2.0
-    beam: float = 10.0
-    """A path that is this far behind the best is dropped."""
-
-
 class Copying(NamedTuple):
-    """How a line is copied."""
+    """How a copy passes from one sign that it shares with its text to the next."""
 
-    replaced_by: tuple[float, ...] = (0.2, 0.62, 0.13, 0.05)
-    """How many signs, from none to three, another spelling has for one of the row's."""
-    stays_astray: float = 0.3
-    extra_sign: float = 0.02
-    """After one that agrees, such as a phonetic complement."""
-    runs_over: float = 0.3
-    overhang: float = 0.55
-    """The copy goes on past the end of the row; and for each further sign."""
-    blur: float = 1.0
-    blur_of_slack: float = 0.2
-    anywhere: float = 0.15
-    """By how many signs a patch may miss its place in the line, and the chance that it ignores it."""
-    same_place: float = 0.65
-    next_place: float = 0.1
-    """From one line to the next, the patch keeps its place, or moves by one."""
-    own_words: float = 0.01
+    differing: float = 8.0
+    differing_on: float = 2.0
+    """Where k signs differ, a copy is less likely by the factor 1 + differing k + differing_on k²."""
+    differing_lines: float = 0.4
+    """What a sign counts among those if its whole line lies between the two, since it may face a break."""
+    blur: float = 0.35
+    blur_of_signs: float = 0.18
+    blur_of_illegible: float = 0.4
+    """By how many signs the next may miss its place: at least, and for each sign between the two."""
+    line_for_line: float = 0.6
+    unbroken: float = 0.12
+    """The chance that a copy keeps its text's line ends; that it runs on without a loss; or else neither."""
+    changes_manner: float = 0.12
+    """The chance that this is decided anew at a line's end."""
+    place_blur: float = 0.6
+    place_blur_of_slack: float = 0.1
+    anywhere: float = 0.1
+    """By how many signs a patch may miss the place that it had in the line above, and the chance of any."""
+    split_verse: float = 0.04
+    """The chance of a line more than the text has verses."""
+    line_length: float = 15.0
+    line_length_doubt: float = 3.5
+    line_length_blur: float = 2.5
+    """The signs in a whole line of running text; how tablets differ in that; how one tablet's lines do."""
+    lost: float = 1.5
+    lost_doubt: float = 3.0
+    """The signs that a text has lost at the end of a verse."""
+    own_words: float = 0.5
     """The least weight that the chapter's own sign frequencies have in the background."""
-    knee: float = 10.0
-    above_knee: float = 0.6
+    knee: float = 12.0
+    above_knee: float = 0.8
     """Texts borrow whole lines from one another, so a single line's bits count less from here on."""
-    stock_phrases: float = 0.35
-    """The part of a line's bits that a small corpus cannot tell from a stock phrase."""
+    copied_from: float = 0.15
+    copied_at: float = 0.45
+    """A text's many copies are left out of the background only for a passage that has such a part of its
+    signs: not below the first, and wholly from the second. A shorter one may be a formula."""
+    long_text: float = 90.0
+    """Signs. A longer text counts as no longer than this."""
+    stock_phrases: float = 0.3
+    """The part of a sign's bits that a small corpus cannot tell from a stock phrase."""
 
 
-class Excerpts(NamedTuple):
-    """What a passage pays, in bits, for standing in a tablet that does not otherwise copy the chapter."""
+class Ending(NamedTuple):
+    """What a passage pays, in bits, for beginning or ending where both texts go on."""
 
-    cost: float = 4.0
-    """Beside the choice of its place among the tablet's lines."""
-    one_line: float = 4.0
-    """What a lone line pays more, since it may be a turn of speech. Two lines pay half of it, and so on."""
+    in_line: float = 11.0
+    """The most for signs that differ in its own line."""
+    beyond: float = 7.0
+    per_doubling: float = 0.5
+    """The most for the lines beyond: so much, and more for each doubling of the tablet's lines."""
+    half_at: float = 3.0
+    """It pays half of that if so many signs are preserved there on both."""
+    further: float = 6.0
+    """For each passage after the first."""
+    credit: float = 3.0
+    """What it gets back of the cost of naming its place, so that `strong` starts where hits can
+    be trusted."""
+    flush: float = 0.27
+    """The chance that its first line starts or ends where its verse does."""
+    nothing: float = -4.5
+    """The bits of a pair that shares no passage, since a copy may have just what its text has lost."""
+    beam: float = 6.0
+    """A chain of signs that is this far behind the best is not followed into the next line."""
 
 
-class Rivals(NamedTuple):
-    """What is taken off for the lines that other texts explain as well."""
+class Collating(NamedTuple):
+    """Which of a witness's passages and lines are set under the others'."""
 
-    one: float = 0.6
-    one_at_most: float = 15.0
-    """One other text may share a real passage, so it takes only this part of only so many bits."""
-    two: float = 1.3
-    two_at_most: float = 100.0
-    """What two others explain is a formula, and so is some of what stands around it. But no formula is
-    longer than these bits."""
-    most: float = 0.95
-    """The greatest part of a hit that is taken off."""
+    seeding: Seeding = Seeding(least_bits=1.0, inside=0.0, sign_cost=0.3)
+    copying: Copying = Copying(
+        differing=3.5,
+        differing_on=0.7,
+        line_for_line=0.85,
+        unbroken=0.05,
+        split_verse=0.015,
+        own_words=0.0,
+        above_knee=0.5,
+    )
+    ending: Ending = Ending(in_line=7.0, beyond=5.5, half_at=8.0, credit=3.0, further=0.0, beam=20.0)
+    least_bits: float = 3.0
+    transposed: float = 22.0
+    """What a passage needs, and what it needs to stand out of its witness's order."""
+    refrain: float = 220.0
+    own_way: float = 25.0
+    """What it needs if witness and text both go their own ways for so many signs before it and after it."""
+    short_line: float = 3.0
+    shared_sign: float = 1.5
+    """A line that shares no sign is placed by its neighbours if it differs in at most so many."""
 
 
 class Hint(NamedTuple):
@@ -211,17 +245,22 @@ class Hint(NamedTuple):
 
     gives: float = 10.0
     takes: float = 40.0
-    fades_at: float = 12.0
+    fades_at: float = 16.0
     """Its bounds: alone it is never `strong`. It fades as passages take over."""
+    unquoted: float = 30.0
+    quoted_among: float = 8.0
+    """The most that it takes from a passage, and the differing signs around that at which it is a quarter."""
+    chance_passage: float = 6.0
+    """That bound falls so many times as fast once it is below 0."""
     pseudocounts: tuple[float, ...] = (1500.0, 8.0, 3.0)
     """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
     trust: float = 0.6
     """The chapter's weight beside the background's."""
     pool_pseudocount: float = 1.3e-4
     """A sign of this frequency in the chapters says as much about the next one as that sign's own does."""
-    phrasing: float = 0.3
+    phrasing: float = 0.5
     favoured: float = 7.0
-    literary: float = 13.0
+    literary: float = 8.0
     unparalleled: float = 4.0
     usually: float = -22.0
     """What each measure weighs, and the bits that the hint starts from."""
@@ -235,20 +274,14 @@ class Hint(NamedTuple):
     length, since a whole genre shares words."""
 
 
-class Mismatches(NamedTuple):
-    """What speaks against two fragments being copies of one text, although a passage aligns."""
+class Pairing(NamedTuple):
+    """Which pairs of fragments are compared, and what their passages are called."""
 
-    within: float = 2.0
-    beside: float = 3.0
-    """The bits that a line costs which differs on the two: within the passage, and above or below it."""
-    reach: int = 4
-    """Lines. Further from the passage, a column may have ended."""
-    agrees: float = 2.0
-    """A line agrees from these bits."""
-    catchline: float = 0.2
-    last_lines: int = 5
-    """A tablet ends with the first line of the next in its series. So a line or two that open one tablet and
-    stand among these last lines of another keep only that part of their bits."""
+    copying: Copying = Copying(own_words=0.15, above_knee=0.65)
+    ending: Ending = Ending(further=12.0, credit=0.0)
+    """There are far more tablets than chapters for chance to choose from."""
+    duplicate: float = 0.55
+    """Two tablets share only an entry if less than this part agrees of the signs that both preserve."""
 
 
 class Grouping(NamedTuple):
@@ -429,12 +462,11 @@ class Parameters(NamedTuple):
     profile: Profile = Profile()
     prefilter: Prefilter = Prefilter()
     seeding: Seeding = Seeding()
-    passing: Passing = Passing()
     copying: Copying = Copying()
-    excerpts: Excerpts = Excerpts()
-    rivals: Rivals = Rivals()
+    ending: Ending = Ending()
+    collating: Collating = Collating()
     hint: Hint = Hint()
-    mismatches: Mismatches = Mismatches()
+    pairing: Pairing = Pairing()
     grouping: Grouping = Grouping()
     join_wording: JoinWording = JoinWording()
     join_edges: JoinEdges = JoinEdges()
@@ -447,7 +479,7 @@ class Parameters(NamedTuple):
 
 
 TUNED = Parameters()
-FITTED = ("copying", "excerpts", "rivals", "hint")
+FITTED = ("copying", "ending", "hint")
 
 
 def fingerprint(before_stage: str | None = None) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from indexer.text.documents import Line
 from indexer.text.sign_table import SignTable
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.notation import (
     ELIDED,
     SAME_READING,

@@ -9,7 +9,6 @@ from searcher.alignment.line_cache import Lines
 from searcher.alignment.sign_marks import legible
 
 ENDLESS = 10**9
-SHORT = 0.7
 EXCERPT = re.compile(r"(?:Sch|Com|Quo|Ex|Par)[0-9]*[a-z]?$")
 """In eBL's sigla: school tablets, commentaries and the like, which stop where their scribe chose."""
 
@@ -30,17 +29,6 @@ def lost_lines(chapter: Chapter, verse: Sequence[Witness], step: int) -> int:
     siglum, *others = {witness.manuscript.siglum for witness in verse}
     # Two tablets hardly break at the same line. Where both stop, the text does.
     return 0 if lost == ENDLESS and (others or EXCERPT.search(siglum)) else lost
-
-
-def usual_length(chapter: Chapter) -> int:
-    """How many positions a whole line has, given that many lines are broken."""
-    lengths = sorted(line.count(" ") + 1 for m in chapter.manuscripts for line in m.signs.split("\n"))
-    return lengths[3 * len(lengths) // 4] if lengths else 0
-
-
-def has_lost_an_end(manuscript: Manuscript, width: int, usual: int) -> bool:
-    """A bare sign string does not show where a line is broken, except by its being short."""
-    return not manuscript.states and not EXCERPT.search(manuscript.siglum) and width < SHORT * usual
 
 
 def _lost(witness: Witness, step: int) -> int:

@@ -1,7 +1,6 @@
 """A text's lines for display, each parsed when it is first asked for: a hit needs few of a long tablet's."""
 
 from indexer.text.documents import Line, Text
-from searcher.alignment.sign_marks import Bigrams, bigrams
 
 
 class Lines:
@@ -11,7 +10,6 @@ class Lines:
             part.split("\n") for part in (text.signs, text.readings, text.states)
         )
         self._parsed: dict[int, Line] = {}
-        self._bigrams: dict[int, Bigrams] = {}
 
     def __len__(self) -> int:
         return len(self._signs)
@@ -28,12 +26,6 @@ class Lines:
             )
             self._parsed[n] = next(alone.lines())
         return self._parsed[n]
-
-    def bigrams(self, n: int) -> Bigrams:
-        """None for a line beyond the text."""
-        if n not in self._bigrams:
-            self._bigrams[n] = bigrams(self[n].positions) if 0 <= n < len(self) else set()
-        return self._bigrams[n]
 
     def around(self, n: int, reach: int) -> range:
         return range(max(0, n - reach), min(len(self), n + reach + 1))

@@ -1,88 +1,112 @@
-"""From a path through a profile back to the manuscripts: whose line stands beside each segment."""
+"""From anchors in a profile back to the manuscripts: whose line stands beside each line of a fragment."""
 
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from indexer.arrays.jit import compiled, inner
-from indexer.arrays.lattice import FIRST_SIGN, LINE, START, STOP
-from indexer.arrays.ragged import Doubles, Ints, members, offsets, spans
-from indexer.background.weighted_fragments import WeightedFragments
+from indexer.arrays.ragged import Doubles, Flags, Ints, members, offsets, owners
+from searcher.collation.witnesses import Anchors
 from searcher.evidence.score import Scored, ScoringBatch
-from searcher.profile.build import MANUSCRIPT, Witnesses
-from searcher.profile.view import CollationView
+
+EXCERPT_LINES, EXCERPT_SHARE = 4, 1 / 3
+"""A hit is called an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
 
 
 class LineMatches(NamedTuple):
-    """The segments on the hits' paths, hit by hit."""
+    """The lines that meet, hit by hit."""
 
     start: Ints
-    segment: Ints
-    row: Ints
     bits: Doubles
     """They add up to the hit's score, if that rests on passages alone."""
     line: Ints
     """In the fragment."""
-    span: Ints
-    """Among the witnesses' lines."""
     manuscript: Ints
     """In the chapter."""
     manuscript_line: Ints
 
 
-@inner
-def _likeness(fragments: WeightedFragments, segment: int, witnesses: Witnesses, span: int) -> float:
-    """The signs that the two share, and a little for each that the manuscript preserves."""
-    likeness = 0.0
-    for sign in witnesses.texts.sign[witnesses.lines[span, START] : witnesses.lines[span, STOP]]:
-        if sign >= FIRST_SIGN:
-            likeness += 0.01
-            for own in fragments.texts.sign[
-                fragments.segment[segment, START] : fragments.segment[segment, STOP]
-            ]:
-                if own == sign:
-                    likeness += 1
-                    break
-    return likeness
+def _shares(scored: Scored) -> Doubles:
+    """Each anchor's part of its hit's score."""
+    hit, share = owners(scored.found.start), scored.found.share
+    shares: Doubles = share * np.maximum(scored.bits, 0)[hit] / np.maximum(np.bincount(hit, share)[hit], 1e-9)
+    return shares
 
 
-@compiled
-def _likenesses(
-    fragments: WeightedFragments, segment: Ints, witnesses: Witnesses, span: Ints, likeness: Doubles
-) -> None:
-    for i in range(len(span)):
-        likeness[i] = _likeness(fragments, segment[i], witnesses, span[i])
+def _firsts(*keys: NDArray[Any]) -> Flags:
+    """Whether each row differs from the one before."""
+    differs: Flags = np.any([np.diff(key, prepend=-1) != 0 for key in keys], axis=0)
+    return differs
 
 
 def line_matches(batch: ScoringBatch, scored: Scored) -> LineMatches:
-    fragments, witnesses = batch.fragments, batch.targets.witnesses
-    sizes = scored.stop - scored.start
-    entry, segment = spans(scored.start, sizes), spans(scored.first_segment, sizes)
-    hit = np.repeat(np.arange(len(sizes)), sizes)
-    on_path = scored.row[entry] >= 0
-    entry, segment, hit = entry[on_path], segment[on_path], hit[on_path]
-    row, share = scored.row[entry], scored.share[entry]
+    found, witnesses, ours = scored.found, batch.targets.witnesses, batch.fragments.texts
+    theirs, hit = witnesses.columns.texts, owners(found.start)
+    line = np.searchsorted(ours.line_start, found.position, "right") - 1
+    stretch = np.cumsum(_firsts(hit, line, batch.targets.profiles.column_verse[found.column])) - 1
 
-    span, match = members(witnesses.row_line, row)
-    likeness = np.zeros(len(span))
-    _likenesses(fragments, segment[match], witnesses, span, likeness)
+    entry, anchor = members(witnesses.column_start, found.column)
+    position = witnesses.column_position[entry]
+    their_line = np.searchsorted(theirs.line_start, position, "right") - 1
+    text = np.searchsorted(theirs.text_line, their_line, "right") - 1
+    likeness = 0.01 + (theirs.sign[position] == ours.sign[found.position[anchor]])
     # The manuscript that fits the whole hit best keeps its place unless another is clearly closer.
-    text = witnesses.lines[span, MANUSCRIPT]
-    _, pairing = np.unique(hit[match].astype(np.int64) << 32 | text, return_inverse=True)
-    overall = np.bincount(pairing, likeness)[pairing]
-    most = np.zeros(len(sizes))
-    np.maximum.at(most, hit[match], overall)
-    likeness *= 1 + 0.4 * overall / np.maximum(most[hit[match]], 1)
-    chosen = np.lexsort((-likeness, match))[offsets(np.bincount(match))[:-1]]
-    span = span[chosen]
-
-    pair = scored.pair[hit]
-    return LineMatches(
-        offsets(np.bincount(hit, minlength=len(sizes))),
-        segment,
-        row,
-        share * np.maximum(scored.bits[hit], 0) / np.maximum(np.bincount(hit, share)[hit], 1e-9),
-        fragments.segment[segment, LINE] - fragments.texts.text_line[batch.text[pair]],
-        span,
-        *CollationView(batch.targets.profiles, witnesses).origins(span),
+    overall, within = (
+        np.bincount(same, likeness)[same]
+        for same in (
+            np.unique(group[anchor].astype(np.int64) << 32 | text, return_inverse=True)[1]
+            for group in (hit, stretch)
+        )
     )
+    most = np.ones(len(scored.bits))
+    np.maximum.at(most, hit[anchor], overall)
+    chosen = np.lexsort((text, -within * (1 + 0.4 * overall / most[hit[anchor]]), anchor))[
+        offsets(np.bincount(anchor))[:-1]
+    ]
+
+    text, their_line, pair = text[chosen], their_line[chosen], scored.pair[hit]
+    opens = _firsts(hit, line, their_line)
+    return LineMatches(
+        offsets(np.bincount(hit[opens], minlength=len(scored.bits))),
+        np.bincount(np.cumsum(opens) - 1, _shares(scored)).astype(np.float64),
+        (line - ours.text_line[batch.text[pair]])[opens].astype(np.int32),
+        (text - witnesses.chapter_text[batch.target[pair]])[opens].astype(np.int32),
+        (their_line - theirs.text_line[text])[opens].astype(np.int32),
+    )
+
+
+def are_excerpts(batch: ScoringBatch, scored: Scored) -> Flags:
+    """Whether each hit is a few lines in a tablet that is mostly other matter."""
+    found, texts = scored.found, batch.fragments.texts
+    bounds = np.append(np.flatnonzero(found.opens), len(found.opens))
+    first, last = (
+        np.searchsorted(texts.line_start, found.position[ends], "right")
+        for ends in (bounds[:-1], bounds[1:] - 1)
+    )
+    bits, hit = np.bincount(np.cumsum(found.opens) - 1, found.share), owners(found.start)[bounds[:-1]]
+    best_last, text = np.argsort(bits, kind="stable"), batch.text[scored.pair]
+    lines = np.full(len(text), np.inf)
+    lines[hit[best_last]] = np.where(bits > 0, last - first + 1, np.inf)[best_last]
+    excerpt: Flags = lines <= np.minimum(
+        EXCERPT_LINES, EXCERPT_SHARE * (texts.text_line[text + 1] - texts.text_line[text])
+    )
+    return excerpt
+
+
+def anchors_of(batch: ScoringBatch, scored: Scored, hit: int) -> tuple[list[Anchors], dict[int, float]]:
+    """A hit's passages as a piece keeps them, and the bits of each position that agrees."""
+    one = Scored(
+        scored.pair,
+        scored.bits[hit : hit + 1],
+        scored.rival,
+        scored.found.take(np.array([hit], np.int32)),
+    )
+    witnesses = batch.targets.witnesses
+    pair, ours, theirs = scored.pair[hit], batch.fragments.texts, witnesses.columns.texts
+    own = (one.found.position - ours.line_start[ours.text_line[batch.text[pair]]]).tolist()
+    first = theirs.line_start[theirs.text_line[witnesses.chapter_text[batch.target[pair]]]]
+    other = (witnesses.column_position[witnesses.column_start[one.found.column]] - first).tolist()
+    bounds, shares = [*np.flatnonzero(one.found.opens).tolist(), len(own)], _shares(one).tolist()
+    passages = [Anchors(tuple(own[a:b]), tuple(other[a:b]), sum(shares[a:b])) for a, b in pairwise(bounds)]
+    return passages, dict(zip(own, shares, strict=True))

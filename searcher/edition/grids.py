@@ -1,45 +1,32 @@
-"""Copies of one line, sign under sign, below the composite line that they make together."""
+"""The witnesses of one verse, sign under sign, below the composite line that they make together."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from indexer.text.documents import ILLEGIBLE, PRESERVED, RESTORED, Line, Position
 from indexer.text.sign_table import SignTable
-from searcher.alignment.notation import BORROWED, borrowing, label, spaced, styled, words
-from searcher.alignment.sign_marks import legible
-from searcher.profile.build import GAP_WIDTH
-from searcher.profile.collation import collate
-from searcher.search.phrase import signs_of
+from searcher.alignment.notation import BORROWED, borrowing, in_print, label, spaced, styled, words
+from searcher.alignment.sign_marks import same_sign
+from searcher.alignment.verses import OMITS, Stretch, Testimony
 
-Mark = Literal["", "variant", "new"]
-"""`variant`: the composite has another sign, or none. `new`: only a new piece preserves the sign."""
-
-Role = Literal["known", "new", "edited"]
-"""An editor's own composite is `edited`: it is not printed, but what it has is not new."""
+Mark = Literal["", "variant", "new", "further", "unsettled"]
+"""`variant`: the composite has another sign, or none. The others are what a piece adds."""
 
 COMPOSITE, OMITTED = "composite", "–"
-LONGEST = 400
-"""Signs. A longer line is printed whole, but by itself."""
-LEFT_EDGE, RIGHT_EDGE = [1, 2], [3, 4]
-"""Codes that stand for an unbroken end of a line, so that such ends come under one another."""
 
 Side = list[Position | None]
 
 
 class Copy(NamedTuple):
-    """A witness's line."""
+    """A witness's stretch in the verse."""
 
     siglum: str
-    line: Line
-    role: Role
-    opens: bool
-    closes: bool
-    """Whether it is known to have the beginning of the text's line, and its end."""
+    stretch: Stretch
+    added: Mapping[int, Mark]
+    """By column."""
 
 
 class Cell(NamedTuple):
@@ -62,199 +49,159 @@ class Row(NamedTuple):
 Grid = list[Row]
 """Rows of equal length. With several witnesses, the first is their composite."""
 
-
-def grids(groups: Sequence[Sequence[Copy]], table: SignTable | None) -> list[list[Grid]]:
-    """Each group's copies as one grid; as several only if they are too long for one."""
-    copies = [(n, copy) for n, group in enumerate(groups) for copy in group]
-    beside = [len(groups[n]) > 1 and len(copy.line.positions) <= LONGEST for n, copy in copies]
-    columns = _columns([pair for pair, shared in zip(copies, beside, strict=True) if shared])
-    parts: list[dict[int, list[tuple[Copy, list[int]]]]] = [{} for _ in groups]
-    for k, ((n, copy), shared) in enumerate(zip(copies, beside, strict=True)):
-        row, own = next(columns) if shared else (-1 - k, list(range(len(copy.line.positions))))
-        parts[n].setdefault(row, []).append((copy, own))
-    return [[grid for part in rows.values() if (grid := _grid(part, table))] for rows in parts]
+_EMPTY = Cell("", "")
 
 
-def _columns(copies: Sequence[tuple[int, Copy]]) -> Iterator[tuple[int, list[int]]]:
-    """For each copy: its row of the collation, and each position's column there, or -1."""
-    codes: dict[str, int] = {}
-    flat: list[int] = []
-    spans, places = [], []
-    for _, copy in copies:
-        start, own = len(flat), []
-        flat += LEFT_EDGE * copy.opens
-        for sign, _, _, after_gap in copy.line.positions:
-            if after_gap:
-                flat += [0] * GAP_WIDTH
-            own.append(len(flat))
-            flat.append(0 if sign == ILLEGIBLE else codes.setdefault(signs_of(sign)[0], len(codes) + 5))
-        flat += [0] * GAP_WIDTH * copy.line.ends_in_gap + RIGHT_EDGE * copy.closes
-        spans.append((start, len(flat), 0))
-        places.append(own)
-    if copies:
-        group = np.array([n for n, _ in copies], np.int32)
-        found = collate(np.array(flat, np.uint32), np.array(spans, np.int32), group, together=True)
-        column = found.position_column.tolist()
-        for row, own in zip(found.line_row.tolist(), places, strict=True):
-            yield row, [column[place] for place in own]
+def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -> dict[int, int]:
+    """The witness whose reading the composite has in each column.
+
+    It follows the one of the highest `rank` that agrees best with the rest, and others only where that one is
+    broken: a vote in each column would mix spellings.
+    """
+    votes = Counter(entry for own in testimonies.values() for entry in own.items() if entry[1] != OMITS)
+    support = {witness: sum(votes[entry] for entry in own.items()) for witness, own in testimonies.items()}
+    worst_first = sorted(testimonies, key=lambda witness: (rank(witness), support[witness], -witness))
+    return {column: witness for witness in worst_first for column in testimonies[witness]}
 
 
-def _sides(copies: Sequence[tuple[Copy, list[int]]]) -> list[Side]:
-    """The positions by column. An illegible sign that the collation gave none gets one of its own."""
-    keyed = []
-    for _, columns in copies:
-        keys, last = [], (-1, 0)
-        for column in columns:
-            last = (column, 0) if column >= 0 else (last[0], last[1] + 1)
-            keys.append(last)
-        keyed.append(keys)
-    at = {key: n for n, key in enumerate(sorted({key for keys in keyed for key in keys}))}
-    sides: list[Side] = [[None] * len(at) for _ in copies]
-    for side, (copy, _), keys in zip(sides, copies, keyed, strict=True):
-        for key, position in zip(keys, copy.line.positions, strict=True):
-            side[at[key]] = position
-    return sides
-
-
-def _preserved(copy: Copy, side: Side) -> dict[int, str]:
-    """The columns that a witness vouches for: its legible signs, and "" where it is whole and has none."""
-    found: dict[int, str] = {}
-    last = None
-    for column, position in enumerate(side):
-        if position:
-            sign = legible(position)
-            if sign and last is not None and last + 1 < column and not position.after_gap:
-                found |= dict.fromkeys(range(last + 1, column), "")
-            if sign:
-                found[column] = sign
-            last = column if sign else None
-    filled = [n for n, position in enumerate(side) if position]
-    for whole, edge, beyond in (
-        (
-            (copy.opens, filled[0], range(filled[0])),
-            (copy.closes, filled[-1], range(filled[-1] + 1, len(side))),
-        )
-        if found
-        else ()
-    ):
-        # More than another spelling takes is more likely a line that breaks elsewhere.
-        if whole and edge in found and len(beyond) <= 2 and copy.line.positions[0].reading:
-            found |= dict.fromkeys(beyond, "")
-    return found
-
-
-def _grid(placed: Sequence[tuple[Copy, list[int]]], table: SignTable | None) -> Grid:
-    copies = [copy for copy, _ in placed]
-    sides: list[Side] = _sides(placed) if len(copies) > 1 else [list(copies[0].line.positions)]
-    edited = {
-        c
+def composite(copies: Sequence[Copy], columns: range, source: Mapping[int, int]) -> tuple[Side, bool]:
+    """The composite line, and whether it ends in a gap. It has no restorations."""
+    sides = [dict(zip(copy.stretch.columns, copy.stretch.text.positions, strict=True)) for copy in copies]
+    line: Side = []
+    is_lost, last = False, None
+    for column in columns:
+        having = [
+            (copy.stretch.witness, side) for copy, side in zip(copies, sides, strict=True) if column in side
+        ]
+        if column in source:
+            chosen = next((side[column] for witness, side in having if witness == source[column]), None)
+        else:
+            is_written = any(side[column].state != RESTORED for _, side in having)
+            chosen = Position(ILLEGIBLE, "", PRESERVED, False) if is_written else None
+            is_lost = is_lost or not is_written
+        if chosen is not None:
+            same = [side for _, side in having if side[column].sign == chosen.sign]
+            # A witness's gap is closed if another has the signs on both sides of it.
+            is_closed = any(
+                not side[column].after_gap and (min(side) == column if last is None else last in side)
+                for side in same
+            )
+            after_gap = not is_closed and (is_lost or any(side[column].after_gap for _, side in having))
+            is_whole = (
+                chosen.reading
+                and chosen.state != BORROWED
+                and any(side[column].state == PRESERVED for side in same)
+            )
+            chosen = chosen._replace(state=PRESERVED if is_whole else chosen.state, after_gap=after_gap)
+            is_lost, last = False, column
+        line.append(chosen)
+    ends = [
+        copy.stretch.text.ends_in_gap
         for copy, side in zip(copies, sides, strict=True)
-        if copy.role == "edited"
-        for c in _preserved(copy, side)
+        if last is None or last in side
+    ]
+    return line, is_lost or (bool(ends) and all(ends))
+
+
+def _with_borrowed_readings(copies: Sequence[Copy], columns: range) -> list[Copy]:
+    """The copies as they are printed. One that has no readings borrows those of the others."""
+    printed = [
+        copy._replace(stretch=copy.stretch._replace(text=in_print(copy.stretch.text))) for copy in copies
+    ]
+    lenders = [
+        _side(copy, columns) for copy in printed if any(one.reading for one in copy.stretch.text.positions)
+    ]
+    for n, copy in enumerate(printed):
+        if lenders and not any(one.reading for one in copy.stretch.text.positions):
+            side = _side(copy, columns)
+            for lender in lenders:
+                side = borrowing(side, lender)
+            text = copy.stretch.text._replace(positions=[one for one in side if one])
+            printed[n] = copy._replace(stretch=copy.stretch._replace(text=text))
+    return printed
+
+
+def _side(copy: Copy, columns: range) -> Side:
+    side: Side = [None] * len(columns)
+    for column, position in zip(copy.stretch.columns, copy.stretch.text.positions, strict=True):
+        side[column - columns.start] = position
+    return side
+
+
+def _marks(copy: Copy, own: Testimony, base: Testimony) -> dict[int, Mark]:
+    marks: dict[int, Mark] = {
+        column: "variant" for column, sign in own.items() if not same_sign(sign, base[column])
     }
-    lenders = [side for side in sides if any(position and position.reading for position in side)]
-    for n, side in enumerate(sides):
-        for lender in lenders if not any(side is lender for lender in lenders) else ():
-            sides[n] = borrowing(sides[n], lender)
-    sides = [side for copy, side in zip(copies, sides, strict=True) if copy.role != "edited"]
-    copies = [copy for copy in copies if copy.role != "edited"]
-    preserved = list(map(_preserved, copies, sides))
-    source = _sources(copies, preserved)
-    base = {column: preserved[n][column] for column, n in source.items()}
-    inside = _extent(copies, sides)
-    for n, own in enumerate(preserved):
-        # Beyond the end of a whole line, a piece that agrees in nothing is more likely misplaced than new.
-        if copies[n].role == "new" and not any(
-            source[c] != n and sign == base[c] != "" for c, sign in own.items()
-        ):
-            base |= {column: "" for column in own if column not in inside and source[column] == n}
-    new = {column for column, n in source.items() if copies[n].role == "new" and base[column]} - edited
-    rows = [
-        Row(copy.siglum, label(copy.line), _cells(side, copy.line.ends_in_gap, _marks(own, base, new), table))
-        for copy, side, own in zip(copies, sides, preserved, strict=True)
-    ]
-    if len(rows) > 1:
-        composite, broken = _composite(copies, sides, source, base, inside)
-        rows.insert(0, Row("", "", _cells(composite, broken, dict.fromkeys(new, "new"), table)))
-    used = [
-        n
-        for n, column in enumerate(zip(*(row.cells for row in rows), strict=True))
-        if any(map(_shows, column))
-    ]
-    return [Row(row.siglum, row.label, [row.cells[n] for n in used]) for row in rows]
+    return marks | dict(copy.added)
 
 
-def _extent(copies: Sequence[Copy], sides: Sequence[Side]) -> range:
-    """The columns between the line's two ends, as far as a known witness has those."""
-    known = [(copy, side) for copy, side in zip(copies, sides, strict=True) if copy.role == "known"]
-    filled = [(copy, [n for n, position in enumerate(side) if position]) for copy, side in known]
-    start = min((own[0] for copy, own in filled if copy.opens), default=0)
-    return range(
-        start,
-        max((own[-1] + 1 for copy, own in filled if copy.closes), default=len(sides[0]) if sides else 0),
+def verse_grid(
+    copies: Sequence[Copy],
+    columns: range,
+    testimonies: Mapping[int, Testimony],
+    source: Mapping[int, int],
+    table: SignTable | None,
+) -> Grid:
+    """`source` has the witness that the composite follows in each column."""
+    copies, rows = _with_borrowed_readings(copies, columns), []
+    base = {column: testimonies[witness][column] for column, witness in source.items()}
+    for n, copy in enumerate(copies):
+        # Of a witness's several stretches in the verse, each answers for the columns up to the next.
+        before, after = (
+            copies[near].stretch.columns
+            if 0 <= near < len(copies) and copies[near].siglum == copy.siglum
+            else []
+            for near in (n - 1, n + 1)
+        )
+        first = copy.stretch.columns[0] if before and copy.stretch.columns else 0
+        stop = after[0] if after else columns.stop
+        own = {
+            column: sign
+            for column, sign in testimonies[copy.stretch.witness].items()
+            if first <= column < stop
+        }
+        marks = _marks(copy, own if copy.stretch.columns else {}, base)
+        cells = _cells(_side(copy, columns), copy.stretch.text.ends_in_gap, marks, columns.start, table)
+        rows.append(Row(copy.siglum, label(copy.stretch.text), cells))
+    if len(testimonies) > 1:
+        added = {
+            c: mark
+            for copy in copies
+            for c, mark in copy.added.items()
+            if source.get(c) == copy.stretch.witness
+        }
+        rows.insert(0, Row("", "", _cells(*composite(copies, columns, source), added, columns.start, table)))
+    return _without_empty_columns(rows)
+
+
+def line_grid(siglum: str, line: Line, table: SignTable | None) -> Grid:
+    """A line that stands by itself."""
+    printed = in_print(line)
+    return _without_empty_columns(
+        [Row(siglum, label(line), _cells([*printed.positions], line.ends_in_gap, {}, 0, table))]
     )
+
+
+def _without_empty_columns(rows: Grid) -> Grid:
+    columns = zip(*(row.cells for row in rows), strict=True)
+    used = [n for n, column in enumerate(columns) if any(map(_shows, column))]
+    return [Row(row.siglum, row.label, [row.cells[n] for n in used]) for row in rows]
 
 
 def _shows(cell: Cell) -> bool:
     return cell.text not in ("", OMITTED)
 
 
-def _sources(copies: Sequence[Copy], preserved: Sequence[dict[int, str]]) -> dict[int, int]:
-    """Whose sign the composite has in each column.
+def _cells(
+    side: Side, ends_in_gap: bool, marks: Mapping[int, Mark], first: int, table: SignTable | None
+) -> list[Cell]:
+    """A cell for each column, and one before, between and after them.
 
-    It follows the witness that agrees best with the rest, and others only where that one is broken: a vote in
-    each column would mix spellings. New pieces come last.
+    `marks` count the columns from `first`.
     """
-    votes = Counter(entry for own in preserved for entry in own.items() if entry[1])
-    support = [sum(map(votes.__getitem__, own.items())) for own in preserved]
-    worst_first = sorted(range(len(copies)), key=lambda n: (copies[n].role != "new", support[n], -n))
-    return {column: n for n in worst_first for column in preserved[n]}
-
-
-def _marks(own: dict[int, str], base: dict[int, str], new: set[int]) -> dict[int, Mark]:
-    marks: dict[int, Mark] = {}
-    for column, sign in own.items():
-        if sign != base[column] and not (sign and set(signs_of(sign)) & set(signs_of(base[column]))):
-            marks[column] = "variant"
-        elif column in new:
-            marks[column] = "new"
-    return marks
-
-
-def _composite(
-    copies: Sequence[Copy], sides: Sequence[Side], source: dict[int, int], base: dict[int, str], inside: range
-) -> tuple[Side, bool]:
-    """The composite line, and whether it ends in a gap. It has no restorations."""
-    composite: Side = [None] * len(sides[0])
-    lost, last = False, -1
-    for column in range(len(composite)):
-        having = [(n, own) for n, side in enumerate(sides) if (own := side[column])]
-        chosen = sides[source[column]][column] if base.get(column) else None
-        if column in inside and column not in source and any(own.state != RESTORED for _, own in having):
-            chosen = Position(ILLEGIBLE, "", PRESERVED, False)
-        if chosen is None:
-            lost |= column in inside and column not in source
-            continue
-        # A witness's gap is closed if another has the signs on both sides of it.
-        bridged = any(
-            own.sign == chosen.sign
-            and not own.after_gap
-            and (sides[n][last] if last >= 0 else not any(sides[n][:column]))
-            for n, own in having
-        )
-        gap = not bridged and (lost or any(own.after_gap for _, own in having))
-        whole = any(own.state == PRESERVED and own.sign == chosen.sign for _, own in having)
-        state = PRESERVED if whole and chosen.reading and chosen.state != BORROWED else chosen.state
-        composite[column], lost, last = Position(chosen.sign, chosen.reading, state, gap), False, column
-    enders = [copy for copy, side in zip(copies, sides, strict=True) if last < 0 or side[last]]
-    ended = any(not copy.line.ends_in_gap and copy.closes for copy in enders)
-    return composite, lost or (not ended and any(copy.line.ends_in_gap for copy in enders))
-
-
-def _cells(side: Side, ends_in_gap: bool, marks: dict[int, Mark], table: SignTable | None) -> list[Cell]:
-    """A cell for each column, and one before, between and after them."""
     texts = spaced(words(side, ends_in_gap, table))
     cells = [Cell(text, "") if text else _EMPTY for text in texts]
+    marks = {column - first: mark for column, mark in marks.items()}
     for column, mark in marks.items():
         at = 2 * column + 1
         if side[column] is None:
@@ -266,9 +213,6 @@ def _cells(side: Side, ends_in_gap: bool, marks: dict[int, Mark], table: SignTab
             at -= 2
         cells[at] = Cell(texts[at], mark)
     return cells
-
-
-_EMPTY = Cell("", "")
 
 
 def _around(side: Side, column: int) -> tuple[int, int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -10,8 +10,10 @@ from indexer.text.documents import (
     Manuscript,
 )
 from indexer.text.sign_table import SignTable
+from searcher.alignment.additions import Added
 from searcher.alignment.notation import BORROWED_LEGEND
-from searcher.edition.grids import COMPOSITE, Cell, Grid, Mark, Role, Row, ems, folded
+from searcher.alignment.sign_marks import ADDITIONS
+from searcher.edition.grids import COMPOSITE, Cell, Grid, Mark, Row, ems, folded
 from searcher.render import html
 
 Status = Literal["manuscript", "the editor's", "accepted", "on trial"]
@@ -21,8 +23,12 @@ Source = tuple[int, int]
 
 MARKS: dict[Mark, str] = {
     "variant": "a variant, or – for a sign left out",
-    "new": "a sign that only a new piece gives",
+    "new": ADDITIONS["adds"],
+    "further": ADDITIONS["further"],
+    "unsettled": ADDITIONS["unsettled"],
 }
+FIELDS = "line", "siglum", "witness_line", "signs", "part"
+NOTHING = Added()
 PAGE_ROOM = 40
 """Ems for the signs, on a printed page."""
 LONGEST_HEAD = 24
@@ -32,12 +38,8 @@ class Witness(NamedTuple):
     text: Manuscript
     status: Status = "manuscript"
     remark: str = ""
-
-    @property
-    def role(self) -> Role:
-        return (
-            "known" if self.status == "manuscript" else "edited" if self.status == "the editor's" else "new"
-        )
+    added: Added = NOTHING
+    """What a piece adds to the witnesses before it."""
 
     @property
     def about(self) -> str:
@@ -65,7 +67,12 @@ class ScoreLine:
     reconstruction: str = ""
     translation: str = ""
     sources: list[Source] = field(default_factory=list)
+    verses: range = range(0)
+    """Its place in the collation."""
     grids: list[Grid] = field(default_factory=list)
+    composite: str = ""
+    stretches: list[tuple[int, int, str]] = field(default_factory=list)
+    """The signs on the clay: of the composite, and of each witness's line as far as it lies here."""
 
     @property
     def rows(self) -> list[Row]:
@@ -106,11 +113,26 @@ class ScoreEdition:
         """To embed in a page that has `searcher.render.html.style()`."""
         return html.fragment("edition", edition=self, lines=self.lines[:top], titled=titled, room=PAGE_ROOM)
 
+    def table(self) -> list[dict[str, Any]]:
+        """A row for each line's composite, and one for each witness's stretch in it."""
+        rows = []
+        for line in self.lines:
+            stretches: list[tuple[str | None, int | None, str]] = (
+                [(None, None, line.composite)] if line.part == "text" else []
+            )
+            stretches += [
+                (self.witnesses[witness].text.siglum, n + 1, signs) for witness, n, signs in line.stretches
+            ]
+            rows += [
+                dict(zip(FIELDS, (line.number, *stretch, line.part), strict=True)) for stretch in stretches
+            ]
+        return rows
+
     @property
     def cited(self) -> list[Witness]:
         """The witnesses that have a line here."""
         own = {witness for line in self.lines for witness, _ in line.sources}
-        return [self.witnesses[n] for n in sorted(own) if self.witnesses[n].role != "edited"]
+        return [self.witnesses[n] for n in sorted(own) if self.witnesses[n].status != "the editor's"]
 
     @property
     def legend(self) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from searcher.edition.grids import COMPOSITE, OMITTED, Cell
 from searcher.edition.score_edition import ScoreEdition
 
-SIGNALS = {"variant": "≠", "new": "+"}
+SIGNALS = {"variant": "≠", "new": "+", "further": ">", "unsettled": "?"}
 
 Paint = Callable[[str, str], str]
 """Gets each piece of text with its mark, or with "heading" or "faint"."""

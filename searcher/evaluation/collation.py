@@ -61,23 +61,18 @@ class Score(NamedTuple):
     """What stands outside the text, but for colophons."""
 
 
+def _legible(signs: str) -> list[str]:
+    return [sign for sign in signs.split() if sign != ILLEGIBLE]
+
+
 def score_of(edition: ScoreEdition) -> Score:
-    """Read the edition of witnesses that are bare signs."""
     score = Score([], [], [])
     for line in edition.lines:
-        stretches = []
-        for rows in line.grids:
-            signs = [
-                [sign for sign in row.text.split() if sign.lower() not in ("x", "[...]")] for row in rows
-            ]
-            stretches += [
-                Stretch(row.siglum, int(row.label), own)
-                for row, own in zip(rows, signs, strict=True)
-                if row.siglum
-            ]
-            if line.part == "text":
-                score.composite.extend(signs[0])
+        stretches = [
+            Stretch(edition.witnesses[w].text.siglum, n, _legible(signs)) for w, n, signs in line.stretches
+        ]
         if line.part == "text":
+            score.composite.extend(_legible(line.composite))
             score.lines.append(stretches)
         elif line.part == "not placed":
             score.unplaced.extend(stretches)
@@ -153,10 +148,8 @@ def _worn(lines: Grid, random: Random) -> Grid:
     kept = []
     for n, line in enumerate(lines):
         down = n / len(lines)
-        left, right = (
-            left_top + down * (left_bottom - left_top),
-            right_top + down * (right_bottom - right_top),
-        )
+        left = left_top + down * (left_bottom - left_top)
+        right = right_top + down * (right_bottom - right_top)
         kept.append(line[round(left * len(line)) : round((1 - right) * len(line))])
     return kept
 

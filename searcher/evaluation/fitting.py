@@ -26,8 +26,8 @@ from searcher.evaluation import unassigned
 from searcher.evaluation.damage import DAMAGES
 from searcher.evaluation.holdout import hold_out, scratch
 from searcher.evaluation.planted import PLANTS, hosts_among, planted
-from searcher.evidence.score import STRONG, ScoringBatch, best_pairs
-from searcher.profile.build import ChapterIndex, QueryProfile, collated
+from searcher.evidence.chapter_index import ChapterIndex, QueryProfile, chapter_index
+from searcher.evidence.score import STRONG, ScoringBatch, all_bits, best_pairs
 from searcher.search.sweeping import candidates
 
 FITTING_SEEDS, HELD_OUT_SEEDS = (101, 102), (103, 104, 105)
@@ -73,7 +73,7 @@ def trial(corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: 
     taken = [one for one in taken if chosen[ids.index(one.chapter)]]
     made = [(n, *plant) for n, kind in enumerate(DAMAGES) for plant in planted(taken, kind, hosts, random)]
     home = np.array([ids.index(chapter) for _, _, chapter in made], np.int32)
-    index, stored, every = collated(rest), corpus.backend.index, np.arange(len(ids))
+    index, stored, every = chapter_index(rest), corpus.backend.index, np.arange(len(ids))
     plants = weigh_fragments(
         flatten(plant for _, plant, _ in made), stored.background(), np.zeros(len(made), bool)
     )
@@ -93,8 +93,7 @@ def trial(corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: 
 
 
 def _bits(batch: ScoringBatch, tuned: Parameters) -> Doubles:
-    scored = best_pairs(batch._replace(tuned=tuned), len(batch.text))
-    return scored.bits[np.argsort(scored.pair)]
+    return all_bits(batch._replace(tuned=tuned))[0]
 
 
 def _above(gap: Doubles, blur: float) -> Doubles:
@@ -130,7 +129,7 @@ def _moved(value: float, step: float) -> float:
 
 def _sound(tuned: Parameters) -> bool:
     """Whether the odds add up, the hint alone is never strong, and more bits never give a lower score."""
-    odds = tuned.copying.same_place + 2 * tuned.copying.next_place
+    odds = tuned.copying.line_for_line + tuned.copying.unbroken
     return odds < 1 and tuned.hint.gives <= min(STRONG, tuned.hint.fades_at)
 
 

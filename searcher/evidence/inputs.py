@@ -13,8 +13,8 @@ from indexer.background.ngram_model import Counts
 from indexer.background.weighted_fragments import WeightedFragments, weigh_fragments
 from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter, Document, Fragment, as_manuscript
+from searcher.evidence.chapter_index import ChapterIndex, QueryProfile, chapter_index
 from searcher.evidence.score import ScoringBatch
-from searcher.profile.build import ChapterIndex, QueryProfile, collated
 
 CHAPTERS = Derived("chapters", ChapterIndex, ("chapter",), before_stage="prefilter")
 
@@ -31,7 +31,7 @@ class ScoringInputs:
         backend = self.backend
 
         def build() -> ChapterIndex:
-            return collated(list(backend.documents.chapters(backend.documents.chapter_ids())))
+            return chapter_index(list(backend.documents.chapters(backend.documents.chapter_ids())))
 
         return CHAPTERS.get(backend, build)
 
@@ -51,7 +51,7 @@ class ScoringInputs:
         backend, every = self.backend, self.collated()
 
         def build() -> ChapterIndex:
-            return collated([chapter], every.spelling)
+            return chapter_index([chapter], every)
 
         if ordinal < 0:
             return QueryProfile(chapter, build(), 0, ordinal)

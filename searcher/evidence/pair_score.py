@@ -10,14 +10,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays.lattice import LINE, Lattice
+from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, members, offsets, owners
 from indexer.background.colophons import colophon_lines
 from indexer.background.weighted_fragments import WeightedFragments
-from searcher.evidence.mismatches import less_mismatches
-from searcher.evidence.passage_hmm import Pairs, align
+from indexer.core.parameters import TUNED
+from searcher.aligner.align import align
+from searcher.aligner.alignments import Alignments, Pairs
 from searcher.evidence.score import DIGITS
-from searcher.profile.build import tablet_profiles
+from searcher.profile.columns import Columns, each_alone
+from searcher.profile.profiles import plain_profiles
+
+FOR_PAIRS = TUNED._replace(ending=TUNED.pairing.ending, copying=TUNED.pairing.copying)
+BY_PAIR = 4
+"""The fields of `ScoredPairs` that have an item for each pair."""
 
 
 class ScoredPairs(NamedTuple):
@@ -26,16 +32,22 @@ class ScoredPairs(NamedTuple):
     one: Ints
     other: Ints
     bits: Doubles
+    agreement: Floats
+    """The part of the signs that agree, of those that both preserve in and around the passages."""
     start: Ints
     """Where each pair's lines begin in the arrays below."""
     line: Ints
     other_line: Ints
     """Both count from 0 in their fragments."""
+    passage: Ints
+    """Counted from 0 in the pair."""
     line_bits: Floats
-    """Before the mismatches are taken off."""
+    agreeing: Floats
+    differing: Floats
+    """The signs that the two lines share, and those that differ before them within the passage."""
 
     def passage_bits(self) -> Doubles:
-        """Each pair's bits before the mismatches are taken off."""
+        """The bits of each pair's passages."""
         return np.bincount(owners(self.start), self.line_bits, len(self.bits)).astype(np.float64)
 
     def shares(self) -> Doubles:
@@ -52,14 +64,17 @@ class ScoredPairs(NamedTuple):
         """The pairs at these places, or with these flags."""
         pairs = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
         lines, _ = members(self.start, pairs)
-        heads, tails = (column[pairs] for column in self[:3]), (column[lines] for column in self[4:])
+        heads = (column[pairs] for column in self[:BY_PAIR])
+        tails = (column[lines] for column in self[BY_PAIR + 1 :])
         return ScoredPairs._make((*heads, offsets(np.diff(self.start)[pairs]), *tails))
 
     def turned(self) -> "ScoredPairs":
         """The same pairs, as seen from their other fragments."""
         lines = np.lexsort((self.other_line, owners(self.start)))
-        sides = self.other_line[lines], self.line[lines], self.line_bits[lines]
-        return ScoredPairs(self.other, self.one, self.bits, self.start, *sides)
+        turned = self._replace(one=self.other, other=self.one, line=self.other_line, other_line=self.line)
+        return ScoredPairs._make(
+            (*turned[: BY_PAIR + 1], *(column[lines] for column in turned[BY_PAIR + 1 :]))
+        )
 
 
 def together(parts: Sequence[ScoredPairs]) -> ScoredPairs:
@@ -69,8 +84,10 @@ def together(parts: Sequence[ScoredPairs]) -> ScoredPairs:
     return whole._replace(start=offsets(whole.start))
 
 
-_NONE = np.zeros(0, np.int32)
-NO_PAIRS = ScoredPairs(_NONE, _NONE, np.zeros(0), offsets(_NONE), _NONE, _NONE, np.zeros(0, np.float32))
+_INTS, _FLOATS = np.zeros(0, np.int32), np.zeros(0, np.float32)
+NO_PAIRS = ScoredPairs(
+    _INTS, _INTS, np.zeros(0), _FLOATS, offsets(_INTS), _INTS, _INTS, _INTS, _FLOATS, _FLOATS, _FLOATS
+)
 
 
 def precedence(legible: Any, machine_read: Any, ordinal: Any) -> NDArray[np.int64]:
@@ -79,23 +96,48 @@ def precedence(legible: Any, machine_read: Any, ordinal: Any) -> NDArray[np.int6
     return np.asarray((rank << 32) + ordinal, np.int64)
 
 
+def _lines_met(
+    copies: Lattice, columns: Columns, found: Alignments, copy: Ints, exemplar: Ints
+) -> tuple[Ints, ...]:
+    """The anchors, merged where they lie in the same two lines: each one's entry, and the entries' fields."""
+    pair, exemplars = owners(found.start), columns.texts
+    line = np.searchsorted(copies.line_start, found.position, "right") - 1 - copies.text_line[copy[pair]]
+    position = np.flatnonzero(columns.position_column >= 0)[found.column]
+    other_line = (
+        np.searchsorted(exemplars.line_start, position, "right") - 1 - exemplars.text_line[exemplar[pair]]
+    )
+    opens = found.opens | (np.diff(line, prepend=-1) != 0) | (np.diff(other_line, prepend=-1) != 0)
+    passage = offsets(found.opens)[1:] - offsets(found.opens)[found.start[pair] + 1]
+    fields = np.cumsum(opens) - 1, pair[opens], line[opens], other_line[opens], passage[opens]
+    return tuple(field.astype(np.int32) for field in fields)
+
+
+def aligned_pairs(
+    copies: WeightedFragments, copy: Ints, exemplars: Lattice, exemplar: Ints, uncertainty: float
+) -> tuple[Columns, Alignments]:
+    """Align texts among `copies` with texts among `exemplars`, which are each the only witness of
+    a chapter."""
+    columns = each_alone(exemplars, ~colophon_lines(exemplars))
+    return columns, align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
+
+
 def score_pairs(
     copies: WeightedFragments, copy: Ints, exemplars: Lattice, exemplar: Ints, uncertainty: float
 ) -> ScoredPairs:
-    """Align texts among `copies` with texts among `exemplars`. The result names them by these places."""
-    profiles, witnesses = tablet_profiles(exemplars, ~colophon_lines(exemplars))
-    pairs = Pairs(copies.text_segment[copy], copies.text_segment[copy + 1], exemplar)
-    found = align(copies, profiles, pairs, uncertainty)
-    entry = np.flatnonzero(found.row >= 0)
-    pair = np.searchsorted(found.start, entry, "right") - 1
-    line = copies.segment[entry - found.start[pair] + pairs.first[pair], LINE]
-    bits = less_mismatches(copies, witnesses, profiles.chapter_verse, pairs, found)
+    """Score texts among `copies` against texts among `exemplars`. The result names them by these places."""
+    columns, found = aligned_pairs(copies, copy, exemplars, exemplar, uncertainty)
+    entry, pair, line, other_line, passage = _lines_met(copies.texts, columns, found, copy, exemplar)
+    within = np.where(found.opens, 0, found.before)
     return ScoredPairs(
         copy,
         exemplar,
-        np.round(bits, DIGITS) + 0.0,
+        np.round(found.bits, DIGITS) + 0.0,
+        found.agreement().astype(np.float32),
         offsets(np.bincount(pair, minlength=len(copy))),
-        line - copies.texts.text_line[copy[pair]],
-        witnesses.lines[found.row[entry], LINE] - exemplars.text_line[exemplar[pair]],
-        found.share[entry],
+        line,
+        other_line,
+        passage,
+        np.bincount(entry, found.share).astype(np.float32),
+        np.bincount(entry).astype(np.float32),
+        np.bincount(entry, within).astype(np.float32),
     )

@@ -6,8 +6,8 @@ from indexer.arrays.ragged import Doubles, Keys
 from indexer.background import ngram_model
 from indexer.background.ngram_model import Counts
 from indexer.core.parameters import TUNED
+from searcher.evidence.chapter_index import ChapterIndex
 from searcher.evidence.score import CALIBRATED_ON
-from searcher.profile.build import ChapterIndex
 
 
 def terms(chapters: ChapterIndex, chapter: int, counts: Counts) -> tuple[Keys, Doubles]:

@@ -5,13 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from indexer.arrays.ragged import Doubles, Flags, Floats, Ints
+from indexer.arrays.ragged import Doubles, Ints, owners
 from indexer.background.weighted_fragments import WeightedFragments
-from indexer.core.parameters import TUNED, Hint, Parameters, Rivals
-from searcher.evidence.passage_hmm import Pairs, align
-from searcher.evidence.rivals import Rivalry, rivalry
+from indexer.core.parameters import TUNED, Parameters
+from searcher.aligner.align import align
+from searcher.aligner.alignments import Alignments, Pairs
+from searcher.evidence.chapter_index import ChapterIndex
+from searcher.evidence.rivals import rivals
 from searcher.evidence.wording_hint import wording
-from searcher.profile.build import ChapterIndex
 
 Confidence = Literal["strong", "possible", "weak"]
 
@@ -20,8 +21,6 @@ CALIBRATED_ON = 22_500
 """Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
 
 DIGITS = 4
-EXCERPT_LINES, EXCERPT_SHARE = 4, 1 / 3
-"""A hit is called an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
 
 
 def least_bits(level: Literal["strong", "possible"], fragments: int) -> float:
@@ -59,61 +58,34 @@ class Scored(NamedTuple):
     pair: Ints
     bits: Doubles
     rival: Ints
-    excerpt: Flags
-    """Whether the hit is a few lines in a tablet that is mostly other matter."""
-    first_segment: Ints
-    start: Ints
-    stop: Ints
-    """Where each pair's segments are in the arrays below."""
-    row: Ints
-    share: Floats
+    found: Alignments
 
 
-def _kept(bits: Doubles, rivals: Rivalry, own: Ints, tuned: Rivals) -> Doubles:
-    """The part of the bits that rivals leave. One rival of an unstored chapter may be its own text."""
-    one = np.where(own >= 0, tuned.one * np.minimum(rivals.first, tuned.one_at_most), 0)
-    two = tuned.two * np.minimum(rivals.second, tuned.two_at_most)
-    kept: Doubles = 1 - np.minimum(np.maximum(one, two) / bits, tuned.most)
-    return kept
-
-
-def _with_hint(bits: Doubles, words: Doubles, kept: Doubles, tuned: Hint) -> Doubles:
-    """The bits that are kept, and the hint. The words of a formula are no hint either."""
-    bits, words = np.minimum(bits, bits * kept), np.minimum(words, words * kept)
-    return np.round(bits + words * np.clip(1 - bits / tuned.fades_at, 0, 1), DIGITS) + 0.0
+def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
+    """Each pair's score: the bits of its passages, and the hint from its wording as far as those are few."""
+    fragments, tuned, pairs = batch.fragments, batch.tuned.hint, Pairs(batch.text, batch.target)
+    found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty, batch.tuned)
+    words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned)
+    words *= (1 - batch.uncertainty / 2) / (1 + np.maximum(words / tuned.gives, -words / tuned.takes))
+    # The words of a formula are no hint either.
+    pair, distinctive = owners(found.start), batch.targets.profiles.distinctive[found.column]
+    words = np.minimum(
+        words, words * (1 + np.bincount(pair, distinctive, len(words))) / (1 + np.diff(found.start))
+    )
+    bits = found.bits + words * np.clip(1 - found.bits / tuned.fades_at, 0, 1)
+    # The wording of a tablet that quotes a passage says nothing of it. That passage has paid for
+    # standing there.
+    quoted = found.bits - tuned.unquoted / (1 + found.differing_signs() / tuned.quoted_among) ** 2
+    bits = np.maximum(bits, np.minimum(quoted, tuned.chance_passage * quoted))
+    return np.round(bits, DIGITS) + 0.0, found
 
 
 def best_pairs(batch: ScoringBatch, top: int, all_from: float = math.inf) -> Scored:
     """Score a batch, and keep the pairs with `all_from` bits or more and the `top` best of the others."""
-    fragments, tuned = batch.fragments, batch.tuned
-    pairs = Pairs(fragments.text_segment[batch.text], fragments.text_segment[batch.text + 1], batch.target)
-    found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty, tuned)
-    words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned.hint)
-    words *= (1 - batch.uncertainty / 2) / (
-        1 + np.maximum(words / tuned.hint.gives, -words / tuned.hint.takes)
+    bits, found = all_bits(batch)
+    best = np.argsort(-bits, kind="stable")[: top + int((bits >= all_from).sum())].astype(np.int32)
+    barred = np.column_stack([batch.own, batch.own if batch.home is None else batch.home])[best]
+    found = found.take(best)
+    return Scored(
+        best, bits[best], rivals(batch.fragments.texts.sign, found, batch.chapters.holders, barred), found
     )
-    # A pair is judged as a whole, and by its best passage alone, of which the tablet's wording says nothing.
-    gross, words = np.stack([found.bits, found.excerpt]), np.stack([words, np.zeros_like(words)])
-    ways, most = _with_hint(gross, words, np.ones(1), tuned.hint), gross.max(axis=0)
-    barred = np.column_stack([batch.own, batch.own if batch.home is None else batch.home])
-    rival, settled = np.full(len(most), -1, np.int32), most <= 0
-    # Rivals only lower a score, so they are looked for from the top until the queue is settled.
-    while True:
-        bits = ways.max(axis=0)
-        order, count = np.argsort(-bits, kind="stable").astype(np.int32), top + int((bits >= all_from).sum())
-        if settled[order[:count]].all():
-            break
-        hits = order[: count + count // 2 + 4]
-        hits = hits[~settled[hits]]
-        rivals = rivalry(
-            fragments, batch.chapters, pairs, found, hits, barred[hits], batch.uncertainty, tuned
-        )
-        kept = _kept(most[hits], rivals, batch.own[hits], tuned.rivals)
-        ways[:, hits] = _with_hint(gross[:, hits], words[:, hits], kept, tuned.hint)
-        named = rivals.rival_bits >= np.clip(most[hits] / 4, POSSIBLE, 2 * STRONG)
-        rival[hits], settled[hits] = np.where(named, rivals.rival, -1), True
-    best = order[:count]
-    longest = np.minimum(EXCERPT_LINES, EXCERPT_SHARE * (pairs.last - pairs.first))
-    excerpt = (ways[1] > 0) & (found.excerpt_size <= longest)
-    spans = pairs.first[best], found.start[best], found.start[best + 1]
-    return Scored(best, bits[best], rival[best], excerpt[best], *spans, found.row, found.share)

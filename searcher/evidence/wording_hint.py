@@ -10,8 +10,9 @@ from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Ints, offsets
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import Hint
-from searcher.evidence.passage_hmm import Pairs
-from searcher.profile.build import ChapterIndex, Profiles
+from searcher.aligner.alignments import Pairs
+from searcher.evidence.chapter_index import ChapterIndex
+from searcher.profile.profiles import Profiles
 from searcher.profile.vocabulary import Vocabulary, favour
 
 
@@ -36,7 +37,9 @@ def _phrasing(
     texts = fragments.texts
     for pair in range(len(bits)):
         chapter = pairs.chapter[pair]
-        for s in range(pairs.first[pair], pairs.last[pair]):
+        for s in range(
+            fragments.text_segment[pairs.text[pair]], fragments.text_segment[pairs.text[pair] + 1]
+        ):
             ratio, one, two, ones, twos = 1.0, NO_RUN, NO_RUN, 0, 0
             for i in range(fragments.segment[s, START], fragments.segment[s, STOP]):
                 sign, c = texts.sign[i], texts.choice_start[i]
@@ -82,8 +85,10 @@ def _words(
 ) -> None:
     """The bits of the chapter's vocabulary over all the chapters', and of those beside the background."""
     texts, known, pooled = fragments.texts, vocabulary.holders.terms, vocabulary.pooled
-    for pair in range(len(pairs.first)):
-        for s in range(pairs.first[pair], pairs.last[pair]):
+    for pair in range(len(pairs.text)):
+        for s in range(
+            fragments.text_segment[pairs.text[pair]], fragments.text_segment[pairs.text[pair] + 1]
+        ):
             ratio, one, before = 1.0, NO_RUN, -1
             for i in range(fragments.segment[s, START], fragments.segment[s, STOP]):
                 sign, c = texts.sign[i], texts.choice_start[i]
@@ -125,7 +130,7 @@ def wording(
             few = few._replace(chapter=own[part])
             _words(fragments, chapters.vocabulary, few, terms, favoured[part], literary[part], tuned)
 
-    in_parts(some, offsets(pairs.last - pairs.first)[1:])
+    in_parts(some, offsets(fragments.text_segment[pairs.text + 1] - fragments.text_segment[pairs.text])[1:])
     bits: Doubles = (
         tuned.phrasing * phrasing / np.maximum(1, signs / tuned.short_text) ** tuned.phrasing_fades
     )

@@ -10,14 +10,14 @@ from indexer.core.progress import Progress
 from indexer.ebl.site import TERMS
 from indexer.text.documents import Chapter, Document, Fragment
 from indexer.text.sign_table import SignTable
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.aligned_lines import AlignedLine
+from searcher.alignment.coverage import Coverage, coverage
 from searcher.alignment.line_cache import Lines
 from searcher.corpus import Corpus
 from searcher.groups.assembly import PREFIX
 from searcher.groups.chains import chains
 from searcher.groups.group import holding_together
 from searcher.joins.side_by_side import SideBySide, side_by_side
-from searcher.profile.coverage import Coverage, coverage
 from searcher.results import Alignment, Flag, Hit, Queue, Search
 from searcher.review import decisions, ebl_urls, export_log, reviewed_search
 from searcher.review.cited import flag_cited

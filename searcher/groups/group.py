@@ -16,6 +16,7 @@ from indexer.text.documents import ILLEGIBLE, Chapter, Fragment, as_manuscript, 
 from indexer.text.sign_table import SignTable
 from searcher.alignment.line_ranges import in_text
 from searcher.alignment.notation import running_text
+from searcher.collation.witnesses import as_stored
 from searcher.corpus import Corpus
 from searcher.groups.all_pairs import all_pairs, were_compared
 from searcher.groups.assembly import PREFIX, Assembled, Part, assembled
@@ -208,7 +209,7 @@ def as_kept(corpus: Corpus, name: str, title: str, progress: Progress) -> Chapte
         )
     group = _named(corpus, name, progress)
     whole = amended(corpus, _as_chapter(corpus, group.id, _members(corpus, group)))
-    chapter = replace(whole, id=title, name=title)
+    chapter = replace(as_stored(whole), id=title, name=title)
     if title in corpus.backend.documents.chapter_ids() and corpus.chapter(title) != chapter:
         raise InputError(
             f'there is another chapter "{title}"', "Choose another title, or remove that chapter first."

@@ -39,9 +39,9 @@ def _own_bits(pairs: ScoredPairs) -> Doubles:
     stray = (pairs.bits < GROUPING.duplicate)[pair] * np.minimum(pairs.line_bits / GROUPING.line_bits, 1)
     lines = np.unique(_line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
     strays = np.bincount(lines.ravel(), np.tile(stray, 2))[lines].mean(axis=0) - stray
-    mismatches = pairs.passage_bits() - pairs.bits
-    bits = pairs.bits + (1 - GROUPING.mismatches) * mismatches * (pairs.bits > 0)
-    return bits - np.bincount(pair, pairs.line_bits * strays / (GROUPING.strays + strays), len(pairs.bits))
+    return pairs.bits - np.bincount(
+        pair, pairs.line_bits * strays / (GROUPING.strays + strays), len(pairs.bits)
+    )
 
 
 def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:

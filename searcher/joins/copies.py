@@ -9,12 +9,12 @@ from indexer.arrays.ragged import offsets, owners
 from indexer.backends.derived import Derived
 from indexer.core.progress import Progress
 from indexer.text.documents import Fragment
+from searcher.alignment.coverage import coverage
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs, score_pairs, together
 from searcher.groups.all_pairs import all_pairs
 from searcher.groups.placements import LEAST_BITS, best_chapters, chapter_hits
 from searcher.joins.spots import Spots, concatenated
-from searcher.profile.view import CollationView
 from searcher.results import Hit
 from searcher.search.duplicates import align, duplicates
 
@@ -48,10 +48,7 @@ def verses(corpus: Corpus, chapter: str) -> dict[tuple[str, int], int]:
     """The verse of each line of a stored chapter's manuscripts, by siglum and line."""
 
     def collated() -> dict[tuple[str, int], int]:
-        target = corpus.inputs.target(corpus.chapter(chapter))
-        view, manuscripts = CollationView(*target.collated[:2]), target.chapter.manuscripts
-        lines = view.lines(view.verses(target.place))
-        return {(manuscripts[one.manuscript].siglum, one.line): one.verse for one in lines}
+        return coverage(corpus.inputs.target(corpus.chapter(chapter))).place
 
     return corpus.backend.cache.remembered(f"verses {chapter}", ["chapter"], collated)
 

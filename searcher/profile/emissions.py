@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import Lattice
-from indexer.arrays.ragged import Codes, Doubles, Floats, Ints, Keys, members, offsets, owners, spans
+from indexer.arrays.ragged import Codes, Doubles, Floats, Ints, Keys, members, offsets, owners
 from indexer.core.parameters import TUNED
-from searcher.profile.collation import Collation
+from searcher.profile.columns import Columns
 
-SKIP, VARY, UNKNOWN, PLACE = 0, 1, 2, 3
 _TUNED = TUNED.profile
 
 
@@ -34,11 +32,10 @@ USUAL_SPELLING = Spelling(
 """Every sign varies alike."""
 
 
-class Columns(NamedTuple):
-    table: Floats
-    """The odds that a copy has nothing here (SKIP), or spells it in a way that no manuscript does (VARY);
-    the share of the column that nobody can read (UNKNOWN); and the signs to its left (PLACE)."""
-    sign_start: Ints
+class Emissions(NamedTuple):
+    """For each column: the signs that a copy is likely to have there."""
+
+    start: Ints
     sign: Codes
     p: Floats
     frequency: Floats
@@ -62,17 +59,17 @@ def _summed(group: Ints, sign: Codes, weight: Doubles | Floats) -> tuple[Ints, C
     return (pairs >> np.uint64(32)).astype(np.int32), pairs.astype(np.uint32), total
 
 
-def tally(texts: Lattice, collation: Collation) -> Tally:
-    size, placed = collation.row_column[-1], collation.position_column
-    column = placed[owners(texts.choice_start)]
+def tally(columns: Columns, absent: Doubles) -> Tally:
+    texts = columns.texts
+    column = columns.position_column[owners(texts.choice_start)]
     column, sign, count = _summed(column[column >= 0], texts.choice[column >= 0], texts.weight[column >= 0])
-    # A manuscript lacks the columns that lie between two neighbouring signs of its own.
-    legible = (texts.legible() != 0) & (placed >= 0)
-    row = np.append(owners(collation.row_column), -1)[placed]
-    left = np.flatnonzero(legible[:-1] & legible[1:] & (row[:-1] == row[1:]))
-    lacking = spans(placed[left] + 1, np.maximum(0, placed[left + 1] - placed[left] - 1))
-    depth, absent = np.bincount(column, count, size), np.bincount(lacking, minlength=size)
-    return Tally(column, sign, count, depth.astype(np.float64), absent.astype(np.float64))
+    return Tally(column, sign, count, np.bincount(column, count, len(absent)).astype(np.float64), absent)
+
+
+def skip_chance(seen: Tally) -> Doubles:
+    """For each column: the chance that a copy has nothing there."""
+    chance: Doubles = seen.absent / (np.maximum(seen.depth, 1) + seen.absent + 0.3)
+    return chance
 
 
 def learn_spelling(seen: Tally) -> Spelling:
@@ -96,7 +93,7 @@ def learn_spelling(seen: Tally) -> Spelling:
     return Spelling(signs, np.maximum(varies, 0.03), offsets(np.bincount(source, minlength=size)), variant, p)
 
 
-def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: Ints) -> Columns:
+def predict(seen: Tally, spelling: Spelling, column_chapter: Ints) -> Emissions:
     size = len(seen.depth)
     known = np.searchsorted(spelling.signs, seen.sign)
     known[np.append(spelling.signs, 0)[known] != seen.sign] = len(spelling.signs)
@@ -104,7 +101,6 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     copies = np.maximum(seen.depth, 1) + seen.absent
     novelty = (1 + _TUNED.novelty) / (copies + _TUNED.novelty)
     share = seen.copies / np.maximum(seen.depth, 1)[seen.column]
-    unknown = np.maximum(0, 1 - seen.depth)
 
     variant, entry = members(spelling.variant_start, known)
     moved = (share * novelty[seen.column])[entry] * spelling.variant_p[variant]
@@ -115,17 +111,9 @@ def predict(seen: Tally, spelling: Spelling, row_column: Ints, column_chapter: I
     )
 
     varies = np.bincount(seen.column, share * spelling.varies[known], size)
-    vary = np.minimum(
-        _TUNED.most_vary,
-        _TUNED.starts_a_variant * novelty * varies + _TUNED.least_vary + _TUNED.miscounted * unknown,
-    )
-    skip = seen.absent / (copies + 0.3)
-    left = np.concatenate([[0], np.cumsum(1 - skip)])
-    place = left[:-1] - left[row_column[owners(row_column)]]
-
+    vary = np.minimum(_TUNED.most_vary, _TUNED.starts_a_variant * novelty * varies + _TUNED.least_vary)
     chapter = column_chapter[column]
     _, same = np.unique(chapter.astype(np.int64) << 32 | sign, return_inverse=True)
     frequency = np.bincount(same, p)[same] / (np.bincount(chapter, p)[chapter] + 200)
-    table = np.stack([skip, vary, unknown, place], axis=1).astype(np.float32)
     starts = offsets(np.bincount(column, minlength=size))
-    return Columns(table, starts, sign, p.astype(np.float32), frequency.astype(np.float32))
+    return Emissions(starts, sign, (p * (1 - vary[column])).astype(np.float32), frequency.astype(np.float32))

@@ -11,7 +11,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from indexer.text.documents import EditionLine, Fragment
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset

@@ -9,23 +9,27 @@ from msgspec.structs import replace
 from indexer.arrays.packing import fingerprint_of
 from indexer.backends.derived import Derived
 from indexer.core.errors import UnknownName
-from indexer.text.documents import Chapter, Manuscript, as_manuscript, only_lines
+from indexer.text.documents import Chapter
+from searcher.alignment.additions import Added, additions, counted
+from searcher.alignment.verses import Verses
+from searcher.collation.progressive import collate
+from searcher.collation.witnesses import Piece, without_witness
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
-from searcher.results import Alignment, Flag, Hit
+from searcher.results import Flag, Hit
 from searcher.review import decisions
 from searcher.review.flags import TOPICS, marks
 from searcher.search.sweeping import align_stored
 
 
-class Piece(NamedTuple):
+class Accepted(NamedTuple):
     """An accepted fragment."""
 
-    manuscript: Manuscript
+    piece: Piece
     hit: Hit
     """The alignment that placed it."""
-    added: tuple[int, int]
-    """The lines and signs that it added then."""
+    added: Added
+    """What it added then."""
 
 
 def current(corpus: Corpus, id: str) -> Chapter | None:
@@ -35,7 +39,7 @@ def current(corpus: Corpus, id: str) -> Chapter | None:
     return None
 
 
-def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
+def pieces(corpus: Corpus, id: str) -> dict[str, Accepted]:
     """A chapter's or group's accepted fragments, except those that it has taken up since."""
     backend = corpus.backend
     if id not in decisions.cases(backend):
@@ -43,7 +47,7 @@ def pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     return backend.cache.remembered(f"pieces {id}", TOPICS, lambda: _placed_pieces(corpus, id))
 
 
-def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
+def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Accepted]:
     """The pieces, kept on disk: placing them takes a while, and `identify` needs those of all chapters."""
     backend = corpus.backend
     if (chapter := current(corpus, id)) is None:
@@ -53,18 +57,19 @@ def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Piece]:
     accepted = sorted({fragment for fragment, why in hidden.items() if why == Flag.ACCEPTED} - set(members))
     if not accepted:
         return {}
-    stored = Derived(f"pieces-{fingerprint_of(id)}", dict[str, Piece], ("fragment", "chapter"))
+    stored = Derived(f"pieces-{fingerprint_of(id)}", dict[str, Accepted], ("fragment", "chapter"))
     return stored.get(backend, lambda: _place(corpus, chapter, set(accepted)), (accepted, members))
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
-    """A chapter or group with its accepted pieces as further manuscripts, except the fragment `without`.
+    """A chapter or group with its accepted pieces as further witnesses, except the fragment `without`.
 
     A chapter that differs from the stored one, such as a single manuscript of it, stays as it is.
     """
-    added = [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]
-    if added and chapter == current(corpus, chapter.id):
-        return _with_pieces(chapter, added)
+    accepted = pieces(corpus, chapter.id)
+    if accepted and chapter == current(corpus, chapter.id):
+        whole = _with_pieces(chapter, list(accepted.values()))
+        return without_witness(whole, without) if without in accepted else whole
     return chapter
 
 
@@ -77,38 +82,25 @@ def chapters_with_pieces(corpus: Corpus, *, without: str) -> list[Chapter]:
         ]
         return list(corpus.backend.documents.chapters(ids))
 
-    found = []
-    for chapter in corpus.backend.cache.remembered("chapters with pieces", TOPICS, gather):
-        if others := [piece for id, piece in pieces(corpus, chapter.id).items() if id != without]:
-            found.append(_with_pieces(chapter, others))
-    return found
+    having = corpus.backend.cache.remembered("chapters with pieces", TOPICS, gather)
+    others = (chapter for chapter in having if pieces(corpus, chapter.id).keys() - {without})
+    return [amended(corpus, chapter, without=without) for chapter in others]
 
 
-def _with_pieces(chapter: Chapter, added: Sequence[Piece]) -> Chapter:
-    return replace(chapter, manuscripts=chapter.manuscripts + tuple(piece.manuscript for piece in added))
+def _with_pieces(chapter: Chapter, added: Sequence[Accepted]) -> Chapter:
+    return replace(chapter, manuscripts=chapter.manuscripts + tuple(one.piece for one in added))
 
 
-def _place(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Piece]:
+def _place(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Accepted]:
     """Align the pieces round by round, since one may overlap only another."""
-    placed: dict[str, Piece] = {}
+    placed: dict[str, Accepted] = {}
     while waiting:
         found = align_stored(corpus, _with_pieces(chapter, list(placed.values())), waiting)
         for alignment in [one for one in found if one.hit.score >= POSSIBLE] or found:
-            placed[alignment.fragment.id] = Piece(_manuscript(alignment), alignment.hit, alignment.added)
+            placed[alignment.fragment.id] = Accepted(alignment.piece, alignment.hit, alignment.additions)
         waiting -= placed.keys()
-    return placed
-
-
-def _manuscript(found: Alignment) -> Manuscript:
-    """The fragment's sides or columns that align. The others may hold another chapter, or a colophon."""
-    fragment = found.fragment
-    lines = fragment.signs.split("\n")
-    places = fragment.places or ("",) * len(lines)
-    worth = dict.fromkeys(places, 0.0)
-    for line in found.lines:
-        worth[places[line.line]] += line.bits
-    least = min(POSSIBLE, max(worth.values()))
-    kept = [n for n, place in enumerate(places) if worth[place] >= least]
-    numbers = {line.line: line.number for line in found.lines if line.number and line.bits > 0}
-    manuscript = as_manuscript(only_lines(fragment, kept), museum_number=fragment.id)
-    return replace(manuscript, line_numbers=tuple(numbers.get(n, "") for n in kept) if numbers else ())
+    # Pieces of one round may add the same signs, which count for the first of them.
+    whole = _with_pieces(chapter, list(placed.values()))
+    verses = Verses(whole, collate(whole).collation)
+    numbered = enumerate(placed.items(), len(chapter.manuscripts))
+    return {id: one._replace(added=counted(additions(verses, witness))) for witness, (id, one) in numbered}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from indexer.text import names
 from indexer.text.documents import Chapter
+from searcher.alignment.additions import Added
 from searcher.corpus import Corpus
 from searcher.results import Flag, Hit
 from searcher.review import decisions, ebl_urls, reviewed_search
@@ -41,10 +42,13 @@ class Find:
     """In bits; for an accepted piece, against the manuscripts and the pieces that were placed before it."""
     lines_added: int
     signs_added: int
+    """Its further lines, and its new signs."""
+    signs_unsettled: int
+    """Signs that no manuscript has, on a piece whose bare signs may be preserved or restored."""
 
 
-Scored = dict[str, tuple[Hit, tuple[int, int]]]
-"""By fragment: its hit, and the lines and signs that it adds."""
+Scored = dict[str, tuple[Hit, Added]]
+"""By fragment: its hit, and what it adds."""
 
 
 def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
@@ -72,7 +76,7 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
     ids = names.in_order(cases)
     hits, flags = (_on_fragment if pair else _on_chapter)(corpus, first, ids)
     for id in ids:
-        hit, (lines, signs) = hits.get(id) or (Hit(first, id, 0, 0, flags=(Flag.NOT_STORED,)), (0, 0))
+        hit, added = hits.get(id) or (Hit(first, id, 0, 0, flags=(Flag.NOT_STORED,)), Added())
         said = (*SAID_BY_THE_DECISION, Flag.JOINED) if pair else SAID_BY_THE_DECISION
         for *earlier, last in filter(None, cases[id].values()):
             yield Find(
@@ -91,8 +95,9 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
                 text_version=last.text,
                 chapter_name="" if pair else corpus.titles().get(first, ""),
                 score=round(hit.score, 4) if id in hits else None,
-                lines_added=lines,
-                signs_added=signs,
+                lines_added=added.lines,
+                signs_added=added.signs,
+                signs_unsettled=added.unsettled,
             )
 
 
@@ -110,13 +115,13 @@ def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, Flags
     first = corpus.fragment(id)
     stored = corpus.backend.documents.fragments(ids)
     found = [reviewed_search.align(corpus, fragment, first) for fragment in list(stored)]
-    return {one.fragment.id: (one.hit, one.added) for one in found}, flags[id]
+    return {one.fragment.id: (one.hit, one.additions) for one in found}, flags[id]
 
 
 def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> Scored:
     stored = [id for id in ids if id in corpus.backend.index.fragment_ordinals()]
     return (
-        {found.hit.fragment: (found.hit, found.added) for found in align_stored(corpus, chapter, stored)}
+        {found.hit.fragment: (found.hit, found.additions) for found in align_stored(corpus, chapter, stored)}
         if stored
         else {}
     )

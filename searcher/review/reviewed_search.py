@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Document, Fragment
+from searcher.collation.witnesses import without_witness
 from searcher.corpus import Corpus
 from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
@@ -66,8 +67,7 @@ def _scored_apart(corpus: Corpus, swept: Swept, score: Score) -> dict[str, Align
     ids = [hit.fragment for hit in swept.queue if hit.fragment in accepted]
     apart = {}
     for fragment in list(corpus.backend.documents.fragments(ids)):
-        others = tuple(m for m in chapter.manuscripts if m != accepted[fragment.id].manuscript)
-        apart[fragment.id] = score.align(corpus, fragment, replace(chapter, manuscripts=others))
+        apart[fragment.id] = score.align(corpus, fragment, without_witness(chapter, fragment.id))
     return apart
 
 

@@ -6,19 +6,22 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays.lattice import FIRST_SIGN, LINE, Lattice, flatten, runs
+from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten, runs
 from indexer.arrays.postings import distinct
-from indexer.arrays.ragged import Flags, Ints, offsets
+from indexer.arrays.ragged import Flags, Ints
 from indexer.backends.base import Index
+from indexer.core.parameters import TUNED
 from indexer.text.documents import Fragment, as_manuscript
-from searcher.alignment.aligner import Aligner
+from searcher.aligner.alignments import Alignments
+from searcher.alignment.aligned_lines import Speller, as_piece
 from searcher.alignment.line_ranges import ranges_of
-from searcher.alignment.traceback import LineMatches
+from searcher.collation.witnesses import Anchors
 from searcher.corpus import Corpus
 from searcher.evidence import prefilter
-from searcher.evidence.pair_score import ScoredPairs, precedence, score_pairs, together
-from searcher.evidence.score import ScoringBatch, confidence
-from searcher.results import Alignment, Hit, Search, reading_flags
+from searcher.evidence.pair_score import ScoredPairs, aligned_pairs, precedence, score_pairs, together
+from searcher.evidence.score import POSSIBLE, confidence
+from searcher.profile.columns import Columns
+from searcher.results import Alignment, Flag, Hit, Search, reading_flags
 
 PROPOSED, COPIES, EXEMPLARS = 2000, 400, 60
 """Of the fragments that the index proposes, so many smaller and larger ones are aligned. A larger one costs
@@ -67,6 +70,7 @@ def hits(
 ) -> Iterator[Hit]:
     """A row for each pair, given its two fragments, in a corpus of that size. The query is its chapter."""
     start = pairs.start.tolist()
+    is_entry = ((pairs.agreement < TUNED.pairing.duplicate) & (pairs.bits >= POSSIBLE)).tolist()
     lines = list(zip(pairs.line.tolist(), repeat(0), pairs.other_line.tolist(), pairs.shares().tolist()))
     witnesses = {id: [as_manuscript(query)] for id, query in {query.id: query for query in queries}.items()}
     for n, (query, fragment, bits) in enumerate(zip(queries, found, pairs.bits.tolist(), strict=True)):
@@ -80,7 +84,8 @@ def hits(
             query_lines=where.chapter_lines,
             match_lines=where.fragment_lines,
             siglum=where.siglum,
-            flags=reading_flags(fragment.machine_read, query.machine_read),
+            flags=reading_flags(fragment.machine_read, query.machine_read)
+            + ((Flag.SHARED_ENTRY,) if is_entry[n] else ()),
             passages=where.passages,
             search=Search.SIMILAR,
         )
@@ -93,35 +98,43 @@ def best_hits(corpus: Corpus, query: Fragment, pairs: ScoredPairs, count: int) -
     return list(hits(best, [query] * len(found), found, len(ids)))
 
 
+def _anchors(
+    columns: Columns, found: Alignments, score: float, *, turned: bool
+) -> tuple[list[Anchors], dict[int, float]]:
+    """One pair's passages as a piece keeps them, and its positions' bits.
+
+    That is the copy, unless `turned`.
+    """
+    sides = found.position, np.flatnonzero(columns.position_column >= 0)[found.column]
+    own, theirs = sides[::-1] if turned else sides
+    shares = found.share * (max(0.0, score) / max(found.share.sum(), 1e-9))
+    parts = np.split(np.arange(len(own)), np.flatnonzero(found.opens)[1:]) if len(own) else []
+    passages, bits = list[Anchors](), dict[int, float]()
+    # A copy may repeat a passage of its exemplar, which then stands beside the best of them.
+    for part in sorted(parts, key=lambda part: -shares[part].sum()):
+        if not any(one.own[0] <= own[part[-1]] and own[part[0]] <= one.own[-1] for one in passages):
+            passages.append(
+                Anchors(tuple(own[part].tolist()), tuple(theirs[part].tolist()), float(shares[part].sum()))
+            )
+            bits |= zip(own[part].tolist(), shares[part].tolist(), strict=True)
+    return sorted(passages), bits
+
+
 def align(corpus: Corpus, fragment: Fragment, other: Fragment) -> Alignment:
     """A fragment beside another, sign by sign."""
     inputs, first = corpus.inputs, np.zeros(1, np.int32)
     ours, theirs = flatten([fragment]), flatten([other])
-    weighted, text = inputs.weighted(fragment)
-    if _precedence(corpus, fragment, ours) <= _precedence(corpus, other, theirs):
-        pair = score_pairs(weighted, text, theirs, first, inputs.uncertainty())
-    else:
-        pair = score_pairs(*inputs.weighted(other), ours, first, inputs.uncertainty()).turned()
-    (hit,) = hits(pair, [other], [fragment], len(corpus.backend.index.fragment_ids()))
-
-    target = inputs.target(other)
-    batch = inputs.batch(target, weighted, text)
-    aligner = Aligner(batch, _line_matches(pair, batch), target.chapter)
-    return Alignment(hit, fragment, target.chapter, aligner.lines(0, fragment))
-
-
-def _line_matches(pair: ScoredPairs, batch: ScoringBatch) -> LineMatches:
-    """A pair's lines as the segments and rows of a batch, in which either fragment may be the chapter."""
-    fragments, (text,) = batch.fragments, batch.text
-    segment = np.arange(*fragments.text_segment[text : text + 2], dtype=np.int32)
-    line = fragments.segment[segment, LINE] - fragments.texts.text_line[text]
-    segment, line = segment[np.isin(line, pair.line)], line[np.isin(line, pair.line)]
-    best_first = np.lexsort((-pair.line_bits, pair.line))
-    theirs = pair.other_line[best_first[np.searchsorted(pair.line, line)]]
-    # A long line has several rows, which its segments take in turn.
-    first, last = (np.searchsorted(batch.targets.witnesses.lines[:, LINE], theirs + n) for n in (0, 1))
-    parts, part = np.bincount(line)[line], np.arange(len(line)) - np.searchsorted(line, line)
-    row = (first + (last - first) * part // parts).astype(np.int32)
-    bits = np.bincount(pair.line, pair.shares())[line] / parts
-    columns = (column[first < last] for column in (segment, row, bits, line, row, 0 * row, theirs))
-    return LineMatches._make((offsets(np.array([np.count_nonzero(first < last)])), *columns))
+    turned = _precedence(corpus, fragment, ours) > _precedence(corpus, other, theirs)
+    weighted, text = inputs.weighted(other if turned else fragment)
+    batch = weighted, text, ours if turned else theirs, first, inputs.uncertainty()
+    pair = score_pairs(*batch)
+    (hit,) = hits(
+        pair.turned() if turned else pair, [other], [fragment], len(corpus.backend.index.fragment_ids())
+    )
+    columns, found = aligned_pairs(*batch)
+    found = found._replace(
+        position=found.position - weighted.texts.line_start[weighted.texts.text_line[text]]
+    )
+    passages, bits = _anchors(columns, found, hit.score, turned=turned)
+    speller = Speller(inputs.target(other))
+    return Alignment(hit, fragment, speller.chapter, *speller.spelled_out(as_piece(fragment, passages), bits))

@@ -8,13 +8,13 @@ from indexer.arrays.lattice import flatten, runs
 from indexer.arrays.postings import places
 from indexer.arrays.ragged import Flags, Ints, Keys, members
 from indexer.text.documents import Chapter, Fragment
-from searcher.alignment.aligner import Aligner
+from searcher.alignment.aligned_lines import Speller
 from searcher.alignment.traceback import line_matches
 from searcher.corpus import Corpus
+from searcher.evidence.chapter_index import ChapterIndex
 from searcher.evidence.score import ScoringBatch, best_pairs
-from searcher.profile.build import ChapterIndex
 from searcher.results import Alignment, Hit, ranked
-from searcher.search.scoring import Compared, ScoredBatch, hits_of, score_batch
+from searcher.search.scoring import Compared, ScoredBatch, alignment_of, hits_of, score_batch
 
 
 def bigrams(fragment: Fragment) -> Keys:
@@ -38,11 +38,9 @@ def _sharing(chapters: ChapterIndex, keys: Keys) -> Ints:
 
 
 def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
-    (fragments, text), every, ids = (
-        corpus.inputs.weighted(fragment),
-        corpus.inputs.collated(),
-        corpus.backend.documents.chapter_ids(),
-    )
+    (fragments, text) = corpus.inputs.weighted(fragment)
+    every = corpus.inputs.collated()
+    ids = corpus.backend.documents.chapter_ids()
     result = score_batch(
         ScoringBatch(
             fragments,
@@ -87,6 +85,4 @@ def align(corpus: Corpus, fragment: Fragment, chapter: Chapter) -> Alignment:
     batch = corpus.inputs.batch(corpus.inputs.target(chapter), *corpus.inputs.weighted(fragment))
     result = score_batch(batch, 1)
     (hit,) = _hits(corpus, result, fragment, [chapter])
-    return Alignment(
-        hit, fragment, chapter, Aligner(result.batch, result.matched, chapter).lines(0, fragment)
-    )
+    return alignment_of(Speller(corpus.inputs.target(chapter)), result, 0, hit, fragment)

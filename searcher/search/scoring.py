@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from indexer.text.documents import Chapter, Text
+from indexer.text.documents import Chapter, Fragment, Text
+from searcher.alignment.aligned_lines import Speller, as_piece
 from searcher.alignment.line_ranges import ranges
-from searcher.alignment.traceback import LineMatches, line_matches
+from searcher.alignment.traceback import LineMatches, anchors_of, are_excerpts, line_matches
 from searcher.corpus import Corpus
 from searcher.evidence.score import Scored, ScoringBatch, best_pairs, confidence
-from searcher.results import Flag, Hit, reading_flags
+from searcher.results import Alignment, Flag, Hit, reading_flags
 
 
 class ScoredBatch(NamedTuple):
@@ -38,17 +39,15 @@ def score_batch(batch: ScoringBatch, top: int, all_from: float = math.inf) -> Sc
 
 def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> list[Hit]:
     """A row for each of the best pairs, which are given in their order."""
-    size, rivals = (
-        len(corpus.backend.index.catalogue().legible),
-        [*corpus.backend.documents.chapter_ids(), ""],
-    )
+    size = len(corpus.backend.index.catalogue().legible)
+    rivals = [*corpus.backend.documents.chapter_ids(), ""]
     where = ranges(result.matched, ((pair.text, pair.chapter.manuscripts) for pair in pairs))
     rows = zip(
         pairs,
         result.scored.bits.tolist(),
         where,
         result.scored.rival.tolist(),
-        result.scored.excerpt.tolist(),
+        are_excerpts(result.batch, result.scored).tolist(),
         strict=True,
     )
     return [
@@ -67,3 +66,11 @@ def hits_of(corpus: Corpus, result: ScoredBatch, pairs: Sequence[Compared]) -> l
         )
         for rank, (pair, bits, lines, rival, excerpt) in enumerate(rows, 1)
     ]
+
+
+def alignment_of(
+    speller: Speller, result: ScoredBatch, place: int, hit: Hit, fragment: Fragment
+) -> Alignment:
+    """The hit at this place among a batch's best pairs, sign by sign."""
+    passages, bits = anchors_of(result.batch, result.scored, place)
+    return Alignment(hit, fragment, speller.chapter, *speller.spelled_out(as_piece(fragment, passages), bits))

@@ -12,13 +12,13 @@ from indexer.arrays.jit import CORES
 from indexer.arrays.ragged import Flags, Ints
 from indexer.core.parameters import TUNED
 from indexer.text.documents import Chapter
-from searcher.alignment.aligner import Aligner
+from searcher.alignment.aligned_lines import Speller
 from searcher.corpus import Corpus
 from searcher.evidence import prefilter
-from searcher.profile.build import QueryProfile
+from searcher.evidence.chapter_index import QueryProfile
 from searcher.results import Alignment, Hit, Queue
 from searcher.search.score import Cutoff, Spare, Swept
-from searcher.search.scoring import Compared, ScoredBatch, hits_of, score_batch
+from searcher.search.scoring import Compared, ScoredBatch, alignment_of, hits_of, score_batch
 
 
 def candidates(
@@ -103,10 +103,10 @@ def align_stored(corpus: Corpus, chapter: Chapter, ids: Iterable[str]) -> list[A
 def _alignments(
     corpus: Corpus, chapter: Chapter, result: ScoredBatch, ordinals: Ints, hits: list[Hit]
 ) -> list[Alignment]:
-    aligner, ids = Aligner(result.batch, result.matched, chapter), corpus.backend.index.fragment_ids()
+    speller, ids = Speller(corpus.inputs.target(chapter)), corpus.backend.index.fragment_ids()
     place = {ids[ordinal]: n for n, ordinal in enumerate(ordinals[result.scored.pair].tolist())}
     fragments = corpus.backend.documents.fragments(hit.fragment for hit in hits)
     return [
-        Alignment(hit, fragment, chapter, aligner.lines(place[hit.fragment], fragment))
+        alignment_of(speller, result, place[hit.fragment], hit, fragment)
         for hit, fragment in zip(hits, fragments, strict=True)
     ]

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from gabari.cli import terminal
 from gabari.cli.options.common import Where, grouped
-from gabari.cli.terminal import counted
+from gabari.cli.terminal import Format, counted
 
 app = typer.Typer()
 
@@ -25,13 +25,24 @@ def collate(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write to a .html, .docx, .tex, .atf or .txt file.")
     ] = None,
+    format: Annotated[
+        Format,
+        Option(
+            "--format", "-f", case_sensitive=False, help="For programs: a row for each witness in each line."
+        ),
+    ] = Format.table,
     *,
     where: Where,
 ) -> None:
     """Print a chapter's score edition: each line, with every witness below it, sign under sign."""
+    from searcher.edition.score_edition import FIELDS
     from searcher.render.terminal import editions
 
     output = None if str(output) == "-" else output
+    if format is not Format.table:
+        rows = where.opened().collate(chapter, lines=lines, trying=trying or ()).table()
+        terminal.emit(rows, format, output, fields=FIELDS)
+        return
     edition = where.opened().collate(chapter, lines=lines, trying=trying or (), output=output)
     if output is None:
         with terminal.opened(None) as file:

@@ -14,7 +14,7 @@ from searcher.edition.concordance import Concordance
 from searcher.edition.score_edition import ScoreEdition
 from searcher.edition.text import as_text
 
-COLOURS = {"heading": "1", "faint": "2", "variant": "31", "new": "1;36"}
+COLOURS = {"heading": "1", "faint": "2", "variant": "31", "new": "1;36", "further": "36", "unsettled": "36"}
 LEAD = 28
 """Letters of context before a match, so that the matches stand under one another."""
 

@@ -11,7 +11,7 @@ from indexer.core.wording import counted, printable
 from indexer.text.documents import Chapter, Document, Fragment, Line, Text
 from indexer.text.sign_table import SignTable
 from indexer.text.usual_names import usual_name
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
 from searcher.render.terminal import grid
@@ -23,6 +23,8 @@ MARKS = {
     "differ": ("≠", "red"),
     "missing": ("", "dim"),
     "adds": ("+", "bold cyan"),
+    "further": (">", "cyan"),
+    "unsettled": ("?", "cyan"),
 }
 CONTEXT = 2
 """Lines of the fragment above and below a match. Those beyond are only counted."""

@@ -9,12 +9,12 @@ from queues import EPIC, OTHER_TEXT, TEXT, epic, lines, manuscript, signs, works
 
 from gabari import Chapter, Fragment, Manuscript
 from indexer.text.documents import Line, Position
-from searcher.alignment.aligner import AlignedLine
+from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import running_text
 from searcher.alignment.sign_marks import Cell
 
-SYMBOLS = {"agree": "=", "differ": "≠", "missing": ".", "adds": "+"}
+SYMBOLS = {"agree": "=", "differ": "≠", "missing": ".", "adds": "+", "further": ">", "unsettled": "?"}
 
 
 @pytest.fixture(scope="module")
@@ -22,10 +22,17 @@ def ws(tmp_path_factory):
     return workspace(tmp_path_factory.mktemp("workspace"))
 
 
+def transliterated(id, rows):
+    return Fragment(id=id, signs=signs(rows), states="\n".join("p" * len(row) for row in rows))
+
+
 def marks(ws, rows, *manuscripts):
     chapter = Chapter(id=EPIC, manuscripts=manuscripts)
-    found = ws.align(Fragment(id="Q.1", signs=signs(rows)), chapter)
-    return {line.line: "".join(SYMBOLS[cell.mark] for cell in line.cells) for line in found.lines}
+    found = ws.align(transliterated("Q.1", rows), chapter)
+    shown = {}
+    for line in found.lines:
+        shown[line.line] = shown.get(line.line, "") + "".join(SYMBOLS[cell.mark] for cell in line.cells)
+    return shown
 
 
 def witness(siglum, rows, **fields):
@@ -41,6 +48,15 @@ def test_a_sign_is_added_only_where_no_manuscript_has_one(ws):
     assert marks(ws, TEXT[2:5], witness("A", BROKEN), other_half)[1].count("+") == 2
 
 
+def test_bare_signs_are_never_called_new(ws):
+    chapter = Chapter(id=EPIC, manuscripts=(witness("A", BROKEN),))
+    rows = TEXT[2:14]
+    assert ws.align(transliterated("Q.1", rows), chapter).additions == (4, 2, 0)
+    assert ws.align(Fragment(id="Q.1", signs=signs(rows)), chapter).additions == (0, 0, 4 + 2 * 9)
+    restored = "\n".join("ppppppprr" for _ in rows)
+    assert ws.align(Fragment(id="Q.1", signs=signs(rows), states=restored), chapter).additions == (2, 2, 0)
+
+
 def test_variants_and_breaks_are_told_apart(ws):
     line = [TEXT[6][0], "X", TEXT[6][2], "ABZ500", *TEXT[6][4:6], *TEXT[6][7:]]
     assert marks(ws, [TEXT[5], line, TEXT[7]], witness("A", TEXT[:12]))[1] == "=.=≠==≠=="
@@ -48,7 +64,7 @@ def test_variants_and_breaks_are_told_apart(ws):
 
 def test_a_line_break_in_another_place_is_no_variant(ws):
     rows = [TEXT[5], TEXT[6] + TEXT[7][:3], TEXT[7][3:]]
-    assert marks(ws, rows, witness("A", TEXT[:12]))[1] == "=========..."
+    assert marks(ws, rows, witness("A", TEXT[:12]))[1] == "============......"
 
 
 def test_a_line_at_the_edge_that_agrees_in_nothing_is_no_part_of_the_passage(ws):

@@ -40,6 +40,8 @@ def ws(tmp_path_factory):
     ]
     library.fragments[0]["signs"] = written(text[14:23])
     library.fragments.append({"id": "K.9", "signs": written(text[19:26])})
+    for piece in (library.fragments[0], library.fragments[-1]):
+        piece["states"] = "\n".join("p" * len(line.split()) for line in piece["signs"].split("\n"))
     unedited = compose(Random(9), 14)
     library.fragments += [{"id": f"Sm.{n}", "signs": written(unedited[n : n + 10])} for n in (1, 4)]
     (folder / "hymn.atf").write_text(SCORE, "utf-8")
@@ -92,9 +94,9 @@ def test_pieces_fill_the_text_and_what_they_alone_give_is_marked(ws):
     *lines, stray = edition.lines
     assert [line.heading for line in lines] == [f"({n})" for n in range(1, 27)]
     assert [row.siglum for row in lines[19].rows] == ["", "A", "K.1", "K.9"]
-    for n, old in ((15, 6), (21, 0)):
+    for n, old, mark in ((15, 6, "new"), (21, 0, "further")):
         composite = lines[n].rows[0]
-        assert len(marked(composite, "new")) == len(text[n]) - old and "x" not in composite.text.split()
+        assert len(marked(composite, mark)) == len(text[n]) - old and "x" not in composite.text.split()
     assert stray.heading == "Other lines of BM.7" and "inferred" in edition.notes[0]
 
 
@@ -165,7 +167,7 @@ def test_any_chapter_is_printed_whole_and_read_back_from_atf(ws, tmp_path):
         edition = ws.collate(chapter, output=tmp_path / f"{seed}.atf")
         for manuscript in manuscripts:
             rows = [row for line in edition.lines for row in line.rows if row.siglum == manuscript.siglum]
-            assert len(rows) == manuscript.signs.count("\n") + 1, seed
+            assert len({row.label for row in rows}) == manuscript.signs.count("\n") + 1, seed
             shown = sum(len(re.findall(r"[\w:ʾ]\S*", row.text)) for row in rows)
             merged = len(re.findall("ABZ411 ABZ297|ABZ449 ABZ537|ABZ142 ABZ579", manuscript.signs))
             assert 0 <= len(manuscript.signs.split()) - shown <= merged, seed
@@ -205,12 +207,12 @@ def test_word_latex_and_html_set_the_text_as_journals_do(ws, tmp_path):
 
 def test_the_commands_print_the_score_and_the_table_of_finds(ws, gabari):
     gabari.env["GABARI_WORKSPACE"] = str(ws.folder)
-    printed = gabari("collate", "C1", "--lines", "20-21", "--with", "K.9").stdout
-    assert re.findall(r"(?m)^\(\d+\)", printed) == ["(20)", "(21)"] and re.search(r"K\.9 +2 +\+\w", printed)
+    printed = gabari("collate", "C1", "--lines", "24-25", "--with", "K.9").stdout
+    assert re.findall(r"(?m)^\(\d+\)", printed) == ["(24)", "(25)"] and re.search(r"K\.9 +6 +>\w", printed)
     for name in ("finds.xlsx", "finds.docx"):
         gabari("review", "--list", "--output", name)
     text = Library().texts["C1"]
-    signs = sum(map(len, text[14:23])) - 6 * 6
+    signs = sum(map(len, text[14:20])) - 6 * 6
     head, row = openpyxl.load_workbook(gabari.folder / "finds.xlsx").active.iter_rows()
     cells = {name.value: cell for name, cell in zip(head, row, strict=True)}
     assert [cells[name].value for name in ("chapter name", "lines added", "signs added")] == [

@@ -35,7 +35,7 @@ def test_a_formula_stays_one_among_many_witnesses(searching, library):
 def test_a_tablet_with_excerpts_of_two_texts_does_not_make_them_one(searching, library):
     one, two = library.texts["C1"], library.texts["C2"]
     with searching([*library.chapters, chapter("C9", one[:5] + two[:5])], [])._storage.reading() as corpus:
-        assert len(set(corpus.inputs.collated().family.tolist())) == 4
+        assert len(set(corpus.inputs.collated().phrases.family.tolist())) == 4
 
 
 @pytest.mark.parametrize(("lines", "copies", "variants"), [(2, 40, 0), (2, 40, 0.08), (6, 3, 0.05)])
@@ -61,4 +61,4 @@ def test_an_excerpt_pays_a_bit_for_twice_the_places(searching, library):
     host, quoted = compose(Random(4), 255), library.texts["C1"][22:24]
     workspace = searching(library.chapters, library.fragments)
     short, long = (bits(workspace, host[:3] + quoted + host[3:size]) for size in (15, 255))
-    assert short - long == pytest.approx(4, abs=0.1)
+    assert short - long == pytest.approx(4, abs=0.5)

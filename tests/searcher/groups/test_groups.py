@@ -115,7 +115,10 @@ def test_receipts_of_one_archive_are_no_group(workspace):
 def test_a_shared_catchline_is_no_duplicate(workspace):
     line = compose(Random(3), 1, 12)
     put(workspace, {"T.1": HYMN[:15] + line, "T.2": line + HYMN[20:], "T.3": [*line, HYMN[20]]})
-    assert {row.match for row in workspace.similar("T.2") if row.confidence == "strong"} == {"T.3"}
+    assert {row.match: row.flags for row in workspace.similar("T.2") if row.confidence == "strong"} == {
+        "T.1": ("shared entry",),
+        "T.3": (),
+    }
 
 
 def test_a_change_is_scored_alone_and_keeps_the_names(workspace, monkeypatch):

@@ -11,7 +11,9 @@ from gabari import InputError, Workspace
 def test_a_queue_has_every_strong_and_possible_hit_and_no_other(searching, library):
     text = compose(Random(2), 130)
     copies = [fragment(f"T.{n}", text[4 * n : 4 * n + 4]) for n in range(25)]
-    chips = [fragment(f"U.{n}", patch(text, 100 + 2 * n, 102 + 2 * n, 2, 4 + n % 3)) for n in range(15)]
+    chips = [
+        fragment(f"U.{n}", patch(text, 100 + 2 * n, 101 + 2 * n + n % 2, 2, 4 + n % 3)) for n in range(15)
+    ]
     workspace = searching([*library.chapters, chapter("C9", text)], library.fragments + copies + chips)
     queue, every = workspace.sweep("C9"), workspace.sweep("C9", top=300)
     assert len(queue) > 25 and {hit.confidence for hit in queue} == {"strong", "possible"}

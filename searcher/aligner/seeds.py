@@ -11,11 +11,12 @@ from indexer.arrays.ragged import Doubles, Ints
 from indexer.arrays.term_matrix import weakest
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import Seeding
-from searcher.profile.build import Profiles
+from searcher.profile.profiles import Profiles
 
 SEEDS = 8
 COMMONEST = 150
 """A bigram that stands in more verses points to none of them."""
+INHERITED = -1
 
 
 class Seeds(NamedTuple):
@@ -25,6 +26,7 @@ class Seeds(NamedTuple):
     verse_bits: Doubles
     """By verse, for the segment being aligned. Otherwise 0."""
     last_hit: Ints
+    """By verse: the position whose bigram it last shared, or INHERITED."""
     touched: Ints
     tuned: Seeding
 
@@ -49,7 +51,7 @@ def _bits_of_bigrams(
                 term = place(index.terms, extended(bigram, chapter + 1))
                 if term < 0 or index.start[term + 1] - index.start[term] > COMMONEST:
                     continue
-                onward = max(0.1, np.log2(fragments.odds[b]))
+                onward = max(0.1, np.log2(fragments.odds[b]), fragments.least_bits[i])
                 afresh = max(0.1, np.log2(fragments.odds[a] * fragments.odds[b]) - seeds.tuned.run_cost)
                 for verse in index.items[index.start[term] : index.start[term + 1]]:
                     if seeds.verse_bits[verse] == 0:
@@ -62,22 +64,24 @@ def _bits_of_bigrams(
 
 
 @inner
-def _bits_from_below(seeds: Seeds, profiles: Profiles, below: int, touched: int) -> int:
-    """A verse inherits from one seed of the next segment; `last_hit` is -1 once it has."""
-    links = profiles.preceding
+def _bits_from_below(seeds: Seeds, below: int, first_verse: int, touched: int) -> int:
+    """Let the verses that lead up to a seed of the next segment inherit its bits, each from one seed only."""
+    tuned = seeds.tuned
     for k in range(SEEDS):
-        expected, next_verse = (
-            min(seeds.bits[below, k], seeds.tuned.most_inherited) - seeds.tuned.line_cost,
-            seeds.verse[below, k],
-        )
-        if expected > seeds.tuned.least_bits:
-            for link in range(links.start[next_verse], links.start[next_verse + 1]):
-                verse, gain = links.verse[link], expected + links.bits[link]
-                if gain > 0 and (seeds.verse_bits[verse] == 0 or seeds.last_hit[verse] >= 0):
-                    seeds.touched[touched] = verse
-                    touched += seeds.verse_bits[verse] == 0
-                    seeds.verse_bits[verse] += gain
-                    seeds.last_hit[verse] = -1
+        expected = min(seeds.bits[below, k], tuned.most_inherited) - tuned.line_cost
+        if expected <= tuned.least_bits:
+            continue
+        for back, cost in enumerate(tuned.verses_back):
+            verse, gain = seeds.verse[below, k] - back, expected - cost
+            if (
+                verse >= first_verse
+                and gain > 0
+                and (seeds.verse_bits[verse] == 0 or seeds.last_hit[verse] >= 0)
+            ):
+                seeds.touched[touched] = verse
+                touched += seeds.verse_bits[verse] == 0
+                seeds.verse_bits[verse] += gain
+                seeds.last_hit[verse] = INHERITED
     return touched
 
 
@@ -90,7 +94,7 @@ def find_seeds(
     for n in range(count - 1, -1, -1):
         touched = _bits_of_bigrams(seeds, fragments, profiles, first + n, chapter)
         if n + 1 < count:
-            touched = _bits_from_below(seeds, profiles, n + 1, touched)
+            touched = _bits_from_below(seeds, n + 1, profiles.chapter_verse[chapter], touched)
         for k in range(SEEDS):
             seeds.bits[n, k] = 0
         k, signs = 0, 0.0

@@ -1,0 +1,1 @@
+"""The one aligner: a text against a profile, sign by sign and across line ends."""

@@ -1,0 +1,99 @@
+"""The columns with which each sign of a segment could be matched, within the windows that are searched."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays.jit import inner
+from indexer.arrays.lattice import START, STOP
+from indexer.arrays.ragged import Doubles, Ints, Keys
+from indexer.background.weighted_fragments import LONGEST_SEGMENT, WeightedFragments
+from searcher.profile.profiles import Profiles
+
+MOST_CANDIDATES = 24
+SLOTS = 1024
+
+
+class Candidates(NamedTuple):
+    size: Ints
+    column: Ints
+    ratio: Doubles
+    floor: Doubles
+    """For each position of the segment: its columns, the likelihood ratio of a copy's sign there, and the
+    bits that a chain must have there to be worth keeping."""
+    has: Keys
+    """By a sign's last bits: which positions may have it, one bit each."""
+    visit: Ints
+    """By column: the number of the last visit to a segment in which it was searched. The last is
+    the count."""
+    own_words: float
+    """The weight of the chapter's own sign frequencies in the background."""
+
+
+def blank_candidates(columns: int, own_words: float) -> Candidates:
+    shape = LONGEST_SEGMENT, MOST_CANDIDATES
+    return Candidates(
+        np.zeros(LONGEST_SEGMENT, np.int32),
+        np.zeros(shape, np.int32),
+        np.zeros(shape),
+        np.zeros(shape),
+        np.zeros(SLOTS, np.uint64),
+        np.zeros(columns + 1, np.int32),
+        own_words,
+    )
+
+
+@inner
+def open_segment(found: Candidates, fragments: WeightedFragments, segment: int) -> None:
+    texts, start = fragments.texts, fragments.segment[segment, START]
+    found.visit[-1] += 1
+    for i in range(fragments.segment[segment, STOP] - start):
+        found.size[i] = 0
+        for c in range(texts.choice_start[start + i], texts.choice_start[start + i + 1]):
+            found.has[texts.choice[c] % SLOTS] |= np.uint64(1) << np.uint64(i)
+
+
+@inner
+def close_segment(found: Candidates, fragments: WeightedFragments, segment: int) -> None:
+    texts, span = fragments.texts, fragments.segment[segment]
+    for c in range(texts.choice_start[span[START]], texts.choice_start[span[STOP]]):
+        found.has[texts.choice[c] % SLOTS] = 0
+
+
+@inner
+def _add(found: Candidates, i: int, column: int, ratio: float, floor: float) -> None:
+    count = found.size[i]
+    if count and found.column[i, count - 1] == column:
+        found.ratio[i, count - 1] += ratio
+    elif count < MOST_CANDIDATES:
+        found.column[i, count], found.ratio[i, count], found.floor[i, count] = column, ratio, floor
+        found.size[i] += 1
+
+
+@inner
+def search_window(
+    found: Candidates,
+    fragments: WeightedFragments,
+    segment: int,
+    profiles: Profiles,
+    first: int,
+    stop: int,
+    floor: float,
+) -> None:
+    """Add the columns from `first` to `stop` that have one of the open segment's signs."""
+    texts, expected, start = fragments.texts, profiles.emissions, fragments.segment[segment, START]
+    for column in range(first, stop):
+        if found.visit[column] == found.visit[-1]:
+            continue
+        found.visit[column] = found.visit[-1]
+        for e in range(expected.start[column], expected.start[column + 1]):
+            positions, i = found.has[expected.sign[e] % SLOTS], 0
+            while positions:
+                if positions & np.uint64(1):
+                    for c in range(texts.choice_start[start + i], texts.choice_start[start + i + 1]):
+                        if texts.choice[c] == expected.sign[e]:
+                            # Another text may well use this chapter's favourite signs.
+                            favoured = expected.frequency[e] * fragments.odds[c] / texts.weight[c]
+                            common = 1 + found.own_words * max(0.0, favoured - 1)
+                            _add(found, i, column, expected.p[e] * fragments.odds[c] / common, floor)
+                positions, i = positions >> np.uint64(1), i + 1

@@ -1,0 +1,78 @@
+"""Where a segment's anchors are looked for: ahead of the best chains, and around its seeds."""
+
+import numpy as np
+
+from indexer.arrays.jit import inner
+from indexer.arrays.ragged import Doubles
+from searcher.aligner.chains import FOLLOWED, FURTHEST_COLUMNS, FURTHEST_LINES, KEPT, NONE, Chains
+from searcher.aligner.seeds import SEEDS, Seeds
+from searcher.profile.layout import LINE_NUMBER
+from searcher.profile.profiles import Profiles
+
+FIRST, LAST, FLOOR = range(3)
+"""A window has its columns, and the total that an anchor in it must pass."""
+AHEAD_VERSES, AHEAD_COLUMNS, MARGIN = 2, 24, 3
+"""How far a window reaches beyond where a chain is expected, and beyond a seed's verse."""
+LINE_WITHOUT, BEHIND_LEADER = 3.0, 7.0
+"""Bits: about what a line without an anchor costs, and by how much an anchor may fall short of its chain."""
+
+
+def blank_windows() -> Doubles:
+    return np.empty((FOLLOWED + SEEDS, 3))
+
+
+@inner
+def set_window(windows: Doubles, count: int, first: int, stop: int, floor: float) -> int:
+    """Add a window to so many. Returns the new count."""
+    windows[count, FIRST], windows[count, LAST], windows[count, FLOOR] = first, stop, floor
+    return count + 1
+
+
+@inner
+def ahead_of_leaders(
+    windows: Doubles, chains: Chains, profiles: Profiles, chapter: int, line: int, length: int
+) -> int:
+    """Set the windows in which the best chains may go on with `length` signs of a line.
+
+    Returns their count.
+    """
+    count, last_verse = 0, profiles.chapter_verse[chapter + 1]
+    for k, leader in enumerate(chains.leader):
+        if leader == NONE:
+            continue
+        column, total = chains.column[leader], chains.total[leader]
+        lines = line - int(chains.layout[leader // KEPT, LINE_NUMBER])
+        behind = max(0.0, chains.closed[0]) - total + LINE_WITHOUT * (lines - 1)
+        if lines > FURTHEST_LINES or behind > chains.ending.beam:
+            chains.leader[k] = NONE
+            continue
+        verse = min(profiles.column_verse[column] + lines + AHEAD_VERSES, last_verse)
+        stop = max(profiles.verse_column[verse], column + AHEAD_COLUMNS + length)
+        stop = min(stop, column + FURTHEST_COLUMNS, profiles.verse_column[last_verse])
+        count = set_window(windows, count, column + 1, stop, total - BEHIND_LEADER)
+    return count
+
+
+@inner
+def around_seeds(
+    windows: Doubles,
+    count: int,
+    closed: float,
+    seeds: Seeds,
+    n: int,
+    length: int,
+    profiles: Profiles,
+    chapter: int,
+) -> int:
+    """Add the windows in which a passage may begin in segment n. Returns the new count."""
+    lowest = profiles.verse_column[profiles.chapter_verse[chapter]]
+    highest = profiles.verse_column[profiles.chapter_verse[chapter + 1]]
+    needed = (seeds.tuned.inside if n else 0.0) - seeds.tuned.slack
+    for k in range(SEEDS):
+        verse, expected = seeds.verse[n, k], seeds.bits[n, k]
+        if expected > 0 and expected + profiles.verse_prior[verse] > needed:
+            first, stop = profiles.verse_column[verse], profiles.verse_column[verse + 1]
+            margin = min(length - 1, MARGIN + max(0, length - (stop - first)))
+            first, stop = max(lowest, first - margin), min(highest, stop + margin)
+            count = set_window(windows, count, first, stop, max(0.0, closed) - expected)
+    return count
