@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from indexer.index.catalogue import Filter
     from indexer.text.documents import Chapter, Fragment, Manuscript
     from searcher.edition.concordance import Concordance, Occurrence
+    from searcher.edition.proposed_atf import proposed_atf
     from searcher.edition.score_edition import ScoreEdition
     from searcher.groups.group import Group, Member
     from searcher.results import Alignment, Hit, Queue, Queues
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from searcher.review.finds import Find
     from searcher.search.evidence import Evidence
     from searcher.search.overlap import Overlap
+    from searcher.tablet.proposals import ParallelLine, Proposals, ProposedGenre, Restoration, Transliteration
 else:
     # These load numpy, which `gabari --help` must not wait for.
     _HOMES = {
@@ -35,6 +37,14 @@ else:
         "searcher.search.overlap": ["Overlap"],
         "searcher.review.decisions": ["Decision"],
         "searcher.review.finds": ["Find"],
+        "searcher.tablet.proposals": [
+            "ParallelLine",
+            "Proposals",
+            "ProposedGenre",
+            "Restoration",
+            "Transliteration",
+        ],
+        "searcher.edition.proposed_atf": ["proposed_atf"],
     }
 
     def __getattr__(name: str) -> object:
@@ -61,12 +71,18 @@ __all__ = [
     "Member",
     "Occurrence",
     "Overlap",
+    "ParallelLine",
+    "Proposals",
+    "ProposedGenre",
     "Queue",
     "Queues",
+    "Restoration",
     "ScoreEdition",
+    "Transliteration",
     "UnknownName",
     "Workspace",
     "WorkspaceError",
     "classify",
+    "proposed_atf",
     "read_photos",
 ]

@@ -59,6 +59,14 @@ if TYPE_CHECKING:
     from searcher.exchange.import_decisions import Imported
     from searcher.joins.side_by_side import SideBySide
     from searcher.render.export import Exported
+    from searcher.tablet.proposals import (
+        Annotated,
+        ParallelLine,
+        Proposals,
+        ProposedGenre,
+        Restoration,
+        Transliteration,
+    )
 
 Chapters = str | Chapter | Sequence[str | Chapter]
 
@@ -478,6 +486,56 @@ class Workspace:
         with self._storage.reading() as corpus:
             whole = amended(corpus, corpus.chapter(queue.query))
             return Queue(queue.query, queue.title, chains(corpus, whole, queue, only))
+
+    # Help with any tablet. With `sign_names`, no readings are proposed for bare signs.
+
+    def parallels(
+        self, fragment: str | Fragment, *, top: int | None = None, sign_names: bool = False
+    ) -> "Annotated[ParallelLine]":
+        """For each line, the other places where it stands, the closest first. `top` lists weak ones too."""
+        from searcher.tablet.parallels import parallels
+        from searcher.tablet.study import Study
+
+        with self._storage.reading() as corpus:
+            return parallels(Study(corpus, corpus.fragment(fragment), sign_names=sign_names), top)
+
+    def gaps(
+        self, fragment: str | Fragment, *, top: int | None = None, sign_names: bool = False
+    ) -> "Annotated[Restoration]":
+        """For each break, proposed restorations with their sources. `top` lists unlikely ones too."""
+        from searcher.tablet.restorations import restorations
+        from searcher.tablet.study import Study
+
+        with self._storage.reading() as corpus:
+            return restorations(Study(corpus, corpus.fragment(fragment), sign_names=sign_names), top)
+
+    def transliterate(self, fragment: str | Fragment, *, sign_names: bool = False) -> "Transliteration":
+        """A tablet with proposed readings and word division for its bare signs. Nothing is stored."""
+        from searcher.tablet.study import Study
+
+        with self._storage.reading() as corpus:
+            return Study(corpus, corpus.fragment(fragment), sign_names=sign_names).transliteration
+
+    def genre(
+        self,
+        fragments: str | Fragment | Sequence[str | Fragment] | None = None,
+        *,
+        top: int | None = None,
+        proposed: str = "",
+        only: Filter = EVERYTHING,
+        progress: Progress = silent,
+    ) -> "Proposals[ProposedGenre]":
+        """The likely genre and series of fragments. For None: of all that pass `only`, the surest first.
+
+        `proposed` keeps the paths that have that text.
+        """
+        from searcher.tablet.genres import genres, of_corpus
+
+        with self._storage.reading() as corpus:
+            if fragments is None:
+                return of_corpus(corpus, only, top, proposed, progress)
+            named = [fragments] if isinstance(fragments, str | Fragment) else fragments
+            return genres(corpus, named, top, proposed, progress)
 
     # Join suggestions
 

@@ -13,6 +13,7 @@ from benchmarks.topics import (
     photos,
     review,
     search,
+    tablet,
     web,
 )
 
@@ -21,6 +22,7 @@ TOPICS = {
     for module in (
         documents,
         search,
+        tablet,
         groups,
         joins,
         editions,

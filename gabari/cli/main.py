@@ -29,6 +29,7 @@ from gabari.cli.commands import (
     search,
     serve,
     show,
+    tablet,
 )
 from indexer.core.errors import GabariError
 from indexer.core.extras import missing_extra
@@ -37,7 +38,7 @@ from indexer.core.extras import missing_extra
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-COMMANDS = (demo, fetch, add, search, groups, joins, find, show, collate, review, serve, changes)
+COMMANDS = (demo, fetch, add, search, tablet, groups, joins, find, show, collate, review, serve, changes)
 for group in (*COMMANDS, photos, classify, model, evaluate, cluster):
     app.add_typer(group.app)
 

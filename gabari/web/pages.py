@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from gabari.web.context import awaited, bench, listing, shown_state, with_cards, workspace
+from gabari.web.tablet import annotated
 from gabari.workspace import Workspace
 from indexer.text.documents import Chapter, Document, Fragment, Text
 from searcher.alignment.notation import label, running_text, typeset
@@ -108,7 +109,10 @@ def matches(ws: Workspace, fragment: Fragment, options: Options) -> dict[str, An
 def fragment() -> str:
     ws, options = workspace(), listing()
     shown = ws.fragment(request.args["id"])
-    found = awaited("Searching", lambda _: matches(ws, shown, options))
+    names = "sign_names" in request.args
+    found = awaited(
+        "Searching", lambda _: matches(ws, shown, options) | annotated(ws, shown, sign_names=names)
+    )
     return with_cards("fragment.html", stored=True, **about_fragment(shown), **found)
 
 

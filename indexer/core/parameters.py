@@ -455,6 +455,204 @@ class JoinSearch(NamedTuple):
     """The power of two pieces' numbers of hosts that divides what they share."""
 
 
+class Resemblance(NamedTuple):
+    """How much a text resembles a tablet, from the pairs and triples of signs that they share."""
+
+    short_text: float = 10.0
+    weight_per_sign: float = 80.0
+    """A text's own sum of squared IDFs is taken to be this for each sign, and for so many more."""
+
+
+class Restoring(NamedTuple):
+    """Which witnesses are heard at a break, and where a restoration stops."""
+
+    texts: int = 200
+    """In so many resembling texts, one sign makes a witness. Elsewhere it takes two."""
+    witnesses: int = 256
+    own_resemblance: float = 0.1
+    resembling: float = 3000.0
+    """In the language model a text counts once, and this often times its squared resemblance."""
+    pair_pseudocount: float = 50.0
+    run_doubt: float = 1.5
+    reading_doubt: float = 3.0
+    """How many observations a shorter context is worth, for each different sign that a longer one has."""
+    window: int = 70
+    fading: float = 0.975
+    """Pairs are compared for so many positions on either side, each worth this part of the one before."""
+    common_pair: float = 0.007
+    common_sign: float = 2.5
+    """A pair of this frequency, and a sign of this surprise in nats, say nothing of a witness."""
+    sure: float = 0.8
+    sure_signs: int = 3
+    """A restoration of so many signs that is this sure is not made longer at the cost of that."""
+    guess: float = 0.4
+    """Nor is a shorter one, by a sign that is less likely than this."""
+    least: float = 0.15
+    """No sign is added that would leave it less likely than this."""
+    ending: float = 0.75
+    """It fills its break if this part of the witnesses have nothing more."""
+    empty_gap: float = 0.6
+    """Where none has, this is the chance that nothing more is lost, although the editor marks a break."""
+
+
+class WitnessWeights(NamedTuple):
+    """What each trait of a witness adds to the logarithm of its vote. `evaluation.tablets` fits them."""
+
+    any: float = 1.19
+    shared: float = 3.26
+    """The signs that it shares with the edge."""
+    other_sign: float = -2.66
+    one_sign: float = -1.84
+    """It has another sign at the very edge; or that one, but not the one before."""
+    to_line_end: float = 3.59
+    next_line: float = -1.32
+    other_reading: float = -1.62
+    aligned: float = 3.17
+    resemblance: float = 1.88
+    size: float = -0.65
+    has_states: float = 0.7
+    pairs_before: float = 2.54
+    pairs_beyond: float = 2.01
+    lines_before: float = 1.24
+    lines_beyond: float = 1.72
+    own: float = 0.64
+    own_nearness: float = 1.24
+    own_but_one: float = 1.56
+    """It is on the tablet itself; near by; two lines away, as in a bilingual."""
+    own_lines: float = 2.05
+
+
+class CandidateWeights(NamedTuple):
+    """The power of each estimate in a restored sign's odds."""
+
+    votes: float = 0.35
+    after_sign: float = -0.01
+    after_run: float = 0.34
+    after_reading: float = 0.42
+    frequency: float = -0.2
+    in_resembling: float = 0.27
+    ends_lines: float = 0.12
+    ends_own_lines: float = 0.9
+
+
+class Reading(NamedTuple):
+    """How the readings of other texts are counted for a tablet."""
+
+    closest: int = 20
+    unlike: float = 0.1
+    likeness: float = 3.0
+    """A text counts by this power of its resemblance, over that of the closest texts, plus `unlike`."""
+    lent: float = 10.0
+    """A line that is aligned with the tablet's counts so many times more."""
+    repeats: float = 0.4
+    """A value that a text has n times counts, each time, as n to the minus this."""
+    other_case: float = 0.1
+    value_doubt: float = 0.2
+    context_doubt: float = 1.0
+    pair_doubt: float = 1.5
+    association_doubt: float = 2.0
+    """Pseudocounts: of a sign's values, of those in a context, of two signs' and of classes of readings."""
+
+
+class ReadingWeights(NamedTuple):
+    """What each trait of a reading adds to the logarithm of its odds. `evaluation.tablets` fits them.
+
+    The first are of its value, its value in either case and its word's end, in each kind of context.
+    """
+
+    value_alone: float = 0.42
+    value_left: float = 0.01
+    value_right: float = 0.12
+    value_both: float = 0.83
+    value_wide: float = -0.63
+    any_case_alone: float = -0.62
+    any_case_left: float = 0.5
+    any_case_right: float = 0.38
+    any_case_both: float = 0.35
+    any_case_wide: float = -0.51
+    end_alone: float = -0.18
+    end_left: float = 0.24
+    end_right: float = 0.4
+    end_both: float = -0.34
+    end_wide: float = 0.22
+    any_end: float = 0.27
+    line: float = -0.16
+    tablet: float = 0.55
+    """How common its kind is in the line, and on the tablet: syllables, word signs or numbers."""
+    repeated: float = 0.51
+    further_sign: float = 3.23
+    joined: float = -0.46
+    ends_lines: float = -0.19
+    next_starts_lines: float = -0.21
+    pair_starts_lines: float = -0.4
+
+
+class NeighbourWeights(NamedTuple):
+    """The same for two readings side by side."""
+
+    together: float = 0.58
+    kinds: float = -0.12
+    next_kind: float = 0.29
+    kind_before: float = 0.53
+    sounds: float = 0.34
+    """The letters that meet, as in `pa-aq`."""
+
+
+class Subjects(NamedTuple):
+    """The vectors that say what a text is about."""
+
+    fewest_holders: int = 3
+    terms: int = 30_000
+    """A run is a term if so many texts have it. The latent dimensions use so many of the commonest."""
+    dimensions: int = 256
+    neighbours: int = 100
+
+
+class Genres(NamedTuple):
+    """How genres are learnt from those vectors."""
+
+    subject: float = 1.0
+    """What the likeness of two subjects counts beside that of the texts' own terms."""
+    ridge: float = 1.0
+    most_teachers: int = 4000
+    """Learning takes time with the cube of their number."""
+    calibration: tuple[float, ...] = (8.0, 0.0, 0.0)
+    calibration_spread: tuple[float, ...] = (4.0, 0.5, 2.0)
+    """What is expected of `genre_model.Model.calibration` before it is fitted, and how loosely."""
+    safe: float = 0.8
+    likely: float = 0.6
+    """A path that is safe goes on to a genre that is likely, and to a series that is safe."""
+    genre_share: float = 0.2
+    """Any other goes on to a genre that keeps this part of its probability, and to a likely series."""
+
+
+class Parallels(NamedTuple):
+    """Which other lines are a line's parallels."""
+
+    compared: int = 40
+    """The lines that share the most pairs with it are compared sign by sign."""
+    run: float = 3.0
+    differing: float = 2.5
+    """The bits that each further run of shared signs costs, and each sign that differs."""
+    stray: float = 12.0
+    neighbours: float = 0.4
+    most_context: float = 20.0
+    """A parallel gains this part of what the lines around it share above `stray` bits, up to a limit."""
+    aligned: float = 15.0
+    """What it gains by lying in a duplicate that is aligned there."""
+    resembling: float = 30.0
+    most_resembling: float = 0.25
+    """And by its text's resemblance to the tablet, up to a limit."""
+    close_gain: float = 2.0
+    loose_gain: float = 0.75
+    """It gains at most so many times its own bits: if few signs differ, and if more do."""
+    margin: float = 4.0
+    """It needs so many bits more than chance gives in a corpus of that size."""
+    formula: int = 10
+    above_formula: float = 12.0
+    """What so many tablets have is a formula. Only places with so many bits more are then listed."""
+
+
 class Parameters(NamedTuple):
     background: Background = Background()
     colophons: Colophons = Colophons()
@@ -476,6 +674,16 @@ class Parameters(NamedTuple):
     same_spot: SameSpot = SameSpot()
     join_weights: JoinWeights = JoinWeights()
     join_search: JoinSearch = JoinSearch()
+    resemblance: Resemblance = Resemblance()
+    restoring: Restoring = Restoring()
+    witnesses: WitnessWeights = WitnessWeights()
+    candidates: CandidateWeights = CandidateWeights()
+    reading: Reading = Reading()
+    readings: ReadingWeights = ReadingWeights()
+    neighbours: NeighbourWeights = NeighbourWeights()
+    subjects: Subjects = Subjects()
+    genres: Genres = Genres()
+    parallels: Parallels = Parallels()
 
 
 TUNED = Parameters()

@@ -24,7 +24,7 @@ from gabari.cli.options.search import (
 )
 
 if TYPE_CHECKING:
-    from gabari import Fragment, Workspace
+    from gabari import Fragment, Queue, Workspace
 
 app = typer.Typer()
 
@@ -88,7 +88,7 @@ def identify(
     where: Where,
 ) -> None:
     """Rank the chapters that a fragment may copy. With no fragment, it reads ATF from standard input."""
-    from gabari.cli.queues import print_queues
+    from gabari.cli.queues import FEW, print_queues
     from searcher.results import Search
 
     if listing.include_hidden:
@@ -109,7 +109,17 @@ def identify(
             queues.append(workspace.identify(query, **options))
             progress("Identifying", len(queues), len(queries))
     print_queues(workspace, queues, Search.IDENTIFY, scoring, printing, _doubted(queries))
+    if printing.format is terminal.Format.table and len(queues) <= FEW:
+        _note_genres(workspace, queries, queues)
     raise typer.Exit(0 if sound else 1)
+
+
+def _note_genres(workspace: "Workspace", queries: "Sequence[str | Fragment]", queues: "list[Queue]") -> None:
+    """Say what kind of text a fragment may be, if no chapter fits it."""
+    for query, queue in zip(queries, queues, strict=True):
+        if all(hit.confidence == "weak" for hit in queue):
+            for row in workspace.genre(query, top=1):
+                terminal.note(f"{row.fragment}: its genre may be {row}, like {', '.join(row.resembles)}.")
 
 
 @app.command(

@@ -32,6 +32,9 @@ OpenSearchOption = Annotated[
 ]
 FormatOption = Annotated[Format, typer.Option("--format", "-f", case_sensitive=False, help="How to print.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")]
+SignNames = Annotated[
+    bool, typer.Option("--sign-names", help="Show bare signs by their names, and propose no readings.")
+]
 QuietOption = Annotated[
     bool, typer.Option("--quiet", "-q", callback=_be_quiet, help="No notes and no progress bars.")
 ]

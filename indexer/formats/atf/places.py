@@ -65,7 +65,7 @@ class Place:
         word, flags, rest = SYNONYMS.get(match[1], match[1]), match[2], match[3].strip(" .:")[:40]
         if word == "column":
             number = _COLUMN.match(rest)
-            self.column = _roman(int(number[1])) + number[2] if number else rest
+            self.column = roman(int(number[1])) + number[2] if number else rest
         elif word in SIDES or word in NAMED_SIDES:
             self.side = SIDES[word] + flags if word in SIDES else f"{word} {rest}".strip() if rest else ""
             self.column = ""
@@ -113,5 +113,5 @@ def named(place: re.Match[str]) -> str:
     return str(found)
 
 
-def _roman(number: int) -> str:
+def roman(number: int) -> str:
     return _TENS[number // 10] + _UNITS[number % 10]

@@ -1,0 +1,1 @@
+"""Help with any tablet: its parallels, its gaps, its readings and its genre."""

@@ -1,0 +1,144 @@
+"""A tablet's restorations, as rows with their sources and readings."""
+
+from itertools import groupby, takewhile
+
+import numpy as np
+
+from indexer.arrays.lattice import FIRST_SIGN, UNREADABLE
+from indexer.text.documents import CONTINUED, GAP, PRESERVED, RESTORED, Line, Position
+from indexer.text.sign_table import RENAMED
+from searcher.alignment.notation import JOINERS, label, running_text
+from searcher.tablet.breaks import Run, restored
+from searcher.tablet.comparison import Comparison
+from searcher.tablet.places import looked_up
+from searcher.tablet.proposals import Annotated, Basis, Place, Restoration, as_probability
+from searcher.tablet.spellings import REACH
+from searcher.tablet.study import SOURCES, Study
+
+LISTED, LEAST_LISTED = 3, 0.2
+"""By default so many are listed for a gap, if their first sign has this probability."""
+
+NO_BREAKS_MARKED = (
+    "Bare signs do not show which lines are whole, so nothing may be lost where signs are proposed."
+)
+
+
+def restorations(study: Study, top: int | None = None) -> Annotated[Restoration]:
+    """With `top`, so many a gap, unlikely ones too."""
+    runs = restored(study.comparison, study.aligned, top or LISTED, 0 if top else LEAST_LISTED)
+    runs.sort(key=lambda run: (run.gap.line, run.number, -run.p, -run.edge.step))
+    ranked = [
+        (rank, run)
+        for _, of_gap in groupby(runs, lambda run: (run.gap.line, run.number))
+        for rank, run in enumerate(_distinct(list(of_gap))[: top or LISTED], 1)
+    ]
+    witnesses = [_witnesses(study.comparison, run) for _, run in ranked]
+    places = looked_up(
+        study.corpus, study.comparison, (line for lines in witnesses for line in lines[:SOURCES])
+    )
+    stretches = [_beside_edge(study.comparison, run) for _, run in ranked]
+    read = study.with_readings(
+        stretches, {n: np.array(lines[:SOURCES], np.int32) for n, lines in enumerate(witnesses)}
+    )
+    rows = [
+        _row(study, rank, run, stretch, lines, tuple(places[line][0] for line in lines[:SOURCES]))
+        for (rank, run), stretch, lines in zip(ranked, read, witnesses, strict=True)
+    ]
+    notes = [] if study.tablet.states else [NO_BREAKS_MARKED]
+    if not rows:
+        notes = [f"{study.tablet.id} has no break for which a restoration can be proposed."]
+    return Annotated(f"Restorations proposed for {study.tablet.id}", study.transliteration, rows, notes)
+
+
+def _distinct(runs: list[Run]) -> list[Run]:
+    """A break that is filled from both its edges gets the same signs twice."""
+    found: dict[tuple[int, ...], Run] = {}
+    for run in runs:
+        found.setdefault(run.edge.restored[:: run.edge.step], run)
+    return list(found.values())
+
+
+def _witnesses(comparison: Comparison, run: Run) -> list[int]:
+    """A line for each tablet that attests a run."""
+    found: dict[str, int] = {}
+    for line in comparison.line_of(run.witnesses).tolist():
+        found.setdefault(comparison.name(comparison.text_of(line)).tablet, line)
+    return list(found.values())
+
+
+def _beside_edge(comparison: Comparison, run: Run) -> Line:
+    """The run and the legible signs at its edge, bare."""
+    near = comparison.sign.take(run.edge.position - run.edge.step * np.arange(REACH), mode="clip").tolist()
+    clay = list(takewhile(lambda sign: sign >= FIRST_SIGN, near))
+    signs = [*clay[::-1], *run.edge.restored][:: run.edge.step]
+    return Line("", "", [Position(comparison.signs[sign], "", PRESERVED, False) for sign in signs], False)
+
+
+def _row(
+    study: Study, rank: int, run: Run, stretch: Line, lines: list[int], sources: tuple[Place, ...]
+) -> Restoration:
+    step, shown = run.edge.step, study.transliteration
+    signs = [study.comparison.signs[sign] for sign in run.edge.restored]
+    cells, first = _cells(study, run.gap.line), int(study.comparison.own_lines[run.gap.line]) + 1
+    editors = list(filter(None, takewhile(bool, cells[run.gap.start - first : run.gap.stop - first][::step])))
+    compared = [
+        ours in [RENAMED.get(sign, sign) for sign in theirs.sign.split("/")]
+        for ours, theirs in zip(signs, editors, strict=False)
+        if theirs.state == RESTORED and theirs.sign not in UNREADABLE
+    ]
+    clay = list(filter(None, cells[run.edge.position - first :: -step]))[
+        : len(stretch.positions) - len(signs)
+    ]
+    alone, in_context = _with_brackets(run, stretch.positions[::step], clay[::-1])
+    return Restoration(
+        fragment=study.tablet.id,
+        line_index=run.gap.line + 1,
+        line=label(shown.lines[run.gap.line]),
+        gap=run.number,
+        rank=rank,
+        signs=" ".join(signs[::step]),
+        text=running_text(alone, shown.signs),
+        in_context=running_text(in_context, shown.signs),
+        p=as_probability(run.p),
+        p_next=as_probability(run.chances[0]),
+        basis=_basis(study, run, lines),
+        sources=sources,
+        others=len(lines[SOURCES:]),
+        restored=running_text(_as_line(editors[::step]), shown.signs) if compared else "",
+        agrees=all(compared) if compared else None,
+    )
+
+
+def _cells(study: Study, line: int) -> list[Position | None]:
+    """A line's positions as the comparison counts them, with None for a `[...]`."""
+    positions = [one._replace(after_gap=False) for one in study.transliteration.lines[line].positions]
+    states = study.tablet.states.split("\n")[line] if study.tablet.states else PRESERVED * len(positions)
+    rest = iter(positions)
+    return [None if state == GAP else next(rest) for state in states]
+
+
+def _basis(study: Study, run: Run, lines: list[int]) -> Basis:
+    if not lines:
+        return "language"
+    if study.comparison.text_of(lines[0]) == study.comparison.own:
+        return "own pattern"
+    return "duplicate" if lines[0] in study.aligned.get(run.gap.line, ()) else "parallel"
+
+
+def _with_brackets(run: Run, read: list[Position], clay: list[Position]) -> tuple[Line, Line]:
+    """The run alone, and beside the tablet's own signs. Both lists lead towards the break."""
+    step = run.edge.step
+    lost = [one._replace(state=RESTORED) for one in read[len(clay) :]]
+    edge, proposed = clay[-1].reading, read[len(clay) - 1].reading
+    if step > 0 and edge and edge == edge.rstrip(JOINERS):
+        clay = [*clay[:-1], clay[-1]._replace(reading=edge + proposed[len(proposed.rstrip(JOINERS)) :])]
+    goes_on = not run.is_whole and len(lost) != run.gap.room
+    before, after = goes_on and step < 0, goes_on and step > 0
+    return _as_line(lost[::step], before, after), _as_line([*clay, *lost][::step], before, after)
+
+
+def _as_line(positions: list[Position], gap_before: bool = False, gap_after: bool = False) -> Line:
+    """A stretch of a line, in which the signs of a reading that begins before it have their names."""
+    cut = len(list(takewhile(lambda one: one.reading == CONTINUED, positions)))
+    first, *rest = [one._replace(reading="") for one in positions[:cut]] + positions[cut:]
+    return Line("", "", [first._replace(after_gap=gap_before), *rest], gap_after)

@@ -1,0 +1,283 @@
+"""Parallels, restorations, readings and genres."""
+
+import itertools
+from random import Random
+
+import msgspec
+import numpy as np
+import pytest
+from recipes import GENRES, Language, bare, column, edited
+from scribes import save
+
+from gabari import Filter, Fragment, Workspace, proposed_atf
+from indexer.text.citations import citations
+from indexer.text.documents import Parallel
+from searcher.tablet.genres import likely_genre
+from searcher.tablet.proposals import verdict
+from searcher.tablet.reading_model import posterior
+
+
+def as_fragment(record):
+    return msgspec.convert(record, Fragment)
+
+
+def signs_of(line):
+    return " ".join(sign for sign, _ in line)
+
+
+class Shelf:
+    """Sixty edited tablets; `K.1`, a bare text; a chapter; and a line that fifteen tablets have."""
+
+    def __init__(self):
+        self.language = language = Language()
+        self.text, self.poem = language.compose(0, 8), language.compose(1, 8)
+        (self.formula,) = language.compose(0, 1)
+        self.fragments = [*language.tablets(), bare("K.1", self.text)]
+        self.fragments += [bare(f"Sm.{n}", [*language.compose(0, 3), self.formula]) for n in range(1, 16)]
+        manuscript = {"siglum": "NinA", "signs": column(self.poem, 0), "museum_number": "K.70"}
+        manuscript["line_numbers"] = [str(n) for n in range(21, 29)]
+        self.chapters = [{"id": "L/3/7/SB/II", "manuscripts": [manuscript]}]
+
+    def broken(self, id="K.2", states=None, lines=None):
+        """A copy of `K.1`, whose third line has lost its last four signs unless other lines are given."""
+        text = [*self.text[:2], self.text[2][:-4], *self.text[3:]] if lines is None else lines
+        return as_fragment(edited(id, text, states or {2: "p" * len(text[2]) + "."}))
+
+
+@pytest.fixture(scope="module")
+def shelf():
+    return Shelf()
+
+
+@pytest.fixture(scope="module")
+def ws(shelf, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shelf")
+    with Workspace(folder / "workspace") as workspace:
+        files = save(folder / "c.jsonl", shelf.chapters), save(folder / "f.jsonl", shelf.fragments)
+        assert not workspace.add(chapters=files[0], fragments=files[1]).problems
+        yield workspace
+
+
+def test_each_line_gets_its_own_parallel_and_a_formula_is_counted(shelf, ws):
+    (unique,) = shelf.language.compose(1, 1, words=1)
+    tablet = as_fragment(bare("My.1", [shelf.text[4], unique, shelf.formula, shelf.poem[2]]))
+    found = ws.parallels(tablet)
+    first = {
+        row.line_index: (row.match, row.siglum, row.match_line, row.close) for row in found if row.rank == 1
+    }
+    assert (first[1], first[4]) == (("K.1", "", "5", True), ("L/3/7/SB/II", "NinA", "3", True))
+    assert 3 not in first and found.formulae[3] == 15
+    rows = proposed_atf(found.text, found).splitlines()
+    assert "// F K.1 5" in rows and '// L III.7 SB "II" 23' in rows
+    assert rows[1].startswith("#note: The readings") and rows[2].startswith("#note: Parallels")
+    typed = tuple(Parallel(0, row[3:]) for row in rows if row.startswith("// "))
+    assert {"K.1", "L/3/7/SB/II"} <= {
+        one.name for one in citations(Fragment(id="", signs="", parallels=typed))
+    }
+
+
+def test_a_tablet_is_no_parallel_of_itself_as_a_fragment_or_as_a_manuscript(shelf, ws):
+    assert "K.1" not in {row.match for row in ws.parallels("K.1", top=20)}
+    assert "L/3/7/SB/II" not in {
+        row.match for row in ws.parallels(as_fragment(bare("K.70", shelf.poem)), top=20)
+    }
+
+
+def test_what_editors_cite_changes_no_parallel_and_is_not_cited_twice(shelf, ws):
+    tablet = shelf.broken()
+    citing = msgspec.structs.replace(tablet, parallels=(Parallel(0, "F K.1 1"), Parallel(1, "F BM.3 2")))
+    found = ws.parallels(citing)
+    assert found == ws.parallels(tablet) and found[0].duplicate
+    assert proposed_atf(found.text, found).splitlines().count("// F K.1 1") == 1
+
+
+def test_a_duplicate_restores_a_break_to_the_end_of_its_line(shelf, ws):
+    best, *_ = found = ws.gaps(shelf.broken())
+    assert (best.line_index, best.gap, best.signs) == (3, 1, signs_of(shelf.text[2][-4:]))
+    assert (best.basis, str(best.sources[0])) == ("duplicate", "K.1 3") and best.cited.startswith("so K.1 3")
+    assert 0.8 < best.p <= best.p_next < 1 and "..." not in best.text
+    assert {row.line_index for row in found} == {3}
+
+
+def test_a_break_at_the_start_or_within_a_line_is_filled_and_no_more(shelf, ws):
+    first, second = shelf.text[2], shelf.text[4]
+    lines = [*shelf.text[:2], first[3:], shelf.text[3], second[:3] + second[6:], *shelf.text[5:]]
+    states = {2: "." + "p" * (len(first) - 3), 4: "ppp." + "p" * (len(second) - 6)}
+    best = {
+        row.line_index: row.signs
+        for row in ws.gaps(shelf.broken(lines=lines, states=states))
+        if row.rank == 1
+    }
+    assert best == {3: signs_of(first[:3]), 5: signs_of(second[3:6])}
+
+
+def test_a_restoration_keeps_to_the_room(shelf, ws):
+    kept = shelf.text[2][:-4]
+    lines = [*shelf.text[:2], [*kept, ("X", "x"), ("X", "x")], *shelf.text[3:]]
+    found = ws.gaps(shelf.broken(lines=lines, states={2: "p" * len(kept) + "rr"}), top=5)
+    assert found[0].signs == signs_of(shelf.text[2][-4:-2])
+    assert max(len(row.signs.split()) for row in found) == 2 and found[0].agrees is None
+
+
+@pytest.mark.parametrize(("is_right", "said"), [(True, "agrees"), (False, "differs")])
+def test_an_editors_restoration_is_compared_with_the_evidence(shelf, ws, is_right, said):
+    line = shelf.text[2] if is_right else [*shelf.text[2][:-4], *[("ABZ299", "zu")] * 4]
+    lines = [*shelf.text[:2], line, *shelf.text[3:]]
+    found = ws.gaps(shelf.broken(lines=lines, states={2: "p" * (len(line) - 4) + "rrrr"}))
+    assert found[0].signs == signs_of(shelf.text[2][-4:])
+    assert found[0].agrees is is_right and found[0].restored.startswith("[") and verdict(found) == said
+
+
+def test_another_editors_restoration_is_no_witness(shelf, tmp_path):
+    line = [*shelf.text[2][:-4], *[(f"ABZ{n}", "zu") for n in range(290, 294)]]
+    text = [*shelf.text[:2], line, *shelf.text[3:]]
+    with Workspace(tmp_path) as ws:
+        for state, is_witness in (("r", False), ("p", True)):
+            copy = edited("K.1", text, {2: "p" * (len(line) - 4) + state * 4})
+            ws.put(map(as_fragment, [*shelf.fragments[:60], copy]))
+            assert any("ABZ290" in row.signs for row in ws.gaps(shelf.broken(), top=5)) is is_witness
+
+
+def test_a_list_is_restored_from_its_own_pattern(shelf, ws):
+    ending = [("ABZ280", "ki"), ("ABZ281", "min"), ("ABZ282", "ma")]
+    lines = [[*line, *ending] for line in shelf.language.compose(0, 7, words=2)]
+    lines[3] = lines[3][:-2]
+    best = ws.gaps(as_fragment(edited("My.1", lines, {3: "p" * len(lines[3]) + "."})))[0]
+    assert (best.signs, best.basis) == ("ABZ281 ABZ282", "own pattern") and best.cited.startswith("so line ")
+
+
+def test_a_gap_gets_nothing_that_the_next_line_has(shelf, ws):
+    found = ws.gaps(shelf.broken(lines=shelf.text, states={2: "p" * len(shelf.text[2]) + "."}), top=3)
+    assert max(row.p for row in found) < 0.5
+
+
+@pytest.mark.parametrize("genre", [0, 1])
+def test_readings_and_words_follow_the_tablets_genre(shelf, ws, genre):
+    text = shelf.language.compose(genre, 10)
+    found = ws.transliterate(as_fragment(bare("My.1", text)))
+    pairs = list(zip(found.fragment.readings.split(), column(text, 1).split(), strict=True))
+    assert sum(ours == theirs for ours, theirs in pairs) > 0.95 * len(pairs) == 0.95 * found.proposed
+    assert found.sources and all(int(id[3:]) % 2 != genre for id in found.sources)
+
+
+def test_an_editors_readings_are_kept_and_nothing_is_stored(shelf, ws):
+    assert ws.transliterate("BM.1").fragment == ws.fragment("BM.1")
+    assert ws.transliterate("K.1").proposed and not ws.fragment("K.1").readings
+    named = ws.transliterate("K.1", sign_names=True)
+    assert (named.fragment.readings, named.proposed, named.notes) == (named.fragment.signs, 0, [])
+
+
+def test_with_little_to_learn_from_only_a_duplicate_lends_readings(shelf, tmp_path):
+    other = shelf.language.compose(0, 1)
+    with Workspace(tmp_path) as ws:
+        ws.put(map(as_fragment, [edited("K.1", shelf.text), *shelf.fragments[61:]]))
+        found = ws.transliterate(as_fragment(bare("My.1", shelf.text + other)))
+    assert found.fragment.readings == column(shelf.text, 1) + "\n" + column(other, 0)
+    assert found.sources == ("K.1",) and "Fetch eBL's transliterations" in found.notes[0]
+
+
+def test_a_duplicate_chooses_among_a_photos_candidates(shelf, ws):
+    true = column(shelf.text, 0).split()
+    lattice = [[{"sign": sign, "p": 0.9}] for sign in true]
+    lattice[12] = [{"sign": "ABZ295", "p": 0.6}, {"sign": true[12], "p": 0.3}]
+    lattice[30] = [{"sign": "ABZ296", "p": 0.6}, {"sign": "ABZ297", "p": 0.3}]
+    best = iter(guesses[0]["sign"] for guesses in lattice)
+    signs = "\n".join(" ".join(itertools.islice(best, len(line))) for line in shelf.text)
+    found = ws.transliterate(
+        as_fragment({"id": "photo", "signs": signs, "lattice": lattice, "machine_read": True})
+    )
+    assert found.fragment.signs.split() == [*true[:30], "ABZ296", *true[31:]] and found.corrected == 1
+
+
+def test_genres_are_proposed_with_the_tablets_that_they_rest_on(shelf, ws):
+    tablets = [as_fragment(bare(f"My.{genre}", shelf.language.compose(genre, 4))) for genre in (0, 1)]
+    found = [row for row in ws.genre(tablets) if row.rank == 1]
+    assert [row.genre for row in found] == GENRES and min(row.p for row in found) > 0.8
+    assert all(ws.fragment(id).genre == row.genre for row in found for id in row.resembles)
+    with ws._storage.reading() as corpus:
+        assert likely_genre(corpus, [ws.fragment("K.1"), tablets[0]]).genre == GENRES[0]
+    collected = ws.genre(proposed="medicine", only=Filter(prefixes=["Sm", "K"]))
+    assert len(collected) == 16 and [row.p for row in collected] == sorted(
+        (r.p for r in collected), reverse=True
+    )
+
+
+def test_a_fragments_own_genre_is_not_believed_and_a_new_one_is_learnt(shelf, tmp_path):
+    with Workspace(tmp_path) as ws:
+        ws.put(map(as_fragment, shelf.fragments[:9]))
+        assert not ws.genre("BM.1") and "10 fragments with a genre" in ws.genre("BM.1").notes[0]
+        ws.put(map(as_fragment, shelf.fragments))
+        assert ws.genre("K.1")[0].genre == GENRES[0]
+        ws.put([as_fragment(bare("K.1", shelf.text, genre="ARCHIVAL > Letter"))])
+        (own,) = ws.genre("K.1", top=1)
+        assert (own.genre, own.catalogued) == (GENRES[0], "ARCHIVAL > Letter")
+        assert "ARCHIVAL > Letter" in [row.genre for row in ws.genre(shelf.broken(), top=3)]
+
+
+def test_a_cluster_and_small_changes_give_the_results_of_a_fresh_workspace(shelf, ws, searching):
+    there, tablet = searching(shelf.chapters, shelf.fragments), shelf.broken()
+    if not there.opensearch:
+        there.put([as_fragment(bare("A.1", shelf.poem)), as_fragment(bare("K.1", shelf.poem))])
+        assert there.parallels(tablet) != ws.parallels(tablet)
+        there.remove("A.1")
+        there.put([ws.fragment("K.1")])
+    assert there.parallels(tablet) == ws.parallels(tablet) and there.gaps(tablet) == ws.gaps(tablet)
+    assert there.transliterate("K.1") == ws.transliterate("K.1") and there.genre("K.1") == ws.genre("K.1")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_tablet_gets_an_answer_in_any_workspace(shelf, ws, tmp_path, seed):
+    random, tokens = Random(seed), ["X", "?", "ABZ1", "ABZ2", "ABZ1/ABZ2", "14", "NEW", "ABZ3"]
+
+    def tablet(id):
+        lines = [[(random.choice(tokens), "a-") for _ in range(random.randint(0, 5))] for _ in range(4)]
+        marks = [
+            "".join(random.choice([*"ppdr", ".p"]) for _ in line) + random.choice(["", "."]) for line in lines
+        ]
+        return as_fragment(
+            edited(id, lines, dict(enumerate(marks))) if random.random() < 0.6 else bare(id, lines)
+        )
+
+    with Workspace(tmp_path) as small:
+        small.put([Fragment(id=f"K.{n}", signs="ABZ1 ABZ2 X", genre="A > B") for n in range(12 * seed or 1)])
+        for workspace, n in itertools.product((ws, small), range(8)):
+            one = tablet("My.1") if n else Fragment(id="My.1", signs="X")
+            assert len(workspace.transliterate(one).fragment.readings.split()) == len(one.signs.split())
+            assert all(0 <= row.p <= row.p_next < 1 for row in workspace.gaps(one, top=2))
+            assert all(row.score >= 0 for row in workspace.parallels(one, top=2))
+            assert sum(row.p for row in workspace.genre(one, top=3)) < 1.01
+
+
+def test_the_forward_backward_pass_sums_over_all_paths():
+    random = np.random.default_rng(1)
+    odds, pair_odds = random.random((4, 3)), random.random((4, 3, 3))
+    paths = list(itertools.product(range(3), repeat=4))
+    weights = np.array(
+        [odds[range(4), path].prod() * pair_odds[range(3), path[:-1], path[1:]].prod() for path in paths]
+    )
+    found = posterior(odds, pair_odds)
+    assert found.log_total == pytest.approx(np.log(weights.sum()))
+    assert found.single[2, 1] == pytest.approx(
+        weights[[path[2] == 1 for path in paths]].sum() / weights.sum()
+    )
+    assert found.pairs[1, 0, 2] == pytest.approx(
+        weights[[path[1:3] == (0, 2) for path in paths]].sum() / weights.sum()
+    )
+
+
+def test_the_commands_print_what_the_calls_give(shelf, ws, gabari):
+    gabari.env["GABARI_WORKSPACE"] = str(ws.folder)
+    tablet = shelf.broken()
+    file = save(gabari.folder / "mine.jsonl", [msgspec.to_builtins(tablet)])
+    assert [(row["signs"], row["p"]) for row in gabari.rows("gaps", file)] == [
+        (r.signs, r.p) for r in ws.gaps(tablet)
+    ]
+    assert "so K.1 3" in gabari("gaps", file).stdout
+    assert "a formula, on about 14 tablets" in gabari("parallels", "Sm.1").stdout
+    gabari("parallels", file, "--output", "mine.atf")
+    assert "// F K.1 1\n" in (gabari.folder / "mine.atf").read_text("utf-8")
+    assert gabari.rows("transliterate", "K.1")[0]["readings"] == ws.transliterate("K.1").fragment.readings
+    assert "“" in gabari("transliterate", "K.1").stdout
+    assert gabari.rows("genre", "--all", "--prefix", "K")[0]["genre"] == GENRES[0]
+    assert "Medicine" in gabari("identify", "K.1").stderr
+    assert "Did you mean" in gabari("genre", "BM.61", code=1).stderr
