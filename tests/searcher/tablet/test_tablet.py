@@ -59,14 +59,14 @@ def ws(shelf, tmp_path_factory):
 
 
 def test_each_line_gets_its_own_parallel_and_a_formula_is_counted(shelf, ws):
-    (unique,) = shelf.language.compose(1, 1, words=1)
-    tablet = as_fragment(bare("My.1", [shelf.text[4], unique, shelf.formula, shelf.poem[2]]))
+    alone = ws.parallels(as_fragment(bare("My.1", [shelf.formula])))
+    assert (list(alone), alone.formulae) == ([], {1: 15})
+    tablet = as_fragment(bare("My.1", [shelf.text[4], shelf.poem[2]]))
     found = ws.parallels(tablet)
     first = {
         row.line_index: (row.match, row.siglum, row.match_line, row.close) for row in found if row.rank == 1
     }
-    assert (first[1], first[4]) == (("K.1", "", "5", True), ("L/3/7/SB/II", "NinA", "3", True))
-    assert 3 not in first and found.formulae[3] == 15
+    assert (first[1], first[2]) == (("K.1", "", "5", True), ("L/3/7/SB/II", "NinA", "3", True))
     rows = proposed_atf(found.text, found).splitlines()
     assert "// F K.1 5" in rows and '// L III.7 SB "II" 23' in rows
     assert rows[1].startswith("#note: The readings") and rows[2].startswith("#note: Parallels")
