@@ -64,13 +64,16 @@ class Texts:
         return history.versions(self._storage.record, id, kind)
 
     def is_from_ebl(self, document: Document) -> bool:
-        """Whether it was fetched from eBL, or came as the bare signs that only eBL's downloads have."""
+        """Whether it was fetched from eBL, or has the marks of eBL's downloads."""
         if self._storage.exists():
             record, ids = self._storage.record, [document.id]
             find = record.chapters if isinstance(document, Chapter) else record.fragments
             if any(find(ids, source="ebl")):
                 return True
+        if isinstance(document, Fragment) and (document.description or document.length):
+            return True  # no other source has these catalogue entries
         texts = document.manuscripts if isinstance(document, Chapter) else [document]
+        # Bare strings of signs come from eBL's lists.
         return not any(text.readings or text.labels or text.lattice for text in texts)
 
     def witnesses(self, number: str) -> list[tablets.Citation]:
