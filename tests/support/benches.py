@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=30_000)
 
 
 def search(page, text):

@@ -129,7 +129,7 @@ def test_a_backup_is_downloaded_and_restored(ws, page, tmp_path):
 def test_an_empty_workspace_offers_the_demo_and_ebl_and_names_no_command(tmp_path, visit):
     with ebl_mock.Server(ebl_mock.Library(fragments=3, chapters=1)) as ebl:
         gabari = Cli(tmp_path, GABARI_EBL_API=ebl.api, GABARI_SIGNS_URL=ebl.sign_dump)
-        with serving(gabari) as url:
+        with serving(gabari, "--pause", 0.1) as url:
             page = visit(url)
             for address in ("/hits", "/groups", "/finds", "/photos", "/texts", "/search?q=a-na", "/"):
                 go(page, address)

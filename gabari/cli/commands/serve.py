@@ -8,7 +8,7 @@ from typer import Option
 from gabari.cli import terminal
 from gabari.cli.commands.photos import Model
 from gabari.cli.options.common import Where, grouped
-from indexer.ebl.site import API, SIGN_DUMP
+from indexer.ebl.site import API, PAUSE_SECONDS, SIGN_DUMP
 
 app = typer.Typer()
 
@@ -26,13 +26,14 @@ def serve(
     browser: Annotated[bool, Option("--open", help="Open it in your browser.")] = False,
     api: Annotated[str, Option(metavar="URL", envvar="GABARI_EBL_API", help="eBL's API, for a fetch.")] = API,
     signs_url: Annotated[str, Option(envvar="GABARI_SIGNS_URL", hidden=True)] = SIGN_DUMP,
+    pause: Annotated[float, Option(min=0, hidden=True)] = PAUSE_SECONDS,
 ) -> None:
     """Work in a browser: search, review, collate and read photos."""
     from gabari.web.context import Bench
     from gabari.web.server import Server
     from indexer.ebl import fetch
 
-    server = Server(Bench(where.opened(), model, reviewer, fetch.Server(api, signs_url)), port)
+    server = Server(Bench(where.opened(), model, reviewer, fetch.Server(api, signs_url, pause)), port)
     print(server.url, flush=True)
     terminal.note("Open this address in a browser, and keep it to yourself. Ctrl-C stops the workbench.")
     if browser:
