@@ -6,7 +6,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import wedges
 from conftest import Cli
+
+from indexer.core.extras import PHOTO_MODULES, TRAINING_MODULES
 
 ROOT = Path(__file__).parent.parent
 
@@ -60,3 +63,23 @@ def test_the_base_and_the_photos_extra_leave_the_large_packages_out():
     base, photos = resolved(PLATFORMS["Windows"]), resolved(PLATFORMS["Windows"], "--extra", "photos")
     assert base.keys().isdisjoint({"cryptography", "onnxruntime", "pillow-heif"})
     assert photos.keys().isdisjoint({"matplotlib", "scikit-learn", "torch", "torchvision"})
+
+
+def without(modules, program, folder):
+    """Run Python in an installation that lacks these modules."""
+    prelude = f"import runpy, sys; sys.modules.update(dict.fromkeys({modules!r}))\n"
+    command = [sys.executable, "-c", prelude + program]
+    return subprocess.run(command, env=Cli(folder).env, cwd=folder, capture_output=True, encoding="utf-8")
+
+
+def test_the_base_has_the_workbench_and_names_the_extra_that_reads_photos(tmp_path):
+    wedges.side(1, lines=3)[0].save(tmp_path / "K.1.png")
+    missing = (*PHOTO_MODULES, *TRAINING_MODULES, "cryptography")
+    read = "sys.argv[1:] = ['read', 'K.1.png', '--overlay', 'drawn']; "
+    read += "runpy.run_module('gabari', run_name='__main__')"
+    done = without(missing, f"import gabari.web.server; {read}", tmp_path)
+    assert done.returncode == 1 and 'pip install ".[photos]"' in done.stderr
+
+    done = without((*TRAINING_MODULES, "matplotlib"), read, tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "drawn/K.1.overlay.jpg").exists()

@@ -125,7 +125,7 @@ def test_a_damaged_photo_costs_only_its_own_boxes_in_percent(read, tmp_path):
 
 def test_names_need_a_sign_table(read, tmp_path):
     read("boxes.csv", ONE_SIGN["boxes.csv"])
-    with pytest.raises(InputError, match="--signs"):
+    with pytest.raises(InputError, match="Add a sign table"):
         read_dataset([tmp_path / "boxes.csv"])
 
 
