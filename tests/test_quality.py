@@ -53,3 +53,12 @@ def test_an_edition_gives_its_text_once_and_its_witnesses_in_order(workspace):
     assert rows["chapters"].order >= 0.90 and rows["chapters"].stacked >= 0.86
     assert rows["groups"].order >= 0.75 and rows["groups"].stacked >= 0.49
     assert min(row.related for row in rows.values()) >= 0.91
+
+
+def test_the_formulae_of_the_queries_to_the_sun_god_make_no_strong_join(data, tmp_path):
+    with Workspace(tmp_path) as workspace:
+        workspace.add(
+            signs=data / "signs" / "ebl-signs.json", fragments=data / "formulaic" / "saao-saa04.zip"
+        )
+        best = workspace.joins(top=3)
+    assert len(best) == 3 and best[0].confidence != "strong"

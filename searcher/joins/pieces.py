@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,9 @@ from scipy.sparse import csr_array
 from indexer.arrays.lattice import FIRST_SIGN, Lattice, flatten
 from indexer.arrays.ragged import Flags, Floats, Ints, members, offsets, owners
 from indexer.arrays.term_matrix import TermMatrix
-from indexer.backends.base import Backend, Index
+from indexer.backends.base import Backend
 from indexer.backends.derived import Derived, FragmentChanges
-from indexer.text.documents import Fragment
+from indexer.text.documents import Fragment, Text
 from searcher.joins import wording
 from searcher.joins.edges import Edges, Usage, edges_of, marks_breaks, usage_of
 from searcher.joins.terms import Terms, Vocabulary, terms_of, vocabulary_of
@@ -114,13 +115,15 @@ def stored_pieces(backend: Backend) -> Pieces:
         sources[changes.fresh] = len(changes.new_ordinal) + np.arange(len(changes.fresh))
         return _changed(stored, index.texts(changes.fresh), sources)
 
-    return Pieces(PIECES.updated(backend, lambda: _learn(index), update))
+    return Pieces(PIECES.updated(backend, lambda: _learn(backend), update))
 
 
-def _learn(index: Index) -> PieceArrays:
+def _learn(backend: Backend) -> PieceArrays:
+    index = backend.index
     every = np.arange(len(index.fragment_ids()), dtype=np.int32)
     texts, counted = index.texts(every), index.catalogue().counted
-    vocabulary = vocabulary_of(texts, counted)
+    edited = backend.documents.fragments(compress(index.fragment_ids(), counted))
+    vocabulary = vocabulary_of(texts, flatten(Text(signs=fragment.signs) for fragment in edited))
     terms, width = terms_of(vocabulary, texts), len(vocabulary.terms.keys) + 1
     counts = wording.term_counts(texts, terms, width)
     learnt = Learnt(

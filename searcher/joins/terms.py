@@ -1,12 +1,13 @@
 """Runs of one to three signs, numbered by a corpus's vocabulary, and the formulae that many texts share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.arrays.lattice import GAP, LINE_END, Lattice
-from indexer.arrays.postings import KeySet, distinct, key_set, places, postings, runs_ending
-from indexer.arrays.ragged import Flags, Floats, Ints, Keys, owners
+from indexer.arrays.postings import NO_RUN, KeySet, distinct, key_set, places, postings, runs_ending
+from indexer.arrays.ragged import Floats, Ints, Keys, owners
 from indexer.core.parameters import TUNED
 
 LONGEST = 3
@@ -42,31 +43,49 @@ def _runs_ending(texts: Lattice, longest: int) -> list[Keys]:
     return keys
 
 
-def vocabulary_of(texts: Lattice, counted: Flags) -> Vocabulary:
-    """The terms of all the texts, and the formulae of the counted ones."""
-    *keys, long_runs = _runs_ending(texts, TUNED.join_wording.formula_signs)
-    text = owners(texts.text_start())
-    holders = postings(long_runs[counted[text]], text[counted[text]], reusing=True)
+def vocabulary_of(texts: Lattice, as_edited: Lattice) -> Vocabulary:
+    """The terms of the texts, and the formulae of those `as_edited`: editors restore formulae above all."""
+    terms = [distinct(keys, reusing=True) for keys in _runs_ending(texts, LONGEST)]
+    long_runs = _runs_ending(as_edited, TUNED.join_wording.formula_signs)[-1]
+    holders = postings(long_runs, owners(as_edited.text_start()), reusing=True)
     holding = np.diff(holders.start)
     return Vocabulary(
-        key_set(np.concatenate([distinct(own, reusing=True) for own in keys[:LONGEST]])),
+        key_set(np.concatenate(terms)),
         key_set(holders.terms.keys[holding > 1]),
         np.append(holding[holding > 1], 0).astype(np.int32),
     )
 
 
 def terms_of(vocabulary: Vocabulary, texts: Lattice) -> Terms:
-    tuned = TUNED.join_wording
-    *keys, long_runs = _runs_ending(texts, tuned.formula_signs)
+    runs = _runs_ending(texts, max(LONGEST, TUNED.join_wording.formula_signs))
     ending = np.full((len(texts.sign) + LONGEST, LONGEST), BOUNDARY, np.int32)
     for length in range(LONGEST):
-        ending[: len(texts.sign), length] = places(vocabulary.terms, keys[length]) + 1
+        ending[: len(texts.sign), length] = places(vocabulary.terms, runs[length]) + 1
     ending[np.flatnonzero((texts.sign == GAP) | (texts.sign == LINE_END))] = BOUNDARY
+    return Terms(ending, _originality(vocabulary, texts, runs[TUNED.join_wording.formula_signs - 1]))
 
-    # A sign is as common as the commonest long run that it is part of.
-    run_texts = vocabulary.formula_texts[places(vocabulary.formulae, long_runs)]
-    sign_texts = run_texts.copy()
-    for back in range(1, tuned.formula_signs):
-        np.maximum(sign_texts[:-back], run_texts[back:], out=sign_texts[:-back])
+
+def _originality(vocabulary: Vocabulary, texts: Lattice, long_runs: Keys) -> Floats:
+    """A sign is as common as the commonest long run that it is part of.
+
+    One that is part of none, in a scrap of a line, is taken to be like the rest of its text.
+    """
+    tuned = TUNED.join_wording
+    sign_texts = _greatest_over_runs(vocabulary.formula_texts[places(vocabulary.formulae, long_runs)])
     originality = np.exp(-np.square(sign_texts.astype(np.float32) / tuned.formula_texts))
-    return Terms(ending, np.maximum(originality, LEAST_ORIGINALITY))
+
+    is_judged = _greatest_over_runs(long_runs != NO_RUN)
+    text, count = owners(texts.text_start()), len(texts.text_line) - 1
+    # One run's worth of original signs is added, for the texts that have few long runs or none.
+    original = np.bincount(text[is_judged], originality[is_judged], count) + tuned.formula_signs
+    judged = np.bincount(text[is_judged], minlength=count) + tuned.formula_signs
+    originality[~is_judged] = (original / judged)[text[~is_judged]]
+    return np.asarray(np.maximum(originality, LEAST_ORIGINALITY), np.float32)
+
+
+def _greatest_over_runs(at_end: NDArray[Any]) -> NDArray[Any]:
+    """For each position, the greatest value among the long runs that cover it, given by where they end."""
+    greatest = at_end.copy()
+    for back in range(1, TUNED.join_wording.formula_signs):
+        np.maximum(greatest[:-back], at_end[back:], out=greatest[:-back])
+    return greatest

@@ -22,7 +22,7 @@ SIGNS = [f"ABZ{n}" for n in range(1, 6)]
 
 def learnt(texts):
     lattice, counted = flatten(Text(signs=written(lines)) for lines in texts), np.ones(len(texts), bool)
-    vocabulary = vocabulary_of(lattice, counted)
+    vocabulary = vocabulary_of(lattice, lattice)
     terms = terms_of(vocabulary, lattice)
     usage = usage_of(lattice, terms, counted, len(vocabulary.terms.keys) + 1)
     return usage, edges_of(lattice, terms, usage), lattice.text_line
