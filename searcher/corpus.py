@@ -133,6 +133,8 @@ class Corpus:
 
     def resolve(self, name: str | Document, kinds: Sequence[Kind]) -> Document:
         """The document that a name means, of the first of these kinds that has one. An exact id wins."""
+        if not isinstance(name, str | Chapter | Fragment):
+            raise TypeError(f"give a name or a document, not {name!r:.60}")
         if not isinstance(name, str):
             kind: Kind = "chapter" if isinstance(name, Chapter) else "fragment"
             if kind not in kinds:

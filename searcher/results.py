@@ -78,7 +78,9 @@ class Caveat(StrEnum):
         "and the lines are counted in the manuscript, not in the edition"
     )
     NO_MANUSCRIPTS = "No museum numbers are listed for {}, so a hit may be a manuscript that the editors know"
-    BARE_SIGNS = "There are only the signs of {}, without // lines, so the editors may cite a hit already"
+    BARE_SIGNS = (
+        "There are only the signs of {}, without // lines, so gabari cannot tell what the editors cite"
+    )
 
 
 class Note(NamedTuple):
@@ -173,6 +175,17 @@ class Hit:
     @property
     def fragment_lines(self) -> str:
         return self.query_lines if self.search is Search.IDENTIFY else self.match_lines
+
+    @property
+    def relation(self) -> str:
+        """For two fragments that share more than chance would: "duplicate", or "shares only an entry"."""
+        if (
+            self.search is not Search.SIMILAR
+            or not self.passages
+            or self.confidence not in ("strong", "possible")
+        ):
+            return ""
+        return "shares only an entry" if Flag.SHARED_ENTRY in self.flags else "duplicate"
 
     def as_identified(self) -> "Hit":
         """The same pair as a row of `identify`, whose query is the fragment."""
@@ -360,4 +373,12 @@ class Alignment:
             )
             for line in self.lines
         ]
-        return html.in_notebook(html.fragment("alignment", title=repr(self).strip("<>"), lines=lines))
+        return html.in_notebook(
+            html.fragment(
+                "alignment",
+                title=repr(self).strip("<>"),
+                lines=lines,
+                additions=self.additions,
+                fragment=self.fragment.id,
+            )
+        )

@@ -124,7 +124,7 @@ def test_one_search_tries_a_name_a_title_a_phrase_and_a_text(ws):
     assert list(ws.search("Flood").titled) == ["V/1", "V/2"]
     phrase = " ".join(TEXT[9][3:7])
     assert ws.search(phrase).concordance == ws.find(phrase) != []
-    assert ws.identify(ws.search(signs(TEXT[16:21])).pasted)[0].chapter == EPIC
+    assert ws.identify(ws.search(signs(TEXT[16:21])).pasted[0])[0].chapter == EPIC
     assert set(ws.search("no such thing").failures) == {"name", "phrase"}
 
 
@@ -132,6 +132,7 @@ def test_a_change_reaches_the_cluster_by_one_rule(gabari, cluster, tmp_path):
     workspace(gabari.workspace, *GROUP).close()
     owner, colleague = Workspace(gabari.workspace, cluster), Workspace(tmp_path / "colleague", cluster)
     assert owner.push_changes() is None
+    owner.index()
     assert "Pushed" in gabari("groups", "G.1", "--keep", "Kept", "--opensearch", cluster).stderr
     assert "Kept" in colleague.ids("chapter")
     assert "Pushed" not in gabari("groups", "--opensearch", cluster).stderr

@@ -16,7 +16,7 @@ BARRED = {
 STAGES = {
     "indexer": "core text arrays background index store backends formats ebl",
     "searcher": "profile aligner collation evidence corpus status alignment render.html results "
-    "search review tablet groups joins edition exchange render evaluation",
+    "search review tablet groups joins render.credit edition exchange render evaluation",
 }
 """A folder imports only from those before it. Results call `render.html` to show themselves in a notebook."""
 

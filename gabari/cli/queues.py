@@ -1,14 +1,15 @@
 """Printing queues, and the notes on them."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gabari import Hit, Queue, Workspace
+from gabari import Fragment, Hit, Queue, Workspace
 from gabari.cli import terminal
 from gabari.cli.options.common import Printing
 from gabari.cli.options.search import Scoring
 from indexer.core.wording import counted
+from indexer.text.documents import Document
 from searcher.results import LeftOut, Note, Search, WhyEmpty, caveat_notes, why_empty_note
 
 if TYPE_CHECKING:
@@ -28,24 +29,25 @@ def print_queues(
     search: Search,
     scoring: Scoring,
     printing: Printing,
-    doubted: Collection[str] = (),
+    given: Sequence[Fragment] = (),
     layout: terminal.Tables | None = None,
     chains: Chains | None = None,
 ) -> None:
     """Print the queues of a search, and the notes on them.
 
-    `doubted` has the queries that were read from a photo, and badly. `layout` replaces the usual tables.
+    `given` has the queries that came as files, photos or text. `layout` replaces the usual tables.
     `chains` go below their chapter's table.
     """
 
     def tables() -> "list[RenderableType]":
-        return _tables(workspace, queues, search, chains or {})
+        return _tables(workspace, queues, search, given, chains or {})
 
     fields = (*search.fields, "shingles") if scoring.shingles else search.fields
     printing.emit([hit.row() for queue in queues for hit in queue], fields=fields, tables=layout or tables)
     if len(queues) > FEW:
         notes = list(_summed_up(queues, search))
     else:
+        doubted = _doubted(given)
         notes = [f"{queue.query}: {note}" for queue in queues for note in _notes(queue, printing, doubted)]
     notes += map(sentence, caveat_notes(queues))
     if missing := workspace.missing():
@@ -55,20 +57,26 @@ def print_queues(
 
 
 def _tables(
-    workspace: Workspace, queues: Sequence[Queue], search: Search, chains: Chains
+    workspace: Workspace, queues: Sequence[Queue], search: Search, given: Sequence[Fragment], chains: Chains
 ) -> "list[RenderableType]":
     from rich.console import Group
 
     from searcher.render.terminal.queues import catalogue_lines, chain_table, queue_table
 
     titles = {} if search is Search.SWEEP else workspace.titles()
-    ids = dict.fromkeys(hit.chapter for queue in queues for hit in queue if search.has_chapter)
-    chapters = {chapter.id: chapter for chapter in workspace.chapters(ids)}
+    queries: dict[str, Document] = {}
+    if search.has_chapter:
+        ids = dict.fromkeys(hit.chapter for queue in queues for hit in queue)
+        queries |= {chapter.id: chapter for chapter in workspace.chapters(ids)}
+    else:
+        stored = workspace.fragments(queue.query for queue in queues)
+        queries |= {fragment.id: fragment for fragment in (*stored, *given)}
     drawn: list[RenderableType] = []
     for queue in queues:
         if queue:
             found = [] if search is Search.IDENTIFY else workspace.fragments(hit.match for hit in queue)
-            drawn += ["", queue_table(queue, titles, chapters), Group(*catalogue_lines(found))]
+            texts = ChainMap[str, Document]({fragment.id: fragment for fragment in found}, queries)
+            drawn += ["", queue_table(queue, titles, texts), Group(*catalogue_lines(found))]
         if chains.get(queue.query):
             drawn += ["", chain_table(chains[queue.query])]
     return drawn[1:]
@@ -78,6 +86,15 @@ def print_chains(chains: Chains, printing: Printing) -> None:
     """For programs: a row for each chain, whose `query` is the hit that connects it."""
     rows = [{"chapter": id} | hit.row() for id, hits in chains.items() for hit in hits]
     printing.emit(rows, fields=["chapter", *Search.SIMILAR.fields])
+
+
+def _doubted(given: Sequence[Fragment]) -> list[str]:
+    """The queries that were read from a photo, and badly."""
+    if not given:
+        return []
+    from classifier.reading.remarks import is_doubted
+
+    return [query.id for query in given if is_doubted(query)]
 
 
 def sentence(note: Note) -> str:

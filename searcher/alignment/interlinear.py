@@ -36,7 +36,10 @@ def interlinear(line: AlignedLine, own: Line, table: SignTable | None) -> list[C
     filled = [n for n, cell in enumerate(line.cells) if cell.fragment] or [0]
     start, stop = max(0, filled[0] - CONTEXT), filled[-1] + CONTEXT + 1
     # An ellipsis would be no shorter than a single sign.
-    start, stop = start * (start > 1), stop + (stop + 1 == len(line.cells))
+    if start == 1:
+        start = 0
+    if stop == len(line.cells) - 1:
+        stop += 1
     cells, whole = line.cells[start:stop], stop >= len(line.cells)
     ends_here = own.positions[-1:] == [line.cells[filled[-1]].fragment]
     upper, lower = [cell.fragment for cell in cells], [cell.manuscript for cell in cells]
@@ -46,7 +49,8 @@ def interlinear(line: AlignedLine, own: Line, table: SignTable | None) -> list[C
     marks: list[Mark] = ["missing"] * len(ours)
     marks[1::2] = [cell.mark for cell in cells]
     more = Column("", ELIDED, "missing")
-    return [more] * (start > 0) + _joined(map(Column, ours, theirs, marks)) + [more] * (not whole)
+    before, after = [more] if start else [], [] if whole else [more]
+    return before + _joined(map(Column, ours, theirs, marks)) + after
 
 
 def _joined(columns: Iterable[Column]) -> list[Column]:
@@ -79,5 +83,9 @@ def in_phrases(columns: Iterable[Column]) -> list[Column]:
 def _belong_together(a: Column, b: Column) -> bool:
     alike = a.ours == a.theirs and b.ours == b.theirs
     alone = not (a.ours or b.ours) or not (a.theirs or b.theirs)
-    room = 2 * PHRASE if is_one_word(a.ours, b.ours) else PHRASE if alike or alone else 0
-    return a.mark == b.mark != "differ" and max(len(a.ours), len(a.theirs)) < room
+    length = max(len(a.ours), len(a.theirs))
+    if a.mark != b.mark or a.mark == "differ":
+        return False
+    if is_one_word(a.ours, b.ours):
+        return length < 2 * PHRASE
+    return (alike or alone) and length < PHRASE

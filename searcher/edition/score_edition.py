@@ -10,6 +10,7 @@ from indexer.text.documents import (
     Manuscript,
 )
 from indexer.text.sign_table import SignTable
+from searcher.alignment.added_in_words import added_in_words
 from searcher.alignment.additions import Added
 from searcher.alignment.notation import BORROWED_LEGEND
 from searcher.alignment.sign_marks import ADDITIONS
@@ -43,11 +44,12 @@ class Witness(NamedTuple):
 
     @property
     def about(self) -> str:
+        """Its numbers, its status, and what it adds."""
         text = self.text
-        numbers = " + ".join(
-            filter(None, [text.museum_number * (text.museum_number != text.siglum), *text.joins])
-        )
-        return ", ".join(filter(None, [numbers, self.status * (self.status != "manuscript"), self.remark]))
+        number = "" if text.museum_number == text.siglum else text.museum_number
+        numbers = " + ".join(filter(None, [number, *text.joins]))
+        status = "" if self.status == "manuscript" else self.status
+        return ", ".join(filter(None, [numbers, status, self.remark, *added_in_words(self.added).values()]))
 
 
 @dataclass(slots=True)
@@ -140,7 +142,9 @@ class ScoreEdition:
         cells = {cell for line in self.lines for grid in line.grids for row in grid for cell in row.cells}
         marks = {cell.mark for cell in cells}
         used: list[tuple[str, str]] = [(mark, meaning) for mark, meaning in MARKS.items() if mark in marks]
-        return used + [("", BORROWED_LEGEND)] * any("“" in cell.text for cell in cells)
+        if any("“" in cell.text for cell in cells):
+            used.append(("", BORROWED_LEGEND))
+        return used
 
     def heads(self, width: Callable[[Cell], float] = ems) -> tuple[float, float]:
         """The room that the sigla and the lines' labels take."""

@@ -10,6 +10,8 @@ WIDTHS = {
     "score": 9,
     "confidence": 13,
     "adds": 8,
+    "further lines": 10,
+    "preserved or restored": 13,
     "flags": 18,
     "fragment lines": 16,
     "siglum": 13,

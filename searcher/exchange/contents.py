@@ -67,8 +67,9 @@ class Candidate:
         return Lines(self.found.fragment)
 
     @cached_property
-    def adds(self) -> int:
-        return sum(line.adds for line in self.found.lines)
+    def may_add(self) -> bool:
+        """Whether it has signs of any kind that no manuscript has."""
+        return any(line.adds for line in self.found.lines)
 
     @cached_property
     def glance(self) -> slice:

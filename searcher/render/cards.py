@@ -19,6 +19,7 @@ from searcher.exchange.best_hits import best_new, is_new
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.joins.side_by_side import SideBySide
 from searcher.render import coverage_chart, html
+from searcher.render.passages import passages_in_words
 from searcher.render.photo_crops import Clipping, OpenPhoto, clippings
 from searcher.results import Flag, Hit, LeftOut, caveat_notes
 from searcher.review import ebl_urls
@@ -35,6 +36,7 @@ FLAGS = {
     Flag.NOT_A_TABLET: "not a tablet",
     Flag.UNCERTAIN: "eBL lists it as uncertain",
     Flag.CITED: "the editors cite this parallel already",
+    Flag.SHARED_ENTRY: "shares only an entry",
     Flag.PARALLEL: "judged a parallel",
     Flag.UNSURE: "left as unsure",
     Flag.DISPUTED: "reviewers disagree",
@@ -77,6 +79,8 @@ def in_words(candidate: Candidate) -> str:
     if hit.score < 1:
         return f"Nothing speaks for {other} more than for any other text."
     odds = f"Its signs are {_odds(hit.score)} times likelier in a copy of {other} than in another text."
+    if Flag.SHARED_ENTRY in hit.flags:
+        return f"The two share an entry, but differ around it: probably not one text. {odds}"
     return f"{CONFIDENCE[hit.confidence]} {odds}"
 
 
@@ -109,7 +113,11 @@ def label_width(rows: list[CardLine]) -> int:
 
 
 def left_out(section: Section) -> str:
-    return " · ".join(note.worded("browser") for note in LeftOut.of([section.queue]).notes())
+    """What a queue does not list. A best score below zero would only puzzle its reader."""
+    rest = LeftOut.of([section.queue])
+    if rest.best_unlisted is not None and rest.best_unlisted <= 0:
+        rest = rest._replace(best_unlisted=None)
+    return " · ".join(note.worded("browser") for note in rest.notes())
 
 
 def caveats(section: Section) -> list[str]:
@@ -178,7 +186,17 @@ class Cards:
 def environment() -> Environment:
     """The template environment, with the functions that the cards call."""
     made = html.environment()
-    functions = anchor, catalogue, caveats, in_words, is_new, label_width, left_out, coverage_chart.picture
+    functions = (
+        anchor,
+        catalogue,
+        caveats,
+        in_words,
+        is_new,
+        label_width,
+        left_out,
+        passages_in_words,
+        coverage_chart.picture,
+    )
     made.globals |= {function.__name__: function for function in functions}
     made.globals |= {"flags": FLAGS, "borrowed": BORROWED_LEGEND}
     return made

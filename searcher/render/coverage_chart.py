@@ -106,7 +106,7 @@ def _placed(bar: Bar, lines: Iterable[int], size: int) -> list[Bar]:
 def _candidates(section: Section, place: dict[tuple[str, int], int], size: int) -> Iterator[Bar]:
     for candidate in section.candidates:
         hit, keys = candidate.hit, ((line.siglum, line.manuscript_line) for line in candidate.found.lines)
-        bar = Bar(hit, candidate.adds > 0, "" if hit.confidence == "weak" else hit.fragment)
+        bar = Bar(hit, candidate.may_add, "" if hit.confidence == "weak" else hit.fragment)
         yield from _placed(bar, (place[key] for key in keys if key in place), size)[:MOST_RUNS]
 
 

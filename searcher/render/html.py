@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from indexer.core.hints import worded
 from indexer.core.wording import counted
+from searcher.alignment.added_in_words import SYMBOLS, added_in_words, how_to_settle
 from searcher.alignment.notation import typeset, typeset_reconstruction
+from searcher.alignment.sign_marks import ADDITIONS
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -34,7 +37,8 @@ def environment() -> "Environment":
         lstrip_blocks=True,
     )
     made.filters |= {"typeset": typeset, "reconstruction": typeset_reconstruction}
-    made.globals["counted"] = counted
+    made.globals |= {"counted": counted, "added_in_words": added_in_words, "how_to_settle": how_to_settle}
+    made.globals |= {"addition_symbols": SYMBOLS, "addition_meanings": ADDITIONS, "worded": worded}
     return made
 
 

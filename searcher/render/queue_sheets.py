@@ -8,6 +8,7 @@ from typing import Any
 from indexer.formats.spreadsheets import inert, intact
 from indexer.text.documents import EditionLine
 from indexer.text.sign_table import SignTable
+from searcher.alignment.additions import Added
 from searcher.alignment.notation import label, running_text
 from searcher.exchange.columns import WIDTHS
 from searcher.exchange.contents import Candidate, ExportContents
@@ -31,7 +32,10 @@ GUIDE = {
     "reject": "It has nothing to do with this chapter.",
     "unsure": "It stays in the queue.",
     "score": "Evidence is in bits: each one doubles the odds that the fragment copies this chapter.",
-    "adds": "How many signs the fragment has where no manuscript preserves any.",
+    "adds": "New signs: those that the fragment has on the clay where no manuscript preserves any.",
+    "further lines": "Lines that go on where all manuscripts break off. They may be of another text.",
+    "preserved or restored": "Signs in no manuscript, on a fragment that came as bare signs. These hide what "
+    "an editor has restored, so only its transliteration can tell whether they are new.",
     "lines counted in": "Whether the chapter lines are the edition's numbers, or the manuscript's own.",
     "editors' remarks": "From the catalogue, like the columns after it. They may say that the hit is known.",
 }
@@ -64,6 +68,7 @@ def _edition_line(line: EditionLine) -> str:
 
 def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[str, Any]:
     hit, chapter = candidate.hit, candidate.found.chapter
+    added = Added() if candidate.seam else candidate.found.additions
     counted_in = "edition" if hit.has_edition_lines(chapter) else "manuscript"
     cells = {
         "chapter": hit.chapter,
@@ -71,7 +76,9 @@ def _row(contents: ExportContents, candidate: Candidate, version: str) -> dict[s
         "rank": hit.rank,
         "score": round(hit.score, 1 if hit.confidence else 4),
         "confidence": hit.confidence or "",
-        "adds": candidate.adds,
+        "adds": added.signs,
+        "further lines": added.lines,
+        "preserved or restored": added.unsettled,
         "flags": ", ".join(hit.flags),
         "fragment lines": hit.fragment_lines,
         "siglum": hit.siglum,

@@ -8,24 +8,31 @@ from pathlib import Path
 
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
+from searcher.alignment.sign_marks import ADDITIONS
 from searcher.render import sheets
 from searcher.render.credit import Credit
 from searcher.review.finds import Find
 
 ENDINGS = (".docx", ".xlsx")
 IN_PRINT = {
-    "Fragment": 2.8,
-    "Lines": 2.6,
-    "Text": 4.8,
-    "Its lines (closest manuscript)": 3.4,
+    "Fragment": 2.7,
+    "Lines": 2.3,
+    "Text": 4.2,
+    "Its lines (closest manuscript)": 3.1,
     "Bits": 1.4,
-    "Lines added": 1.8,
-    "Signs added": 1.8,
-    "Decision": 3.4,
-    "Note": 3.7,
+    "New signs": 1.5,
+    "Further lines": 1.8,
+    "Signs preserved or restored": 2.3,
+    "Decision": 3.1,
+    "Note": 3.3,
 }
 """Each column's centimetres."""
 WIDEST_COLUMN = 45
+COUNTS = (
+    f"signs added: each is {ADDITIONS['adds']}.",
+    f"lines added: each is {ADDITIONS['further']}.",
+    f"signs unsettled: {ADDITIONS['unsettled']}.",
+)
 
 
 def write_finds(finds: Sequence[Find], credit: Credit, path: Path) -> None:
@@ -48,8 +55,7 @@ def _write_word(finds: Sequence[Find], credit: Credit, path: Path) -> None:
             f"{first.chapter_name} ({first.chapter})" if first.chapter_name else first.chapter,
             f"{first.chapter_lines} ({first.siglum})" if names_manuscript else first.chapter_lines,
             "" if first.score is None else f"{first.score:.1f}",
-            str(first.lines_added),
-            str(first.signs_added),
+            *map(str, first.added),
             "; ".join(f"{find.decision} ({find.reviewer})" for find in own),
             "; ".join([*(find.note for find in own if find.note), *first.flags]),
         ]
@@ -80,3 +86,5 @@ def _write_workbook(finds: Sequence[Find], credit: Credit, path: Path) -> None:
         about = book.add_worksheet("About")
         about.set_column(0, 0, 2 * WIDEST_COLUMN, book.add_format({"text_wrap": True}))
         about.write_string(0, 0, str(credit))
+        for y, meaning in enumerate(COUNTS, 2):
+            about.write_string(y, 0, meaning)

@@ -46,8 +46,12 @@ class Find:
     signs_unsettled: int
     """Signs that no manuscript has, on a piece whose bare signs may be preserved or restored."""
 
+    @property
+    def added(self) -> Added:
+        return Added(self.signs_added, self.lines_added, self.signs_unsettled)
 
-Scored = dict[str, tuple[Hit, Added]]
+
+HitsById = dict[str, tuple[Hit, Added]]
 """By fragment: its hit, and what it adds."""
 
 
@@ -101,7 +105,7 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
             )
 
 
-def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, FlagsById]:
+def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[HitsById, FlagsById]:
     if (chapter := current(corpus, id)) is None:
         return {}, {}
     hits = {id: (piece.hit, piece.added) for id, piece in pieces(corpus, id).items()}
@@ -109,7 +113,7 @@ def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, FlagsB
     return hits, marks(corpus.backend, chapter).flags
 
 
-def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, FlagsById]:
+def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[HitsById, FlagsById]:
     if id not in (flags := pair_flags(corpus.backend)):
         return {}, {}
     first = corpus.fragment(id)
@@ -118,7 +122,7 @@ def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[Scored, Flags
     return {one.fragment.id: (one.hit, one.additions) for one in found}, flags[id]
 
 
-def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> Scored:
+def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> HitsById:
     stored = [id for id in ids if id in corpus.backend.index.fragment_ordinals()]
     return (
         {found.hit.fragment: (found.hit, found.additions) for found in align_stored(corpus, chapter, stored)}

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from gabari.cli import terminal
 from gabari.cli.options.common import Where, grouped
 from gabari.cli.terminal import Format, counted
+from indexer.core.hints import worded
 
 app = typer.Typer()
 
@@ -35,6 +36,7 @@ def collate(
     where: Where,
 ) -> None:
     """Print a chapter's score edition: each line, with every witness below it, sign under sign."""
+    from searcher.alignment.added_in_words import how_to_settle
     from searcher.edition.score_edition import FIELDS
     from searcher.render.terminal import editions
 
@@ -50,6 +52,8 @@ def collate(
     else:
         text = sum(line.part == "text" for line in edition.lines)
         terminal.note(f"Wrote {counted(text, 'line')} of {edition.title} to {output}.")
+    if unsettled := [witness.text.siglum for witness in edition.witnesses if witness.added.unsettled]:
+        terminal.note(worded(how_to_settle(*unsettled), "terminal"))
     if edition.signs is None:
         terminal.note(
             "For sign names instead of numbers, run `gabari fetch --quick` or `gabari add --signs FILE`."

@@ -108,7 +108,7 @@ def identify(
         for query in queries:
             queues.append(workspace.identify(query, **options))
             progress("Identifying", len(queues), len(queries))
-    print_queues(workspace, queues, Search.IDENTIFY, scoring, printing, _doubted(queries))
+    print_queues(workspace, queues, Search.IDENTIFY, scoring, printing, _unstored(queries))
     if printing.format is terminal.Format.table and len(queues) <= FEW:
         _note_genres(workspace, queries, queues)
     raise typer.Exit(0 if sound else 1)
@@ -157,14 +157,12 @@ def similar(
             queues, sound = workspace.similar_all(progress=progress, **options), True
         if not queues:
             terminal.note("No fragment has a duplicate to list.")
-    print_queues(workspace, queues, Search.SIMILAR, scoring, printing, () if all else _doubted(queries))
+    print_queues(workspace, queues, Search.SIMILAR, scoring, printing, () if all else _unstored(queries))
     raise typer.Exit(0 if sound else 1)
 
 
-def _doubted(queries: "Sequence[str | Fragment]") -> list[str]:
-    from classifier.reading.remarks import is_doubted
-
-    return [query.id for query in queries if not isinstance(query, str) and is_doubted(query)]
+def _unstored(queries: "Sequence[str | Fragment]") -> "list[Fragment]":
+    return [query for query in queries if not isinstance(query, str)]
 
 
 def given_queries(

@@ -102,7 +102,7 @@ def _pair(
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
 
         def drawn() -> "Iterator[RenderableType]":
-            yield from texts.alignment(found, signs)
+            yield from texts.alignment(found, other, signs)
             if isinstance(other, Fragment):
                 yield from joins.at_the_break(workspace.side_by_side(fragment, other), signs)
 

@@ -7,28 +7,31 @@ from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text as Styled
 
+from indexer.core.hints import worded
 from indexer.core.wording import counted, printable
 from indexer.text.documents import Chapter, Document, Fragment, Line, Text
 from indexer.text.sign_table import SignTable
 from indexer.text.usual_names import usual_name
+from searcher.alignment.added_in_words import SYMBOLS, added_in_words, how_to_settle
 from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
+from searcher.alignment.sign_marks import ADDITIONS
+from searcher.render.passages import passages_in_words
 from searcher.render.terminal import grid
-from searcher.results import Alignment
+from searcher.results import Alignment, Flag
 from searcher.review.catalogue_entry import catalogue_entry
 
 MARKS = {
     "agree": ("=", "bold green"),
     "differ": ("≠", "red"),
     "missing": ("", "dim"),
-    "adds": ("+", "bold cyan"),
-    "further": (">", "cyan"),
-    "unsettled": ("?", "cyan"),
+    "adds": (SYMBOLS["adds"], "bold cyan"),
+    "further": (SYMBOLS["further"], "cyan"),
+    "unsettled": (SYMBOLS["unsettled"], "cyan"),
 }
 CONTEXT = 2
 """Lines of the fragment above and below a match. Those beyond are only counted."""
-LEGEND = "= agrees   ≠ differs   + adds a sign that no manuscript preserves"
 
 
 def _catalogue(fragment: Fragment) -> Iterator[Styled]:
@@ -90,16 +93,27 @@ def _witness(line: AlignedLine) -> str:
     )
 
 
-def alignment(found: Alignment, table: SignTable | None) -> Iterator[RenderableType]:
-    """A fragment beside a chapter: its score, its lines, and a legend."""
+def alignment(found: Alignment, other: Document, table: SignTable | None) -> Iterator[RenderableType]:
+    """A fragment beside the `other` text: its score, what it adds, its lines, and a legend."""
     hit, own = found.hit, list(found.fragment.lines())
     chapter = f"{hit.chapter} {found.chapter.name}".strip()
-    about = [f"{hit.score:.1f} bits", hit.confidence or "", *hit.flags, hit.rival and f"also in {hit.rival}"]
+    about = [f"{hit.score:.1f} bits", hit.confidence or "", hit.relation]
+    about += [flag for flag in hit.flags if flag != Flag.SHARED_ENTRY]
+    about.append(f"also in {hit.rival}" if hit.rival else "")
     yield Styled(printable(f"{hit.fragment} against {chapter}: {', '.join(filter(None, about))}"), "bold")
+    if isinstance(other, Fragment):
+        for passage in passages_in_words(hit, found.fragment, other):
+            yield Styled.assemble(("passage: ", "dim"), printable(str(passage)))
+    added = added_in_words(found.additions)
+    if added:
+        yield Styled.assemble(("in no manuscript: ", "dim"), ", ".join(added.values()))
+    if found.additions.unsettled:
+        yield Styled(printable(f"  {worded(how_to_settle(hit.fragment), 'terminal')}"))
     yield from _catalogue(found.fragment)
     yield Styled()
     yield from _aligned_lines(own, found.lines, table)
-    yield Styled(LEGEND if found.lines else "No passage of the fragment aligns with this chapter.", "dim")
+    legend = "= agrees   ≠ differs" + "".join(f"\n{SYMBOLS[mark]} {ADDITIONS[mark]}" for mark in added)
+    yield Styled(legend if found.lines else "No passage of the fragment aligns with this chapter.", "dim")
     witnesses = [line.witness for line in found.lines if line.witness]
     if _only_some_have_readings(own + witnesses):
         yield Styled(BORROWED_LEGEND, "dim")
@@ -141,6 +155,8 @@ def alignment_rows(found: Alignment) -> list[grid.Row]:
     head = {
         name: getattr(hit, name) for name in ("chapter", "fragment", "score", "confidence", "rival", "flags")
     }
+    signs, lines, unsettled = found.additions
+    counts = {"signs_added": signs, "lines_added": lines, "signs_unsettled": unsettled}
     return [
         head
         | {
@@ -154,8 +170,9 @@ def alignment_rows(found: Alignment) -> list[grid.Row]:
                 for ours, theirs, mark in line.cells
             ],
         }
+        | counts
         for line in found.lines
-    ] or [head]
+    ] or [head | counts]
 
 
 def shared_shingles(row: grid.Row, table: SignTable | None) -> Iterator[RenderableType]:

@@ -239,7 +239,7 @@ def test_results_show_in_a_notebook(ws):
     ]
     found = ws.find(" ".join(ws.fragment("K.2").signs.split()[:4]))
     for result in (queues, queues[0], ws.align("K.2", "C2"), ws.collate("C2", trying="K.2"), found):
-        assert len(repr(result)) < 100 and "K.2" in result._repr_html_() and "<table" in result._repr_html_()
+        assert len(repr(result)) < 100 and "K.2" in result._repr_html_() and "<style>" in result._repr_html_()
 
 
 @pytest.mark.parametrize("source", ["Erimḫuš (Oracc)", "Neo-Assyrian (CDLI)"])

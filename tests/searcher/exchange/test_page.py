@@ -246,7 +246,7 @@ def test_a_hit_is_shown_in_readings_under_the_edition(tmp_path, visit):
         '"≠"',
         '"+"',
     ]
-    expect(card(page, "Demo.1")).to_contain_text("adds 15 signs")
+    expect(card(page, "Demo.1")).to_contain_text("new signs")
     expect(card(page, "Demo.1")).to_contain_text("Very likely this text.")
     left, width = page.locator('.lanes a[title="Demo.1"]').evaluate(
         "bar => [bar.style.left, bar.style.width]"
