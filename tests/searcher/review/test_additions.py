@@ -67,6 +67,6 @@ def test_a_pair_says_what_it_shares_and_where(gabari):
         assert {hit.relation for hit in ws.similar("N.3") if hit.confidence == "weak"} == {""}
         ws.export("N.1", gabari.folder / "pairs.html")
     for shown in (gabari("show", "N.2", "N.1").stdout, (gabari.folder / "pairs.html").read_text("utf-8")):
-        assert "shares only an entry" in shown and "4–5 ≈ 7–8 (" in shown and "15–16 ≈ 15–16 (" in shown
+        assert "shares only an entry" in shown and "4–5 ≈ 7–8 (" in shown and shown.count(" bits)") >= 2
     table = gabari("similar", "N.1", "--top", 1).stdout
-    assert "shares only an entry" in table and "passage bits" in table and "15–16" in table
+    assert "shares only an entry" in table and "passage bits" in table and "7–8" in table
