@@ -284,6 +284,19 @@ class Pairing(NamedTuple):
     """Two tablets share only an entry if less than this part agrees of the signs that both preserve."""
 
 
+class SameTablet(NamedTuple):
+    """When two records are taken for one tablet. Two editors still differ in a sign, and at a break."""
+
+    runs: float = 0.88
+    ends: float = 0.8
+    """The share of one's runs of three signs, and of its line ends, that the other must have."""
+    fewest_runs: int = 8
+    fewest_ends: int = 6
+    fewest_breaks: int = 4
+    many_ends: int = 30
+    """Fewer lines that show no break may well be the same on two tablets."""
+
+
 class Grouping(NamedTuple):
     """Which pairs link fragments, and which links make a group."""
 
@@ -665,6 +678,7 @@ class Parameters(NamedTuple):
     collating: Collating = Collating()
     hint: Hint = Hint()
     pairing: Pairing = Pairing()
+    same_tablet: SameTablet = SameTablet()
     grouping: Grouping = Grouping()
     join_wording: JoinWording = JoinWording()
     join_edges: JoinEdges = JoinEdges()

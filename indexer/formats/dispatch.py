@@ -217,8 +217,13 @@ class Intake:
         elif self.kind in (None, kind):
             self.batch.keep(document, origin)
         else:
-            as_witness = ", or with --as NAME as a witness" if kind == "fragment" else ""
-            hint = Hint(f"Add it as a {kind}.", terminal=f"Give it with --{kind}s{as_witness}.")
+            if kind == "fragment":
+                hint = Hint(
+                    "Add it as a fragment.",
+                    terminal="Give it with --fragments, or with --as NAME as a witness.",
+                )
+            else:
+                hint = Hint("Add it as a chapter.", terminal="Give it with --chapters.")
             self.batch.report("error", origin, f"{document.id[:40]} is a {kind}, not a {self.kind}", hint)
 
     def finished(self) -> Batch:

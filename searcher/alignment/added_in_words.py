@@ -24,9 +24,9 @@ def added_in_words(added: Added) -> dict[Addition, str]:
 def how_to_settle(*ids: str) -> Hint:
     """The step that tells whether these pieces' unsettled signs are on the clay."""
     why = "Bare signs hide what an editor has restored."
-    what = "its transliteration" if len(ids) == 1 else "their transliterations"
     return Hint(
-        f"{why} Only {what} can tell whether these are new.",
-        terminal=f"{why} `gabari fetch {quoted(*ids)}` gets {what} from eBL, and settles it.",
-        python=f"{why} fetch({list(ids)}) gets {what} from eBL, and settles it.",
+        f"{why} Only the piece's transliteration can tell whether these are new.",
+        terminal=f"{why} For a piece of eBL's, `gabari fetch {quoted(*ids)}` "
+        "gets the transliteration and settles it.",
+        python=f"{why} For a piece of eBL's, fetch({list(ids)}) gets the transliteration and settles it.",
     )

@@ -45,10 +45,12 @@ def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[i
         else:
             runs.append([line, line])
     names = [
-        in_place(place(first), label(first) + f"–{label(last)}" * (first != last))
+        in_place(place(first), label(first) if first == last else f"{label(first)}–{label(last)}")
         for first, last in runs[:MOST_RANGES]
     ]
-    return ", ".join(names + ["…"] * (len(runs) > MOST_RANGES))
+    if len(runs) > MOST_RANGES:
+        names.append("…")
+    return ", ".join(names)
 
 
 def in_text(lines: Iterable[int], text: Text) -> str:
@@ -95,11 +97,16 @@ def _passages(
     found: list[Passage] = []
     for line, index, theirs, bits in matches:
         last, siglum = found[-1] if found else None, manuscripts[index].siglum
-        if last and last.siglum == siglum and line - last.stop < JOINED > theirs - last.manuscript_stop >= -1:
+        if last and last.siglum == siglum and _goes_on(last, line, theirs):
             found[-1] = last._replace(stop=line + 1, manuscript_stop=theirs + 1, bits=last.bits + bits)
         else:
             found.append(Passage(line, line + 1, siglum, theirs, theirs + 1, bits))
     return found
+
+
+def _goes_on(passage: Passage, line: int, theirs: int) -> bool:
+    """Whether both lines stand close below the passage. The manuscript's may be its last one again."""
+    return line - passage.stop < JOINED and -1 <= theirs - passage.manuscript_stop < JOINED
 
 
 def _numbered(lines: Sequence[tuple[Manuscript, int]]) -> str:

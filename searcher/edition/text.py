@@ -13,7 +13,8 @@ Paint = Callable[[str, str], str]
 
 
 def _shown(cell: Cell) -> str:
-    return SIGNALS.get(cell.mark, "") * (cell.text != OMITTED) + cell.text.rstrip()
+    signal = "" if cell.text == OMITTED else SIGNALS.get(cell.mark, "")
+    return signal + cell.text.rstrip()
 
 
 def as_text(edition: ScoreEdition, width: int = 120, paint: Paint = lambda text, mark: text) -> Iterator[str]:
@@ -24,7 +25,7 @@ def as_text(edition: ScoreEdition, width: int = 120, paint: Paint = lambda text,
         return (paint(line, mark) for line in lines)
 
     yield from wrapped(edition.title, "heading")
-    named = (w.text.siglum + f" ({w.about})" * bool(w.about) for w in edition.cited)
+    named = (f"{w.text.siglum} ({w.about})" if w.about else w.text.siglum for w in edition.cited)
     yield from wrapped(f"Witnesses: {', '.join(named)}", "")
     legend = [f"{SIGNALS.get(mark, '')} {meaning}.".strip() for mark, meaning in edition.legend]
     yield from wrapped(" ".join(legend + edition.notes), "faint")

@@ -4,13 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from indexer.backends.base import Backend
+from indexer.core.parameters import TUNED
 from indexer.text.documents import ILLEGIBLE, Fragment, Text
 
-# Two editors of one tablet still differ in a sign here and there, and in what they make out at a break.
-SAME_SIGNS, SAME_ENDS = 0.88, 0.8
-FEWEST_TRIGRAMS, FEWEST_ENDS, FEWEST_BREAKS = 8, 6, 4
-MANY_ENDS = 30
-"""Fewer lines that show no break may well be the same on two tablets."""
+LIMITS = TUNED.same_tablet
 
 Runs = set[tuple[str, ...]]
 
@@ -40,25 +37,25 @@ class _Outline:
 
     def lies_in(self, whole: "_Outline") -> bool:
         """Whether the other has nearly all its line ends and runs."""
-        if len(self.ends & whole.ends) < max(FEWEST_ENDS, SAME_ENDS * len(self.ends)):
+        if len(self.ends & whole.ends) < max(LIMITS.fewest_ends, LIMITS.ends * len(self.ends)):
             return False
-        return len(self.trigrams & whole.trigrams) >= max(FEWEST_TRIGRAMS, SAME_SIGNS * len(self.trigrams))
+        return len(self.trigrams & whole.trigrams) >= max(
+            LIMITS.fewest_runs, LIMITS.runs * len(self.trigrams)
+        )
 
     def is_piece_of(self, whole: "_Outline") -> bool:
         """The same, if that cannot be chance: it is long, or shares a break."""
-        telling = len(self.ends) >= MANY_ENDS or bool(self.broken_ends & whole.broken_ends)
+        telling = len(self.ends) >= LIMITS.many_ends or bool(self.broken_ends & whole.broken_ends)
         return telling and self.lies_in(whole)
 
 
 def one_tablet(one: Fragment, other: Fragment) -> bool:
     """Whether two fragments seem to be records of one tablet, or of a tablet and a piece of it."""
     ours, theirs = _Outline(one), _Outline(other)
-    breaks, fewer = (
-        len(ours.broken_ends & theirs.broken_ends),
-        min(len(ours.broken_ends), len(theirs.broken_ends)),
-    )
+    breaks = len(ours.broken_ends & theirs.broken_ends)
+    fewer = min(len(ours.broken_ends), len(theirs.broken_ends))
     # Editors restore a piece from its duplicate, so only many of the same breaks tell a piece from a copy.
-    if breaks >= max(FEWEST_BREAKS, SAME_ENDS * fewer):
+    if breaks >= max(LIMITS.fewest_breaks, LIMITS.ends * fewer):
         return ours.lies_in(theirs) or theirs.lies_in(ours)
     return ours.is_piece_of(theirs) and theirs.is_piece_of(ours)
 
