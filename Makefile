@@ -55,6 +55,8 @@ fit: setup-dev $(VENV)/.compiled
 		$(GABARI_DATA)/ebl/joins.tsv > build/fit-joins.tsv
 	$(BIN)/gabari review --workspace build/fit --import build/fit-joins.tsv --reviewer eBL
 	$(BIN)/python -m searcher.evaluation.fitting_joins build/fit
+	$(BIN)/gabari add --workspace build/fit --fragments $(GABARI_DATA)/ebl/transliterated.jsonl
+	$(BIN)/python -m searcher.evaluation.fitting_tablets build/fit
 
 # The shipped classifier's recipe, and a detector on the drawn boxes. They want a GPU: see classifier/weights.
 IMAGES := $(GABARI_DATA)/images

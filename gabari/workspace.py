@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 from gabari import defaults
 from gabari.photos import Readings, read_queries
@@ -70,6 +70,7 @@ if TYPE_CHECKING:
 
 Chapters = str | Chapter | Sequence[str | Chapter]
 
+Shown = TypeVar("Shown", Fragment, Alignment)
 EVERYTHING = Filter()
 PAPERS_OVERLAP = Overlap()
 
@@ -516,6 +517,15 @@ class Workspace:
         with self._storage.reading() as corpus:
             return Study(corpus, corpus.fragment(fragment), sign_names=sign_names).transliteration
 
+    def with_readings(self, shown: Shown) -> Shown:
+        """A fragment or an alignment with proposed readings, marked. It is only for showing."""
+        from searcher.tablet.display import read_alignment, read_fragment
+
+        with self._storage.reading() as corpus:
+            return (
+                read_fragment(corpus, shown) if isinstance(shown, Fragment) else read_alignment(corpus, shown)
+            )
+
     def genre(
         self,
         fragments: str | Fragment | Sequence[str | Fragment] | None = None,
@@ -586,6 +596,7 @@ class Workspace:
         lines: str | None = None,
         trying: str | Fragment | Sequence[str | Fragment] = (),
         output: PathName | None = None,
+        sign_names: bool = False,
     ) -> "ScoreEdition":
         """The score edition of a chapter or group, with its accepted pieces and those that one is `trying`.
 
@@ -596,7 +607,7 @@ class Workspace:
         from searcher.render.credit import credit
 
         with self._storage.reading() as corpus:
-            edition = score_edition(corpus, chapter, trying, lines)
+            edition = score_edition(corpus, chapter, trying, lines, sign_names=sign_names)
             source = credit(corpus)
         if output is not None:
             write_edition(edition, source, Path(output))

@@ -15,6 +15,7 @@ CALLS = [
     Call("workspace.gaps(fragment)", runs=SAMPLE, targets=[seconds(0.2)]),
     Call("workspace.transliterate(fragment)", runs=SAMPLE, targets=[seconds(0.2)]),
     Call("workspace.genre(fragment)", runs=SAMPLE, targets=[seconds(0.2)]),
+    Call("workspace.with_readings(workspace.fragment(fragment))", runs=SAMPLE),
     Call("gabari.proposed_atf(workspace.transliterate(fragment))", runs=SAMPLE),
 ]
 TABLES = [Table("Command", CORPORA, COMMANDS), Table("Warm call", CORPORA, CALLS)]

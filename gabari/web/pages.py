@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from gabari.web.context import awaited, bench, listing, shown_state, with_cards, workspace
-from gabari.web.tablet import annotated
+from gabari.web.tablet import annotated, with_readings
 from gabari.workspace import Workspace
 from indexer.text.documents import Chapter, Document, Fragment, Text
 from searcher.alignment.notation import label, running_text, typeset
@@ -96,13 +96,23 @@ def related() -> str:
     return with_cards("related.html", ws.candidates(ws.chapter(request.args["id"]), related=True))
 
 
-def matches(ws: Workspace, fragment: Fragment, options: Options) -> dict[str, Any]:
+def matches(
+    ws: Workspace, fragment: Fragment, options: Options, *, sign_names: bool = False
+) -> dict[str, Any]:
     """The chapters and the duplicates of a fragment, stored or not, as `matches.html` takes them."""
     chapters = [
         Candidate(replace(ws.align(fragment, hit.chapter), hit=hit), ws.standing(hit.chapter, fragment.id))
         for hit in ws.identify(fragment, top=options.get("top") and CHAPTERS)
     ]
-    return {"contents": replace(ws.candidates(fragment, **options), titles=ws.titles()), "chapters": chapters}
+    contents = replace(ws.candidates(fragment, **options), titles=ws.titles())
+    if not sign_names:
+        chapters = [with_readings(ws, one) for one in chapters]
+        sections = [
+            replace(own, candidates=[with_readings(ws, one) for one in own.candidates])
+            for own in contents.sections
+        ]
+        contents = replace(contents, sections=sections)
+    return {"contents": contents, "chapters": chapters}
 
 
 @routes.get("/fragment")
@@ -111,7 +121,8 @@ def fragment() -> str:
     shown = ws.fragment(request.args["id"])
     names = "sign_names" in request.args
     found = awaited(
-        "Searching", lambda _: matches(ws, shown, options) | annotated(ws, shown, sign_names=names)
+        "Searching",
+        lambda _: matches(ws, shown, options, sign_names=names) | annotated(ws, shown, sign_names=names),
     )
     return with_cards("fragment.html", stored=True, **about_fragment(shown), **found)
 
@@ -130,7 +141,9 @@ def joins() -> str:
 def pair() -> str:
     """One card, whatever its score or its decisions."""
     ws, fragment, other = workspace(), request.args["id"], request.args["other"]
-    one = awaited("Comparing", lambda progress: ws.candidate(fragment, other, progress=progress))
+    one = awaited(
+        "Comparing", lambda progress: with_readings(ws, ws.candidate(fragment, other, progress=progress))
+    )
     return with_cards("pair.html", ExportContents([], {}, ws.titles(), ws.signs()), one=one)
 
 

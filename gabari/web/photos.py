@@ -21,6 +21,7 @@ from gabari.web.pages import address, matches
 from indexer.core.progress import Progress, silent
 from indexer.store.photographed import PhotographedTablet
 from indexer.text.documents import SignBox
+from searcher.edition.proposed_atf import proposed_atf
 
 PREVIEW_SIDE, THUMBNAIL_SIDE = 6000, 400
 ONE_YEAR = 365 * 24 * 3600
@@ -184,7 +185,11 @@ def keep(id: str) -> ResponseReturnValue:
 @routes.get("/<id>/reading.atf")
 def download_atf(id: str) -> ResponseReturnValue:
     tablet = _tablet(id)
-    text = bench().photographs().correcting(tablet).atf()
+    read = workspace().transliterate(tablet.reading, sign_names="sign_names" in request.args)
+    if read.proposed:
+        text = f"&{tablet.reading.id}\n{proposed_atf(read)}"
+    else:
+        text = bench().photographs().correcting(tablet).atf()
     return send_file(io.BytesIO(text.encode()), download_name=f"{tablet.reading.id}.atf", as_attachment=True)
 
 

@@ -1,5 +1,6 @@
 """A fragment's text with what gabari proposes for it, as `tablet.html` takes it."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from gabari.workspace import Workspace
 from indexer.core.hints import worded
 from indexer.text.documents import Fragment
 from searcher.alignment.notation import label, running_text
+from searcher.exchange.contents import Candidate
 from searcher.tablet.proposals import PROPOSED_LEGEND, VERDICTS, ParallelLine, Place, Restoration, verdict
 
 
@@ -30,6 +32,10 @@ def place_address(place: Place) -> str:
     if place.siglum:
         return url_for("scores.witness", id=place.document, siglum=place.siglum, _anchor=f"line-{place.line}")
     return url_for("pages.fragment", id=place.document, _anchor=f"line-{place.line}")
+
+
+def with_readings(ws: Workspace, card: Candidate) -> Candidate:
+    return replace(card, found=ws.with_readings(card.found))
 
 
 def annotated(ws: Workspace, fragment: Fragment, *, sign_names: bool) -> dict[str, Any]:

@@ -21,7 +21,7 @@ SAME_READING = "·"
 JOINERS = "-.+:;"
 BORROWED = "b"
 """A state for display: the reading is another witness's, which has the same sign in this place."""
-BORROWED_LEGEND = "“ ” a reading borrowed from a witness that has the same sign"
+BORROWED_LEGEND = "“ ” a reading borrowed from a witness that has the same sign, or proposed by gabari"
 
 Style = Literal["upright", "italic", "raised"]
 Side = Sequence[Position | None]

@@ -6,10 +6,20 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from indexer.core.errors import InputError
-from indexer.text.documents import ILLEGIBLE, RESTORED, Chapter, EditionLine, Fragment, Position, stored_signs
+from indexer.text.documents import (
+    ILLEGIBLE,
+    RESTORED,
+    Chapter,
+    EditionLine,
+    Fragment,
+    Line,
+    Position,
+    stored_signs,
+)
 from indexer.text.sign_table import SignTable
 from searcher.alignment.additions import Additions, additions, counted
 from searcher.alignment.line_ranges import in_text
+from searcher.alignment.notation import borrowing
 from searcher.alignment.sign_marks import Addition
 from searcher.alignment.verses import Stretch, TextLine, Verses, text_lines
 from searcher.collation.pieces import frame_of
@@ -22,13 +32,19 @@ from searcher.edition.score_edition import Part, ScoreEdition, ScoreLine, Status
 from searcher.evidence.score import POSSIBLE
 from searcher.review.accepted import amended
 from searcher.search import identifying
+from searcher.tablet.display import Side, read_lines
 
 MARKS: dict[Addition, Mark] = {"adds": "new", "further": "further", "unsettled": "unsettled"}
 MOST_NOTES = 12
 
 
 def score_edition(
-    corpus: Corpus, named: str | Chapter, trying: str | Fragment | Sequence[str | Fragment], lines: str | None
+    corpus: Corpus,
+    named: str | Chapter,
+    trying: str | Fragment | Sequence[str | Fragment],
+    lines: str | None,
+    *,
+    sign_names: bool = False,
 ) -> ScoreEdition:
     """`trying` are pieces that nobody has accepted yet; `lines` selects, as in `20-45`."""
     chapter = amended(corpus, corpus.chapter(named))
@@ -45,6 +61,8 @@ def score_edition(
     score = _Score(Verses(chapter, collation), remarks, corpus.signs())
     every = score.text_lines()
     chosen = [*every, *score.other_lines()] if lines is None else selected(every, lines)
+    if not sign_names:
+        score.propose_readings(corpus, chosen)
     for line in chosen:
         score.lay_out(line)
     notes = [*_notes(chosen, score.witnesses), *score.notes_on_order(every, resemblances)]
@@ -59,6 +77,7 @@ class _Score:
         self._verses, self._table, self._chapter = verses, table, verses.chapter
         self._added: list[Additions] = [additions(verses, n) for n in range(len(self._chapter.manuscripts))]
         self.witnesses = [self._witness(n, on_trial) for n in range(len(self._chapter.manuscripts))]
+        self._proposed: dict[tuple[int, int], Side] = {}
 
     def _witness(self, n: int, on_trial: dict[str, str]) -> Witness:
         chapter, text = self._chapter, self._chapter.manuscripts[n]
@@ -136,6 +155,21 @@ class _Score:
             else 0
         )
 
+    def propose_readings(self, corpus: Corpus, lines: Sequence[ScoreLine]) -> None:
+        """For the lines in which no witness has readings to lend."""
+        texts, own = self._chapter.manuscripts, self._verses.lines
+        bare = (line.sources for line in lines if not any(texts[n].readings for n, _ in line.sources))
+        self._proposed = read_lines(
+            corpus, {(n, line): own[n][line] for sources in bare for n, line in sources}
+        )
+
+    def _with_readings(self, witness: int, line: int, text: Line, first: int = 0) -> Line:
+        """A line, or its stretch from that place on, with the readings that were proposed for it."""
+        if (witness, line) not in self._proposed:
+            return text
+        proposed = self._proposed[witness, line][first : first + len(text.positions)]
+        return text._replace(positions=[one for one in borrowing(text.positions, proposed) if one])
+
     def _copy(self, stretch: Stretch) -> Copy:
         places, added = enumerate(stretch.columns, stretch.first), self._added[stretch.witness]
         marks = {
@@ -143,7 +177,8 @@ class _Score:
             for place, column in places
             if (stretch.line, place) in added
         }
-        return Copy(self.witnesses[stretch.witness].text.siglum, stretch, marks)
+        text = self._with_readings(stretch.witness, stretch.line, stretch.text, stretch.first)
+        return Copy(self.witnesses[stretch.witness].text.siglum, stretch._replace(text=text), marks)
 
     def lay_out(self, line: ScoreLine) -> None:
         """Give a line its grids and signs.
@@ -152,7 +187,7 @@ class _Score:
         """
         if line.part != "text":
             for witness, n in line.sources:
-                own = self._verses.lines[witness][n]
+                own = self._with_readings(witness, n, self._verses.lines[witness][n])
                 line.grids.append(line_grid(self.witnesses[witness].text.siglum, own, self._table))
                 line.stretches.append((witness, n, _written(own.positions)))
         for verse in line.verses:

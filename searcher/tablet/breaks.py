@@ -153,7 +153,7 @@ def _grown(run: Run, votes: Votes) -> Run | None:
     tuned, chances = TUNED.restoring, _chances(run, votes)
     sign = FIRST_SIGN + int(chances[FIRST_SIGN:].argmax())
     p = float(chances[sign])
-    if run.p * p < max(tuned.least, run.rival):
+    if votes.ending() > tuned.ending or run.p * p < max(tuned.least, run.rival):
         return None
     is_long = len(run.chances) >= tuned.sure_signs
     if is_long and p < tuned.sure:

@@ -11,7 +11,7 @@ from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE_END
 from indexer.arrays.ragged import Doubles, Ints, offsets
 from indexer.core.parameters import TUNED
 from indexer.text.documents import Fragment
-from searcher.tablet.library import Library, Name, Vocabulary, texts_of
+from searcher.tablet.library import Library, Name, Vocabulary, texts_of, without_joiner
 
 
 class Occurrences(NamedTuple):
@@ -118,6 +118,14 @@ class Comparison:
         position, pair = np.empty((2, len(self.sign)), np.int32)
         count = _scan(self.sign, rows, columns, table.ravel(), position, pair)
         return grouped(position[:count], pair[:count], len(pairs))
+
+    @cached_property
+    def word(self) -> Ints:
+        """For each reading, a number that is the same whatever joins it to the next."""
+        known, numbers = self.library.words
+        words = Vocabulary(known)
+        new = [words[without_joiner(reading)] for reading in self.readings[len(numbers) :]]
+        return np.append(numbers, np.array(new, np.int32))
 
     @cached_property
     def own_pairs(self) -> Occurrences:

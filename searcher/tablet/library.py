@@ -21,7 +21,7 @@ from indexer.text import documents
 from indexer.text.documents import CONTINUED, RESTORED, Fragment, Line, Position, Text
 from indexer.text.names import loose
 from indexer.text.sign_table import RENAMED
-from searcher.alignment.notation import in_print
+from searcher.alignment.notation import JOINERS, in_print
 from searcher.corpus import Corpus
 
 _FLAGS = re.compile(r"[?!*]")
@@ -85,6 +85,11 @@ class Vocabulary(dict[str, int]):
     def numbers(self, words: NDArray[np.uint8]) -> Ints:
         """The number here of each word of another, packed vocabulary."""
         return np.array([self[word] for word in unpacked(words, list[str])], np.int32)
+
+
+def without_joiner(reading: str) -> str:
+    """One of `Texts.readings`, the same whatever joins it to the next."""
+    return " ".join(part.rstrip(JOINERS) for part in reading.split(" "))
 
 
 class _Writer:
@@ -183,6 +188,12 @@ class Library:
         self.names = unpacked(texts.names, list[Name])
         self.signs = Vocabulary(unpacked(texts.signs, list[str]))
         self.readings = Vocabulary(unpacked(texts.readings, list[str]))
+
+    @cached_property
+    def words(self) -> tuple[Vocabulary, Ints]:
+        """The readings without their joiners, and each reading's number among those."""
+        words = Vocabulary()
+        return words, np.array([words[without_joiner(reading)] for reading in self.readings], np.int32)
 
     @cached_property
     def by_tablet(self) -> dict[str, list[int]]:

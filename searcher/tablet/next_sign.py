@@ -15,9 +15,7 @@ from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, GAP, ILLEGIBLE, LINE_END
 from indexer.arrays.ragged import Doubles, Flags, Ints, members
 from indexer.core.parameters import TUNED, CandidateWeights, Restoring, WitnessWeights
-from searcher.alignment.notation import JOINERS
 from searcher.tablet.comparison import Comparison, Occurrences, grouped
-from searcher.tablet.library import Vocabulary
 
 CONTEXT, LONGEST_RUN = 16, 6
 """The signs of an edge that are compared, and those of them that the language model knows."""
@@ -279,21 +277,14 @@ class Witnesses:
         return chances
 
     @cached_property
-    def _word(self) -> Ints:
-        """For each reading, a number that is the same whatever joins it to the next."""
-        words = Vocabulary()
-        parts = (reading.split(" ") for reading in self._comparison.readings)
-        return np.array([words[" ".join(part.rstrip(JOINERS) for part in one)] for one in parts], np.int32)
-
-    @cached_property
     def _with_word(self) -> Occurrences:
         """The places of the readings that the tablet has beside a break."""
         own = self._comparison
         broken = own.sign[own.first :] < FIRST_SIGN
-        words = self._word[own.reading[own.first :][np.roll(broken, 1) | np.roll(broken, -1)]]
+        words = own.word[own.reading[own.first :][np.roll(broken, 1) | np.roll(broken, -1)]]
         places = np.flatnonzero(own.reading)
-        places = places[np.isin(self._word, words)[own.reading[places]]]
-        return grouped(places, self._word[own.reading[places]], len(self._word))
+        places = places[np.isin(own.word, words)[own.reading[places]]]
+        return grouped(places, own.word[own.reading[places]], len(own.word))
 
     def _after_reading(self, edge: Edge, language: Doubles) -> Doubles:
         """Each sign's chance beside the edge's sign where that is read as the tablet's editor reads it."""
@@ -301,7 +292,7 @@ class Witnesses:
         reading = own.reading[edge.position]
         if edge.restored or not reading:
             return language
-        places = self._with_word.of(self._word[reading])
+        places = self._with_word.of(own.word[reading])
         places = places[np.minimum(own.sign[places], own.sign[places + edge.step]) >= FIRST_SIGN]
         if edge.step > 0:
             places = places[own.reading[places] == reading]
@@ -393,4 +384,4 @@ class Witnesses:
         ours, theirs = self._comparison.reading[edge.position], self._comparison.reading[witness]
         if edge.restored or not ours:
             return np.zeros(len(witness), bool)
-        return (theirs > 0) & (self._word[theirs] != self._word[ours])  # type: ignore[no-any-return]
+        return (theirs > 0) & (self._comparison.word[theirs] != self._comparison.word[ours])  # type: ignore[no-any-return]

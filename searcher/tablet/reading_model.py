@@ -114,7 +114,7 @@ def _count(
             for line in asked.lender[at]:
                 vote *= lent if line == examples.line[other] else 1
             counts[left, right, at, examples.slot[other], np.int32(examples.joined[other])] += vote
-            sizes[left, right, at] += examples.weight[other]
+            sizes[left, right, at] += np.sqrt(vote * examples.weight[other])
 
 
 @compiled
@@ -124,18 +124,12 @@ def _count_pairs(examples: Examples, sign: Ints, weight: Doubles, place: Ints, c
         if min(sign[at], sign[at + 1]) < FIRST_SIGN:
             continue
         start, stop = examples.by_sign.start[sign[at]], examples.by_sign.start[sign[at] + 1]
-        size = total = 1e-30
         for other in examples.by_sign.position[start:stop]:
             if examples.sign[other + 1] == sign[at + 1]:
                 first, second = place[at, examples.slot[other]], place[at + 1, examples.slot[other + 1]]
                 if min(first, second) >= 0:
                     vote = np.sqrt(examples.weight[other] * weight[examples.text[other]])
                     counts[at, 2 * first + examples.joined[other], second] += vote
-                    size, total = size + examples.weight[other], total + vote
-        # The weights share the count out. They do not add to it.
-        for state in range(counts.shape[1]):
-            for value in range(counts.shape[2]):
-                counts[at, state, value] *= size / total
 
 
 def _shares(counts: Doubles, axis: int | tuple[int, ...] = (1, 2)) -> Doubles:

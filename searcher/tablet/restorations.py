@@ -15,12 +15,10 @@ from searcher.tablet.proposals import Annotated, Basis, Place, Restoration, as_p
 from searcher.tablet.spellings import REACH
 from searcher.tablet.study import SOURCES, Study
 
-LISTED, LEAST_LISTED = 3, 0.2
+LISTED, LEAST_LISTED = 3, 0.3
 """By default so many are listed for a gap, if their first sign has this probability."""
 
-NO_BREAKS_MARKED = (
-    "Bare signs do not show which lines are whole, so nothing may be lost where signs are proposed."
-)
+NO_BREAKS_MARKED = "Bare signs do not show which lines are whole, so some of these breaks may not exist."
 
 
 def restorations(study: Study, top: int | None = None) -> Annotated[Restoration]:
@@ -132,6 +130,8 @@ def _with_brackets(run: Run, read: list[Position], clay: list[Position]) -> tupl
     edge, proposed = clay[-1].reading, read[len(clay) - 1].reading
     if step > 0 and edge and edge == edge.rstrip(JOINERS):
         clay = [*clay[:-1], clay[-1]._replace(reading=edge + proposed[len(proposed.rstrip(JOINERS)) :])]
+    if step < 0:
+        clay = [clay[0]._replace(reading=clay[0].reading.rstrip("-.+")), *clay[1:]]
     goes_on = not run.is_whole and len(lost) != run.gap.room
     before, after = goes_on and step < 0, goes_on and step > 0
     return _as_line(lost[::step], before, after), _as_line([*clay, *lost][::step], before, after)

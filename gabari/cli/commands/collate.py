@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from gabari.cli import terminal
-from gabari.cli.options.common import Where, grouped
+from gabari.cli.options.common import SignNames, Where, grouped
 from gabari.cli.terminal import Format, counted
 from indexer.core.hints import worded
 
@@ -32,6 +32,7 @@ def collate(
             "--format", "-f", case_sensitive=False, help="For programs: a row for each witness in each line."
         ),
     ] = Format.table,
+    sign_names: SignNames = False,
     *,
     where: Where,
 ) -> None:
@@ -42,10 +43,12 @@ def collate(
 
     output = None if str(output) == "-" else output
     if format is not Format.table:
-        rows = where.opened().collate(chapter, lines=lines, trying=trying or ()).table()
+        rows = where.opened().collate(chapter, lines=lines, trying=trying or (), sign_names=True).table()
         terminal.emit(rows, format, output, fields=FIELDS)
         return
-    edition = where.opened().collate(chapter, lines=lines, trying=trying or (), output=output)
+    edition = where.opened().collate(
+        chapter, lines=lines, trying=trying or (), output=output, sign_names=sign_names
+    )
     if output is None:
         with terminal.opened(None) as file:
             editions.print_edition(edition, file)

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from gabari.cli import terminal
-from gabari.cli.options.common import Printing, Where, grouped
+from gabari.cli.options.common import Printing, SignNames, Where, grouped
 from gabari.cli.options.search import Files, Pasted, Scoring
 from gabari.cli.terminal import Format, counted
 from indexer.core.errors import InputError
@@ -36,6 +36,7 @@ def show(
     manuscript: Annotated[
         str | None, Option(metavar="SIGLUM", help="Of the chapter, this manuscript alone.")
     ] = None,
+    sign_names: SignNames = False,
     *,
     scoring: Scoring,
     printing: Printing,
@@ -59,18 +60,23 @@ def show(
             raise InputError(
                 "show needs one transliteration and one chapter", "Try: gabari show --file FILE CHAPTER"
             )
-        _pair(workspace, fragments[0], named(name, "chapter"), overlap, printing)
+        _pair(workspace, fragments[0], named(name, "chapter"), overlap, printing, sign_names)
     elif chapter:
-        _pair(workspace, workspace.fragment(name), named(chapter, "chapter"), overlap, printing)
+        _pair(workspace, workspace.fragment(name), named(chapter, "chapter"), overlap, printing, sign_names)
     else:
-        _document(workspace, named(name, "fragment"), overlap, printing)
+        _document(workspace, named(name, "fragment"), overlap, printing, sign_names)
 
 
 def _document(
-    workspace: "Workspace", document: "Document", overlap: "Overlap | None", printing: Printing
+    workspace: "Workspace",
+    document: "Document",
+    overlap: "Overlap | None",
+    printing: Printing,
+    sign_names: bool,
 ) -> None:
     import msgspec
 
+    from gabari import Fragment
     from searcher.render.terminal import texts
 
     if overlap:
@@ -79,7 +85,13 @@ def _document(
         printing.emit(rows, tables=lambda: [texts.shingles(listed, workspace.signs())] if listed else [])
     else:
         signs = _signs(workspace, printing)
-        printing.emit([msgspec.to_builtins(document)], tables=lambda: texts.document(document, signs))
+
+        def drawn() -> "Iterator[RenderableType]":
+            if isinstance(document, Fragment) and not sign_names:
+                return texts.document(workspace.with_readings(document), signs)
+            return texts.document(document, signs)
+
+        printing.emit([msgspec.to_builtins(document)], tables=drawn)
 
 
 def _pair(
@@ -88,6 +100,7 @@ def _pair(
     other: "Document",
     overlap: "Overlap | None",
     printing: Printing,
+    sign_names: bool,
 ) -> None:
     from gabari import Fragment
     from searcher.render.terminal import joins, texts
@@ -102,7 +115,7 @@ def _pair(
         found, signs = workspace.align(fragment, other), _signs(workspace, printing)
 
         def drawn() -> "Iterator[RenderableType]":
-            yield from texts.alignment(found, other, signs)
+            yield from texts.alignment(found if sign_names else workspace.with_readings(found), other, signs)
             if isinstance(other, Fragment):
                 yield from joins.at_the_break(workspace.side_by_side(fragment, other), signs)
 

@@ -15,7 +15,7 @@ from indexer.text.usual_names import usual_name
 from searcher.alignment.added_in_words import SYMBOLS, added_in_words, how_to_settle
 from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import interlinear
-from searcher.alignment.notation import BORROWED_LEGEND, label, running_text
+from searcher.alignment.notation import BORROWED, BORROWED_LEGEND, label, running_text
 from searcher.alignment.sign_marks import ADDITIONS
 from searcher.render.passages import passages_in_words
 from searcher.render.terminal import grid
@@ -62,6 +62,8 @@ def document(shown: Document, table: SignTable | None) -> Iterator[RenderableTyp
         yield Styled(printable("  ".join(filter(None, about))), "bold")
         yield from _catalogue(shown)
         yield from _text(shown, table)
+        if BORROWED in shown.states:
+            yield Styled(BORROWED_LEGEND, "dim")
 
 
 class _Interlinear:
@@ -115,7 +117,8 @@ def alignment(found: Alignment, other: Document, table: SignTable | None) -> Ite
     legend = "= agrees   ≠ differs" + "".join(f"\n{SYMBOLS[mark]} {ADDITIONS[mark]}" for mark in added)
     yield Styled(legend if found.lines else "No passage of the fragment aligns with this chapter.", "dim")
     witnesses = [line.witness for line in found.lines if line.witness]
-    if _only_some_have_readings(own + witnesses):
+    cells = (one for line in found.lines for cell in line.cells for one in cell[:2])
+    if _only_some_have_readings(own + witnesses) or any(one and one.state == BORROWED for one in cells):
         yield Styled(BORROWED_LEGEND, "dim")
 
 

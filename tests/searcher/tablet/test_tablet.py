@@ -10,11 +10,15 @@ from recipes import GENRES, Language, bare, column, edited
 from scribes import save
 
 from gabari import Filter, Fragment, Workspace, proposed_atf
+from indexer.core.parameters import TUNED
 from indexer.text.citations import citations
 from indexer.text.documents import Parallel
+from searcher.alignment.notation import BORROWED
+from searcher.evaluation.fitting_tablets import fit, restored_signs
 from searcher.tablet.genres import likely_genre
 from searcher.tablet.proposals import verdict
 from searcher.tablet.reading_model import posterior
+from searcher.tablet.study import Study
 
 
 def as_fragment(record):
@@ -281,3 +285,31 @@ def test_the_commands_print_what_the_calls_give(shelf, ws, gabari):
     assert gabari.rows("genre", "--all", "--prefix", "K")[0]["genre"] == GENRES[0]
     assert "Medicine" in gabari("identify", "K.1").stderr
     assert "Did you mean" in gabari("genre", "BM.61", code=1).stderr
+
+
+def test_alignments_and_scores_show_marked_readings_and_keep_their_signs(shelf, ws, gabari):
+    gabari.env["GABARI_WORKSPACE"] = str(ws.folder)
+    plain = ws.align(as_fragment(bare("My.1", shelf.poem)), "L/3/7/SB/II")
+    shown = ws.with_readings(plain)
+    cells = [cell for line in shown.lines for cell in line.cells]
+    assert shown.hit == plain.hit and {cell.fragment.state for cell in cells} == {BORROWED}
+    assert all(cell.fragment.reading == cell.manuscript.reading != "" for cell in cells)
+    read, named = ws.collate("L/3/7/SB/II"), ws.collate("L/3/7/SB/II", sign_names=True)
+    assert read.table() == named.table()
+    assert read.lines[0].rows[0].text.startswith(f"“{shelf.poem[0][0][1]}")
+    assert named.lines[0].rows[0].text == signs_of(shelf.poem[0])
+    assert "proposed by gabari" in gabari("show", "K.1").stdout
+    assert "“" not in gabari("show", "K.1", "--sign-names").stdout
+
+
+def test_fitting_gives_weights_under_which_the_editors_are_right(shelf, ws):
+    with ws._storage.reading() as corpus:
+        witnesses, candidates, readings, neighbours = fit(corpus)
+        study = Study(
+            corpus, shelf.broken(lines=shelf.text, states={2: "p" * (len(shelf.text[2]) - 2) + "rr"})
+        )
+        cases = list(restored_signs(study.comparison, study.aligned))
+    assert [votes.chances(votes.weights(witnesses), candidates).argmax() for votes, _ in cases] == [
+        study.comparison.signs.index(sign) for sign, _ in shelf.text[2][-2:]
+    ]
+    assert readings != TUNED.readings and neighbours.together > 0

@@ -1,15 +1,17 @@
 """Fits the weights of restorations and readings to what editors wrote, and prints them for parameters.py.
 
-    python -m searcher.evaluation.tablets WORKSPACE
+    python -m searcher.evaluation.fitting_tablets WORKSPACE
 
 A third of the workspace's transliterated fragments is asked, without its restorations and readings. The rest
 only teach, so that they can be asked in a test.
 """
 
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,7 +22,7 @@ from indexer.arrays.ragged import Doubles, Flags, Ints
 from indexer.backends.embedded import Embedded
 from indexer.core.parameters import TUNED, CandidateWeights, NeighbourWeights, ReadingWeights, WitnessWeights
 from indexer.store.database import Database
-from indexer.text.documents import Fragment, Text
+from indexer.text.documents import RESTORED, Fragment, Text
 from searcher.corpus import Corpus
 from searcher.tablet.breaks import breaks, edges
 from searcher.tablet.comparison import Comparison
@@ -33,7 +35,7 @@ from searcher.tablet.study import Study
 
 SIGNS = 4
 """Of each restoration."""
-MOST_TABLETS, STEPS = 300, 60
+MOST_TABLETS, MOST_BROKEN, STEPS = 300, 12, 60
 RESTORING_DECAY, READING_DECAY = 1.0, 1.0
 
 Loss = Callable[[Doubles], tuple[float, Doubles]]
@@ -46,6 +48,27 @@ def _minimum(loss: Loss, start: Sequence[float], decay: float, cases: int) -> li
 
     found = minimize(scaled, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS})
     return [round(number, 2) for number in found.x.tolist()]
+
+
+def broken_off(tablet: Fragment, random: Random) -> Fragment:
+    """The tablet without its restorations, and with the legible ends of some lines marked as restored.
+
+    Editors restore from the very witnesses that vote, so their restorations alone would teach too much trust.
+    """
+    rows = []
+    lines = list(tablet.stored_lines())
+    chosen = random.sample(range(len(lines)), min(MOST_BROKEN, len(lines) // 2))
+    for n, line in enumerate(lines):
+        kept = [one for one in line.positions if one.state != RESTORED]
+        states = [one.state for one in kept]
+        cut = random.randint(1, SIGNS)
+        if n in chosen and len(kept) >= cut + 3:
+            states[slice(cut) if random.random() < 0.5 else slice(-cut, None)] = [RESTORED] * cut
+        written, rest = tablet.states.split("\n")[n], iter(states)
+        marks = re.sub(r"\.+", ".", "".join("." if state in "r." else next(rest) for state in written))
+        rows.append((" ".join(one.sign for one in kept), " ".join(one.reading for one in kept), marks))
+    signs, readings, marked = map("\n".join, zip(*rows, strict=True))
+    return replace(tablet, signs=signs, readings=readings, states=marked)
 
 
 def restored_signs(comparison: Comparison, aligned: dict[int, Ints]) -> Iterator[tuple[Votes, int]]:
@@ -144,7 +167,9 @@ def fit(corpus: Corpus) -> Iterator[object]:
     tablets = tablets[:: 1 + len(tablets) // MOST_TABLETS]
     if not tablets:
         raise SystemExit("The workspace has no transliterated fragments to fit to.")
-    studies = (Study(corpus, tablet) for tablet in tablets if "r" in tablet.states)
+    random = Random(1)
+    asked = [*tablets, *(broken_off(tablet, random) for tablet in tablets if tablet.states)]
+    studies = (Study(corpus, tablet) for tablet in asked if RESTORED in tablet.states)
     cases = [case for study in studies for case in restored_signs(study.comparison, study.aligned)]
     yield from fit_restoring(cases, len(library(corpus).signs))
     bare = _without_readings(library(corpus), tablets)
@@ -155,4 +180,4 @@ def fit(corpus: Corpus) -> Iterator[object]:
 
 if __name__ == "__main__":
     for stage in fit(Corpus(Embedded(Database(Path(sys.argv[1]))))):
-        print(stage)
+        print(stage, flush=True)
