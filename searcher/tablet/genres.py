@@ -1,7 +1,7 @@
 """A tablet's likely genre and series, in the paths of the workspace's own catalogue."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -18,7 +18,7 @@ from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
 from searcher.tablet.genre_model import GenrePath, Model, kernel, learn, teachers, tree_of
-from searcher.tablet.library import Name, library, texts_of
+from searcher.tablet.library import Name, Texts, library, texts_of
 from searcher.tablet.proposals import Proposals, ProposedGenre, as_probability
 from searcher.tablet.subjects import AT_ONCE, Space, Subjects, learn_space
 
@@ -89,17 +89,16 @@ class Classifier:
                 for rank, path in enumerate(paths, 1)
             ]
 
-    def together(self, name: str, fragments: Sequence[Fragment]) -> ProposedGenre | None:
-        alike, scores, sizes = self._scored(fragments)
-        weights = np.sqrt([len(fragment.signs) + 1 for fragment in fragments])
-        mean = np.average(scores, axis=0, weights=weights)[None]
-        (chances,) = self._tree.chances(mean, sizes.min(axis=0)[None], self._model.calibration)
-        path = next(self._paths(chances), None)
-        return (
-            self._row(name, 1, path, chances, weights @ alike, "")
-            if path and any(map(_is_legible, fragments))
-            else None
-        )
+    def together(self, texts: Texts, groups: Mapping[str, Sequence[int]]) -> Iterator[ProposedGenre]:
+        """The likeliest genre of each group of texts, whose signs are taken together as one text's."""
+        model = self._model
+        terms, subjects = self._subjects.of_groups(texts, list(groups.values()))
+        alike = kernel(terms, subjects, self._terms, model.subjects)
+        sizes = np.tile(model.members.sum(axis=0), (len(groups), 1))
+        chances = self._tree.chances(alike @ model.coefficients, sizes, model.calibration)
+        for n, name in enumerate(groups):
+            for path in islice(self._paths(chances[n]), 1):
+                yield self._row(name, 1, path, chances[n], alike[n], "")
 
     def _paths(self, chances: Doubles) -> Iterator[GenrePath]:
         """The likeliest paths, none of which goes on from another."""
@@ -172,10 +171,16 @@ def classifier(corpus: Corpus) -> Classifier | None:
     return backend.cache.remembered("genre classifier", ["fragment", "chapter"], make)
 
 
-def likely_genre(corpus: Corpus, fragments: Sequence[Fragment], name: str = "") -> ProposedGenre | None:
-    """The likeliest genre of fragments that carry one text. None if there is too little to tell by."""
-    learnt = classifier(corpus)
-    return learnt.together(name, fragments) if learnt and fragments else None
+def likely_genres(corpus: Corpus, groups: Mapping[str, Sequence[str]]) -> dict[str, ProposedGenre]:
+    """By name: the likeliest genre of each group of stored fragments, where there is enough to tell by."""
+    learnt = classifier(corpus) if groups else None
+    if learnt is None:
+        return {}
+    stored, texts = library(corpus), {}
+    for name, ids in groups.items():
+        if members := [stored.by_name[id, ""] for id in ids if (id, "") in stored.by_name]:
+            texts[name] = members
+    return {row.fragment: row for row in learnt.together(stored.texts, texts)} if texts else {}
 
 
 def genres(

@@ -4,6 +4,7 @@ A small fragment has few signs in common with any catalogued one. So its vector 
 texts nearest to it, in a latent semantic analysis of the signs and their pairs and triples.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -119,14 +120,25 @@ class Subjects:
         """A row of unit length for each text: of its own terms, and of its subject."""
         space, names = self._space, unpacked(texts.names, list[Name])
         terms = _weighted(_counts(space.terms, *_runs(texts), len(names)), space.idf)
-        common = terms[:, space.common]
-        used = np.unique(common.indices)
-        own = unit(common[:, used] @ space.basis[used].astype(np.float32))
+        own = self._projected(terms)
         stored = np.array([self._rows.get(name.id, -1) for name in names], np.int32)
         for first in range(0, len(own), AT_ONCE):
             part = slice(first, first + AT_ONCE)
             own[part] += unit(self._of_neighbours(own[part], stored[part]))
         return terms, unit(own)
+
+    def of_groups(self, texts: Texts, groups: Sequence[Sequence[int]]) -> tuple["csr_array", Floats]:
+        """The same for groups of texts. A group has signs enough, and does without its neighbours."""
+        members = np.concatenate(groups)
+        group = np.repeat(np.arange(len(groups), dtype=np.int32), list(map(len, groups)))
+        keys, holders = _runs(texts.take(members))
+        terms = _weighted(_counts(self._space.terms, keys, group[holders], len(groups)), self._space.idf)
+        return terms, self._projected(terms)
+
+    def _projected(self, terms: "csr_array") -> Floats:
+        common = terms[:, self._space.common]
+        used = np.unique(common.indices)
+        return unit(common[:, used] @ self._space.basis[used].astype(np.float32))
 
     def _of_neighbours(self, vectors: Floats, stored: Ints) -> Floats:
         """The nearest texts' vectors, each weighed by how much nearer it is than the next after them."""

@@ -15,7 +15,7 @@ from indexer.text.citations import citations
 from indexer.text.documents import Parallel
 from searcher.alignment.notation import BORROWED
 from searcher.evaluation.fitting_tablets import fit, restored_signs
-from searcher.tablet.genres import likely_genre
+from searcher.tablet.genres import likely_genres
 from searcher.tablet.proposals import verdict
 from searcher.tablet.reading_model import posterior
 from searcher.tablet.study import Study
@@ -199,7 +199,8 @@ def test_genres_are_proposed_with_the_tablets_that_they_rest_on(shelf, ws):
     assert [row.genre for row in found] == GENRES and min(row.p for row in found) > 0.8
     assert all(ws.fragment(id).genre == row.genre for row in found for id in row.resembles)
     with ws._storage.reading() as corpus:
-        assert likely_genre(corpus, [ws.fragment("K.1"), tablets[0]]).genre == GENRES[0]
+        of_groups = likely_genres(corpus, {"bare": ["K.1", "Sm.1"], "other": ["BM.2"], "gone": ["K.99"]})
+    assert {name: row.genre for name, row in of_groups.items()} == {"bare": GENRES[0], "other": GENRES[1]}
     collected = ws.genre(proposed="medicine", only=Filter(prefixes=["Sm", "K"]))
     assert len(collected) == 16 and [row.p for row in collected] == sorted(
         (r.p for r in collected), reverse=True
