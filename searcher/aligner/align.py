@@ -73,7 +73,7 @@ def _chain_pair(
     scratch: _Scratch, fragments: WeightedFragments, text: int, profiles: Profiles, chapter: int, pins: Ints
 ) -> None:
     texts, (seeds, windows, candidates, chains) = fragments.texts, scratch
-    top, first, chained = texts.text_line[text], fragments.text_segment[text], NONE
+    top, first, is_laid_out = texts.text_line[text], fragments.text_segment[text], False
     segments = fragments.text_segment[text + 1] - first
     find_seeds(seeds, fragments, profiles, first, segments, chapter)
     begin_pair(chains, texts.text_line[text + 1] - top)
@@ -90,13 +90,11 @@ def _chain_pair(
             count = around_seeds(windows, count, chains.closed[0], seeds, n, length, profiles, chapter)
         if not count:
             continue
-        if chained == NONE:
+        if not is_laid_out:
             lay_out_text(chains, fragments, text)
-        for i in range(max(1, chained), start):
-            chains.best_so_far[i] = chains.best_so_far[i - 1]
+            is_laid_out = True
         _search(scratch, count, fragments, first + n, profiles)
         chain_segment(chains, candidates, profiles, start, fragments.least_bits[span[START] : span[STOP]])
-        chained = start + length
 
 
 @compiled

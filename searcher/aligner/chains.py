@@ -45,8 +45,9 @@ class Chains(NamedTuple):
     inherited: Doubles
     """The bits of all up to the anchor; of its sign; and, if it opens a passage, of the passages before."""
     belief: Doubles
-    best_so_far: Doubles
-    """By position: the greatest total up to it."""
+    anchors: Ints
+    count: Ints
+    """The slots that are taken, in the text's order, and how many they are."""
     leader: Ints
     """The anchors whose chains are followed."""
     trial: Doubles
@@ -73,7 +74,8 @@ def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float)
         own=np.empty(slots),
         inherited=np.empty(slots),
         belief=np.empty((slots, BELIEFS)),
-        best_so_far=np.empty(positions),
+        anchors=np.empty(slots, np.int32),
+        count=np.empty(1, np.int32),
         leader=np.empty(FOLLOWED, np.int32),
         trial=np.empty(BELIEFS),
         flank=np.empty(1),
@@ -89,14 +91,14 @@ def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float)
 def begin_pair(chains: Chains, lines: int) -> None:
     """Forget the last pair. The next one's text has so many lines."""
     chains.flank[0] = chains.ending.beyond + chains.ending.per_doubling * np.log2(lines)
-    chains.closed[0], chains.closed_at[0] = NEVER, NONE
+    chains.closed[0], chains.closed_at[0], chains.count[0] = NEVER, NONE, 0
     for k in range(FOLLOWED):
         chains.leader[k] = NONE
 
 
 @inner
 def lay_out_text(chains: Chains, fragments: WeightedFragments, text: int) -> None:
-    """Make room for the anchors of a text. Most pairs have no seed, and never come to this."""
+    """Set the layout of a text. A pair that has no seed never comes to this."""
     texts = fragments.texts
     top = texts.text_line[text]
     first = texts.line_start[top]
@@ -108,9 +110,6 @@ def lay_out_text(chains: Chains, fragments: WeightedFragments, text: int) -> Non
             at_edge = i == texts.line_start[line] or i + 2 == texts.line_start[line + 1]
             row[LOSS] = texts.sign[i] == LINE_END or (is_break and not at_edge)
             row[TURN] = texts.turns[line] and i == texts.line_start[line]
-            chains.best_so_far[i - first] = NEVER
-            for k in range(KEPT):
-                chains.total[(i - first) * KEPT + k] = NEVER
     for segment in range(fragments.text_segment[text], fragments.text_segment[text + 1]):
         for i in range(fragments.segment[segment, START], fragments.segment[segment, STOP]):
             chains.layout[i - first, SEEN] = 1 - min(1.0, fragments.rest[i])
@@ -157,31 +156,37 @@ def _step(chains: Chains, profiles: Profiles, anchor: int, slot: int, column: in
 
 @inner
 def _extend(
-    chains: Chains, profiles: Profiles, slot: int, column: int, bits: float, in_long_run: float, floor: float
+    chains: Chains,
+    profiles: Profiles,
+    in_reach: Ints,
+    slot: int,
+    column: int,
+    bits: float,
+    in_long_run: float,
+    floor: float,
 ) -> None:
     """Add this anchor to the best chain that leads to it, if its total then is above the `floor`."""
-    i = slot // KEPT
-    for earlier in range(i - 1, max(NONE, i - FURTHEST_SIGNS), -1):
-        needed = floor - in_long_run + (LEAST_STEP if earlier < i - 1 else 0)
-        lines = chains.layout[i, LINE_NUMBER] - chains.layout[earlier, LINE_NUMBER]
-        if chains.best_so_far[earlier] <= needed or lines > FURTHEST_LINES:
-            break
-        for anchor in range(earlier * KEPT, (earlier + 1) * KEPT):
-            if chains.total[anchor] <= needed or not 0 < column - chains.column[anchor] <= FURTHEST_COLUMNS:
-                continue
-            least = np.exp2(floor - in_long_run - chains.total[anchor])
-            chance = _step(chains, profiles, anchor, slot, column, least)
-            if not chance:
-                continue
-            earned = in_long_run if chains.trial[RUN] >= LONG_RUN else bits
-            own = _credited(earned, chains.trial[EARNED], chains.copying)
-            total = chains.total[anchor] + np.log2(chance) + own
-            if total > floor:
-                chains.total[slot], chains.own[slot], floor = total, own, total
-                chains.column[slot], chains.before[slot], chains.opens[slot] = column, anchor, False
-                chains.trial[EARNED] += earned
-                for field in range(BELIEFS):
-                    chains.belief[slot, field] = chains.trial[field]
+    i, most = slot // KEPT, max(bits, chains.copying.above_knee * bits)
+    for n in range(len(in_reach) - 1, -1, -1):
+        anchor = in_reach[n]
+        if not 0 < column - chains.column[anchor] <= FURTHEST_COLUMNS:
+            continue
+        gain = in_long_run if chains.belief[anchor, RUN] + 1 >= LONG_RUN else most
+        to_spare = chains.total[anchor] + gain - floor
+        if to_spare <= (LEAST_STEP if anchor // KEPT < i - 1 else 0):
+            continue
+        chance = _step(chains, profiles, anchor, slot, column, np.exp2(-to_spare))
+        if not chance:
+            continue
+        earned = in_long_run if chains.trial[RUN] >= LONG_RUN else bits
+        own = _credited(earned, chains.trial[EARNED], chains.copying)
+        total = chains.total[anchor] + np.log2(chance) + own
+        if total > floor:
+            chains.total[slot], chains.own[slot], floor = total, own, total
+            chains.column[slot], chains.before[slot], chains.opens[slot] = column, anchor, False
+            chains.trial[EARNED] += earned
+            for field in range(BELIEFS):
+                chains.belief[slot, field] = chains.trial[field]
 
 
 @inner
@@ -213,27 +218,44 @@ def _close(chains: Chains, profiles: Profiles, anchor: int) -> None:
 
 
 @inner
+def _in_reach(chains: Chains, anchor: int, i: int) -> bool:
+    """Whether a step can lead from the anchor to this position."""
+    lines = chains.layout[i, LINE_NUMBER] - chains.layout[anchor // KEPT, LINE_NUMBER]
+    return i - anchor // KEPT < FURTHEST_SIGNS and bool(lines <= FURTHEST_LINES)
+
+
+@inner
 def chain_segment(
     chains: Chains, found: Candidates, profiles: Profiles, first: int, least_bits: Floats
 ) -> None:
     """Chain the candidates of the positions from `first` on, which have these `least_bits`."""
+    oldest = chains.count[0]
+    while oldest and _in_reach(chains, chains.anchors[oldest - 1], first):
+        oldest -= 1
     for n in range(len(least_bits)):
         i = first + n
+        while oldest < chains.count[0] and not _in_reach(chains, chains.anchors[oldest], i):
+            oldest += 1
+        in_reach = chains.anchors[oldest : chains.count[0]]
+        for slot in range(i * KEPT, (i + 1) * KEPT):
+            chains.total[slot] = NEVER
         for k in range(found.size[n]):
             column, bits, floor = found.column[n, k], np.log2(found.ratio[n, k]), found.floor[n, k]
             kept = chains.trust * profiles.distinctive[column]
             bits, in_long_run = min(bits, kept * bits), kept * max(bits, least_bits[n])
             slot = i * KEPT + weakest(chains.total[i * KEPT : (i + 1) * KEPT])
             _open(chains, profiles, slot, column, bits, max(floor, chains.total[slot]))
-            _extend(chains, profiles, slot, column, bits, in_long_run, max(floor, chains.total[slot]))
-        best = chains.best_so_far[i - 1] if i else NEVER
+            floor = max(floor, chains.total[slot])
+            _extend(chains, profiles, in_reach, slot, column, bits, in_long_run, floor)
         for anchor in range(i * KEPT, (i + 1) * KEPT):
-            best = max(best, chains.total[anchor])
+            if chains.total[anchor] == NEVER:
+                break
+            chains.anchors[chains.count[0]] = anchor
+            chains.count[0] += 1
             if chains.total[anchor] > max(0.0, chains.closed[0]) - chains.ending.beam:
                 _follow(chains, anchor)
             if chains.total[anchor] > chains.closed[0]:
                 _close(chains, profiles, anchor)
-        chains.best_so_far[i] = best
 
 
 @inner
