@@ -11,7 +11,7 @@ from benchmarks import report
 from benchmarks.cases import Call, Command, Input, Table, megabytes
 from benchmarks.harness import ROOT, Run
 from benchmarks.topics import TOPICS
-from gabari.cli.main import app
+from gabari.cli.main import application
 
 CASES = [(table, case) for tables in TOPICS.values() for table in tables for case in table.cases]
 
@@ -30,7 +30,7 @@ def documented_calls():
     return methods | {f"gabari.{name}(" for name in names & set(gabari.__all__) if name.islower()}
 
 
-COMMANDS = dict(commands(typer.main.get_command(app)))
+COMMANDS = dict(commands(typer.main.get_command(application())))
 
 
 def test_every_command_and_documented_call_is_timed_on_two_inputs():

@@ -6,41 +6,22 @@ import io
 import logging
 import os
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from gabari.cli import terminal
-from gabari.cli.commands import (
-    add,
-    changes,
-    classify,
-    cluster,
-    collate,
-    demo,
-    evaluate,
-    fetch,
-    find,
-    groups,
-    joins,
-    model,
-    photos,
-    review,
-    search,
-    serve,
-    show,
-    tablet,
-)
 from indexer.core.errors import GabariError
 from indexer.core.extras import missing_extra
 
-# Plain help: rich's would double the time that it takes to appear.
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+MODULES = (
+    *("demo", "fetch", "add", "search", "tablet", "groups", "joins", "find", "show", "collate", "review"),
+    *("serve", "changes", "photos", "classify", "model", "evaluate", "cluster"),
 )
-COMMANDS = (demo, fetch, add, search, tablet, groups, joins, find, show, collate, review, serve, changes)
-for group in (*COMMANDS, photos, classify, model, evaluate, cluster):
-    app.add_typer(group.app)
+"""Those of `gabari.cli.commands`, in the order of the help."""
+SHORTCUTS = {"sweep": "search", "identify": "search", "similar": "search", "find": "find", "show": "show"}
+"""The quickest commands load only their own module, since all of them would take a tenth of their time."""
 
 
 def _print_version(wanted: bool) -> None:
@@ -51,13 +32,24 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Find the cuneiform fragments that copy a known chapter."""
+
+
+def application(command: str = "") -> typer.Typer:
+    """The subcommands: all of them, or at least the one named."""
+    # Plain help: rich's would double the time that it takes to appear.
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_root)
+    for module in [SHORTCUTS[command]] if command in SHORTCUTS else MODULES:
+        app.add_typer(import_module(f"gabari.cli.commands.{module}").app)
+    return app
 
 
 class _Notes(logging.Handler):
@@ -78,7 +70,7 @@ def main() -> None:
     logger.addHandler(_Notes())
     logger.setLevel(logging.INFO)
     try:
-        app(prog_name="gabari")
+        application(*sys.argv[1:2])(prog_name="gabari")
     except GabariError as error:
         terminal.error(terminal.explained(error.message, error.hint))
     except OSError as error:

@@ -5,17 +5,16 @@ A colophon tells of the scribe, so it is no evidence of a text. Each text is jud
 
 from functools import cache
 from importlib.resources import files
-from itertools import product
+from itertools import groupby, product
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays.jit import compiled, inner
-from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE_END, Lattice, flatten
+from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE_END, Lattice, code
 from indexer.arrays.postings import EMPTY_RUN, KeySet, extend, extended, key_set, place, places
 from indexer.arrays.ragged import Flags, Floats, Ints, Keys
 from indexer.core.parameters import TUNED, Colophons
-from indexer.text.documents import Text
 from indexer.text.numerals import wedges
 
 DIGITS = ("ABZ480", "ABZ570", "ABZ597", "ABZ598a", "ABZ598b", "ABZ411", "ABZ471", "ABZ472")
@@ -30,17 +29,16 @@ class _Phrases(NamedTuple):
 
 def _keys(runs: list[tuple[str, ...]]) -> Keys:
     """The keys of runs of one length, in which `^` is the start of a line, and a break is GAP."""
-    signs = [sign for run in runs for sign in run]
-    codes = np.maximum(flatten([Text(signs=" ".join(signs))]).sign[:-1], GAP)
     keys = np.full(len(runs), EMPTY_RUN)
-    for column in np.where(np.array(signs) == "^", LINE_END, codes).reshape(len(runs), -1).T:
-        keys = extend(keys, column)
+    for signs in zip(*runs, strict=True):
+        codes = {sign: LINE_END if sign == "^" else max(code(sign), GAP) for sign in set(signs)}
+        keys = extend(keys, np.array([codes[sign] for sign in signs]))
     return keys
 
 
 def _runs(alternatives: list[list[str]]) -> set[tuple[str, ...]]:
     """Every way to take one of each, with numbers as their wedges."""
-    return {tuple(wedge for sign in run for wedge in wedges(sign)) for run in product(*alternatives)}
+    return {sum(run, ()) for run in product(*(map(wedges, signs) for signs in alternatives))}
 
 
 @cache
@@ -53,9 +51,9 @@ def _phrases() -> _Phrases:
             if section.startswith("scribal"):
                 for run in _runs(signs):
                     # A run is looked up only if its beginning is known.
-                    points |= {run[:n]: points.get(run[:n], 0) for n in range(3, len(run))} | {
-                        run: tuned.scribal
-                    }
+                    for length in range(3, len(run)):
+                        points.setdefault(run[:length], 0)
+                    points[run] = tuned.scribal
                 continue
             for length in (3, 4):
                 for start in range(len(signs) - length + 1):
@@ -63,7 +61,7 @@ def _phrases() -> _Phrases:
                         if points.get(run) != tuned.scribal:
                             points[run] = tuned.wording * section.startswith("wording")
     runs = sorted(points, key=len)
-    keys = np.concatenate([_keys([*filter(lambda r: len(r) == n, runs)]) for n in sorted({*map(len, runs)})])
+    keys = np.concatenate([_keys(list(same)) for _, same in groupby(runs, len)])
     known = key_set(keys)
     table = np.zeros(len(known.keys), np.float32)
     table[places(known, keys)] = [points[run] for run in runs]

@@ -67,7 +67,7 @@ def test_credentials_come_from_the_url_before_the_environment(monkeypatch):
 
 
 def test_a_missing_index(cluster, sweep):
-    with pytest.raises(ClusterError, match=r"nothing has been pushed\n.*gabari index"):
+    with pytest.raises(ClusterError, match=r"nothing has been pushed\n.*index\(\)"):
         sweep(cluster)
 
 
