@@ -37,7 +37,9 @@ _MUSEUM_NUMBER = re.compile(
     r"(?![0-9]+'*\. )[A-Z0-9][\w.,/+ -]{0,60}(?<=[0-9A-Z])|[A-Z]|[A-Za-z]+[-._][0-9][\w.]*"
 )
 _SIGLUM = re.compile(
-    r"(?:(?i:ms|witness|ex)\.? )?(\w{1,2}|[A-Z0-9][\w.,/+ -]{0,30}[0-9][a-z+]?|[A-ZŠ]\w*[A-Z]\w*)"
+    r"(?:(?i:ms|witness|ex)\.? )?"
+    r"([A-Za-z][ ₀-₉0-9]{0,3}|(?<= )[0-9]{1,3}|[A-ZŠ][a-zš]+[A-Z]\w*"
+    r"|[A-Z0-9]\w*[.,/ -][\w.,/+ -]{0,30}[0-9][a-z+]?)"
 )
 _ATF_LINE = re.compile(r"(?m)^\s*[&@$]")
 
@@ -145,21 +147,27 @@ def _headed(rows: Rows) -> Table | None:
 def _score(rows: Rows) -> Table | None:
     """A table with a column for each witness, under its siglum."""
     for n, row in enumerate(rows[:TITLE_ROWS]):
-        named = _named_columns(row)
-        sigla = {
-            column: _SIGLUM.fullmatch(cell) for column, cell in enumerate(row) if column not in named.values()
-        }
-        below = rows[n + 1 : n + SAMPLE]
-        witnesses = [
-            (siglum[1], column) for column, siglum in sigla.items() if siglum and not siglum[1].isdigit()
-        ]
-        if len(witnesses) < 2 or any(_TRANSLITERATED.search(cell) for cell in row if cell.islower()):
+        named, witnesses = _named_columns(row), _sigla(row)
+        if len(witnesses) < 2:
             continue
-        if sum(column in sigla and bool(sigla[column]) for column in _transliterated(below, len(row))) > 1:
-            left = _roles(below, list(range(witnesses[0][1])), strict=False) or {}
-            label = {key: column for key, column in (left | named).items() if key == "label"}
+        below = rows[n + 1 : n + SAMPLE]
+        filled = set(_transliterated(below, len(row))) & {column for _, column in witnesses}
+        # Without a heading for the lines, small letters may as well be a first line of signs.
+        are_sigla = len(filled) > 1 and not any(siglum.islower() for siglum, _ in witnesses)
+        if are_sigla or (filled and "label" in named):
+            found = (_roles(below, list(range(witnesses[0][1])), strict=False) or {}) | named
+            label = {"label": found["label"]} if "label" in found else {}
             return Table(rows, n + 1, label | {"text": witnesses[0][1]}, row, len(row), tuple(witnesses))
     return None
+
+
+def _sigla(row: list[str]) -> list[tuple[str, int]]:
+    """The sigla in a row, with their columns. A row with a line number is no header, and has none."""
+    if row and labels.NUMBERED.fullmatch(row[0]) and not _SIGLUM.fullmatch(row[0]):
+        return []
+    named = _named_columns(row).values()
+    found = (_SIGLUM.fullmatch(cell) for cell in row)
+    return [(siglum[1], column) for column, siglum in enumerate(found) if siglum and column not in named]
 
 
 def _unheaded(rows: Rows) -> Table | None:

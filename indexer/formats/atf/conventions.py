@@ -25,7 +25,7 @@ _DASHES = re.compile(r"(?<![^\s\[])-(?: ?-){1,100}(?![^\s\]])")
 _RAISED_BY_DEGREES = re.compile(
     r"(?<![^\s.\[⸢°-])°(\w[\w.]{0,15})°(?=[\w\[⸢°])|(?<=[\w\]⸣])°(\w[\w.]{0,15})°(?!\w)"
 )
-_ERASURE = re.compile(r"(°[^°\\]*+\\[^°]*+°)|((?<![^\s.\[{-])°[^°]*+°?)|°")
+_ERASURE = re.compile(r"(°[^°\\]*+\\[^°]*+°)|((?<![^\s.\[{-])°[^°]*+°?)|(?<!%)°")
 """With its backslash, and without. Any other ° is a flag, for a sign that is no longer visible."""
 _HALF_BRACKETS = re.compile(r"(?<![^\s.\[{-])/([^/\\°\s][^/\\°]*+)\\")
 """ETCSL's."""

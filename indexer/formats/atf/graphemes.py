@@ -22,6 +22,8 @@ _MODIFIERS = re.compile(r"[@~].*")
 _MIMATION = re.compile(r"[bdghklmnpqrsṣštṭzʾ']|sz")
 """In parentheses, a sound that is spoken and not written: `ru(m)`."""
 _COMPOUND_PART = re.compile(r"(?<![@\w])[^.×+&%@()|/]++(?:@[a-z0-9]+)*+")
+_DANGLING = re.compile(r"^\|[.+&%@/|]|[+&%@/]\|$")
+"""In a compound, an operator with a sign on only one side. `|NAME.|` is a sign that the table does not list."""
 _UNITS = {"barig": "diš", "iku": "aš"}
 """The wedge that writes one of them."""
 _MEANT = {"II": "min", "barig": "diš", "BARIG": "diš", "𒈨𒌍": "meš", "𒉌𒌓": "na₄"}
@@ -135,7 +137,7 @@ class Graphemes:
             return self._character(typed)
         spelled = in_unicode(typed)
         if typed.startswith("|"):
-            is_whole = typed.count("(") == typed.count(")") and not typed.endswith(("@|", "||"))
+            is_whole = typed.count("(") == typed.count(")") and not _DANGLING.search(typed)
             return self._compound(spelled) if is_whole else None
         if self.oracc and _NUMBER.fullmatch(typed):
             spelled = typed.lstrip("0") or "0"

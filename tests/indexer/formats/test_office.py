@@ -128,6 +128,18 @@ def test_a_score_with_a_column_for_each_witness(tmp_path, header):
     ]
 
 
+def test_a_witness_without_text_leaves_the_table_a_score(tmp_path):
+    (chapter,) = saved(tmp_path, "s.csv", "line,a,K.12\n1,,a-na\n2,,ki-ma").documents
+    assert [one.siglum for one in chapter.manuscripts] == ["K.12"]
+
+
+@pytest.mark.parametrize("first", ["LUGAL\tGAL", "a\tu", "1\tA\tU"])
+def test_a_first_line_of_signs_is_no_row_of_sigla(tmp_path, first):
+    before = "2\t" if first[0] == "1" else ""
+    (fragment,) = saved(tmp_path, "t.txt", f"{first}\n{before}a-na\tki-ma").documents
+    assert fragment.readings.lower().split()[-6:] == [*first.lower().split()[-2:], "a-", "na", "ki-", "ma"]
+
+
 def test_a_catalogue_column_never_stands_in_for_an_empty_text(tmp_path):
     batch = saved(tmp_path, "t.csv", "id,text,period,site\nK.1,,Neo-Assyrian,Kār-Tukultī\nK.2,,Ur III,Umma")
     assert batch.documents == [] and not batch.fails()
