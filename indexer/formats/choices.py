@@ -40,7 +40,10 @@ class Doubt(NamedTuple):
 
 
 NO_CHOICES = Choices()
-SURE_DECIMAL = re.compile(r"(?<![\w.,;])(?:0\.[0-9]+|[0-9]+\.(?:[0-9]{3,}|[6-9][0-9]))(?![\w,;]|\.[0-9])")
+SURE_DECIMAL = re.compile(
+    r"(?<![\w.,;])(?:0\.[0-9]+|0,(?:5|[0-9]{3,})|[0-9]+\.(?:[0-9]{3,}|[6-9][0-9]))(?![\w,;]|\.[0-9])"
+)
+"""A number that starts with a zero, or has more after its point than a sexagesimal place can hold."""
 
 _STATED = re.compile(r'(?im)^[ \t"]*# ?gabari ?:([^\n\r"\t;,]*)')
 _NO_TEXT = re.compile(r"(?m)^[ \t]*(?:[#&$@>]|//|\|\||[A-Z][a-z]+[ a-z.()]*:).*")

@@ -27,6 +27,10 @@ _HEADINGS = {
 }
 """The likeliest first."""
 CATALOGUE_HEADINGS = ("period", "genre", "collection")
+_NO_TEXT_HEADINGS = re.compile(
+    r"period|genre|collection|description|notes?|remarks?|comments?|translation|provenance|publication|title"
+    r"|normali[sz]ation|reconstruction|übersetzung|traduction|english"
+)
 _TRANSLITERATED = re.compile(r"[^\W\d][0-9]?[#?!\]⸣]*[-.][\[⸢]?[^\W\d]|[{\[⸢#šṣṭŠ₀-₉𒀀-𒕃]|ABZ[0-9]")
 _CONSONANTS = "(?!sz)[bcdfghklmnpqrstvw]{2}"
 _PROSE = re.compile(
@@ -41,6 +45,8 @@ _SIGLUM = re.compile(
     r"([A-Za-z][ ₀-₉0-9]{0,3}|(?<= )[0-9]{1,3}|[A-ZŠ][a-zš]+[A-Z]\w*"
     r"|[A-Z0-9]\w*[.,/ -][\w.,/+ -]{0,30}[0-9][a-z+]?)"
 )
+_NAME = re.compile(r"[A-ZŠ][a-zš]{3,}")
+"""A heading such as `Nineveh`, which can be no line of signs."""
 _ATF_LINE = re.compile(r"(?m)^\s*[&@$]")
 
 
@@ -77,10 +83,12 @@ def in_text(text: str, file: str) -> Table | None:
     """The table in a text, if its name says so, a header names its columns, or tabs part them."""
     if file.lower().endswith(SUFFIXES):
         spreadsheets.check_size(len(text), file)
-        delimiter = _delimiter(text, file, "\t;,|") or "\t"
-        if table := in_rows(spreadsheets.delimited(text, delimiter, file)):
-            return table
-        raise no_text()
+        delimiter = _delimiter(text, file, "\t;,|")
+        table = in_rows(spreadsheets.delimited(text, delimiter or "\t", file))
+        first_line = re.split("[\t;,|]", text[:1000].strip().partition("\n")[0])
+        if not table or (not delimiter and len(first_line) > 1 and _named_columns(first_line)):
+            raise no_text()
+        return table
     if file.lower().endswith(".atf") or _ATF_LINE.search(text[:20_000]):
         return None
     if not (delimiter := _delimiter(text, file, "\t")):
@@ -107,7 +115,8 @@ def _delimiter(text: str, file: str, without_header: str) -> str:
 def no_text() -> InputError:
     return InputError(
         "no column of this table holds a transliteration",
-        'Give it a first row that names the columns: "text", and "id" or "line" or both.',
+        'Give it a first row that names the columns: "text", and "id" or "line" or both. '
+        'A score has "line", and a siglum for each witness.',
     )
 
 
@@ -148,9 +157,12 @@ def _score(rows: Rows) -> Table | None:
     """A table with a column for each witness, under its siglum."""
     for n, row in enumerate(rows[:TITLE_ROWS]):
         named, witnesses = _named_columns(row), _sigla(row)
+        below = rows[n + 1 : n + SAMPLE]
+        is_header = "label" in named or all(_NAME.fullmatch(cell) for cell in row)
+        if is_header and "id" not in named and len(witnesses) < 2:
+            witnesses = _named_witnesses(row, below)
         if len(witnesses) < 2:
             continue
-        below = rows[n + 1 : n + SAMPLE]
         filled = set(_transliterated(below, len(row))) & {column for _, column in witnesses}
         # Without a heading for the lines, small letters may as well be a first line of signs.
         are_sigla = len(filled) > 1 and not any(siglum.islower() for siglum, _ in witnesses)
@@ -170,6 +182,12 @@ def _sigla(row: list[str]) -> list[tuple[str, int]]:
     return [(siglum[1], column) for column, siglum in enumerate(found) if siglum and column not in named]
 
 
+def _named_witnesses(row: list[str], below: Rows) -> list[tuple[str, int]]:
+    """The columns of transliteration under headings that are no usual sigla, such as `Nineveh`."""
+    columns = sorted(set(_transliterated(below, len(row))) - set(_named_columns(row).values()))
+    return [(row[n], n) for n in columns if row[n] and not _NO_TEXT_HEADINGS.fullmatch(_heading(row[n]))]
+
+
 def _unheaded(rows: Rows) -> Table | None:
     """A table without a header that we know: ids and line numbers stand to the left of the text."""
     filled = [row for row in rows[:SAMPLE] if any(row)]
@@ -184,6 +202,8 @@ def _unheaded(rows: Rows) -> Table | None:
     text = max(range(1, width), key=lambda n: _likeness(columns[n]))
     roles = _roles(body, list(range(text)), strict=True)
     if not roles or not _share(columns[text], _TRANSLITERATED):
+        return None
+    if header and _NO_TEXT_HEADINGS.fullmatch(_heading(header[text])):
         return None
     if "id" in roles:
         others = [row[0] for row in filled if len(row) != width]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from indexer.formats.atf import labels, places
+from indexer.formats.atf import labels, line_numbers, places
 from indexer.formats.atf.typography import plain
-from indexer.formats.table_columns import Table
+from indexer.formats.table_columns import SAMPLE, Table
 
 
 class TabletRows(NamedTuple):
@@ -25,8 +25,11 @@ def tablets(table: Table, default_id: str) -> dict[str, TabletRows]:
     found: dict[str, TabletRows] = {}
     sides: dict[str, tuple[str, str]] = {}
     id = "" if "id" in table.columns else default_id
+    has_amounts = _has_amounts(table)
     for n, row in enumerate(table.rows[table.start :], table.start + 1):
         cells = _cells(table, row)
+        if has_amounts:
+            cells["text"] = f"{cells.pop('label', '')} {cells['text']}".strip()
         if named := cells.get("id"):
             id = f"{default_id} {named}" if named.isdigit() and not table.header else named
         if not id and not (cells["text"] and len(row) > 1):
@@ -42,6 +45,15 @@ def tablets(table: Table, default_id: str) -> dict[str, TabletRows]:
         elif label := cells.get("label"):
             own.lines.extend((n, heading) for heading in places.headings(label))
     return found
+
+
+def _has_amounts(table: Table) -> bool:
+    """Whether a column of numbers without a heading mostly stands before measures, and may be on the clay."""
+    if table.header or "label" not in table.columns:
+        return False
+    rows = [cells for row in table.rows[:SAMPLE] if (cells := _cells(table, row)).get("label")]
+    heads = (labels.NUMBERED.match(f"{cells['label']} {cells['text']}") for cells in rows)
+    return 2 * sum(bool(head and line_numbers.is_amount(head)) for head in heads) > len(rows)
 
 
 def _cells(table: Table, row: list[str]) -> dict[str, str]:

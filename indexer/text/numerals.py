@@ -25,6 +25,13 @@ _TENS = ((), (_TEN,), (_TEN, _TEN), (_TEN, _TEN, _TEN), ("ABZ473",), ("U&U", "U&
 STORED_APART = ("3", "20", "30", "50")
 """A sign string has these as their wedges already."""
 _FIFTEEN = "ABZ470"
+_FRACTIONS = {
+    "ABZ480/ABZ570": "ABZ74",
+    "ABZ480/ABZ593": "ABZ571",
+    "ABZ570/ABZ593": "ABZ572",
+    "ABZ598a/ABZ598b": "ABZ573",
+}
+"""eBL's strings have `1/2`, `1/3`, `2/3` and `5/6` as alternatives, though the fraction is meant."""
 _LARGEST = 599
 """From 600 on, a number in decimals does not tell which signs wrote it."""
 MOST_WEDGES = 9
@@ -36,6 +43,8 @@ _DIGIT_FIRST = re.compile(r"[\s/][0-9]")
 
 def may_have_numbers(signs: str) -> bool:
     """A quick test of a sign string. If it fails, `wedges` changes none of its tokens."""
+    if "/" in signs and any(fraction in signs for fraction in _FRACTIONS):
+        return True
     return signs[:1].isdigit() or _FIFTEEN in signs or bool(_DIGIT_FIRST.search(signs))
 
 
@@ -46,6 +55,8 @@ def wedges(token: str) -> tuple[str, ...]:
     >>> wedges("14/16")
     ('ABZ411', '4/ABZ598b')
     """
+    if token in _FRACTIONS:
+        return (_FRACTIONS[token],)
     if "/" in token:
         alternatives = [wedges(one) for one in token.split("/")]
         if len({len(one) for one in alternatives}) > 1:

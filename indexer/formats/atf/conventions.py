@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from indexer.formats.atf import determinatives
 from indexer.formats.choices import SURE_DECIMAL, Choice, Choices, Doubt
 
-_UNUSUAL = re.compile(r"[$^%°\\*=½⅓⅔⅚]|ii|\((?!(?:disz|u|x)\))|[0-9][.,][0-9]|- ?-|\[[-_.?·•~ ]*\]")
+_UNUSUAL = re.compile(r"[$^%°\\*=½⅓⅔⅚]|ii|\((?!(?:disz|u|x)\))|[0-9][.,][0-9]|- ?-|___|////|\[[-_.?·•~ ]*\]")
 """A line without any of these is plain ATF already."""
 
 _REMARK = re.compile(r"\(\$[^$]*+\$\)|\(#[^#]*+#\)|\^[0-9]++\^|(?<=%[a-z]{3})-x-\w++")
@@ -20,8 +20,10 @@ _ASIDE = re.compile(
     r"|!? ?\((?i:text|tablet|copy|tafel|t\.|wr\.):? ?(?<=[: .])([^() ]{1,20})\)"
 )
 """A book's remarks, and the sign that the tablet has instead: `šu (text: MA)`."""
-_EMPTY_BRACKETS = re.compile(r"\[[-_.?·•~ ]++\]")
-_DASHES = re.compile(r"(?<![^\s\[])-(?: ?-){1,100}(?![^\s\]])")
+_EMPTY_BRACKETS = re.compile(r"\[[-_.?·•~/ ]*+\]")
+_DASHES = re.compile(r"(?<![^\s\[])(?:-(?: ?-){1,100}|_{3,}+|/{4,}+)(?![^\s\]])")
+"""A row of dashes, underscores or slashes, as a word of its own."""
+_FLAG_IN_PARENTHESES = re.compile(r"\(([?!])\)")
 _RAISED_BY_DEGREES = re.compile(
     r"(?<![^\s.\[⸢°-])°(\w[\w.]{0,15})°(?=[\w\[⸢°])|(?<=[\w\]⸣])°(\w[\w.]{0,15})°(?!\w)"
 )
@@ -36,22 +38,26 @@ _DUAL = re.compile(r"(?<![^\s_\[⸢{}-])(?![aeiu][#?\]]*+-)([\w\[\]#?.]{1,20}[-.
 _OPENING_ASTERISK = re.compile(r"(?<![^\s.\[⸢(-])\*++(?=[\[⸢{]?[^\W_])")
 _CLITIC = re.compile(r"(?<![^\W\d_])([^\W\d_]++)([\[\]⸢⸣]?)=([\[\]⸢⸣]?)(?=([^\W\d_]++))")
 _VOWEL = re.compile("(?i)[aeiuáéíúàèìù]")
-_IN_PARENTHESES = re.compile(r"(?<![^\s}_-])((?:\(\w{1,6}\)){1,3})(?=[\[⸢]?[^\W_])")
+_IN_PARENTHESES = re.compile(r"(?<![^\s}_-])((?:\(\w{1,6}(?:\.\w{1,6})?\)){1,3})(?=[\[⸢]?[^\W_])")
+_SPELLED_OUT = re.compile(r"(?<=[\w#?!])\((\w{1,12}(?:[.×+]\w{1,12}){1,7})\)")
+"""Several signs in parentheses after one: `u₃(IGI.DIB)`, `UDU(ḪI.A)`."""
 _FRACTION_AFTER_DIGIT = re.compile(r"(?<=[0-9])(?=[½⅓⅔⅚])")
 _PLACES = re.compile(r"(?<![\w,])[0-9]{1,2}(?:[\[\]⸢⸣#?]*+,[\[⸢]?[0-9]{1,2})++(?!\w)")
-_DECIMAL = re.compile(r"(?<![\w.,;])([0-9]{1,9})\.([0-9]{1,20})(?![\w,;]|\.[0-9])")
+_DECIMAL = re.compile(r"(?<![\w.,;])([0-9]{1,9})(?:\.|,(?=5\b|[0-9]{3}))([0-9]{1,20})(?![\w,;]|\.[0-9])")
+"""With a comma, only `2,5` and `0,333` can be decimals: `12,45` is how sexagesimal places are printed."""
 _FRACTIONS = {"½": 1 / 2, "⅓": 1 / 3, "⅔": 2 / 3, "⅚": 5 / 6, "1/4(diš)": 1 / 4, "1/6(diš)": 1 / 6}
 _ROUNDING = 0.007
 """0.66 is still two thirds."""
 
 
 def as_plain_atf(text: str, choices: Choices) -> tuple[str, list[Doubt]]:
+    """The line in ATF's own notation, and the doubts about how it was read."""
     if not _UNUSUAL.search(text):
         return text, []
     line = _Rewriting(choices)
     for step in (
-        line.breaks,
         line.remarks,
+        line.breaks,
         line.degrees,
         line.asterisks,
         line.clitics,
@@ -76,12 +82,13 @@ class _Rewriting:
 
     def breaks(self, text: str) -> str:
         """Brackets without a sign, and a row of dashes, are a break. A line of dashes is a ruling."""
-        if not text.strip("- "):
+        if not text.strip("-_ "):
             return text
         return _DASHES.sub("...", _EMPTY_BRACKETS.sub("[...]", text))
 
     def remarks(self, text: str) -> str:
-        return _ASIDE.sub(lambda aside: f"!({aside[1]})" if aside[1] else "", _REMARK.sub(" ", text))
+        text = _FLAG_IN_PARENTHESES.sub(r"\1", _REMARK.sub(" ", text))
+        return _ASIDE.sub(lambda aside: f"!({aside[1]})" if aside[1] else "", text)
 
     def degrees(self, text: str) -> str:
         if "°" not in text and "\\" not in text:
@@ -111,7 +118,8 @@ class _Rewriting:
                     "Write an erasure as °old\\new°, and a determinative in braces.",
                 )
             )
-        return found[1] or found[2] or ""
+        parts_numbers = found.string[found.end() : found.end() + 1].isdigit()  # as in 1°30
+        return found[1] or found[2] or (" " if parts_numbers else "")
 
     def asterisks(self, text: str) -> str:
         if "*" not in text or not (first := _OPENING_ASTERISK.search(text)):
@@ -140,12 +148,29 @@ class _Rewriting:
         return left + closing + joiner + opening
 
     def parentheses(self, text: str) -> str:
-        """A determinative before its word: `(d)UTU`. One after it is left to the lookup of signs."""
-        return _IN_PARENTHESES.sub(self._leading, text) if ")" in text else text
+        """`(d)UTU` and `u₃(IGI.DIB)`. A single sign after its word is left to the lookup of signs."""
+        if ")" not in text:
+            return text
+        return _SPELLED_OUT.sub(self._spelled_out, _IN_PARENTHESES.sub(self._leading, text))
+
+    def _spelled_out(self, found: re.Match[str]) -> str:
+        """Capitals name the sign before them, as in ATF. A plural's marker and small letters are added."""
+        signs, stated = found[1], self.choices.stated
+        if not signs.isupper() or determinatives.follows(signs) or Choice.ADDITIONS in stated:
+            return found[0]
+        if found.string.count("|", 0, found.start()) % 2:  # inside a compound
+            return found[0]
+        if Choice.CORRECTIONS not in stated:
+            message = f'"{_word_at(found)}" is read with {signs} in place of the sign before it'
+            hint = f"If parentheses hold further signs, {Choice.ADDITIONS.advice}."
+            self.doubts.append(Doubt("signs in parentheses", message, hint))
+        return f"(|{signs}|)"
 
     def _leading(self, found: re.Match[str]) -> str:
         names = found[1].strip("()").split(")(")
-        if not all(map(determinatives.leads, names)):
+        first, *others = re.findall(r"\w+", found[1])
+        are_determinatives = (determinatives.leads(one) or determinatives.follows(one) for one in others)
+        if not determinatives.leads(first) or not all(are_determinatives):
             return found[0]
         return "".join(f"{{{name}}}" for name in names)
 
@@ -156,21 +181,27 @@ class _Rewriting:
     def _decimal(self, found: re.Match[str]) -> str:
         """A full stop parts sexagesimal places, unless the file has decimals."""
         stated, part = self.choices.stated, float(f"0.{found[2]}")
+        mark = found[0][len(found[1])]
         fraction = next((sign for sign, value in _FRACTIONS.items() if abs(value - part) < _ROUNDING), "")
         is_sure = bool(SURE_DECIMAL.fullmatch(found[0]))
         if Choice.SEXAGESIMAL in stated or not (fraction or is_sure or Choice.DECIMALS in stated):
             return found[0]
         written = f"{found[1].lstrip('0')} {fraction}".strip()
+        hint = f"If these are sexagesimal places, {Choice.SEXAGESIMAL.advice}."
         if not fraction:
-            return found[0].replace(".", "·")  # no sign writes it, so it is reported as unknown
+            if len(found[2]) < 3 and Choice.DECIMALS not in stated:
+                self.doubts.append(
+                    Doubt("unwritten decimals", f'"{found[0]}" is taken for a decimal', hint, True)
+                )
+            return found[0].replace(mark, "·")  # no sign writes it, so it is reported as unknown
         if Choice.DECIMALS in stated:
             return written
         if is_sure or self.choices.has_decimals:
             message = f'"{found[0]}" is read as the decimal {written}, and so are others of its kind'
-            hint = f"If the full stop parts sexagesimal places, {Choice.SEXAGESIMAL.advice}."
             self.doubts.append(Doubt("decimals", message, hint, is_usual=is_sure))
             return written
         if found[2] == "5":
             message = f'"{found[0]}" is read as two sexagesimal places, but may be {written}'
-            self.doubts.append(Doubt("decimals", message, f"If it is a decimal, {Choice.DECIMALS.advice}."))
+            hint = f"If it is a decimal, {Choice.DECIMALS.advice}."
+            self.doubts.append(Doubt("decimals", message, hint, is_usual=mark == ","))
         return found[0]

@@ -9,6 +9,8 @@ from indexer.text.normalise import LIST_NUMBER, in_unicode
 _BEFORE = "d|lu₂|giš|ĝiš|geš|ĝeš|gi|uru|iri|kur|mul|mul₂|munus|mi₂|sal|na₄|u₂|šim|tug₂|dug|id₂|i₇|iti|itu"
 _BEFORE += "|kuš|uzu|urudu|anše|udu|gu₄|e₂|im|sig₂|siki|gada|še|zi₃|ninda|kaš|f|m"
 _LEADING = re.compile(f"([mfpI1])?({_BEFORE})?")
+_IN_FULL = ("diš", "dingir")
+"""`m` and `d`, spelled out."""
 _AFTER = ("ki", "meš", "mušen", "ku₆", "sar", "kam", "II")
 _IN_BRACES = re.compile(r"\{([mfI1])\.?(d|lú|lu[2₂])\}")
 """A person's name that starts with a god's has two."""
@@ -31,12 +33,12 @@ def apart(text: str) -> str:
 def leads(typed: str) -> bool:
     """Whether it is one or two determinatives that stand before their word."""
     spelled = in_unicode(typed)
-    return any(_LEADING.fullmatch(one) for one in (spelled, spelled.lower())) or spelled.lower() == "diš"
+    return any(_LEADING.fullmatch(one) for one in (spelled, spelled.lower())) or spelled.lower() in _IN_FULL
 
 
 def follows(typed: str) -> bool:
     """Whether it is a determinative that stands after its word."""
-    return in_unicode(typed).lower() in (*_AFTER, "ha₂", "kam₂", "me")
+    return in_unicode(typed).lower() in (*_AFTER, "ha₂", "hi.a", "kam₂", "me")
 
 
 def flattened(typed: str, parts: Parts) -> Doubt:

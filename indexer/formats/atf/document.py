@@ -229,7 +229,7 @@ def _entries(lines: list[tuple[int, str]]) -> Iterator[TypedLine]:
     parts: list[str] = []
     number, margin, translating = 0, 0, False
     # Where few lines have a number, the others are indented to stand clear of it.
-    is_sparse = cache(lambda: labels.has_every_fifth(line for _, line in lines))
+    is_sparse = cache(lambda: labels.are_sparse(line for _, line in lines))
     for n, line in lines:
         text = line.strip()
         if translating or text.startswith("@translation"):

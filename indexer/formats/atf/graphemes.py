@@ -23,7 +23,7 @@ _MIMATION = re.compile(r"[bdghklmnpqrsṣštṭzʾ']|sz")
 """In parentheses, a sound that is spoken and not written: `ru(m)`."""
 _COMPOUND_PART = re.compile(r"(?<![@\w])[^.×+&%@()|/]++(?:@[a-z0-9]+)*+")
 _DANGLING = re.compile(r"^\|[.+&%@/|]|[+&%@/]\|$")
-"""In a compound, an operator with a sign on only one side. `|NAME.|` is a sign that the table does not list."""
+"""An operator with a sign on only one side. `|NAME.|` is allowed: a sign that the table does not list."""
 _UNITS = {"barig": "diš", "iku": "aš"}
 """The wedge that writes one of them."""
 _MEANT = {"II": "min", "barig": "diš", "BARIG": "diš", "𒈨𒌍": "meš", "𒉌𒌓": "na₄"}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 from indexer.formats.atf.places import PLACE
@@ -62,13 +63,23 @@ def ebl_witness(text: str) -> tuple[str, re.Match[str]] | None:
     return (head["siglum"], rest) if head and rest and not rest["label"].isalpha() else None
 
 
-def has_every_fifth(texts: Iterable[str]) -> bool:
-    """Whether only every fifth line has a label, and perhaps the first."""
-    labelled = (
-        re.search("[0-9]{1,9}|$", line["label"]) for text in texts if (line := PLACED.match(text.strip()))
-    )
-    numbers = {int(digits[0] or 2) for digits in labelled if digits} - {1}
-    return bool(numbers) and not any(number % EVERY for number in numbers)
+def are_sparse(texts: Iterable[str]) -> bool:
+    """Whether only every few lines have a label: every fifth, or at steps that the lines between fill."""
+    lines = (text.strip() for text in texts)
+    heads = (PLACED.match(line) for line in lines if line and not line.startswith(CONTROL))
+    numbers = {row: value(head) for row, head in enumerate(heads) if head}
+    after_the_first = set(numbers.values()) - {1}
+    if after_the_first and not any(number % EVERY for number in after_the_first):
+        return True
+    steps = [(row - above, numbers[row] - numbers[above]) for above, row in pairwise(numbers)]
+    filled = sum(rows > 1 and rows == step for rows, step in steps)
+    return 2 * filled > len(steps)
+
+
+def value(head: re.Match[str]) -> int:
+    """The number in a line's label, or -1 if it has none."""
+    digits = re.search("[0-9]{1,9}", head["label"])
+    return int(digits[0]) if digits else -1
 
 
 def starts_a_line(text: str) -> bool:

@@ -301,6 +301,12 @@ class _Piece:
         if Choice.ADDITIONS in self.stated:
             return True
         if not (qualifier.islower() or determinatives.follows(qualifier)):
+            if name.isupper() and not self.graphemes.oracc:  # a word sign may have a complement in capitals
+                message = (
+                    f'"{name}({qualifier})" is read as {qualifier} alone, but may be {name}{{{qualifier}}}'
+                )
+                hint = f"If parentheses hold further signs, {Choice.ADDITIONS.advice}."
+                self.doubts.append(Doubt("signs in parentheses", message, hint, is_usual=True))
             return False
         message = f'"{name}({qualifier})" is read as {name}{{{qualifier}}}, but may be {qualifier} alone'
         hint = f"If parentheses give the sign that stands on the tablet instead, {Choice.CORRECTIONS.advice}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from indexer.formats.atf import labels
-from indexer.formats.atf.labels import EVERY, NUMBERED
+from indexer.formats.atf.labels import EVERY, NUMBERED, value
 from indexer.formats.choices import Choice, Doubt
 from indexer.text.normalise import in_unicode
 
@@ -14,7 +14,7 @@ Heads = dict[int, re.Match[str]]
 
 _MEASURES = re.compile(
     r"(?:gur|gin₂|giĝ₄|ma[-.]na|gun|gu₂[-.]un|sila₃|qa|ban₂|bariga|iku|bur₃|eše₃|sar|kuš₃|ninda|nindan|danna"
-    r"|anše|udu|gu₄|guruš|erin₂|me|lim|li-im|me-at|a[-.]ra₂)(?![^\s.{])"
+    r"|anše|udu|u₈|sila₄|maš₂|gu₄|ab₂|tug₂|guruš|erin₂|me|lim|li-im|me-at|a[-.]ra₂)(?![^\s.{])"
 )
 """Words that follow an amount, and seldom begin a line."""
 _ONLY_NUMBERS = re.compile(r"[0-9][0-9 .,;]*")
@@ -25,11 +25,6 @@ _PERIODS = (2, 3, 4, EVERY, 10)
 def is_marked(head: re.Match[str]) -> bool:
     """Whether a full stop, a prime or a side shows it to be a line number."""
     return head.re is not NUMBERED or labels.is_surely_numbered(head)
-
-
-def value(head: re.Match[str]) -> int:
-    digits = re.search("[0-9]{1,9}", head["label"])
-    return int(digits[0]) if digits else -1
 
 
 def is_amount(head: re.Match[str]) -> bool:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from indexer.core.errors import InputError
 from indexer.formats.atf import labels, line_breaks, line_numbers, places, scores
-from indexer.formats.atf.labels import CONTROL, EVERY, NUMBERED, TypedLine
+from indexer.formats.atf.labels import CONTROL, EVERY, NUMBERED, TypedLine, value
 from indexer.formats.atf.line import LineReader
-from indexer.formats.atf.line_numbers import Heads, is_marked, value
+from indexer.formats.atf.line_numbers import Heads, is_marked
 from indexer.formats.choices import Choice, Choices, Doubt
 
 MIN_FAULTS_OF_PROSE = 5

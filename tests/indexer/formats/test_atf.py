@@ -47,7 +47,7 @@ def names(signs):
         ("3(disz) 2(u)# 1/2(disz) 1(asz) 5(asz) n(disz)", "DIŠ DIŠ DIŠ U U MAŠ AŠ 5(AŠ) X", "pppddpppp"),
         ("ma-'-a ba-’", "MA ʾA A BA ʾA", "p" * 5),
         ("ᵈUTU ᵐᵈEN KURᵏⁱ ˻a˼ ⌊na⌋ × ××", "AN UD DIŠ AN EN KUR KI A NA X X X", "pppppppddppp"),
-        (". . . a [. . .] na [..] ma [    ] ba [] ki", "A NA MA BA KI", ".p.p.p.pp"),
+        (". . . a [. . .] na [..] ma [    ] ba [] ki", "A NA MA BA KI", ".p.p.p.p.p"),
         ('* *(u) a = %a ba " ~ # o → // %akk-x-stdbab na', "DIŠ U A BA NA", "ppppp"),
     ],
 )

@@ -106,6 +106,9 @@ def test_the_manual_lists_what_is_not_read():
         ("LU[GAL] m]a", "LUGAL ma", "dd"),
         ("ki [- - -] ma [——] ba [___] na", "ki ma ba na", "p.p.p.p"),
         ("ki [x – – –] ma --- ba", "ki x ma ba", "pr.p.p"),
+        ("ki [] ma ___ ba //// na", "ki ma ba na", "p.p.p.p"),
+        ("ma[x(?)] 1°10", "ma x 1 10", "prpp"),
+        ("(KUR.KI)GAL (m.d)UTU", "{kur}{ki}GAL {m}{d}UTU", "pppppp"),
         ("14,20 2;30 1,[10]", "14 20 2 30 1 10", "ppppppppr"),
         ("(d)UTU (m)(d)EN (KUR)ki-ma", "{d}UTU {m}{d}EN {kur}ki-ma", "pppppppp"),
         ("2½ MA.NA", "2 ½ MA.NA", "pppp"),
@@ -129,6 +132,9 @@ def test_what_has_one_reading(typed, clean, states):
         ("n=a-an nu=ma", "na-an nu-ma", "clitic"),
         ("0.5 MA.NA 2.5 GUD", "½ MA.NA 2 ½ GUD", "decimal"),
         ("2.5 GUD", "2 5 GUD", "may be 2 ½"),
+        ("0,5 MA.NA 2,5 GUD 2,10", "½ MA.NA 2 ½ GUD 2 10", "decimal"),
+        ("ba(KI.MA)", "ki-ma", "in place of the sign before"),
+        ("KUR(TI)", "ti", "may be KUR{TI}"),
     ],
 )
 def test_a_choice_is_told_once_for_the_file(typed, clean, named):
@@ -159,6 +165,7 @@ def test_a_flattened_text_is_searched_for_determinatives_that_do_not_show():
         ("ki\n2 ma\nba\nRev.\n4 na", ["ki", "ma", "ba", "na"], "1 2 3 4"),
         ("1 ki\n3 ma\n4 ba", ["1 ki", "3 ma", "4 ba"], ""),
         ("1 MA.NA\n2 MA.NA\n3 MA.NA", ["1 MA.NA", "2 MA.NA", "3 MA.NA"], ""),
+        ("1\tMA.NA\n3\tMA.NA\n4\tMA.NA", ["1 MA.NA", "3 MA.NA", "4 MA.NA"], ""),
         ("1 7\n2 14\n3 21", ["1 7", "2 14", "3 21"], ""),
         ("ki\nma\nba\nna\n5 MA.NA\nti", ["ki", "ma", "ba", "na", "5 MA.NA", "ti"], ""),
     ],
@@ -168,6 +175,12 @@ def test_numbers_that_begin_lines(text, lines, labels):
     (fragment,), (problem,) = batch.documents, batch.problems
     assert (fragment.signs, " ".join(fragment.labels)) == (numbered(*lines), labels)
     assert f"are read as {'line numbers' if labels else 'signs'}" in problem.message
+
+
+def test_an_indented_line_that_the_numbers_count_stands_alone():
+    (counted,) = read("   ki\n2. ma\n   ba\n4. na\n   ti").documents
+    assert (counted.signs, counted.labels) == (numbered("ki", "ma", "ba", "na", "ti"), tuple("12345"))
+    assert read("1. ki\n   ma\n2. ba\n   na").documents[0].signs == numbered("ki ma", "ba na")
 
 
 def test_an_amount_between_two_line_numbers_is_kept():
@@ -186,6 +199,8 @@ def test_an_amount_between_two_line_numbers_is_kept():
         ("1. 2.5 GUD", ["2 ½ GUD"]),
         ("1. 0.5 GUD", ["0 5 GUD"]),
         ("1. ba-nu(ki)", ["ba-ki"]),
+        ("1. KUR(TI)", ["KUR ti"]),
+        ("1. ba(KI.MA)", ["ba ki-ma"]),
     ],
 )
 def test_the_hint_leads_to_the_other_reading(text, other):

@@ -128,6 +128,21 @@ def test_a_score_with_a_column_for_each_witness(tmp_path, header):
     ]
 
 
+@pytest.mark.parametrize("text", ["line,Nineveh,Babylon\n1,a-na,ki-ma", "Nineveh,Babylon\na-na,ki-ma"])
+def test_witnesses_may_be_headed_by_names(tmp_path, text):
+    (chapter,) = saved(tmp_path, "s.csv", text).documents
+    assert [(one.siglum, one.readings) for one in chapter.manuscripts] == [
+        ("Nineveh", "a- na"),
+        ("Babylon", "ki- ma"),
+    ]
+
+
+@pytest.mark.parametrize("text", ["id,description\nK.1,a well-preserved flake", "id,period\nK.1,Ur III"])
+def test_a_catalogue_alone_is_refused(tmp_path, text):
+    batch = saved(tmp_path, "t.csv", text)
+    assert batch.documents == [] and "no column" in batch.problems[0].message
+
+
 def test_a_witness_without_text_leaves_the_table_a_score(tmp_path):
     (chapter,) = saved(tmp_path, "s.csv", "line,a,K.12\n1,,a-na\n2,,ki-ma").documents
     assert [one.siglum for one in chapter.manuscripts] == ["K.12"]

@@ -30,6 +30,12 @@ def test_spellings_of_one_number_are_compared_as_equal(spellings):
     assert len({tuple(flatten([text]).sign) for text in texts}) == 1
 
 
+def test_a_fraction_that_ebl_stores_as_alternatives_is_compared_as_the_fraction():
+    stored = Text(signs="ABZ1 ABZ480/ABZ570")
+    assert flatten([stored]).sign.tolist() == flatten([read("aš ½")]).sign.tolist()
+    assert [one.sign for one in next(stored.lines()).positions] == ["ABZ1", "ABZ74"]
+
+
 def test_lines_have_the_positions_that_are_compared():
     text = Text(signs="X 14 ABZ470\n\n150 14/16 ABZ1/12 2(GEŠ₂) 0 3600", states="p.dp\n\npppppp.")
     lines = list(text.lines())
