@@ -38,14 +38,15 @@ MOST_WEDGES = 9
 """Positions of one number: 3,33 has so many."""
 _NUMBER = re.compile(r"([0-9]{1,3})(?:\(GEŠ₂\))?")
 """Sixties are the same upright wedges as ones."""
-_DIGIT_FIRST = re.compile(r"[\s/][0-9]")
+_DIGIT_FIRST = re.compile(r" [0-9]")
+"""A pattern that begins with one fixed character is searched for several times as fast."""
 
 
 def may_have_numbers(signs: str) -> bool:
     """A quick test of a sign string. If it fails, `wedges` changes none of its tokens."""
     if "/" in signs and any(fraction in signs for fraction in _FRACTIONS):
         return True
-    return signs[:1].isdigit() or _FIFTEEN in signs or bool(_DIGIT_FIRST.search(signs))
+    return _FIFTEEN in signs or bool(_DIGIT_FIRST.search(f" {signs}".replace("\n", " ").replace("/", " ")))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -10,7 +10,7 @@ from itertools import accumulate, compress
 from typing import NamedTuple
 
 from indexer.text.documents import GAP, ILLEGIBLE, RESTORED, Text, in_wedges
-from indexer.text.numerals import MOST_WEDGES, may_have_numbers, wedges
+from indexer.text.numerals import MOST_WEDGES, wedges
 from indexer.text.sign_table import RENAMED
 from searcher.search.phrase_pattern import Pattern, Run, Step
 
@@ -77,23 +77,22 @@ def signs_of(token: str) -> tuple[str, ...]:
     return tuple(RENAMED.get(sign, sign) for sign in token.split("/"))
 
 
-def _masks(signs: str, states: str, restored: bool, wanted: Callable[[str], Sequence[str]]) -> Masks:
+def _masks(
+    stored: str, signs: str, states: str, restored: bool, wanted: Callable[[str], Sequence[str]]
+) -> Masks:
     """The places of each sign, of any (`?`), of a number's further wedges (`^`), and of anything (`*`).
 
-    `signs` and `states` are those of a stored line. A gap takes up a place. `wanted` gives those of a
-    token's signs that need a mask.
+    `signs` and `states` are those of the `stored` line in wedges. A gap takes up a place. `wanted` gives
+    those of a token's signs that need a mask.
     """
-    tokens, goes_on = signs.split(), []
-    if may_have_numbers(signs):
-        goes_on = [n > 0 for token in tokens for n in range(len(wedges(token)))]
-        line = in_wedges(Text(signs=signs, states=states))
-        tokens, states = line.signs.split(), line.states
+    tokens = signs.split()
     places: Sequence[int] = range(len(tokens))
     masks = {"?": (1 << len(tokens)) - 1, "*": (2 << max(len(states), len(tokens))) - 1}
     if GAP in states:
         places = [n for n, state in enumerate(states) if state != GAP]
         masks["?"] = sum(1 << place for place in places)
-    if any(goes_on):
+    if signs != stored:
+        goes_on = (n > 0 for token in stored.split() for n in range(len(wedges(token))))
         masks["^"] = sum(1 << place for place in compress(places, goes_on))
     own = list(map(wanted, tokens))
     for place, names in compress(zip(places, own, strict=True), own):
@@ -127,7 +126,7 @@ def _in_line(steps: Sequence[Step], length: int | None, masks: Masks) -> list[tu
     `length` is the number of places that every match takes, if that is fixed.
     """
     if "?" in steps:
-        any_sign = _ANY_SIGN if "^" in masks else _ONE_SIGN
+        any_sign = _ANY_SIGN if masks.get("^") else _ONE_SIGN
         steps = [any_sign if step == "?" else step for step in steps]
     # From the last step back: the places from which the rest of the pattern can be matched.
     viable = [masks["*"]]
@@ -142,9 +141,8 @@ def _in_line(steps: Sequence[Step], length: int | None, masks: Masks) -> list[tu
             ends = _past(step, ends, masks, after)
     else:
         ends = [start + length for start in starts]
-    if (
-        masks["?"].bit_count() == masks["?"].bit_length()
-    ):  # no gap stands before a sign, so places are positions
+    # If no gap stands before a sign, places are positions.
+    if masks["?"].bit_count() == masks["?"].bit_length():
         return list(zip(starts, ends, strict=True))
     signs_before = [0, *accumulate(digit == "1" for digit in _digits(masks["?"]))]
     return [(signs_before[start], signs_before[end]) for start, end in zip(starts, ends, strict=True)]
@@ -208,15 +206,18 @@ class Matcher:
 
         Without `restored`, only a wildcard can stand on a restored sign.
         """
-        tops = self._promising(in_wedges(text).signs.split("\n"))
+        wedged = in_wedges(text)
+        signs = wedged.signs.split("\n")
+        tops = self._promising(signs)
         if not tops:
             return
-        signs = text.signs.split("\n")
-        states = text.states.split("\n") if text.states else [""] * len(signs)
+        stored = text.signs.split("\n")
+        states = wedged.states.split("\n") if wedged.states else [""] * len(signs)
         for top in tops:
             found = []
             for n, (steps, length) in enumerate(zip(self._pattern, self._lengths, strict=True), top):
-                found.append(_in_line(steps, length, _masks(signs[n], states[n], restored, self._wanted)))
+                masks = _masks(stored[n], signs[n], states[n], restored, self._wanted)
+                found.append(_in_line(steps, length, masks))
             if all(found):
                 below = [Span(n, *spans[0]) for n, spans in enumerate(found[1:], top + 1)]
                 for start, stop in found[0]:
