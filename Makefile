@@ -43,7 +43,8 @@ windows: setup-dev
 # These need the real data: see docs/benchmarks.md.
 bench: setup-dev $(VENV)/.compiled
 	$(BYTECODE)
-	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE))
+	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE)) \
+		$(if $(SKIP),--skip $(SKIP))
 
 # Refits the numbers of the score and of joins, and prints them with held-out figures: see docs/evaluate.md.
 fit: setup-dev $(VENV)/.compiled

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks import corpora, report
+from benchmarks.cases import TENFOLD
 from benchmarks.harness import ROOT, Run
 from benchmarks.topics import TOPICS
 
@@ -24,7 +25,10 @@ def options() -> argparse.Namespace:
     parser.add_argument("--data", type=path, default=os.environ.get("GABARI_DATA"), help="the real data")
     parser.add_argument("--baseline", type=path, help="default: DATA/../tools/paper_baseline.py")
     parser.add_argument("--large", type=path, help="a corpus that benchmarks.large generated earlier")
-    parser.add_argument("--update", action="store_true", help="keep the tables in benchmarks/results")
+    parser.add_argument("--skip", nargs="+", default=[], metavar="COLUMN", help="such as 10x or Real")
+    keeping = parser.add_mutually_exclusive_group()
+    keeping.add_argument("--trial", action="store_true", help="run each case once, to see that it works")
+    keeping.add_argument("--update", action="store_true", help="keep the tables in benchmarks/results")
     try:
         chosen = parser.parse_args()
     except FileNotFoundError as error:
@@ -45,13 +49,14 @@ def measure(run: Run, topic: str, *, update: bool) -> None:
             print(line, flush=True)
             lines.append(line)
     if update:
-        (RESULTS / f"{topic}.md").write_text(report.page(topic, lines), "utf-8")
+        (RESULTS / f"{topic}.md").write_text(report.page(run, topic, lines), "utf-8")
 
 
 def main() -> str | None:
     chosen = options()
     with tempfile.TemporaryDirectory(prefix="gabari-bench-") as scratch:
-        run = Run(Path(scratch), chosen.data, chosen.baseline, chosen.large)
+        skipped = [TENFOLD if column == "10x" else column for column in chosen.skip]
+        run = Run(Path(scratch), chosen.data, chosen.baseline, chosen.large, skipped, chosen.trial)
         for topic in chosen.topics or TOPICS:
             print(f"\n## {topic}", flush=True)
             started = time.monotonic()

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +40,10 @@ class Run:
     baseline: Path | None = None
     large: Path | None = None
     """A tenfold corpus that was generated earlier."""
+    skipped: Collection[str] = ()
+    """Columns that are left out of every table."""
+    trial: bool = False
+    """Every case runs once, only to see that it works."""
     servers: ExitStack = field(default_factory=ExitStack)
     """They are stopped at the end of each topic."""
     failures: int = 0
@@ -78,6 +82,7 @@ class Run:
 
 def _time(run: Run, case: Case, input: Input) -> Timing:
     job = {key: getattr(case, key) for key in ("setup", "before", "code", "after", "runs", "once")}
+    job["once"] |= run.trial
     job |= {"shell": isinstance(case, Command), "names": input.names, "turns": input.turns}
     env = {name: value for name, value in os.environ.items() if not name.startswith("GABARI_")}
     env |= {name: value for name, value in input.names.items() if name.startswith("GABARI_")}

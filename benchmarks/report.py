@@ -16,8 +16,8 @@ MANY_RUNS = 10
 """From so many on, each run has another input, and the slowest is reported too."""
 
 
-class NoBaseline(Exception):
-    """The case has no baseline, or its script is not at hand."""
+class NotTimed(Exception):
+    """The column is left out, or the case has no baseline, or its script is not at hand."""
 
 
 class CaseRow(NamedTuple):
@@ -28,14 +28,16 @@ class CaseRow(NamedTuple):
     case: Case
 
     def input(self, column: str) -> Input:
+        if column in self.run.skipped:
+            raise NotTimed
         return self.run.get(self.table.columns[column])
 
     def timing(self, column: str, case: Case | None = None) -> Timing:
         return self.run.time(case or self.case, self.input(column))
 
     def baseline(self) -> float:
-        if not (self.run.baseline and self.case.baseline):
-            raise NoBaseline
+        if not (self.run.baseline and self.case.baseline) or SHARED in self.run.skipped:
+            raise NotTimed
         return sum(baseline.seconds(self.run, step) for step in self.case.baseline)
 
     def speed_up(self) -> float:
@@ -69,7 +71,7 @@ def _cell(text: Callable[..., str], *arguments: object) -> str:
         return text(*arguments)
     except Failed:
         return "**failed**"
-    except NoBaseline:
+    except NotTimed:
         return ""
 
 
@@ -99,28 +101,32 @@ def lines(run: Run, tables: Sequence[Table]) -> Iterator[str]:
     """Time the tables' cases, and yield each table and then the targets."""
     targets = []
     for table in tables:
-        comparisons = {}
+        columns, comparisons = [column for column in table.columns if column not in run.skipped], {}
+        if not columns:
+            continue
         if any(case.baseline for case in table.cases):
             comparisons = {"Baseline": _baseline, "Times faster": _speed_up}
-        yield from _head([table.title], [*table.columns, *comparisons])
+        yield from _head([table.title], [*columns, *comparisons])
         for row in (CaseRow(run, table, case) for case in table.cases):
-            timings = [_cell(_timing, row, column) for column in table.columns]
+            timings = [_cell(_timing, row, column) for column in columns]
             yield _line([row.label(), *timings, *(_cell(text, row) for text in comparisons.values())])
             targets += [(row, target) for target in row.case.targets]
     if targets:
         yield from _head(["Target for", "Measure"], ["Wanted", "Measured"])
     for row, target in targets:
         wanted = f"{'≥' if target.at_least else '≤'} {target.bound:,}"
-        yield _line([row.label(), target.what, wanted, _cell(_verdict, row, target)])
+        if verdict := _cell(_verdict, row, target):
+            yield _line([row.label(), target.what, wanted, verdict])
 
 
-def page(topic: str, tables: Sequence[str]) -> str:
+def page(run: Run, topic: str, tables: Sequence[str]) -> str:
     """The topic's file in benchmarks/results: its tables, below what they were measured with."""
     python = ".".join(platform.python_version_tuple()[:2])
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     machine = f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else platform.machine()}"
+    skip = f' SKIP="{" ".join(run.skipped)}"' if run.skipped else ""
     origin = (
         f"Gabari {version('gabari')}, Python {python}, {machine}. "
-        f"By `make bench ONLY={topic} UPDATE=1`; see [the method](../../docs/benchmarks.md)."
+        f"By `make bench ONLY={topic}{skip} UPDATE=1`; see [the method](../../docs/benchmarks.md)."
     )
     return "\n".join([f"# {topic}", "", origin, *tables, ""])

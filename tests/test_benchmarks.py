@@ -69,6 +69,15 @@ def test_a_failure_loses_no_other_case_and_fails_the_run(tmp_path, monkeypatch, 
     assert "ZeroDivisionError" in errors and errors.count("OSError: no such input") == 1
 
 
+def test_a_skipped_column_is_not_made_and_its_targets_are_not_judged(tmp_path, monkeypatch, capsys):
+    targets = [megabytes(1000, "Sound"), megabytes(1000, "Broken")]
+    monkeypatch.setitem(TOPICS, "trial", [table_of(Command("true", targets=targets))])
+    monkeypatch.setattr("sys.argv", ["benchmarks", "trial", "--data", str(tmp_path), "--skip", "Broken"])
+    assert bench.main() is None
+    printed = capsys.readouterr().out
+    assert "MB (Sound)" in printed and "Broken" not in printed
+
+
 def test_an_update_keeps_the_topics_tables_with_their_origin(tmp_path, monkeypatch):
     table = Table("Trial", {"Empty": lambda run: Input(run.folder("empty"))}, [Command("true", once=True)])
     monkeypatch.setitem(TOPICS, "trial", [table])

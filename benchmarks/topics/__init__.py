@@ -11,6 +11,7 @@ from benchmarks.topics import (
     joins,
     models,
     photos,
+    readings,
     review,
     search,
     tablet,
@@ -34,5 +35,6 @@ TOPICS = {
         photos,
         models,
         cluster,
+        readings,
     )
 }

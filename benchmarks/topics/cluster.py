@@ -85,7 +85,8 @@ TABLES = [
             sweep("median", "overlap", faster(3)),
             sweep("largest", "overlap"),
             sweep("median", "evidence", slower(2)),
-            sweep("largest", "evidence"),
+            sweep("largest", "evidence", faster(2)),
+            Call("workspace.sweep(largest, top=100)", "with its candidates at hand", baseline=["largest"]),
             Call("workspace.identify(fragment)"),
             Command(
                 "gabari review $median $median_hit accept && gabari sweep $median",

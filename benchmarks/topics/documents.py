@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from benchmarks import corpora, large
-from benchmarks.cases import DEMO, SHARED, TENFOLD, Call, Command, Input, Table, Target, megabytes, seconds
+from benchmarks import corpora
+from benchmarks.cases import DEMO, SHARED, TENFOLD, Call, Command, Input, Table, Target, seconds
 from benchmarks.corpora import ADD, CORPORA, FILES
 from benchmarks.harness import Run
 
@@ -12,15 +12,6 @@ COPY_HIT = """import msgspec
 one = msgspec.structs.replace(workspace.fragment(hit), id="Mine.1")
 Path("one.jsonl").write_bytes(msgspec.json.encode(one))"""
 SWEEP = Command("gabari sweep $median", runs=3)
-READINGS = 100_000
-WITH_READINGS = f"Real and {READINGS:,} more"
-
-
-def with_readings(run: Run) -> Input:
-    """The first case adds them."""
-    copy = corpora.copy(run, run.get(corpora.shared), "readings")
-    large.readings(run.data / "ebl", copy.folder / "readings", READINGS)
-    return copy
 
 
 def changing(column: str, run: Run) -> Input:
@@ -99,14 +90,6 @@ TABLES = [
                 before="workspace.put([one])",
                 after='workspace.remove("Mine.1")',
             ),
-        ],
-    ),
-    Table(
-        "With machine readings",
-        {WITH_READINGS: with_readings},
-        [
-            Command("gabari add --fragments readings", once=True, targets=[megabytes(4096, WITH_READINGS)]),
-            SWEEP,
         ],
     ),
 ]

@@ -64,7 +64,13 @@ COMMANDS = [
     Command('gabari find "$phrase"', runs=5, targets=[times_faster(SWEEP, "a sweep", 1)]),
     SWEEP,
     Command('gabari find "$phrase" --variants', runs=3),
-    Command("gabari find ABZ13 --format jsonl", "the commonest sign", once=True, skip=[TENFOLD]),
+    Command(
+        "gabari find ABZ13 --format jsonl",
+        "the commonest sign",
+        once=True,
+        skip=[TENFOLD],
+        targets=[times_faster(SWEEP, "a sweep", 0.5)],
+    ),
     Command("gabari collate $median", runs=3),
     Command("gabari collate $median --with $hit", skip=[TENFOLD]),
     *(

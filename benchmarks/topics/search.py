@@ -1,6 +1,7 @@
 """Searching the embedded back end."""
 
 from benchmarks.cases import (
+    DEMO,
     GROWTH,
     SHARED,
     TENFOLD,
@@ -28,7 +29,7 @@ COMMANDS = [
         baseline=ONE,
         targets=[faster(5), megabytes(400)],
     ),
-    Command("gabari sweep $median", runs=3, baseline=ONE, targets=[faster(4), GROWTH]),
+    Command("gabari sweep $median", runs=3, baseline=ONE, targets=[faster(12), GROWTH]),
     Command("gabari sweep $largest", baseline=["build", "largest"], targets=[GROWTH]),
     Command(
         "gabari sweep --all --top 500 --format jsonl",
@@ -36,7 +37,22 @@ COMMANDS = [
         baseline=["build", "all"],
         targets=[faster(3), megabytes(1024)],
     ),
-    Command("NUMBA_CACHE_DIR=empty gabari sweep $median", "compiling", once=True, skip=[SHARED, TENFOLD]),
+    Command(
+        "NUMBA_CACHE_DIR=empty gabari sweep $median",
+        "compiling all that it needs",
+        once=True,
+        skip=[SHARED, TENFOLD],
+        targets=[seconds(6, DEMO)],
+    ),
+    Command(
+        "NUMBA_CACHE_DIR=new gabari sweep -w first $median",
+        "the first after installing and adding",
+        setup="NUMBA_CACHE_DIR=new gabari add -w first --signs signs.json "
+        "--chapters chapters --fragments fragments",
+        once=True,
+        skip=[SHARED, TENFOLD],
+        targets=[seconds(6, DEMO)],
+    ),
     Command("gabari identify $hit"),
     Command("gabari similar $hit"),
     Command("gabari similar $median"),
@@ -47,7 +63,7 @@ CALLS = [
     Call('workspace.sweep(median, score="overlap")', baseline=["median"], targets=[faster(50), GROWTH]),
     Call('workspace.sweep(largest, score="overlap")', baseline=["largest"], targets=[faster(50), GROWTH]),
     Call("workspace.sweep(median)", baseline=["median"], targets=[faster(3), GROWTH]),
-    Call("workspace.sweep(largest)", baseline=["largest"], targets=[GROWTH]),
+    Call("workspace.sweep(largest)", baseline=["largest"], targets=[faster(5), GROWTH]),
     Call(
         "workspace.sweep_many(chapters)",
         setup="workspace.sweep(median)",
