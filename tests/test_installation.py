@@ -1,5 +1,6 @@
 """The package as users get it: a wheel, in a folder that they cannot write to."""
 
+import re
 import subprocess
 import sys
 import zipfile
@@ -27,6 +28,7 @@ def test_a_wheel_compiles_once_without_writing_to_its_folder(tmp_path):
     gabari.env.pop("NUMBA_CACHE_DIR", None)
     first = gabari("demo")
     assert "Compiling" in first.stderr and "Demo.1" in first.stdout
+    assert re.search(r"Compiled \d+ of \d+ parts", first.stderr)
     assert any((tmp_path / "cache").rglob("*.nbi")) or sys.platform != "linux"
     assert "Compiling" not in gabari("demo", "--workspace", "another").stderr
 

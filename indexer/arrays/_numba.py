@@ -1,15 +1,20 @@
 """All use of numba. The loops get here through `jit`."""
 
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import typeof_impl
+
+from indexer.arrays.jit import Loop
+
+SECONDS_BETWEEN_NOTES = 3
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
@@ -26,27 +31,42 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         return super().load_overload(signature, context)
 
 
+def _parts(function: Callable[..., Any]) -> set[Callable[..., Any]]:
+    """A loop, and all those that it calls."""
+    names, scope = function.__code__.co_names, function.__globals__
+    modules = [scope[name] for name in names if isinstance(scope.get(name), ModuleType)]
+    used = [own.get(name) for own in (scope, *map(vars, modules)) for name in names]
+    return {function}.union(*(_parts(one.function) for one in used if isinstance(one, Loop)))
+
+
 class _Notice(event.Listener):  # type: ignore[misc]
-    given = False
+    """Says that loops are being compiled, and every few seconds how far the one in hand has come."""
 
-    def on_start(self, _: object) -> None:
-        if not self.given:
-            self.given = True
-            logging.getLogger("gabari").info(
-                "Compiling this step for your machine. It takes some seconds, once."
-            )
+    def __init__(self) -> None:
+        self._begun: set[Callable[..., Any]] = set()
+        self._done: set[Callable[..., Any]] = set()
+        self._last_said = time.monotonic()
 
-    def on_end(self, _: object) -> None:
-        pass
+    def on_start(self, started: event.Event) -> None:
+        if not self._begun:
+            self._say("Compiling this step for your machine. It takes some seconds, once.")
+        function = started.data["dispatcher"].py_func
+        if not function.__module__.startswith("numba."):
+            self._begun |= _parts(function)
+
+    def on_end(self, ended: event.Event) -> None:
+        self._done |= self._begun & {ended.data["dispatcher"].py_func}
+        if time.monotonic() - self._last_said > SECONDS_BETWEEN_NOTES and self._done != self._begun:
+            self._say(f"Compiled {len(self._done)} of {len(self._begun)} parts.")
+
+    def _say(self, note: str) -> None:
+        self._last_said = time.monotonic()
+        logging.getLogger("gabari").info(note)
 
 
 event.register("numba:compile", _Notice())
-
-
-@cache
-def let_loops_call(kind: type) -> None:
-    """Make numba take an object of this class for its `jitted` function."""
-    typeof_impl.register(kind, lambda loop, context: typeof_impl(loop.jitted, context))
+# So that one loop can call another.
+typeof_impl.register(Loop, lambda loop, context: typeof_impl(loop.jitted, context))
 
 
 def cached(function: Callable[..., Any]) -> Any:

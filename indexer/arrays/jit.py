@@ -20,14 +20,13 @@ class Loop:
     """A function that numba gets when it is first needed, so a command that runs none never loads numba."""
 
     def __init__(self, function: Callable[..., Any], *, inner: bool) -> None:
-        self._function, self._inner = function, inner
+        self.function, self._inner = function, inner
 
     @cached_property
     def jitted(self) -> Any:
         from indexer.arrays import _numba
 
-        _numba.let_loops_call(Loop)
-        return _numba.inlined(self._function) if self._inner else _numba.cached(self._function)
+        return _numba.inlined(self.function) if self._inner else _numba.cached(self.function)
 
     def __call__(self, *arguments: Any) -> Any:
         return self.jitted(*arguments)
