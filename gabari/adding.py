@@ -23,7 +23,7 @@ from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.corpus import Corpus
-from searcher.search.placing import place
+from searcher.search.composites import place
 
 BULK = 1000
 """A change of so many documents is a bulk load."""

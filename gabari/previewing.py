@@ -17,7 +17,7 @@ from indexer.text.documents import Chapter, Document, Kind, kind_of
 from indexer.text.sign_table import SignTable
 from searcher.exchange.import_decisions import is_unsigned
 from searcher.exchange.returned_rows import filled_rows
-from searcher.search.placing import place
+from searcher.search.composites import place
 
 SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
 TABLES = (".csv", ".tsv", *spreadsheets.WORKBOOKS)

@@ -19,7 +19,7 @@ FEW = 3
 """The notes on more queues than this are summed up."""
 QUERIES = {Search.SWEEP: "chapters", Search.IDENTIFY: "fragments"}
 
-Chains = Mapping[str, Sequence[Hit]]
+ChainsByChapter = Mapping[str, Sequence[Hit]]
 """By the id of their chapter."""
 
 
@@ -31,7 +31,7 @@ def print_queues(
     printing: Printing,
     given: Sequence[Fragment] = (),
     layout: terminal.Tables | None = None,
-    chains: Chains | None = None,
+    chains: ChainsByChapter | None = None,
 ) -> None:
     """Print the queues of a search, and the notes on them.
 
@@ -57,7 +57,11 @@ def print_queues(
 
 
 def _tables(
-    workspace: Workspace, queues: Sequence[Queue], search: Search, given: Sequence[Fragment], chains: Chains
+    workspace: Workspace,
+    queues: Sequence[Queue],
+    search: Search,
+    given: Sequence[Fragment],
+    chains: ChainsByChapter,
 ) -> "list[RenderableType]":
     from rich.console import Group
 
@@ -82,7 +86,7 @@ def _tables(
     return drawn[1:]
 
 
-def print_chains(chains: Chains, printing: Printing) -> None:
+def print_chains(chains: ChainsByChapter, printing: Printing) -> None:
     """For programs: a row for each chain, whose `query` is the hit that connects it."""
     rows = [{"chapter": id} | hit.row() for id, hits in chains.items() for hit in hits]
     printing.emit(rows, fields=["chapter", *Search.SIMILAR.fields])

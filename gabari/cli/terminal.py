@@ -5,7 +5,7 @@ import errno
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from enum import StrEnum
@@ -18,11 +18,11 @@ from indexer.core.outputs import output_file
 from indexer.core.progress import Progress, silent
 from indexer.core.wording import counted as counted
 from indexer.core.wording import printable as printable
+from searcher.render import Row as Row
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-Row = Mapping[str, Any]
 Tables = Callable[[], Iterable["RenderableType"]]
 
 quiet = False

@@ -1,4 +1,4 @@
-"""The evidence score's tuned numbers, stage by stage. `make fit` refits those of `FITTED` on plants.
+"""The tuned numbers, stage by stage. `make fit` refits those of `FITTED`, of joins and of proposals.
 
 A stage reads only its own numbers and the results of the stages before it in `Parameters`. Derived data is
 named by the `fingerprint` of the stages that it depends on, so a change here outdates it. The compiled loops
@@ -666,6 +666,29 @@ class Parallels(NamedTuple):
     """What so many tablets have is a formula. Only places with so many bits more are then listed."""
 
 
+class Partners(NamedTuple):
+    """Which fragments `similar` aligns with its query."""
+
+    proposed: int = 2000
+    copies: int = 400
+    exemplars: int = 60
+    """Of the fragments that the index proposes, so many smaller and larger ones are aligned. A larger one
+    costs more, since its profile has to be made."""
+    size_power: float = 0.3
+    """The index favours scraps, as a chapter's queue should. This power of a fragment's size undoes that."""
+
+
+class Composites(NamedTuple):
+    """When a tablet without links is put under a composite of its edition."""
+
+    tried: int = 10
+    """The tablet's best hits that are looked at."""
+    least_bits: float = 10.0
+    """What a composite needs, on lines that no better one has taken, unless the catalogue vouches for it."""
+    least_share: float = 0.5
+    """Of the signs of a tablet that no catalogue lists. With less, it may only quote the text."""
+
+
 class Parameters(NamedTuple):
     background: Background = Background()
     colophons: Colophons = Colophons()
@@ -698,6 +721,8 @@ class Parameters(NamedTuple):
     subjects: Subjects = Subjects()
     genres: Genres = Genres()
     parallels: Parallels = Parallels()
+    partners: Partners = Partners()
+    composites: Composites = Composites()
 
 
 TUNED = Parameters()

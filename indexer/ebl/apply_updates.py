@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from indexer.core.hints import Hint, joined
-from indexer.ebl.bulk_lists import Listing
+from indexer.ebl.bulk_lists import BulkList
 from indexer.ebl.client import ServerError
 from indexer.ebl.resume_state import Ledger
 from indexer.store.database import Database
@@ -29,9 +29,9 @@ class ChangeCounts:
 
 def check_plausible(
     open: set[str],
-    fragments: Listing[Fragment],
-    readings: Listing[Fragment] | None,
-    chapters: Listing[Chapter],
+    fragments: BulkList[Fragment],
+    readings: BulkList[Fragment] | None,
+    chapters: BulkList[Chapter],
     record: Database,
 ) -> None:
     """Refuse lists that would withdraw much of the workspace: a server in trouble may give short ones."""
@@ -68,7 +68,7 @@ def check_plausible(
 
 
 def store_fragments(
-    listing: Listing[Fragment], open: set[str], record: Database, ledger: Ledger
+    listing: BulkList[Fragment], open: set[str], record: Database, ledger: Ledger
 ) -> ChangeCounts:
     held = {old.id: old for old in record.fragments(source="ebl", machine_read=False)}
     fresh = [
@@ -81,7 +81,7 @@ def store_fragments(
     return _store("fragment", fresh, gone, held, record)
 
 
-def store_machine_readings(listing: Listing[Fragment] | None, open: set[str], record: Database) -> None:
+def store_machine_readings(listing: BulkList[Fragment] | None, open: set[str], record: Database) -> None:
     """Without a new list, only the readings of fragments that are no longer open go."""
     listed = listing.documents if listing else {}
     held = record.ids("fragment", source="ebl", machine_read=True)
@@ -90,7 +90,7 @@ def store_machine_readings(listing: Listing[Fragment] | None, open: set[str], re
     record.put((new for id, new in listed.items() if id in open), source="ebl")
 
 
-def store_chapters(listing: Listing[Chapter], record: Database, ledger: Ledger) -> ChangeCounts:
+def store_chapters(listing: BulkList[Chapter], record: Database, ledger: Ledger) -> ChangeCounts:
     held = {old.id: old for old in record.chapters(source="ebl")}
     fresh = []
     for new in listing.documents.values():

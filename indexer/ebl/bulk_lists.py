@@ -31,7 +31,7 @@ class _MachineSigns(msgspec.Struct, rename={"id": "_id", "signs": "ocredSigns"})
 
 
 @dataclass
-class Listing(Generic[AnyDocument]):
+class BulkList(Generic[AnyDocument]):
     documents: dict[str, AnyDocument]
     is_whole: bool
     """False if a record could not be read: then no absence proves that something was withdrawn."""
@@ -57,14 +57,14 @@ def provenances(client: Client) -> dict[str, str]:
     return PROVENANCES | {place.long_name: place.abbreviation for place in listed}
 
 
-def fragments(client: Client, batch: Batch) -> Listing[Fragment]:
+def fragments(client: Client, batch: Batch) -> BulkList[Fragment]:
     def fragment(entry: _Signs) -> Fragment:
         return Fragment(id=entry.id, signs=entry.signs or "")
 
     return _listing(client, ("fragments", "all-signs"), _Signs, fragment, batch)
 
 
-def machine_readings(client: Client, record: Database, batch: Batch) -> Listing[Fragment]:
+def machine_readings(client: Client, record: Database, batch: Batch) -> BulkList[Fragment]:
     def fragment(entry: _MachineSigns) -> Fragment:
         return Fragment(id=entry.id, signs=entry.signs or "", machine_read=True)
 
@@ -74,7 +74,7 @@ def machine_readings(client: Client, record: Database, batch: Batch) -> Listing[
     )
 
 
-def chapters(client: Client, places: Mapping[str, str], batch: Batch) -> Listing[Chapter]:
+def chapters(client: Client, places: Mapping[str, str], batch: Batch) -> BulkList[Chapter]:
     titles = {str(work): work.name for work in client.json(list[Work], "texts")}
     if not titles:
         raise _empty(client.url("texts"))
@@ -93,7 +93,7 @@ def _listing(
     batch: Batch,
     *,
     may_be_empty: bool = False,
-) -> Listing[AnyDocument]:
+) -> BulkList[AnyDocument]:
     records = client.json(list[msgspec.Raw], *path)
     decode = msgspec.json.Decoder(shape).decode
     documents: dict[str, AnyDocument] = {}
@@ -112,7 +112,7 @@ def _listing(
         raise _empty(client.url(*path))
     for fault in faults:
         batch.report("error", Origin(client.url(*path)), fault, "It is left out. A newer gabari may read it.")
-    return Listing(dict(sorted(documents.items())), not faults)
+    return BulkList(dict(sorted(documents.items())), not faults)
 
 
 def _empty(url: str) -> ServerError:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from indexer.core.wording import counted
 from indexer.store.database import Database
-from indexer.text.sign_table import State
+from indexer.text.sign_table import KeyValues
 
 KEY = "fetch ledger"
 STATUS_KEY = "fetch status"
@@ -65,7 +65,7 @@ def load(record: Database) -> Ledger:
     return msgspec.json.decode(record.get(KEY) or b"{}", type=Ledger)
 
 
-def waiting_chapters(state: State) -> set[str]:
+def waiting_chapters(state: KeyValues) -> set[str]:
     """The chapters whose edition is still to come, in a workspace or in its push."""
     return set(msgspec.json.decode(state.get(STATUS_KEY) or b"{}").get("chapters", ()))
 

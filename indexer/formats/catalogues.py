@@ -1,4 +1,4 @@
-"""What a title, a block of CDLI's or an entry of Oracc's says of a tablet: its numbers and its text."""
+"""Reading a tablet's museum numbers, and the work that it copies, from its title or its catalogue entry."""
 
 import re
 from collections.abc import Mapping
@@ -74,7 +74,7 @@ def _tidy(entry: Entry) -> dict[str, str]:
 
 
 class ProjectCatalogue:
-    """An Oracc project's."""
+    """The catalogue of an Oracc project, which describes its texts and lists each composite's exemplars."""
 
     def __init__(self, entries: Mapping[str, Entry]) -> None:
         self.entries = entries

@@ -43,7 +43,7 @@ _ORACC_TEXT = re.compile(rb'\s*\{\s*"type":\s*"cdl"')
 _ORACC_CATALOGUE = re.compile(rb'\s*\{\s*(?:"type":\s*"catalogue"|"members":)')
 _ATF_WORD = re.compile(r"\[\.\.\.\]|\{[a-z]{1,6}\}|[a-zš]{1,6}-[a-zš]{1,6}")
 
-Found = tuple[Document | Tablet, Origin]
+ReadItem = tuple[Document | Tablet, Origin]
 
 
 def _holds(data: bytes, member: str) -> bool:
@@ -59,6 +59,8 @@ def _is_workbook(head: bytes, file: str) -> bool:
 
 
 class Intake:
+    """Gathers documents and problems in `batch`. The options are those of `formats.read`."""
+
     def __init__(
         self,
         kind: Kind | None,
@@ -101,7 +103,7 @@ class Intake:
             self.batch.refuse(file, error)
         return has_text
 
-    def _found(self, data: bytes, file: str, id: str) -> Iterator[Found]:
+    def _found(self, data: bytes, file: str, id: str) -> Iterator[ReadItem]:
         """Give the file to its reader."""
         head, whole = data[:_HEAD], Origin(file)
         is_zip = head.startswith(b"PK\x03\x04")
@@ -127,7 +129,7 @@ class Intake:
         else:
             yield from self._text(decode(data, file), file, id)
 
-    def _json(self, data: bytes, file: str) -> Iterator[Found]:
+    def _json(self, data: bytes, file: str) -> Iterator[ReadItem]:
         for document, text, origin in json_records.documents(data, file, self.batch):
             try:
                 if isinstance(document, Chapter) and text:
@@ -137,7 +139,7 @@ class Intake:
             except InputError as error:
                 self.batch.report("error", origin, error.message, error.hint)
 
-    def _text(self, text: str, file: str, id: str) -> Iterator[Found]:
+    def _text(self, text: str, file: str, id: str) -> Iterator[ReadItem]:
         if table := table_columns.in_text(text, file):
             yield from self._table(table, file, id)
         elif sign_strings.is_one(text[:_HEAD]):
@@ -147,7 +149,7 @@ class Intake:
             for tablet in self._atf.tablets(text, file, id):
                 yield tablet, tablet.origin
 
-    def _workbook(self, data: bytes, file: str, id: str) -> Iterator[Found]:
+    def _workbook(self, data: bytes, file: str, id: str) -> Iterator[ReadItem]:
         spreadsheets.check_size(len(data), file)
         sheets = {
             name: rows for name, rows in spreadsheets.workbook(data, file).items() if any(map(any, rows))
@@ -164,7 +166,7 @@ class Intake:
         if unread := [name for name in sheets if name not in found]:
             self.batch.remark(file, f"no transliteration was found in the sheets {', '.join(unread)}")
 
-    def _table(self, table: table_columns.Table, file: str, default_id: str) -> Iterator[Found]:
+    def _table(self, table: table_columns.Table, file: str, default_id: str) -> Iterator[ReadItem]:
         found = tables.tablets(table, default_id)
         if not found:
             self.batch.skip(default_id, Origin(file))

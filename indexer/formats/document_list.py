@@ -18,7 +18,10 @@ class _Packed(NamedTuple):
 
 
 class DocumentList(UserList[Any]):
-    """`data` has every item's id and every chapter, and is quick to go through."""
+    """Compresses machine readings as they are appended, and unpacks one whenever it is asked for.
+
+    Going through `data` unpacks nothing. Every item there has its `id`, and chapters are whole.
+    """
 
     def append(self, item: Document) -> None:
         if len(self.data) >= PACKED_FROM and isinstance(item, Fragment) and item.lattice:

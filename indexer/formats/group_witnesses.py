@@ -1,4 +1,8 @@
-"""Which tablets are witnesses of which chapter."""
+"""Gathering the tablets that were read into chapters.
+
+A line belongs to the chapter that its link names. Without a link, it belongs to the text that the tablet's
+title or catalogue names, to a composite that it aligns with, or else to a chapter of the tablet's own.
+"""
 
 import re
 from collections import Counter
@@ -34,6 +38,8 @@ Placer = Callable[[Sequence[Chapter], Sequence[Unplaced]], Iterable[dict[int, tu
 
 @dataclass
 class _Draft:
+    """A chapter, while its witnesses are being gathered."""
+
     origin: Origin
     name: str = ""
     manuscripts: list[Manuscript] = field(default_factory=list)
@@ -95,7 +101,7 @@ def gather(tablets: Sequence[Tablet], batch: Batch, placer: Placer | None) -> No
 
 
 def _with_sources(tablets: Sequence[Tablet]) -> list[Tablet]:
-    """With the exemplars that only a catalogue knows. They have no text, but must not pass for new finds."""
+    """The tablets, and the exemplars that only a catalogue knows, which must not pass for new finds."""
     read, more = {tablet.id: tablet for tablet in tablets}, []
     for composite in tablets:
         for source in composite.sources:
@@ -108,7 +114,7 @@ def _with_sources(tablets: Sequence[Tablet]) -> list[Tablet]:
 
 
 def _homes(tablets: Sequence[Tablet]) -> list[str]:
-    """The chapter of each tablet's lines where they have no links."""
+    """Each tablet's home: the id of the chapter that gets those of its lines that have no links."""
     # A catalogue may give the composition's number for only some of its exemplars.
     numbered = {tablet.work: tablet.composition for tablet in tablets if tablet.composition}
     copies = Counter(tablet.work for tablet in tablets)

@@ -19,6 +19,7 @@ from indexer.formats.atf.places import SIDES, Place
 from indexer.formats.atf.typography import plain
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import ProjectCatalogue
+from indexer.formats.choices import Choice, Choices
 from indexer.formats.json_records import MAX_RECORD_BYTES, reason
 from indexer.formats.tablets import Tablet, TextLine, oracc_id
 from indexer.text.documents import EditionLine
@@ -31,6 +32,8 @@ _BRACKETS = re.compile(r"[\[\]⸢⸣]")
 _TOUCHES = "\0"
 """Stands for a hyphen, unless a determinative follows."""
 _JOINERS = f"-.+/{_TOUCHES}"
+_AS_ORACC = Choices(frozenset({Choice.CORRECTIONS, Choice.SEXAGESIMAL}))
+"""An export leaves no doubt about its parentheses and numbers."""
 _MARKED = {"missing": "[{}]", "damaged": "⸢{}⸣"}
 
 
@@ -172,7 +175,7 @@ def tablet(
     catalogue.describe(found)
     has_graphemes = any(word.f and word.f.gdl for line in lines for word in line.words)
     for label, place, in_colophon, words in lines:
-        row = reader.read(_atf(words, has_graphemes))
+        row = reader.read(_atf(words, has_graphemes), _AS_ORACC)
         found.lines.append(TextLine(row, label, place, in_colophon))
         for message, hint, _ in dict.fromkeys(row.faults):
             batch.report("warning", origin, f"line {f'{place} {label}'.strip()}: {message}", hint)
@@ -198,7 +201,7 @@ def _walk(parent: Node, nodes: list[Node]) -> list[Node]:
 
 
 def _lines(root: Node) -> Iterator[_Line]:
-    """A text's lines. The words of each fill in afterwards."""
+    """A text's lines. A line is yielded at its start, and has all its words only once the next one is."""
     place, name = Place(), ""
     words: list[Node] = []
     for node in _walk(root, []):

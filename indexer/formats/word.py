@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from indexer.core.errors import InputError
 from indexer.formats.atf.typography import lowered, raised
 from indexer.formats.choices import Doubt
-from indexer.formats.word_styles import Numbering, Styles, W, value
+from indexer.formats.word_styles import ListCounter, Styles, W, value
 
 MAX_UNPACKED_BYTES = 256 << 20
 MAX_XML_BYTES = 64 << 20
@@ -55,7 +55,7 @@ def read(data: bytes) -> WordText:
             _check_size(archive.infolist())
         document = docx.Document(io.BytesIO(data))
         parts = (rel.target_part for rel in document.part.rels.values() if rel.reltype.endswith("/numbering"))
-        body = _Body(Styles(document.styles.element), Numbering([part.element for part in parts]))
+        body = _Body(Styles(document.styles.element), ListCounter([part.element for part in parts]))
         return WordText("\n".join(body.lines(document.element.body)), body.left_out)
     except (zipfile.BadZipFile, zlib.error, EOFError, OpcError, KeyError, ValueError, SyntaxError) as error:
         raise InputError(
@@ -83,7 +83,7 @@ def _inside(parent: Any, *tags: str) -> Iterator[Any]:
 
 
 class _Body:
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+    def __init__(self, styles: Styles, numbering: ListCounter) -> None:
         self.styles = styles
         self.numbering = numbering
         self.left_out: list[Doubt] = []

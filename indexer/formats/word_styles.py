@@ -73,7 +73,7 @@ def _height(properties: Properties) -> str:
     return "subscript" if shift.startswith("-") else "superscript"
 
 
-class Numbering:
+class ListCounter:
     """Counts the paragraphs of each list as they come."""
 
     def __init__(self, parts: Sequence[Any]) -> None:

@@ -130,7 +130,7 @@ def versions(name: str, titles: Mapping[str, str]) -> list[str]:
 
 
 def _spelled(name: str, ids: Sequence[str]) -> Sequence[int]:
-    """What is typed in lower case tells nothing about the case of the id."""
+    """The places of the ids that a name spells. Case counts, unless the name is all in lower case."""
     found = spellings(name, ids)
     return found if name.islower() and name not in (ids[i] for i in found) else cited(name, ids) or found
 
@@ -154,4 +154,7 @@ def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int
         lambda title: all(f" {word} " in title for word in wanted.split()),
         lambda title: wanted.strip() in title,
     )
-    return next(filter(None, ([i for i, title in enumerate(plain) if test(title)] for test in tests)), [])
+    for test in tests:
+        if found := [i for i, title in enumerate(plain) if test(title)]:
+            return found
+    return []

@@ -21,8 +21,8 @@ _READING = re.compile(r"([^\W\d]+)(?:@\w+)*")
 _LIST_LABEL = re.compile(r"(ABZ|MZL) ?0*(\S+)", re.IGNORECASE)
 
 
-class State(Protocol):
-    """A record or a back end."""
+class KeyValues(Protocol):
+    """Where a sign table may be stored: a record or a back end."""
 
     def get(self, key: str) -> bytes | None: ...
 
@@ -87,7 +87,7 @@ class SignTable:
         return table
 
     @classmethod
-    def stored(cls, state: State) -> "SignTable | None":
+    def stored(cls, state: KeyValues) -> "SignTable | None":
         data = state.get(KEY)
         return cls.from_json(data) if data else None
 

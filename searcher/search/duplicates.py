@@ -1,4 +1,8 @@
-"""One fragment against the other fragments, or against one."""
+"""One fragment against the other fragments, or against one.
+
+Of two fragments, the larger is the *exemplar*, which stands in a chapter's place, and the other is its
+*copy*. That does not depend on which was asked for, so a pair has one score in both directions.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import repeat
@@ -23,12 +27,6 @@ from searcher.evidence.score import POSSIBLE, confidence
 from searcher.profile.columns import Columns
 from searcher.results import Alignment, Flag, Hit, Search, reading_flags
 
-PROPOSED, COPIES, EXEMPLARS = 2000, 400, 60
-"""Of the fragments that the index proposes, so many smaller and larger ones are aligned. A larger one costs
-more, since its profile has to be made."""
-UNDAMPED = 0.3
-"""The index favours scraps, as a chapter's queue should. This power of a fragment's size undoes that."""
-
 
 def precedences(index: Index) -> NDArray[np.int64]:
     """Each stored fragment's claim to be the exemplar of a pair."""
@@ -45,18 +43,22 @@ def partners(index: Index, signs: Lattice, among: Flags, larger: Flags, at_least
     """The fragments worth aligning with a text, of which those that are `larger` would be its exemplars."""
     keys = distinct(np.concatenate([found.keys for found in runs(signs, 3)[1:]]))
     terms = prefilter.weighed(keys, len(signs.choice), index.background())
-    found, votes = index.top_candidates(*terms, among, max(PROPOSED, at_least))
-    found = found[np.argsort(-votes * index.catalogue().legible[found] ** UNDAMPED, kind="stable")]
-    sides = found[~larger[found]][: max(COPIES, at_least)], found[larger[found]][: max(EXEMPLARS, at_least)]
-    return np.sort(np.concatenate(sides))
+    tuned = TUNED.partners
+    found, votes = index.top_candidates(*terms, among, max(tuned.proposed, at_least))
+    found = found[np.argsort(-votes * index.catalogue().legible[found] ** tuned.size_power, kind="stable")]
+    copies = found[~larger[found]][: max(tuned.copies, at_least)]
+    exemplars = found[larger[found]][: max(tuned.exemplars, at_least)]
+    return np.sort(np.concatenate([copies, exemplars]))
 
 
 def duplicates(corpus: Corpus, query: Fragment, among: Flags, at_least: int = 0) -> ScoredPairs:
     """The query's pairs, best first. In each, `one` is the other fragment."""
-    index, signs, uncertainty = corpus.backend.index, flatten([query]), corpus.inputs.uncertainty()
+    index, uncertainty = corpus.backend.index, corpus.inputs.uncertainty()
+    signs = flatten([query])
     larger = precedences(index) > _precedence(corpus, query, signs)
     found = partners(index, signs, among, larger, at_least)
     copies, exemplars = found[~larger[found]], found[larger[found]]
+    # The query is the exemplar of the smaller fragments, and a copy of the larger ones.
     as_exemplar = score_pairs(*index.weighted(copies), signs, np.zeros_like(copies), uncertainty)
     own, text = corpus.inputs.weighted(query)
     each = np.arange(len(exemplars), dtype=np.int32)
@@ -72,7 +74,8 @@ def hits(
     start = pairs.start.tolist()
     is_entry = ((pairs.agreement < TUNED.pairing.duplicate) & (pairs.bits >= POSSIBLE)).tolist()
     lines = list(zip(pairs.line.tolist(), repeat(0), pairs.other_line.tolist(), pairs.shares().tolist()))
-    witnesses = {id: [as_manuscript(query)] for id, query in {query.id: query for query in queries}.items()}
+    distinct_queries = {query.id: query for query in queries}
+    witnesses = {id: [as_manuscript(query)] for id, query in distinct_queries.items()}
     for n, (query, fragment, bits) in enumerate(zip(queries, found, pairs.bits.tolist(), strict=True)):
         where = ranges_of(lines[start[n] : start[n + 1]], fragment, witnesses[query.id])
         yield Hit(
@@ -101,10 +104,7 @@ def best_hits(corpus: Corpus, query: Fragment, pairs: ScoredPairs, count: int) -
 def _anchors(
     columns: Columns, found: Alignments, score: float, *, turned: bool
 ) -> tuple[list[Anchors], dict[int, float]]:
-    """One pair's passages as a piece keeps them, and its positions' bits.
-
-    That is the copy, unless `turned`.
-    """
+    """A pair's passages and each position's bits, seen from the copy or, if `turned`, the exemplar."""
     sides = found.position, np.flatnonzero(columns.position_column >= 0)[found.column]
     own, theirs = sides[::-1] if turned else sides
     shares = found.share * (max(0.0, score) / max(found.share.sum(), 1e-9))

@@ -18,6 +18,7 @@ from searcher.search.scoring import Compared, ScoredBatch, alignment_of, hits_of
 
 
 def bigrams(fragment: Fragment) -> Keys:
+    """The keys of a fragment's pairs of neighbouring signs. A text that shares none of them is not scored."""
     return runs(flatten([fragment]), 2)[1].keys
 
 
@@ -25,20 +26,22 @@ def best_chapters(
     corpus: Corpus, fragment: Fragment, among: Flags, top: int, unstored: Sequence[Chapter]
 ) -> list[Hit]:
     """A fragment's best hits on these stored chapters and on the `unstored` ones."""
-    pairs = bigrams(fragment)
-    sharing = _sharing(corpus.inputs.collated(), pairs)
-    hits = _evidence(corpus, fragment, sharing[among[sharing]], top)
-    others = _one_by_one(corpus, fragment, pairs, unstored, top) if unstored else []
+    keys = bigrams(fragment)
+    sharing = _chapters_with(corpus.inputs.collated(), keys)
+    hits = _among_stored(corpus, fragment, sharing[among[sharing]], top)
+    others = _among_unstored(corpus, fragment, keys, unstored, top) if unstored else []
     return ranked(hits + others)[:top] if others else hits
 
 
-def _sharing(chapters: ChapterIndex, keys: Keys) -> Ints:
+def _chapters_with(chapters: ChapterIndex, keys: Keys) -> Ints:
+    """The ordinals of the chapters that have any of these keys."""
     terms = places(chapters.holders.terms, keys)
     return np.unique(chapters.holders.items[members(chapters.holders.start, terms[terms >= 0])[0]])
 
 
-def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
-    (fragments, text) = corpus.inputs.weighted(fragment)
+def _among_stored(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> list[Hit]:
+    """The best hits on these stored chapters, which are scored in one batch."""
+    fragments, text = corpus.inputs.weighted(fragment)
     every = corpus.inputs.collated()
     ids = corpus.backend.documents.chapter_ids()
     result = score_batch(
@@ -59,14 +62,14 @@ def _evidence(corpus: Corpus, fragment: Fragment, ordinals: Ints, top: int) -> l
     return _hits(corpus, result, fragment, chapters)
 
 
-def _one_by_one(
-    corpus: Corpus, fragment: Fragment, pairs: Keys, chapters: Sequence[Chapter], top: int
+def _among_unstored(
+    corpus: Corpus, fragment: Fragment, keys: Keys, chapters: Sequence[Chapter], top: int
 ) -> list[Hit]:
-    """Chapters that are collated apart from the stored ones. Only the best are traced to their lines."""
-    patch, scored = corpus.inputs.weighted(fragment), []
+    """The best hits on other chapters, which are collated and scored one by one."""
+    weighted, scored = corpus.inputs.weighted(fragment), []
     for target in map(corpus.inputs.target, chapters):
-        if (places(target.collated.holders.terms, pairs) >= 0).any():
-            batch = corpus.inputs.batch(target, *patch)
+        if (places(target.collated.holders.terms, keys) >= 0).any():
+            batch = corpus.inputs.batch(target, *weighted)
             scored.append((best_pairs(batch, 1), batch, target))
     scored.sort(key=lambda one: (-one[0].bits[0], one[2].ordinal))
     return [

@@ -164,7 +164,7 @@ def convert(
 
 
 def _placer() -> "Placer":
-    from searcher.search.placing import place
+    from searcher.search.composites import place
 
     return place
 

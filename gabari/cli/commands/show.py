@@ -60,14 +60,16 @@ def show(
             raise InputError(
                 "show needs one transliteration and one chapter", "Try: gabari show --file FILE CHAPTER"
             )
-        _pair(workspace, fragments[0], named(name, "chapter"), overlap, printing, sign_names)
+        # The file stands in the first argument's place, so the one name that was typed is the chapter's.
+        _print_pair(workspace, fragments[0], named(name, "chapter"), overlap, printing, sign_names)
     elif chapter:
-        _pair(workspace, workspace.fragment(name), named(chapter, "chapter"), overlap, printing, sign_names)
+        fragment = workspace.fragment(name)
+        _print_pair(workspace, fragment, named(chapter, "chapter"), overlap, printing, sign_names)
     else:
-        _document(workspace, named(name, "fragment"), overlap, printing, sign_names)
+        _print_document(workspace, named(name, "fragment"), overlap, printing, sign_names)
 
 
-def _document(
+def _print_document(
     workspace: "Workspace",
     document: "Document",
     overlap: "Overlap | None",
@@ -94,7 +96,7 @@ def _document(
         printing.emit([msgspec.to_builtins(document)], tables=drawn)
 
 
-def _pair(
+def _print_pair(
     workspace: "Workspace",
     fragment: "Fragment",
     other: "Document",

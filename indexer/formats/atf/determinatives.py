@@ -21,12 +21,16 @@ MEANT = {"I": "m", "p": "m", "ii": "min"}
 FLATTENED = "flattened determinatives"
 """The topic of a doubt."""
 MOST_NAMED = 5
+_LONGEST_WORD = 23
+_LONGEST_HEAD = 7
+"""Letters, in a word that may be cut and in the determinatives before its sign."""
 
 Parts = list[tuple[str, bool]]
 """Signs as typed, and whether each was raised."""
 
 
 def apart(text: str) -> str:
+    """The text with `{md}` and its like written as two determinatives."""
     return _IN_BRACES.sub(r"{\1}{\2}", text)
 
 
@@ -42,12 +46,13 @@ def follows(typed: str) -> bool:
 
 
 def flattened(typed: str, parts: Parts) -> Doubt:
+    """The note that a word was cut into these parts."""
     message = f'"{typed}" is read as {written(parts)}: raised letters were lost when this text was copied'
     return Doubt(FLATTENED, message, "Read the Word file itself, or write them in braces.", is_usual=True)
 
 
 def hidden(readings: Iterable[str], is_known: Callable[[str], bool]) -> Doubt | None:
-    """The words of a flattened text whose first letter may have been raised: `diš-tar`, `Ia-hu-ni`."""
+    """A warning of words whose first letter may have been raised too: `diš-tar`, `Ia-hu-ni`."""
     words = (word for line in readings for word in line.replace(" ^", "").replace("- ", "-").split())
     found: dict[str, str] = {}
     for word in words:
@@ -73,12 +78,16 @@ def parted(typed: str, is_known: Callable[[str], bool]) -> Parts | None:
 
 
 def _cuts(typed: str, is_known: Callable[[str], bool]) -> Iterator[Parts]:
-    for start in range(min(len(typed), 8) if len(typed) < 24 else 0):
-        head = _LEADING.fullmatch(in_unicode(typed[:start]))
-        for stop in range(len(typed), start, -1) if head else ():
+    """Every way to cut a word into leading determinatives, a known sign, and what may follow one."""
+    if len(typed) > _LONGEST_WORD:
+        return
+    for start in range(min(len(typed), _LONGEST_HEAD + 1)):
+        if not (head := _LEADING.fullmatch(in_unicode(typed[:start]))):
+            continue
+        for stop in range(len(typed), start, -1):
             sign, tail = typed[start:stop], typed[stop:]
             if (start or tail) and _ends(sign, tail, is_known) and is_known(sign):
-                cut = len(head[1] or "") if head else 0
+                cut = len(head[1] or "")
                 parts = (typed[:cut], True), (typed[cut:start], True), (sign, False), (tail, True)
                 yield [part for part in parts if part[0]]
 

@@ -1,4 +1,4 @@
-"""One ATF document: what each of its lines is."""
+"""Reading one ATF document: its header, headings, comments, links and text lines."""
 
 import re
 from collections.abc import Iterable, Iterator

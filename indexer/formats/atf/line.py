@@ -71,7 +71,7 @@ class ReadLine(NamedTuple):
         return [fault for fault in self.faults if fault.is_unknown]
 
 
-class Context(NamedTuple):
+class OpenMarks(NamedTuple):
     """What is open at some point of a line."""
 
     restored: bool = False
@@ -83,10 +83,12 @@ class Context(NamedTuple):
     silent: bool = False
 
 
-_NOTHING_OPEN = Context()
+_NOTHING_OPEN = OpenMarks()
 
 
 class LineReader:
+    """Reads lines piece by piece, where a piece is what stands between two spaces or hyphens."""
+
     def __init__(self, table: SignTable, *, oracc: bool) -> None:
         self.graphemes = Graphemes(table, oracc=oracc)
         # Half a million signs are made of a few thousand different pieces.
@@ -101,7 +103,7 @@ class LineReader:
         text, doubts = conventions.as_plain_atf(text, choices)
         # Some leave out the bracket at a broken left edge: `x x] a-na`.
         bracket = _BRACKET.search(text)
-        context = Context(restored=True) if bracket and bracket[0] == "]" else _NOTHING_OPEN
+        context = OpenMarks(restored=True) if bracket and bracket[0] == "]" else _NOTHING_OPEN
         signs = readings = states = ""
         faults: list[Fault] = []
         for typed in text.replace("-", "- ").split():
@@ -119,10 +121,10 @@ class LineReader:
         return ReadLine(signs[:-1], readings[:-1], states, tuple(faults), tuple(doubts))
 
     def _read_piece(
-        self, typed: str, context: Context, stated: frozenset[Choice]
-    ) -> tuple[ReadLine, Context]:
+        self, typed: str, context: OpenMarks, stated: frozenset[Choice]
+    ) -> tuple[ReadLine, OpenMarks]:
         """What stands between spaces and hyphens, with a space after each sign, and what is open after it."""
-        piece = _Piece(self.graphemes, stated, *context)
+        piece = _WordPart(self.graphemes, stated, *context)
         if "." in typed:
             typed = _LOOSE_DOT.sub(lambda loose: normalize("NFC", f"{loose[0][0]}\u0323"), typed)
         if "{" in typed:
@@ -132,11 +134,11 @@ class LineReader:
         for word in typed.split():
             for part in _PART.finditer(word):
                 piece.take(part)
-        after = Context(piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent)
+        after = OpenMarks(piece.restored, piece.damaged, piece.omitted, piece.erasure, piece.silent)
         return piece.read(), _NOTHING_OPEN if after == _NOTHING_OPEN else after
 
 
-def _unclosed(text: str, context: Context) -> list[Fault]:
+def _unclosed(text: str, context: OpenMarks) -> list[Fault]:
     marks = (
         ("[", "]", context.restored, "count as restored"),
         ("⸢", "⸣", context.damaged, "count as damaged"),
@@ -185,7 +187,7 @@ class _Position:
 
 
 @dataclass(slots=True)
-class _Piece:
+class _WordPart:
     """Reads what stands between two spaces or hyphens, part by part."""
 
     graphemes: Graphemes

@@ -1,4 +1,4 @@
-"""The lines of a text that a book has run into a paragraph."""
+"""Cutting a text that a book has run into a paragraph into its lines, at their numbers or at slashes."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,18 +11,17 @@ from indexer.formats.choices import Choice, Choices, Doubt
 from indexer.text.normalise import LOWERED, RAISED_DIGITS
 
 Marks = dict[int, list[re.Match[str]]]
+"""The run-in numbers of each entry that has any."""
 
 _NUMBER = r"(?P<n>[0-9]{1,4})"
 _START = rf"(?<!\S)(?![xX]+[ ?!*'])(?:^|(?![oOiI][ ?!*'])){PLACE}"
 """In running text, x and i before a number are signs and no columns."""
 _BARE = re.compile(rf"{_START}{_NUMBER}(?!\S)")
 _RAISED = re.compile(rf"{_START}[(⁽]?(?P<n>[{RAISED_DIGITS}]{{1,4}})'*[)⁾]?")
-_STYLES = (
-    re.compile(rf"(?<!\S)\({PLACE}{_NUMBER}'*[a-z]?(?:-[0-9]+'*)?\)"),
-    re.compile(rf"{_START}{_NUMBER}(?:'*[.)]|'+)(?!\S)"),
-    _RAISED,
-    _BARE,
-)
+_BRACKETED = re.compile(rf"(?<!\S)\({PLACE}{_NUMBER}'*[a-z]?(?:-[0-9]+'*)?\)")
+_MARKED = re.compile(rf"{_START}{_NUMBER}(?:'*[.)]|'+)(?!\S)")
+_STYLES = (_BRACKETED, _MARKED, _RAISED, _BARE)
+"""`(3)`, `3.`, `³` and `3`, from the surest to the most doubtful."""
 _SLASH = re.compile(r"(?<!\S)//?(?!\S)")
 
 
@@ -32,17 +31,14 @@ def at_numbers(
     """A line for each run-in number: `(1) a-na (2) qí-bi`. Where the paragraph wraps means nothing."""
     texts = {n: one.text for n, one in enumerate(entries) if not one.text.startswith(labels.CONTROL)}
     labelled = sum(bool(labels.LABELLED.match(text)) for text in texts.values())
-    for style in _STYLES if 2 * labelled <= len(texts) else _STYLES[1:2]:
+    # Where most lines have ATF's labels, only a number of that style can begin a further line.
+    for style in _STYLES if 2 * labelled <= len(texts) else [_MARKED]:
         marks = _counting(texts, style)
         every = [mark for some in marks.values() for mark in some]
         inside = sum(mark.start() > 0 for mark in every)
         if style is _BARE:
-            if (
-                len(every) < 3
-                or 2 * inside <= len(every)
-                or every[0].start()
-                or Choice.AMOUNTS in choices.stated
-            ):
+            are_run_in = len(every) >= 3 and 2 * inside > len(every) and every[0].start() == 0
+            if not are_run_in or Choice.AMOUNTS in choices.stated:
                 continue
             if Choice.LINE_NUMBERS not in choices.stated:
                 message = f"{every[0]['n']} to {every[-1]['n']} count upwards, and are read as line numbers"

@@ -21,6 +21,8 @@ _HINT = "A text line starts with its number, a full stop and a space; a comment 
 
 @dataclass
 class BookLayout:
+    """Finds a document's headings, witnesses and line numbers, and drops its prose."""
+
     reader: LineReader
     warn: Callable[[int, str, str], None]
     doubt: Callable[[int, Doubt], None]

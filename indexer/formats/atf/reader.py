@@ -1,4 +1,9 @@
-"""An ATF file of any of the three dialects: its documents, each with its catalogue block."""
+"""Reading an ATF file of eBL's, Oracc's or CDLI's into tablets.
+
+The file is cut at its `&` lines, and `typography` undoes what printing did to the characters. `document`
+then tells what each line is, with the help of `pasted` where line numbers are not ATF's. `line` turns a text
+line into signs, once `conventions` has rewritten other notations, and `graphemes` looks each sign up.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,19 +1,17 @@
 """Rows as a table."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from rich.box import SIMPLE_HEAD
 from rich.table import Table
 from rich.text import Text as Styled
 
 from indexer.core.wording import printable
-
-Row = Mapping[str, Any]
+from searcher.render import Row
 
 
 def table(rows: Sequence[Row], *, title: str = "") -> Table:
-    """Columns that are empty throughout are left out."""
+    """The rows under their column names. Columns that are empty throughout are left out."""
     grid = Table(
         title=Styled(printable(title), "bold"),
         title_justify="left",

@@ -17,6 +17,7 @@ from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import interlinear
 from searcher.alignment.notation import BORROWED, BORROWED_LEGEND, label, running_text
 from searcher.alignment.sign_marks import ADDITIONS
+from searcher.render import Row
 from searcher.render.passages import passages_in_words
 from searcher.render.terminal import grid
 from searcher.results import Alignment, Flag
@@ -152,7 +153,7 @@ def _aligned_lines(
         yield Styled()
 
 
-def alignment_rows(found: Alignment) -> list[grid.Row]:
+def alignment_rows(found: Alignment) -> list[Row]:
     """For programs: a row for each aligned line, or one that has the score alone."""
     hit, own = found.hit, list(found.fragment.lines())
     head = {
@@ -178,7 +179,7 @@ def alignment_rows(found: Alignment) -> list[grid.Row]:
     ] or [head | counts]
 
 
-def shared_shingles(row: grid.Row, table: SignTable | None) -> Iterator[RenderableType]:
+def shared_shingles(row: Row, table: SignTable | None) -> Iterator[RenderableType]:
     pair = f"{row['fragment']} against {row['chapter']}"
     yield printable(f"{pair}: overlap {row['score']:.6f}, {counted(row['shared'], 'shared shingle')}")
     if row["shingles"]:
