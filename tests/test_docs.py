@@ -27,13 +27,27 @@ def demo(tmp_path):
     (tmp_path / "demo").symlink_to(ROOT / "demo")
 
 
-def test_the_tutorial_and_the_commands_do_what_they_say(gabari):
-    loaded, swept, decided, _, pasted = run(gabari, "tutorial.md", "sh", ["sh", "-ec"])
+def shown(page):
+    """The words of each line of output that a page quotes."""
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    blocks = re.findall(r"```sh\n[^`]*```\n\n```text\n(.*?)```", text, re.DOTALL)
+    # Bits and probabilities change with every refit.
+    return [re.sub(r"\d+\.\d |\d+% ", "", line).split() for block in blocks for line in block.splitlines()]
+
+
+def test_the_worked_examples_and_the_commands_do_what_they_say(gabari):
+    printed = {
+        page: run(gabari, page, "sh", ["sh", "-ec"]) for page in ("copies.md", "identify.md", "team.md")
+    }
+    for page, outputs in printed.items():
+        lines = [set(line.split()) for line in "".join(outputs).splitlines()]
+        assert [words for words in shown(page) if not any(line >= set(words) for line in lines)] == []
+    assert len(shown("identify.md")) > 4 and (gabari.folder / "queue.html").exists()
+    loaded, swept, decided = printed["copies.md"]
     assert "Hymn to the River" in loaded
     assert re.search(r"1 +Demo\.1 .* strong", swept) and "+" in swept
     assert re.findall(r"(Demo\.\d) +[\d.]+ +strong", decided) == ["Demo.4", "Demo.2"]
     assert "composite" in decided
-    assert re.search(r"1 +Demo/1/River .* strong .* Demo\.1", pasted)
     (searches,) = run(gabari, "commands.md", "sh", ["sh", "-ec"])
     assert "shared shingles" in searches
 

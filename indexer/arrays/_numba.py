@@ -56,7 +56,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
     def on_end(self, ended: event.Event) -> None:
         self._done |= self._begun & {ended.data["dispatcher"].py_func}
-        if time.monotonic() - self._last_said > SECONDS_BETWEEN_NOTES and self._done != self._begun:
+        if time.monotonic() - self._last_said > SECONDS_BETWEEN_NOTES and len(self._begun - self._done) > 2:
             self._say(f"Compiled {len(self._done)} of {len(self._begun)} parts.")
 
     def _say(self, note: str) -> None:
