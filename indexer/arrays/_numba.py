@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -11,8 +12,6 @@ import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import typeof_impl
-
-from indexer.arrays.jit import Loop
 
 SECONDS_BETWEEN_NOTES = 3
 
@@ -36,7 +35,7 @@ def _parts(function: Callable[..., Any]) -> set[Callable[..., Any]]:
     names, scope = function.__code__.co_names, function.__globals__
     modules = [scope[name] for name in names if isinstance(scope.get(name), ModuleType)]
     used = [own.get(name) for own in (scope, *map(vars, modules)) for name in names]
-    return {function}.union(*(_parts(one.function) for one in used if isinstance(one, Loop)))
+    return {function}.union(*(_parts(one.function) for one in used if hasattr(type(one), "jitted")))
 
 
 class _Notice(event.Listener):  # type: ignore[misc]
@@ -65,8 +64,12 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Notice())
-# So that one loop can call another.
-typeof_impl.register(Loop, lambda loop, context: typeof_impl(loop.jitted, context))
+
+
+@cache
+def let_loops_call(kind: type) -> None:
+    """Make numba take an object of this class for its `jitted` function."""
+    typeof_impl.register(kind, lambda loop, context: typeof_impl(loop.jitted, context))
 
 
 def cached(function: Callable[..., Any]) -> Any:

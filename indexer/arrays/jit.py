@@ -26,6 +26,7 @@ class Loop:
     def jitted(self) -> Any:
         from indexer.arrays import _numba
 
+        _numba.let_loops_call(Loop)
         return _numba.inlined(self.function) if self._inner else _numba.cached(self.function)
 
     def __call__(self, *arguments: Any) -> Any:
