@@ -40,6 +40,7 @@ class Preview:
     files: dict[Content, list[Path]] = field(default_factory=dict)
     stored: Stored = field(default_factory=lambda: Stored([], [], []))
     """Which texts would be new, changed and unchanged."""
+    documents: list[Document] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     decisions: int = 0
     """The filled rows of the sheets."""
@@ -71,6 +72,7 @@ def preview(
     ):
         for document in sparing_corrections(record, batch) if record else batch.documents:
             _fate(record, document, found.stored).append((kind_of(document), document.id))
+        found.documents += batch.documents
         found.problems += batch.problems
     return found
 

@@ -45,11 +45,13 @@ class Texts:
         self._storage = storage
 
     def own(self) -> list[tuple[Kind, str]]:
-        """The texts that the user has added or changed."""
+        """The texts that the user has added or changed, the chapters first."""
         if not self._storage.exists():
             return []
         record = self._storage.record
-        return [(kind, id) for kind in KINDS for id in names.in_order(record.ids(kind, source="user"))]
+        return [
+            (kind, id) for kind in sorted(KINDS) for id in names.in_order(record.ids(kind, source="user"))
+        ]
 
     def stored(self, kind: Kind, id: str) -> Document | None:
         if not self._storage.exists():

@@ -21,8 +21,7 @@ from gabari.workspace import Workspace
 from indexer.core.errors import InputError, Problem, WorkspaceError
 from indexer.core.progress import Progress
 from indexer.core.wording import counted
-from indexer.store.database import Stored
-from indexer.text.documents import Kind
+from indexer.text.documents import Chapter, Kind
 
 routes = Blueprint("drops", __name__, url_prefix="/drop")
 
@@ -50,13 +49,14 @@ def _texts_as() -> Kind | None:
     return kinds.get(request.form.get("texts_as", ""))
 
 
-def in_words(stored: Stored, new: str, changed: str) -> list[str]:
+def in_words(batch: Added | Preview, new: str, changed: str) -> list[str]:
     """A sentence for the new and one for the changed texts of each kind, and one for the unchanged."""
-    sentences = []
+    stored, sentences = batch.stored, []
+    titles = {("chapter", one.id): one.name for one in batch.documents if isinstance(one, Chapter)}
     for verb, documents in ((new, stored.new), (changed, stored.changed)):
         for kind in ("chapter", "fragment"):
-            if ids := [id for own_kind, id in documents if own_kind == kind]:
-                sentences.append(f"{verb} {counted(len(ids), kind)}: {some_of(ids)}.")
+            if names := [titles.get((kind, id)) or id for own_kind, id in documents if own_kind == kind]:
+                sentences.append(f"{verb} {counted(len(names), kind)}: {some_of(names)}.")
     if stored.unchanged:
         sentences.append(f"{counted(len(stored.unchanged), 'text')} unchanged.")
     return sentences
@@ -74,7 +74,7 @@ def preview() -> str:
         "preview.html",
         found=replace(found, problems=problems),
         texts_as=_texts_as() or "",
-        changes=in_words(found.stored, "This adds", "This replaces"),
+        changes=in_words(found, "This adds", "This replaces"),
         tablets=list(by_tablet(photos)),
         has_effect=bool(found.stored.new or found.stored.changed or has_others),
     )
@@ -147,7 +147,7 @@ def outcome_of(added: Added) -> Outcome:
         workspace().texts.undo(added, progress=progress)
         return Outcome("The workspace is as it was before the addition.")
 
-    sentences = in_words(added.stored, "Added", "Replaced")
+    sentences = in_words(added, "Added", "Replaced")
     if added.earlier_signs is not None:
         sentences.insert(0, "Added the sign table.")
     has_changed = added.stored.new or added.stored.changed or added.earlier_signs is not None

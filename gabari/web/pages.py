@@ -11,7 +11,7 @@ from gabari.web.context import awaited, bench, listing, shown_state, with_cards,
 from gabari.web.tablet import annotated, with_readings
 from gabari.workspace import Workspace
 from indexer.text.documents import Chapter, Document, Fragment, Text
-from searcher.alignment.notation import label, running_text, typeset
+from searcher.alignment.notation import in_print, label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents
 from searcher.groups.assembly import PREFIX
 from searcher.review import ebl_urls
@@ -46,7 +46,7 @@ def ebl_page(document: Document) -> str:
 def running_lines(text: Text) -> list[tuple[str, Markup]]:
     """Each line's label and its words."""
     signs = workspace().signs()
-    return [(label(line), typeset(running_text(line, signs))) for line in text.lines()]
+    return [(label(line), typeset(running_text(in_print(line), signs))) for line in text.lines()]
 
 
 def about_fragment(fragment: Fragment) -> dict[str, Any]:
@@ -178,6 +178,9 @@ def search() -> ResponseReturnValue:
     found = awaited("Searching", lambda _: ws.search(typed, variants=variants, top=top))
     if found.named and found.only_a_name:
         return redirect(address(found.named))
+    if len(found.witnesses) == 1 and not (found.named or found.titled or found.concordance):
+        chapter, _, siglum = found.witnesses[0]
+        return redirect(url_for("scores.witness", id=chapter, siglum=siglum))
     values: dict[str, Any] = vars(found) | {
         "failures": {f"As a {what}": why for what, why in found.failures.items()}
     }

@@ -99,6 +99,7 @@ def _application(bench: Bench) -> Flask:
         "is_group": pages.is_group,
         "typeset": typeset,
     }
+    app.jinja_env.filters |= shared.filters
     app.add_url_rule("/shared/<name>", "shared", _shared)
     for module in (pages, hits, scores, groups, decisions, drops, texts, photos, downloads, notices):
         app.register_blueprint(module.routes)

@@ -14,7 +14,7 @@ from indexer.text.documents import EditionLine, Fragment
 from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.interlinear import in_phrases, interlinear
 from searcher.alignment.line_cache import Lines
-from searcher.alignment.notation import BORROWED_LEGEND, label, running_text, typeset
+from searcher.alignment.notation import BORROWED_LEGEND, in_print, label, running_text, typeset
 from searcher.exchange.best_hits import best_new, is_new
 from searcher.exchange.contents import Candidate, ExportContents, Section
 from searcher.joins.side_by_side import SideBySide
@@ -173,9 +173,9 @@ class Cards:
 
     def _running(self, own: Lines, n: int) -> tuple[str, str]:
         """A line's label and text. Both are empty beyond the last line."""
-        return (
-            (label(own[n]), typeset(running_text(own[n], self.contents.signs))) if n < len(own) else ("", "")
-        )
+        if n >= len(own):
+            return "", ""
+        return label(own[n]), typeset(running_text(in_print(own[n]), self.contents.signs))
 
     def photos(self, candidate: Candidate) -> list[Clipping]:
         lines = {line.line for line in candidate.best_lines}

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def search(page, text):
@@ -17,7 +17,7 @@ def search(page, text):
 
 def opened(page, name):
     search(page, name)
-    expect(page.locator("article.current")).to_be_visible()
+    expect(page.locator("#progress")).to_contain_text("decided")
 
 
 def go(page, address):

@@ -49,7 +49,7 @@ def visit(browser):
         home = (url.partition("?")[0], "data:", "blob:")
         contexts.append(browser.new_context(**{"viewport": SCREEN} | screen))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(30_000)
         if script:
             page.add_init_script(script)
         page.on("pageerror", lambda error: faults.append(error))

@@ -168,7 +168,8 @@ def test_finds_follow_a_dropped_sheet_and_print_whole(ws, page, tmp_path):
     page.set_viewport_size({"width": 700, "height": 900})
     expect(page.locator("td.note").first).to_be_hidden()
     as_on_paper(page)
-    expect(page.locator("th:visible")).to_have_count(6)
+    expect(page.locator("th:visible")).to_have_count(page.locator("th").count())
+    expect(page.locator("td.note").first).to_be_visible()
 
 
 def test_a_join_shows_its_seam_wherever_it_is_opened(ws, page):

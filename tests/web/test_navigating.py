@@ -36,7 +36,6 @@ def test_search_finds_titles_as_typed_and_manuscripts_by_their_numbers(page):
     search(page, "mussuu I")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Muššuʾu 1")
     search(page, "VAT 10071")
-    page.get_by_role("link", name="Muššuʾu 1").click()
     expect(page.get_by_role("heading", level=2)).to_have_text("A")
 
 

@@ -4,6 +4,7 @@ import csv
 import itertools
 import zipfile
 from pathlib import Path
+from threading import Event, Thread
 
 import pytest
 import wedges
@@ -13,8 +14,12 @@ from conftest import Cli
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
 
+from classifier.reading.reader import Reader
 from gabari import Chapter, Fragment, Manuscript, Workspace
+from gabari.web.context import Bench
+from gabari.web.server import _application
 
 PICTURE, _ = wedges.photo(1, 5)
 NUMBERS = itertools.count(1)
@@ -49,7 +54,10 @@ def photo(tmp_path):
 @pytest.fixture
 def page(served, visit, photo):
     """With a photo of its own, read."""
-    page = visit(served[1])
+    return with_photo(visit(served[1]), photo)
+
+
+def with_photo(page, photo):
     page.set_input_files("#chooser", photo)
     expect(page.locator("#text [data-line]")).to_have_count(5)
     expect(page.get_by_role("button", name="Read again")).to_be_enabled()
@@ -231,14 +239,33 @@ def test_a_readings_atf_does_not_replace_a_transliteration(served, page, photo, 
     ws.remove(photo.stem)
 
 
+@pytest.fixture
+def own_server(served):
+    """The address of a workbench in this process, where a test can hold up its reading."""
+    server = make_server("127.0.0.1", 0, _application(Bench(served[0], None, "Ann")), threaded=True)
+    Thread(target=server.serve_forever, args=[0.01]).start()
+    yield f"http://127.0.0.1:{server.port}/"
+    server.shutdown()
+
+
 @in_both
-def test_a_correction_outlasts_a_reading_an_old_tab_and_a_lost_connection(page):
+def test_a_correction_outlasts_a_reading_an_old_tab_and_a_lost_connection(
+    own_server, visit, photo, monkeypatch
+):
+    page, is_corrected, read = with_photo(visit(own_server), photo), Event(), Reader.read
     certain, boxes = page.locator("#text .certain"), page.locator("#boxes rect")
     count = boxes.count()
+
+    def read_late(*given, **named):
+        is_corrected.wait(60)
+        return read(*given, **named)
+
+    monkeypatch.setattr(Reader, "read", read_late)
+    press(page, "Read again")
     name_first_sign(page)
     expect(certain).to_have_text(["AN"])
-    press(page, "Read again")
     expect(page.get_by_role("button", name="Read again")).to_be_disabled()
+    is_corrected.set()
     expect(page.get_by_role("button", name="Read again")).to_be_enabled()
     expect(certain).to_have_text(["AN"])
 

@@ -1,6 +1,6 @@
 "use strict";
 // What every page of the workbench does: it asks the server, shows long work, and follows the workspace.
-const JOB_MILLISECONDS = 400;
+const JOB_MILLISECONDS = { first: 40, most: 400 }; // most jobs end at once
 const FOLLOW_MILLISECONDS = 1000;
 const NOTICE_MILLISECONDS = 8000;
 const OUT_OF_DATE = 409;
@@ -40,12 +40,13 @@ function clearNotices() {
 
 // Shows a job in `box` until it ends, and gives what it showed last.
 async function watch(id, box) {
-  for (let shown; ; await pause(JOB_MILLISECONDS)) {
+  for (let shown, wait = JOB_MILLISECONDS.first; ; wait = Math.min(1.5 * wait, JOB_MILLISECONDS.most)) {
     const fresh = parsed(await ask(`/jobs/${id}`)).firstElementChild;
     // The buttons stay, or a click on one could be lost.
     if (shown && fresh.dataset.state === "running") shown.querySelector(".step").replaceWith(fresh.querySelector(".step"));
     else box.replaceChildren((shown = fresh));
     if (fresh.dataset.state !== "running") return fresh;
+    await pause(wait);
   }
 }
 

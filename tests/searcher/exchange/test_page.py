@@ -80,6 +80,17 @@ def test_a_later_file_withdraws_what_was_cleared_and_repeats_nothing(ws, queue, 
 
 
 @in_both
+def test_two_saved_files_go_by_their_times_and_not_by_their_names(ws, queue, visit):
+    page = visit(queue)
+    page.keyboard.type("a")
+    earlier = saved(page, queue.parent).rename(queue.with_name("decisions.csv"))
+    card(page, "A.1").get_by_role("button", name="Accept").click()
+    later = saved(page, queue.parent).rename(queue.with_name("decisions (1).csv"))
+    assert not ws.import_decisions(sorted([earlier, later])).failed
+    assert "accept" in earlier.read_text("utf-8") and ws.finds(everything=True) == []
+
+
+@in_both
 def test_filters_last_and_a_decided_card_stays_until_the_reader_moves_on(queue, visit):
     page = visit(queue)
     choose(page, "Strong")
@@ -259,7 +270,7 @@ def test_links_lead_to_ebl_and_the_page_says_where_it_came_from(queue, visit):
     links = card(page, ODD).locator("a").evaluate_all("links => links.map(link => link.href)")
     assert links[0] == "https://www.ebl.lmu.de/library/1881%2C0204.10"
     assert links[-1] == "https://www.ebl.lmu.de/corpus/L/1/4/SB/I#22"
-    expect(page.locator("#queue-1 .summary")).to_contain_text("hidden: 1 known, 1 joined, 1 not a tablet")
+    expect(page.locator("#queue-1 .head")).to_contain_text("hidden: 1 known, 1 joined, 1 not a tablet")
     expect(card(page, "K.3")).to_contain_text("eBL lists it as uncertain")
     for part in ("as they stood on 20", "evidence score", "by gabari ", "CC BY-NC-SA"):
         expect(page.locator("#about")).to_contain_text(part)
@@ -326,7 +337,8 @@ def test_added_signs_are_never_folded_and_each_printed_page_names_its_card(ws, t
     ws.put([Chapter(id="Long", manuscripts=(broken,)), Fragment(id="Whole.1", signs=signs(TEXT))])
     ws.export("Long", tmp_path / "queue.html", top=1)
     page = visit(tmp_path / "queue.html")
-    assert page.locator("article .adds:visible").count() == page.locator("article .adds").count() >= len(TEXT)
+    added = page.locator("article .line .unsettled")  # it came as bare signs
+    assert added.filter(visible=True).count() == added.count() >= len(TEXT)
     page.pdf(path=tmp_path / "queue.pdf")
     text = subprocess.run(
         [program("pdftotext"), tmp_path / "queue.pdf", "-"], capture_output=True, text=True
