@@ -509,7 +509,7 @@ class Restoring(NamedTuple):
 
 
 class WitnessWeights(NamedTuple):
-    """What each trait of a witness adds to the logarithm of its vote. `evaluation.tablets` fits them."""
+    """What each trait of a witness adds to the logarithm of its vote. `make fit` fits them."""
 
     any: float = 1.19
     shared: float = 3.26
@@ -568,7 +568,7 @@ class Reading(NamedTuple):
 
 
 class ReadingWeights(NamedTuple):
-    """What each trait of a reading adds to the logarithm of its odds. `evaluation.tablets` fits them.
+    """What each trait of a reading adds to the logarithm of its odds. `make fit` fits them.
 
     The first are of its value, its value in either case and its word's end, in each kind of context.
     """
@@ -618,7 +618,12 @@ class Subjects(NamedTuple):
     terms: int = 30_000
     """A run is a term if so many texts have it. The latent dimensions use so many of the commonest."""
     dimensions: int = 256
+    reliable_terms: float = 300.0
+    """A text with fewer of those terms counts less in finding the dimensions."""
     neighbours: int = 100
+    duplicates: int = 10
+    most_holders: int = 400
+    """A text is blended with so many nearest ones, and with so many that share terms of at most so many."""
 
 
 class Genres(NamedTuple):
@@ -626,17 +631,20 @@ class Genres(NamedTuple):
 
     subject: float = 1.0
     """What the likeness of two subjects counts beside that of the texts' own terms."""
-    ridge: float = 1.0
+    intercept: float = 0.2
+    """What any two texts count as alike, so that common genres are expected."""
+    ridge: float = 0.5
     most_teachers: int = 4000
     """Learning takes time with the cube of their number."""
     calibration: tuple[float, ...] = (8.0, 0.0, 0.0)
     calibration_spread: tuple[float, ...] = (4.0, 0.5, 2.0)
     """What is expected of `genre_model.Model.calibration` before it is fitted, and how loosely."""
     safe: float = 0.8
-    likely: float = 0.6
-    """A path that is safe goes on to a genre that is likely, and to a series that is safe."""
+    likely_genre: float = 0.4
+    """A path that is safe goes on to a genre that is so likely, and to a series that is safe."""
     genre_share: float = 0.2
-    """Any other goes on to a genre that keeps this part of its probability, and to a likely series."""
+    likely_series: float = 0.6
+    """Any other goes on to a genre that keeps this part of its probability, and to a series so likely."""
 
 
 class Parallels(NamedTuple):

@@ -15,6 +15,7 @@ from indexer.arrays.packing import packed, unpacked
 from indexer.arrays.ragged import Doubles, Floats, Ints
 from indexer.arrays.term_matrix import TermMatrix
 from indexer.core.parameters import TUNED
+from searcher.tablet.subjects import as_term_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -72,8 +73,10 @@ class Tree:
 
 def kernel(terms: "csr_array", subjects: Floats, model_terms: "csr_array", model_subjects: Floats) -> Floats:
     """How alike each of some texts is to each that a model was learnt from."""
-    shared = (model_terms @ terms.T).toarray().T
-    return shared + np.float32(TUNED.genres.subject) * subjects @ model_subjects.T  # type: ignore[no-any-return]
+    tuned = TUNED.genres
+    alike: Floats = (model_terms @ terms.T).toarray().T
+    alike += tuned.subject * subjects @ model_subjects.T + tuned.intercept
+    return alike
 
 
 def teachers(genres: dict[str, list[GenrePath]]) -> list[str]:
@@ -101,7 +104,7 @@ def learn(genres: dict[str, list[GenrePath]], terms: "csr_array", subjects: Floa
     left_out = members - coefficients / inverse.diagonal()[:, None]
     return Model(
         packed(list(genres)),
-        TermMatrix(terms.data, terms.indices.astype(np.int32), terms.indptr.astype(np.int32)),
+        as_term_matrix(terms),
         subjects,
         packed(tree.paths),
         members,

@@ -135,8 +135,8 @@ def _goes_on(steps: int, p: float, deeper: float) -> bool:
     """Whether a path of so many steps takes one more. From the fourth on, a step names a series."""
     tuned, is_series = TUNED.genres, steps >= 3
     if p >= tuned.safe:
-        return deeper >= (tuned.safe if is_series else tuned.likely)
-    return deeper >= (tuned.likely if is_series else p * tuned.genre_share)
+        return deeper >= (tuned.safe if is_series else tuned.likely_genre)
+    return deeper >= (tuned.likely_series if is_series else p * tuned.genre_share)
 
 
 def _space(corpus: Corpus) -> Space:
