@@ -6,8 +6,9 @@ from random import Random
 import pytest
 from scribes import chapter, compose, copy, fragment, patch, save
 
-from gabari import Chapter, InputError, Workspace
+from gabari import Chapter, Fragment, InputError, Manuscript, Workspace
 from searcher.evaluation import collation, damage, fitting_joins, groups, holdout
+from searcher.evaluation.baselines import Baselines
 from searcher.evaluation.collation import Score, Stretch
 
 
@@ -128,3 +129,24 @@ def test_a_refit_mends_spoilt_weights_and_shows_it_on_held_out_tablets(scriptori
     assert report[0].startswith("JoinSeams(") and report[1].startswith("JoinWeights(")
     before, after = (float(line.split("R@15")[1].split()[0]) for line in report if "side by side" in line)
     assert before < 0.5 < after
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_baselines_are_the_best_over_every_stretch_of_a_manuscript(seed):
+    @cache
+    def end_to_end(one, other):
+        if not one or not other:
+            return -len(one) - len(other)
+        paired = end_to_end(one[1:], other[1:]) + (1 if one[0] == other[0] else -1)
+        return max(paired, end_to_end(one[1:], other) - 1, end_to_end(one, other[1:]) - 1)
+
+    random = Random(seed)
+    piece, *texts = ("".join(random.choices("abc", k=size)) for size in (6, 14, 9))
+    stretches = {text[a:b] for text in texts for b in range(len(text) + 1) for a in range(b + 1)}
+    manuscripts = tuple(Manuscript(siglum=text, signs=" ".join(text)) for text in texts)
+    found, query = (
+        Baselines([Chapter(id="C", manuscripts=manuscripts)]),
+        Fragment(id="F", signs=" ".join(piece)),
+    )
+    assert found.longest_common_substring(query)[0] == max(len(one) for one in stretches if one in piece)
+    assert found.needleman_wunsch(query)[0] == max(end_to_end(piece, one) for one in stretches)
