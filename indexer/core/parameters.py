@@ -496,12 +496,15 @@ class Restoring(NamedTuple):
     common_sign: float = 2.5
     """A pair of this frequency, and a sign of this surprise in nats, say nothing of a witness."""
     sure: float = 0.8
-    sure_signs: int = 3
-    """A restoration of so many signs that is this sure is not made longer at the cost of that."""
-    guess: float = 0.4
-    """Nor is a shorter one, by a sign that is less likely than this."""
-    least: float = 0.15
-    """No sign is added that would leave it less likely than this."""
+    """From this probability on, an editor's other restoration is said to differ."""
+    least: float = 0.3
+    """No sign is added that would leave a restoration less likely than this."""
+    kept_share: float = 0.93
+    """Its beginning is listed by itself, for as long as it keeps this part of its probability."""
+    first_signs: int = 3
+    close_share: float = 0.3
+    """Restorations are ranked by so many signs. A guess goes on to them if its first sign has this part of
+    the best one's probability."""
     ending: float = 0.75
     """It fills its break if this part of the witnesses have nothing more."""
     empty_gap: float = 0.6
@@ -567,47 +570,71 @@ class Reading(NamedTuple):
     """Pseudocounts: of a sign's values, of those in a context, of two signs' and of classes of readings."""
 
 
+class ReadingNetwork(NamedTuple):
+    """The network that reads signs from their surroundings, and its training."""
+
+    company_signs: int = 256
+    company_doubt: float = 5.0
+    dimensions: int = 16
+    """For each kind of company of a pair: the signs counted, a pseudocount, and the components kept."""
+    mean_weight: float = 2.0
+    """Of a line's or a text's mean vector, beside a pair's."""
+    units: int = 64
+    noise: float = 0.1
+    """The spread of the weights before the training."""
+    prior: float = 0.7
+    """The power of a value's uses in its odds."""
+    epochs: int = 6
+    most_steps: int = 1_500_000
+    rate: float = 0.022
+    rate_shares: tuple[float, ...] = (0.25, 1.0, 0.2)
+    """For the output of a state, of a value and of a kind."""
+
+
 class ReadingWeights(NamedTuple):
     """What each trait of a reading adds to the logarithm of its odds. `make fit` fits them.
 
     The first are of its value, its value in either case and its word's end, in each kind of context.
     """
 
-    value_alone: float = 0.42
+    value_alone: float = 0.19
     value_left: float = 0.01
-    value_right: float = 0.12
-    value_both: float = 0.83
-    value_wide: float = -0.63
-    any_case_alone: float = -0.62
-    any_case_left: float = 0.5
-    any_case_right: float = 0.38
-    any_case_both: float = 0.35
-    any_case_wide: float = -0.51
-    end_alone: float = -0.18
-    end_left: float = 0.24
-    end_right: float = 0.4
-    end_both: float = -0.34
-    end_wide: float = 0.22
-    any_end: float = 0.27
-    line: float = -0.16
-    tablet: float = 0.55
+    value_right: float = 0.1
+    value_both: float = 0.52
+    value_wide: float = -0.45
+    value_network: float = 0.3
+    any_case_alone: float = -0.42
+    any_case_left: float = 0.38
+    any_case_right: float = 0.27
+    any_case_both: float = 0.31
+    any_case_wide: float = -0.36
+    any_case_network: float = -0.02
+    end_alone: float = -0.39
+    end_left: float = 0.29
+    end_right: float = 0.45
+    end_both: float = -0.41
+    end_wide: float = 0.19
+    end_network: float = 0.32
+    any_end: float = 0.22
+    line: float = -0.29
+    tablet: float = 0.07
     """How common its kind is in the line, and on the tablet: syllables, word signs or numbers."""
-    repeated: float = 0.51
-    further_sign: float = 3.23
-    joined: float = -0.46
-    ends_lines: float = -0.19
-    next_starts_lines: float = -0.21
-    pair_starts_lines: float = -0.4
+    repeated: float = 0.62
+    further_sign: float = 3.11
+    joined: float = -0.31
+    ends_lines: float = -0.11
+    next_starts_lines: float = -0.05
+    pair_starts_lines: float = -0.36
 
 
 class NeighbourWeights(NamedTuple):
     """The same for two readings side by side."""
 
-    together: float = 0.58
-    kinds: float = -0.12
-    next_kind: float = 0.29
-    kind_before: float = 0.53
-    sounds: float = 0.34
+    together: float = 0.68
+    kinds: float = -0.08
+    next_kind: float = 0.18
+    kind_before: float = 0.39
+    sounds: float = 0.31
     """The letters that meet, as in `pa-aq`."""
 
 
@@ -642,9 +669,11 @@ class Genres(NamedTuple):
     safe: float = 0.8
     likely_genre: float = 0.4
     """A path that is safe goes on to a genre that is so likely, and to a series that is safe."""
-    genre_share: float = 0.2
+    least_genre: float = 0.15
     likely_series: float = 0.6
-    """Any other goes on to a genre that keeps this part of its probability, and to a series so likely."""
+    """Any other goes on to a genre, and to a series, that are so likely."""
+    even_signs: float = 2.5
+    """The probabilities of a scrap with so many signs are halved, since catalogued fragments are larger."""
 
 
 class Parallels(NamedTuple):
@@ -724,6 +753,7 @@ class Parameters(NamedTuple):
     witnesses: WitnessWeights = WitnessWeights()
     candidates: CandidateWeights = CandidateWeights()
     reading: Reading = Reading()
+    reading_network: ReadingNetwork = ReadingNetwork()
     readings: ReadingWeights = ReadingWeights()
     neighbours: NeighbourWeights = NeighbourWeights()
     subjects: Subjects = Subjects()

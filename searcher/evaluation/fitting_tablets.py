@@ -29,7 +29,8 @@ from searcher.tablet.comparison import Comparison
 from searcher.tablet.library import Library, library
 from searcher.tablet.next_sign import Edge, Votes, Witnesses
 from searcher.tablet.reading_model import Field, posterior
-from searcher.tablet.readings import Reader
+from searcher.tablet.reading_network import Predictor, train
+from searcher.tablet.readings import Learnt, Reader
 from searcher.tablet.spellings import JOINING, REACH, Spellings
 from searcher.tablet.study import Study
 
@@ -121,9 +122,10 @@ def fit_restoring(cases: list[tuple[Votes, int]], signs: int) -> tuple[WitnessWe
     return WitnessWeights(*found[:split]), CandidateWeights(*found[split:])
 
 
-def read_states(spellings: Spellings, comparison: Comparison, edited: Text) -> tuple[Field, Flags]:
+def read_states(learnt: Learnt, comparison: Comparison, edited: Text) -> tuple[Field, Flags]:
     """The field of a tablet's bare signs, and which states are the editor's. Where none is, all are."""
-    field = Reader(spellings, comparison, None).field([line.split() for line in edited.signs.split("\n")], [])
+    spellings = learnt.spellings
+    field = Reader(learnt, comparison, None).field([line.split() for line in edited.signs.split("\n")], [])
     words = {value.typed: word for value, word in zip(spellings.values, spellings.word.tolist(), strict=True)}
     rows = [(-1, False, 0)] * (REACH + 1)
     for line in edited.readings.translate(str.maketrans("", "", "?!*")).split("\n"):
@@ -174,8 +176,9 @@ def fit(corpus: Corpus) -> Iterator[object]:
     yield from fit_restoring(cases, len(library(corpus).signs))
     bare = _without_readings(library(corpus), tablets)
     spellings = Spellings(bare)
+    learnt = Learnt(spellings, Predictor(train(bare, spellings), bare, spellings))
     comparisons = (Comparison(bare, replace(tablet, readings="", states="")) for tablet in tablets)
-    yield from fit_reading([read_states(spellings, *pair) for pair in zip(comparisons, tablets, strict=True)])
+    yield from fit_reading([read_states(learnt, *pair) for pair in zip(comparisons, tablets, strict=True)])
 
 
 if __name__ == "__main__":

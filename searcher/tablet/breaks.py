@@ -1,7 +1,7 @@
 """A tablet's breaks, and the likeliest runs of signs that stood in them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -83,14 +83,14 @@ class Run:
 
     gap: Break
     edge: Edge
+    fewest: int = 1
+    """It goes on to so many signs, however unlikely they are."""
     chances: tuple[float, ...] = ()
     """For each sign: the probability that all up to it are right."""
-    witnesses: Ints = field(default_factory=lambda: np.zeros(0, np.int32))
-    """Where witnesses have the edge, and then all these signs; the weightiest first."""
-    rival: float = 0.0
-    """The probability of the next best sign at the edge."""
+    witnesses: tuple[Ints, ...] = ()
+    """For each sign: where witnesses have the edge and then all up to it; the weightiest first."""
     is_whole: bool = False
-    """Whether its witnesses have nothing more for the break."""
+    """Whether it fills the room, or its witnesses have nothing more for the break."""
 
     @property
     def number(self) -> int:
@@ -101,12 +101,33 @@ class Run:
     def p(self) -> float:
         return self.chances[-1] if self.chances else 1.0
 
+    @property
+    def expected_right(self) -> float:
+        """How many of its first signs are expected to be right. A whole run loses nothing by being short."""
+        count = TUNED.restoring.first_signs
+        rest = (self.p,) * count if self.is_whole else ()
+        return sum((self.chances + rest)[:count])
+
     def longer(self, sign: int, p: float, votes: Votes) -> "Run":
         restored = (*self.edge.restored, sign)
         order = np.argsort(-votes.weights(TUNED.witnesses), kind="stable")
-        attest = order[(votes.sign[order] == sign) & (votes.run[order] >= len(restored))]
-        edge = self.edge._replace(restored=restored)
-        return replace(self, edge=edge, chances=(*self.chances, self.p * p), witnesses=votes.witness[attest])
+        attesting = order[(votes.sign[order] == sign) & (votes.run[order] >= len(restored))]
+        return replace(
+            self,
+            edge=self.edge._replace(restored=restored),
+            chances=(*self.chances, self.p * p),
+            witnesses=(*self.witnesses, votes.witness[attesting]),
+            is_whole=len(restored) == self.gap.room,
+        )
+
+    def surest_part(self) -> "Run":
+        """Its beginning, for as long as further signs add next to no doubt."""
+        least = TUNED.restoring.kept_share * self.chances[: self.fewest][-1]
+        count = sum(chance >= least for chance in self.chances)
+        if count == len(self.chances):
+            return self
+        edge = self.edge._replace(restored=self.edge.restored[:count])
+        return Run(self.gap, edge, self.fewest, self.chances[:count], self.witnesses[:count])
 
 
 def edges(comparison: Comparison, gap: Break) -> list[Edge]:
@@ -114,26 +135,24 @@ def edges(comparison: Comparison, gap: Break) -> list[Edge]:
     return [edge for edge in beside if comparison.sign[edge.position] >= FIRST_SIGN]
 
 
-def restored(comparison: Comparison, aligned: dict[int, Ints], count: int, least: float) -> list[Run]:
-    """For each edge of each break: up to so many runs, with different first signs of the `least` chance."""
+def restored(comparison: Comparison, aligned: dict[int, Ints], count: int, *, guessing: bool) -> list[Run]:
+    """For each edge of each break: up to so many runs with different first signs. Each grows sign by sign."""
     witnesses = Witnesses(comparison, aligned)
     empty = [Run(gap, edge) for gap in breaks(comparison) for edge in edges(comparison, gap)]
     growing: list[Run] = []
     for run, votes in zip(empty, witnesses.votes([run.edge for run in empty]), strict=True):
-        chances = _chances(run, votes)
-        best = FIRST_SIGN + np.argsort(-chances[FIRST_SIGN:], kind="stable")[: count + 1]
-        for sign, rival in zip(best[:count].tolist(), [*chances[best[1:]].tolist(), 0.0], strict=False):
-            if chances[sign] >= least:
-                growing.append(replace(run, rival=rival).longer(sign, float(chances[sign]), votes))
+        growing += _begun(run, votes, count, guessing)
     done: list[Run] = []
     while growing:
         done += [run for run in growing if not _may_grow(run)]
         growing, asked = [], [run for run in growing if _may_grow(run)]
         for run, votes in zip(asked, witnesses.votes([run.edge for run in asked]), strict=True):
-            if longer := _grown(run, votes):
+            if votes.ending() > TUNED.restoring.ending:
+                done.append(replace(run, is_whole=True))
+            elif longer := _grown(run, votes):
                 growing.append(longer)
             else:
-                done.append(replace(run, is_whole=votes.ending() > TUNED.restoring.ending))
+                done.append(run)
     return done
 
 
@@ -143,22 +162,25 @@ def _chances(run: Run, votes: Votes) -> Doubles:
     return (1 - doubt) * votes.chances(votes.weights(TUNED.witnesses), TUNED.candidates)
 
 
+def _begun(empty: Run, votes: Votes, count: int, guessing: bool) -> Iterator[Run]:
+    """The likeliest runs of one sign. Guesses need no least probability, and the close ones will go on."""
+    tuned, chances = TUNED.restoring, _chances(empty, votes)
+    best = FIRST_SIGN + np.argsort(-chances[FIRST_SIGN:], kind="stable")[:count]
+    for sign, p in zip(best.tolist(), chances[best].tolist(), strict=True):
+        if guessing or p >= tuned.least:
+            goes_on = guessing and p >= tuned.close_share * chances[best[0]]
+            yield replace(empty, fewest=tuned.first_signs if goes_on else 1).longer(sign, p, votes)
+
+
 def _may_grow(run: Run) -> bool:
-    most = LONGEST if run.gap.room is None else min(LONGEST, run.gap.room)
-    return len(run.chances) < most and run.p >= TUNED.restoring.least
+    if run.is_whole or len(run.chances) == LONGEST:
+        return False
+    return len(run.chances) < run.fewest or run.p >= TUNED.restoring.least
 
 
 def _grown(run: Run, votes: Votes) -> Run | None:
-    """The run with one more sign, unless that would make it doubtful."""
-    tuned, chances = TUNED.restoring, _chances(run, votes)
+    """The run with one more sign, unless that would make it a mere guess."""
+    chances = _chances(run, votes)
     sign = FIRST_SIGN + int(chances[FIRST_SIGN:].argmax())
-    p = float(chances[sign])
-    if votes.ending() > tuned.ending or run.p * p < max(tuned.least, run.rival):
-        return None
-    is_long = len(run.chances) >= tuned.sure_signs
-    if is_long and p < tuned.sure:
-        return None
-    # What is sure is not given up for a sign that is a mere guess.
-    if len(run.chances) > 1 and run.p >= tuned.sure > run.p * p and (is_long or p < tuned.guess):
-        return None
-    return run.longer(sign, p, votes)
+    longer = run.longer(sign, float(chances[sign]), votes)
+    return longer if len(run.chances) < run.fewest or longer.p >= TUNED.restoring.least else None

@@ -1,5 +1,6 @@
 """One tablet beside the library: where its pairs of signs stand elsewhere, and which texts resemble it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ class Comparison:
     A search reads all the signs once, which takes a few milliseconds, and so needs no index of places.
     """
 
-    def __init__(self, library: Library, tablet: Fragment) -> None:
+    def __init__(self, library: Library, tablet: Fragment, also_stored_as: Sequence[str] = ()) -> None:
         self.library, self.tablet = library, tablet
         stored, own = library.texts, texts_of([(Name(tablet.id), tablet)])
         signs, readings = Vocabulary(library.signs), Vocabulary(library.readings)
@@ -87,7 +88,8 @@ class Comparison:
         self.line_ends = np.concatenate([library.line_ends, self.own_lines])
         self.owner = np.concatenate([library.owner, np.full(len(own.sign), self.own, np.int32)])
         # A photo's reading is not the transliteration that is stored under the same number.
-        self.own_records = [] if tablet.machine_read else library.by_tablet.get(Name(tablet.id).tablet, [])
+        ids = [] if tablet.machine_read else [tablet.id, *also_stored_as]
+        self.own_records = [text for id in ids for text in library.by_tablet.get(Name(id).tablet, [])]
         for text in self.own_records:
             record = slice(self.start[text], self.start[text + 1])
             self.sign[record] = np.where(self.sign[record] == LINE_END, LINE_END, GAP)

@@ -1,6 +1,5 @@
 """What the aligner says of a tablet: its duplicates, and which of their signs lie beside its own."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from searcher.alignment.aligned_lines import AlignedLine
 from searcher.alignment.sign_marks import Cell, legible
 from searcher.corpus import Corpus
 from searcher.results import Alignment
+from searcher.review.same_tablet import one_tablet
 from searcher.search import duplicates, identifying, searches
 from searcher.search.evidence import Evidence
 from searcher.search.settings import Settings
@@ -30,19 +30,35 @@ class DuplicateLine(NamedTuple):
     """By a token's place in the tablet's line: the sign that the witness preserves there."""
 
 
-def duplicate_lines(corpus: Corpus, tablet: Fragment) -> list[DuplicateLine]:
-    """The lines that agree with a strong hit of `identify` or `similar`, those of the best hits first."""
+class Duplicates(NamedTuple):
+    lines: list[DuplicateLine]
+    """Those that agree with a strong hit of `identify` or `similar`, those of the best hits first."""
+    same_tablet: list[str]
+    """The hits that seem to be the tablet itself under another number, and so are no witnesses."""
+
+
+def duplicates_of(corpus: Corpus, tablet: Fragment) -> Duplicates:
+    corpus.backend.check_private(tablet)
+    others = _strong_fragments(corpus, tablet)
+    # Whoever pastes or photographs a known tablet does want to be shown its record.
+    is_stored = not tablet.machine_read and corpus.has(tablet.id, "fragment")
+    same_tablet = [other.id for other in others if is_stored and one_tablet(tablet, other)]
+    alignments = [(found, True) for found in _with_chapters(corpus, tablet)]
+    alignments += [
+        (duplicates.align(corpus, tablet, one), False) for one in others if one.id not in same_tablet
+    ]
     shown, stored = list(tablet.lines()), list(tablet.stored_lines())
-    return [
+    lines = [
         DuplicateLine(
             one.line,
             Name(found.chapter.id, one.siglum if is_chapter else ""),
             one.manuscript_line,
             _beside(one.cells, shown[one.line], stored[one.line]),
         )
-        for found, is_chapter in sorted(_alignments(corpus, tablet), key=lambda one: -one[0].hit.score)
+        for found, is_chapter in sorted(alignments, key=lambda one: -one[0].hit.score)
         for one in _agreeing(found)
     ]
+    return Duplicates(lines, same_tablet)
 
 
 def _agreeing(found: Alignment) -> list[AlignedLine]:
@@ -51,26 +67,24 @@ def _agreeing(found: Alignment) -> list[AlignedLine]:
     return lines if len({one.line for one in lines}) > 1 else []
 
 
-def _alignments(corpus: Corpus, tablet: Fragment) -> Iterator[tuple[Alignment, bool]]:
-    corpus.backend.check_private(tablet)
+def _with_chapters(corpus: Corpus, tablet: Fragment) -> list[Alignment]:
     stored = corpus.backend.documents
-    if stored.chapter_ids():
-        hits = searches.identify(corpus, tablet, Evidence(), Filter(), CHAPTERS)
-        for chapter in stored.chapters(hit.match for hit in hits if hit.confidence == "strong"):
-            yield identifying.align(corpus, tablet, chapter), True
-    hits = searches.similar(corpus, tablet, Settings(top=FRAGMENTS))
-    for other in stored.fragments(hit.match for hit in hits[:FRAGMENTS] if hit.confidence == "strong"):
-        if not other.machine_read:
-            yield duplicates.align(corpus, tablet, other), False
+    hits = searches.identify(corpus, tablet, Evidence(), Filter(), CHAPTERS) if stored.chapter_ids() else []
+    chapters = stored.chapters(hit.match for hit in hits if hit.confidence == "strong")
+    return [identifying.align(corpus, tablet, chapter) for chapter in chapters]
+
+
+def _strong_fragments(corpus: Corpus, tablet: Fragment) -> list[Fragment]:
+    hits = searches.similar(corpus, tablet, Settings(top=FRAGMENTS))[:FRAGMENTS]
+    others = corpus.backend.documents.fragments(hit.match for hit in hits if hit.confidence == "strong")
+    return [other for other in others if not other.machine_read]
 
 
 def _beside(cells: list[Cell], shown: Line, stored: Line) -> dict[int, str]:
     """Cells hold a stretch of the line as it is shown, in which a number has a position for each wedge."""
     own = [cell for cell in cells if cell.fragment]
-    signs, stretch = (
-        [one.sign for one in shown.positions],
-        [cell.fragment.sign for cell in own if cell.fragment],
-    )
+    signs = [one.sign for one in shown.positions]
+    stretch = [cell.fragment.sign for cell in cells if cell.fragment]
     start = next((n for n in range(len(signs)) if signs[n : n + len(stretch)] == stretch), None)
     if start is None:
         return {}

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -18,14 +18,12 @@ from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
 from searcher.tablet.genre_model import GenrePath, Model, kernel, learn, teachers, tree_of
-from searcher.tablet.library import Name, Texts, library, texts_of
+from searcher.tablet.library import QUICKLY_LEARNT, Name, Texts, library, texts_of
 from searcher.tablet.proposals import Proposals, ProposedGenre, as_probability
 from searcher.tablet.subjects import AT_ONCE, Space, Subjects, learn_space
 
 FEWEST_CATALOGUED = 10
 FEWEST_SIGNS = 2
-QUICKLY_LEARNT = 2000
-"""Texts."""
 RESEMBLING, LISTED, LEAST_LISTED = 3, 3, 0.15
 """How many fragments a proposal names, and how many of what probability are listed by default."""
 
@@ -83,7 +81,9 @@ class Classifier:
         alike, scores, sizes = self._scored(fragments)
         chances = self._tree.chances(scores, sizes, self._model.calibration)
         for n, fragment in enumerate(fragments):
-            paths = islice(self._paths(chances[n]), top if _is_legible(fragment) else 0)
+            signs = _right_signs(fragment)
+            chances[n] *= signs**2 / (signs**2 + TUNED.genres.even_signs**2)
+            paths = islice(self._paths(chances[n]), top if signs >= FEWEST_SIGNS else 0)
             yield [
                 self._row(fragment.id, rank, path, chances[n], alike[n], fragment.genre)
                 for rank, path in enumerate(paths, 1)
@@ -127,8 +127,11 @@ class Classifier:
         return ProposedGenre(name, rank, " > ".join(path), p_steps[-1], p_steps, resembles, known)
 
 
-def _is_legible(fragment: Fragment) -> bool:
-    return sum(sign not in UNREADABLE for sign in fragment.signs.split()) >= FEWEST_SIGNS
+def _right_signs(fragment: Fragment) -> float:
+    """How many signs are legible, or on a photo expected to be read rightly."""
+    if fragment.lattice:
+        return sum(max((guess.p for guess in guesses), default=0) for guesses in fragment.lattice)
+    return sum(sign not in UNREADABLE for sign in fragment.signs.split())
 
 
 def _goes_on(steps: int, p: float, deeper: float) -> bool:
@@ -136,7 +139,7 @@ def _goes_on(steps: int, p: float, deeper: float) -> bool:
     tuned, is_series = TUNED.genres, steps >= 3
     if p >= tuned.safe:
         return deeper >= (tuned.safe if is_series else tuned.likely_genre)
-    return deeper >= (tuned.likely_series if is_series else p * tuned.genre_share)
+    return deeper >= (tuned.likely_series if is_series else tuned.least_genre)
 
 
 def _space(corpus: Corpus) -> Space:
@@ -186,7 +189,7 @@ def likely_genres(corpus: Corpus, groups: Mapping[str, Sequence[str]]) -> dict[s
 def genres(
     corpus: Corpus, fragments: Sequence[str | Fragment], top: int | None, proposed: str, progress: Progress
 ) -> Proposals[ProposedGenre]:
-    """Each fragment's likeliest genre and those that come close; or its `top` first ones.
+    """Each fragment's likely genres; or its `top` first ones, however unlikely.
 
     Only the paths that have the text `proposed` are listed.
     """
@@ -194,7 +197,7 @@ def genres(
     for first in range(0, len(fragments), AT_ONCE):
         part = _documents(corpus, fragments[first : first + AT_ONCE])
         for rows in learnt.proposed(part, top or LISTED) if learnt else ():
-            found += rows if top else [row for row in rows if row.rank == 1 or row.p >= LEAST_LISTED]
+            found += rows if top else takewhile(lambda row: row.p >= LEAST_LISTED, rows)
         progress("Classifying", first + len(part), len(fragments))
     untold = len(fragments) - sum(row.rank == 1 for row in found)
     found[:] = [row for row in found if proposed.casefold() in row.genre.casefold()]
@@ -202,7 +205,7 @@ def genres(
         found.notes.append(TOO_FEW_GENRES)
     elif untold:
         found.notes.append(
-            f"No genre is proposed for {counted(untold, 'fragment')} with too few legible signs."
+            f"No genre is proposed for {counted(untold, 'fragment')} with too little to tell by."
         )
     if learnt and proposed and not found:
         found.notes.append(f'No proposed genre has "{proposed}" in its path.')

@@ -24,6 +24,9 @@ from indexer.text.sign_table import RENAMED
 from searcher.alignment.notation import JOINERS, in_print
 from searcher.corpus import Corpus
 
+QUICKLY_LEARNT = 2000
+"""What is learnt from at most so many texts is learnt again after every change."""
+
 _FLAGS = re.compile(r"[?!*]")
 _UNSETTLED = re.compile(r"[/()]")
 _RESERVED = ["x", "...", "end"]

@@ -34,6 +34,7 @@ def parallels(study: Study, top: int | None = None) -> Annotated[ParallelLine]:
                 line=label(text.lines[n]),
                 rank=rank,
                 match=place.document,
+                title=place.title,
                 siglum=place.siglum,
                 match_line=place.line,
                 chapter_line=place.chapter_line,

@@ -25,7 +25,8 @@ def looked_up(corpus: Corpus, comparison: Comparison, lines: Iterable[int]) -> d
         text = comparison.tablet if holder == comparison.own else texts[name.id, name.siglum]
         shown = in_print(_only_line(text, n))
         number = text.line_numbers[n] if isinstance(text, Manuscript) and text.line_numbers else ""
-        found[line] = Place(name.id, name.siglum, label(shown), number), shown
+        title = corpus.titles().get(name.id, "") if name.siglum else ""
+        found[line] = Place(name.id, name.siglum, label(shown), number, title), shown
     return found
 
 

@@ -36,9 +36,11 @@ class Place:
     """As the tablet numbers it: `o ii 3'`."""
     chapter_line: str = ""
     """Its number in the chapter, if the edition gives one."""
+    title: str = ""
+    """The chapter's, if it has one."""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, (self.document, self.siglum, self.line)))
+        return " ".join(filter(None, (self.title or self.document, self.siglum, self.line)))
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class ParallelLine:
     line: str
     rank: int
     match: str
+    title: str
+    """A chapter's, if it has one."""
     siglum: str
     match_line: str
     chapter_line: str
@@ -64,15 +68,17 @@ class ParallelLine:
 
     @property
     def place(self) -> Place:
-        return Place(self.match, self.siglum, self.match_line, self.chapter_line)
+        return Place(self.match, self.siglum, self.match_line, self.chapter_line, self.title)
 
     @property
     def about(self) -> str:
         """What else a reader should know of it."""
-        said = [f"{self.score:.0f} bits", "duplicate" if self.duplicate else ""]
-        return ", ".join(
-            filter(None, [*said, self.chapter_line and f"line {self.chapter_line} of the chapter"])
-        )
+        said = [f"{self.score:.0f} bits"]
+        if self.duplicate:
+            said.append("duplicate")
+        if self.chapter_line:
+            said.append(f"line {self.chapter_line} of the chapter")
+        return ", ".join(said)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The likeliest readings of a run of signs: a conditional random field over counts from the library.
 
-Its traits are counted afresh for each tablet, with more weight on the texts that resemble it.
+Its traits are counted afresh for each tablet, with more weight on the texts that resemble it. One more
+is what the network says.
 """
 
 from typing import NamedTuple
@@ -30,6 +31,8 @@ class Asked(NamedTuple):
     word_ends: Doubles
     """For each position: how often lines end with it and the sign before; how often they start with the next
     sign; and with the next two."""
+    network: Doubles
+    """The chance of each position's states, as the network has it."""
 
 
 class Field(NamedTuple):
@@ -173,7 +176,7 @@ def _elsewhere(group: Ints, key: Ints, chances: Doubles) -> Doubles:
 
 def field(spellings: Spellings, asked: Asked, weight: Doubles) -> Field:
     """`weight` has what each of the library's texts counts for this tablet."""
-    contexts = _in_contexts(spellings, asked, weight)
+    contexts = _in_contexts(spellings, asked, weight) | {"network": asked.network}
     slots = np.argsort(-sum(contexts.values(), np.zeros(1)).sum(axis=2), axis=1, kind="stable")[
         :, :CANDIDATES
     ]

@@ -1,26 +1,62 @@
 """Proposed readings and word division for bare signs."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from indexer.arrays.lattice import FIRST_SIGN, GAP, ILLEGIBLE, LINE_END, UNREADABLE
 from indexer.arrays.ragged import Doubles, Ints, offsets
+from indexer.backends.derived import Derived
 from indexer.core.parameters import TUNED
 from indexer.text.documents import CONTINUED
 from indexer.text.sign_table import RENAMED, SignTable
 from indexer.text.usual_names import usual_name
+from searcher.corpus import Corpus
 from searcher.tablet.comparison import Comparison
+from searcher.tablet.library import QUICKLY_LEARNT, library
 from searcher.tablet.reading_model import Asked, Field, field, posterior
+from searcher.tablet.reading_network import Network, Predictor, train
 from searcher.tablet.spellings import NUMBER, REACH, SYLLABLE, WORD_SIGN, Spellings
 
 POSITIONS_AT_ONCE = 5000
+RETRAINED_AFTER = 1.1
+"""A large library's network is trained again when its readings have grown or shrunk by about this factor."""
+
+NETWORK = Derived("reading-network", Network, ("chapter",))
+
+
+class Learnt(NamedTuple):
+    """All that a library teaches about readings."""
+
+    spellings: Spellings
+    predictor: Predictor
+
+
+def stored_spellings(corpus: Corpus) -> Spellings:
+    cache = corpus.backend.cache
+    return cache.remembered("spellings", ["fragment", "chapter"], lambda: Spellings(library(corpus)))
+
+
+def learnt_readings(corpus: Corpus) -> Learnt:
+    backend, texts, spellings = corpus.backend, library(corpus), stored_spellings(corpus)
+
+    def make() -> Learnt:
+        inputs: object = backend.cache.version("fragment")
+        if len(texts.names) > QUICKLY_LEARNT:
+            inputs = backend.index.background_version(), int(math.log(1 + spellings.size, RETRAINED_AFTER))
+        network = NETWORK.get(backend, lambda: train(texts, spellings), inputs)
+        return Learnt(spellings, Predictor(network, texts, spellings))
+
+    return backend.cache.remembered("learnt readings", ["fragment", "chapter"], make)
 
 
 class Reader:
     """Reads lines of signs as the texts that resemble one tablet would."""
 
-    def __init__(self, spellings: Spellings, comparison: Comparison, table: SignTable | None) -> None:
+    def __init__(self, learnt: Learnt, comparison: Comparison, table: SignTable | None) -> None:
+        spellings, self._predictor = learnt
         self._spellings, self._comparison, self._table = spellings, comparison, table
         tuned, teachers = TUNED.reading, np.unique(spellings.examples.text[REACH:-REACH])
         resemblance = comparison.resemblance[:-1]
@@ -56,7 +92,8 @@ class Reader:
         lender = np.full((len(lines) + 2, max(map(len, lenders), default=0)), -1, np.int32)
         for n, own in enumerate(lenders, 1):
             lender[n, : len(own)] = own
-        asked = Asked(sign, lender[np.cumsum(sign == LINE_END)], self._word_ends(sign))
+        line = np.cumsum(sign == LINE_END)
+        asked = Asked(sign, lender[line], self._word_ends(sign), self._predictor.chances(sign))
         return field(self._spellings, asked, self.weight)
 
     def _word_ends(self, sign: Ints) -> Doubles:

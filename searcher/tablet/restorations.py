@@ -1,6 +1,6 @@
 """A tablet's restorations, as rows with their sources and readings."""
 
-from itertools import groupby, takewhile
+from itertools import chain, groupby, takewhile
 
 import numpy as np
 
@@ -15,29 +15,26 @@ from searcher.tablet.proposals import Annotated, Basis, Place, Restoration, as_p
 from searcher.tablet.spellings import REACH
 from searcher.tablet.study import SOURCES, Study
 
-LISTED, LEAST_LISTED = 3, 0.3
-"""By default so many are listed for a gap, if their first sign has this probability."""
+LISTED = 3
+"""For a gap, by default."""
 
 NO_BREAKS_MARKED = "Bare signs do not show which lines are whole, so some of these breaks may not exist."
 
 
 def restorations(study: Study, top: int | None = None) -> Annotated[Restoration]:
     """With `top`, so many a gap, unlikely ones too."""
-    runs = restored(study.comparison, study.aligned, top or LISTED, 0 if top else LEAST_LISTED)
-    runs.sort(key=lambda run: (run.gap.line, run.number, -run.p, -run.edge.step))
+    runs = restored(study.comparison, study.aligned, top or LISTED, guessing=top is not None)
+    runs.sort(key=lambda run: (run.gap.line, run.number, -run.expected_right, -run.edge.step))
     ranked = [
         (rank, run)
         for _, of_gap in groupby(runs, lambda run: (run.gap.line, run.number))
-        for rank, run in enumerate(_distinct(list(of_gap))[: top or LISTED], 1)
+        for rank, run in enumerate(_listed(list(of_gap))[: top or LISTED], 1)
     ]
     witnesses = [_witnesses(study.comparison, run) for _, run in ranked]
-    places = looked_up(
-        study.corpus, study.comparison, (line for lines in witnesses for line in lines[:SOURCES])
-    )
+    cited = [lines[:SOURCES] for lines in witnesses]
+    places = looked_up(study.corpus, study.comparison, chain.from_iterable(cited))
     stretches = [_beside_edge(study.comparison, run) for _, run in ranked]
-    read = study.with_readings(
-        stretches, {n: np.array(lines[:SOURCES], np.int32) for n, lines in enumerate(witnesses)}
-    )
+    read = study.with_readings(stretches, {n: np.array(lines, np.int32) for n, lines in enumerate(cited)})
     rows = [
         _row(study, rank, run, stretch, lines, tuple(places[line][0] for line in lines[:SOURCES]))
         for (rank, run), stretch, lines in zip(ranked, read, witnesses, strict=True)
@@ -48,10 +45,10 @@ def restorations(study: Study, top: int | None = None) -> Annotated[Restoration]
     return Annotated(f"Restorations proposed for {study.tablet.id}", study.transliteration, rows, notes)
 
 
-def _distinct(runs: list[Run]) -> list[Run]:
-    """A break that is filled from both its edges gets the same signs twice."""
+def _listed(runs: list[Run]) -> list[Run]:
+    """The surest part of the best run, and then all runs. Those from a break's two edges may be the same."""
     found: dict[tuple[int, ...], Run] = {}
-    for run in runs:
+    for run in [runs[0].surest_part(), *runs]:
         found.setdefault(run.edge.restored[:: run.edge.step], run)
     return list(found.values())
 
@@ -59,7 +56,7 @@ def _distinct(runs: list[Run]) -> list[Run]:
 def _witnesses(comparison: Comparison, run: Run) -> list[int]:
     """A line for each tablet that attests a run."""
     found: dict[str, int] = {}
-    for line in comparison.line_of(run.witnesses).tolist():
+    for line in comparison.line_of(run.witnesses[-1]).tolist():
         found.setdefault(comparison.name(comparison.text_of(line)).tablet, line)
     return list(found.values())
 
@@ -78,15 +75,15 @@ def _row(
     step, shown = run.edge.step, study.transliteration
     signs = [study.comparison.signs[sign] for sign in run.edge.restored]
     cells, first = _cells(study, run.gap.line), int(study.comparison.own_lines[run.gap.line]) + 1
+    # What the editor has in the break, from the edge up to any `[...]`.
     editors = list(filter(None, takewhile(bool, cells[run.gap.start - first : run.gap.stop - first][::step])))
     compared = [
         ours in [RENAMED.get(sign, sign) for sign in theirs.sign.split("/")]
         for ours, theirs in zip(signs, editors, strict=False)
         if theirs.state == RESTORED and theirs.sign not in UNREADABLE
     ]
-    clay = list(filter(None, cells[run.edge.position - first :: -step]))[
-        : len(stretch.positions) - len(signs)
-    ]
+    away_from_edge = list(filter(None, cells[run.edge.position - first :: -step]))
+    clay = away_from_edge[: len(stretch.positions) - len(signs)]
     alone, in_context = _with_brackets(run, stretch.positions[::step], clay[::-1])
     return Restoration(
         fragment=study.tablet.id,
@@ -132,8 +129,7 @@ def _with_brackets(run: Run, read: list[Position], clay: list[Position]) -> tupl
         clay = [*clay[:-1], clay[-1]._replace(reading=edge + proposed[len(proposed.rstrip(JOINERS)) :])]
     if step < 0:
         clay = [clay[0]._replace(reading=clay[0].reading.rstrip("-.+")), *clay[1:]]
-    goes_on = not run.is_whole and len(lost) != run.gap.room
-    before, after = goes_on and step < 0, goes_on and step > 0
+    before, after = not run.is_whole and step < 0, not run.is_whole and step > 0
     return _as_line(lost[::step], before, after), _as_line([*clay, *lost][::step], before, after)
 
 

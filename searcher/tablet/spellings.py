@@ -17,7 +17,8 @@ REACH = 3
 """The signs on either side that are compared."""
 MOST_VALUES = 32
 """Of one sign."""
-OTHER, SYLLABLE, WORD_SIGN, DETERMINATIVE, NUMBER, NO_SIGN, NO_LINE = range(7)
+KINDS = 7
+OTHER, SYLLABLE, WORD_SIGN, DETERMINATIVE, NUMBER, NO_SIGN, NO_LINE = range(KINDS)
 
 _INDEX = re.compile("[₀-₉ₓ]")
 

@@ -13,13 +13,10 @@ from indexer.text.documents import CONTINUED, RESTORED, Fragment, Line, Position
 from searcher.alignment.notation import BORROWED, JOINERS, in_print
 from searcher.corpus import Corpus
 from searcher.tablet.comparison import Comparison
-from searcher.tablet.duplicates import DuplicateLine, duplicate_lines, with_chosen_signs
+from searcher.tablet.duplicates import Duplicates, duplicates_of, with_chosen_signs
 from searcher.tablet.library import library
-from searcher.tablet.proposals import (
-    Transliteration,
-)
-from searcher.tablet.readings import Reader, sign_name
-from searcher.tablet.spellings import Spellings
+from searcher.tablet.proposals import Transliteration
+from searcher.tablet.readings import Reader, learnt_readings, sign_name, stored_spellings
 
 SOURCES = 3
 """How many a proposal names."""
@@ -44,38 +41,33 @@ class Study:
         self.corpus, self._given, self._sign_names = corpus, tablet, sign_names
         self._library, self._table = library(corpus), corpus.signs()
         self._aligning = aligning
-        self.tablet = with_chosen_signs(tablet, self._duplicates) if tablet.lattice else tablet
+        self.tablet = with_chosen_signs(tablet, self._duplicates.lines) if tablet.lattice else tablet
 
     @cached_property
-    def _duplicates(self) -> list[DuplicateLine]:
-        return duplicate_lines(self.corpus, self._given) if self._aligning else []
+    def _duplicates(self) -> Duplicates:
+        return duplicates_of(self.corpus, self._given) if self._aligning else Duplicates([], [])
 
     @cached_property
     def comparison(self) -> Comparison:
-        return Comparison(self._library, self.tablet)
+        return Comparison(self._library, self.tablet, self._duplicates.same_tablet)
 
     @cached_property
     def aligned(self) -> dict[int, Ints]:
         """By line of the tablet: the library's lines that are aligned with it."""
         own, found = self.comparison, dict[int, list[int]]()
-        for one in self._duplicates:
+        for one in self._duplicates.lines:
             text = self._library.by_name.get(one.witness[:2])
             if text is not None and text not in own.own_records:
                 found.setdefault(one.line, []).append(own.first_line(text) + one.witness_line)
         return {line: np.array(others, np.int32) for line, others in found.items()}
 
     @cached_property
-    def _spellings(self) -> Spellings:
-        cache = self.corpus.backend.cache
-        return cache.remembered("spellings", ["fragment", "chapter"], lambda: Spellings(self._library))
-
-    @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._spellings, self.comparison, self._table)
+        return Reader(learnt_readings(self.corpus), self.comparison, self._table)
 
     @property
     def _can_read(self) -> bool:
-        return not self._sign_names and self._spellings.size >= FEWEST_READINGS
+        return not self._sign_names and stored_spellings(self.corpus).size >= FEWEST_READINGS
 
     def _lenders(self, lines: Ints) -> list[int]:
         """The texts of these lines that have readings."""

@@ -118,7 +118,7 @@ def _note_genres(workspace: "Workspace", queries: "Sequence[str | Fragment]", qu
     """Say what kind of text a fragment may be, if no chapter fits it."""
     for query, queue in zip(queries, queues, strict=True):
         if all(hit.confidence == "weak" for hit in queue):
-            for row in workspace.genre(query, top=1):
+            for row in workspace.genre(query)[:1]:
                 terminal.note(f"{row.fragment}: its genre may be {row}, like {', '.join(row.resembles)}.")
 
 

@@ -135,7 +135,7 @@ def transliterate(
 @grouped
 def genre(
     top: Annotated[
-        int | None, Option(min=1, help="So many genres a fragment.  [default: those that come close]")
+        int | None, Option(min=1, help="So many genres a fragment.  [default: up to 3 likely ones]")
     ] = None,
     all: Annotated[bool, Option("--all", help="Every fragment, the surest first.")] = False,
     proposed: Annotated[

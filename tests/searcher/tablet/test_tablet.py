@@ -16,8 +16,10 @@ from indexer.text.documents import Parallel
 from searcher.alignment.notation import BORROWED
 from searcher.evaluation.fitting_tablets import fit, restored_signs
 from searcher.tablet.genres import likely_genres
+from searcher.tablet.library import library
 from searcher.tablet.proposals import verdict
 from searcher.tablet.reading_model import posterior
+from searcher.tablet.readings import learnt_readings
 from searcher.tablet.study import Study
 
 
@@ -40,7 +42,7 @@ class Shelf:
         self.fragments += [bare(f"Sm.{n}", [*language.compose(0, 3), self.formula]) for n in range(1, 16)]
         manuscript = {"siglum": "NinA", "signs": column(self.poem, 0), "museum_number": "K.70"}
         manuscript["line_numbers"] = [str(n) for n in range(21, 29)]
-        self.chapters = [{"id": "L/3/7/SB/II", "manuscripts": [manuscript]}]
+        self.chapters = [{"id": "L/3/7/SB/II", "name": "Poem II", "manuscripts": [manuscript]}]
 
     def broken(self, id="K.2", states=None, lines=None):
         """A copy of `K.1`, whose third line has lost its last four signs unless other lines are given."""
@@ -71,6 +73,7 @@ def test_each_line_gets_its_own_parallel_and_a_formula_is_counted(shelf, ws):
         row.line_index: (row.match, row.siglum, row.match_line, row.close) for row in found if row.rank == 1
     }
     assert (first[1], first[2]) == (("K.1", "", "5", True), ("L/3/7/SB/II", "NinA", "3", True))
+    assert str(found.of_line(2)[0].place) == "Poem II NinA 3"
     rows = proposed_atf(found.text, found).splitlines()
     assert "// F K.1 5" in rows and '// L III.7 SB "II" 23' in rows
     assert rows[1].startswith("#note: The readings") and rows[2].startswith("#note: Parallels")
@@ -150,6 +153,40 @@ def test_a_list_is_restored_from_its_own_pattern(shelf, ws):
     assert (best.signs, best.basis) == ("ABZ281 ABZ282", "own pattern") and best.cited.startswith("so line ")
 
 
+def test_a_restoration_stops_where_it_is_no_longer_sure_unless_guesses_are_asked_for(shelf, ws):
+    (line,) = shelf.language.compose(0, 1)
+    word = max(shelf.language.words[0], key=len)
+    tablet = as_fragment(edited("My.1", [line + word[:-1]], {0: "p" * (len(line) + len(word) - 1) + "."}))
+    (sure,), (guess, *others) = ws.gaps(tablet), ws.gaps(tablet, top=5)
+    assert sure.signs == signs_of(word[-1:]) and sure.p > 0.3 and sure.text.endswith("...]")
+    assert guess.signs.split()[:1] == [sure.signs] and len(guess.signs.split()) == 3
+    assert guess.p < 0.3 and guess.p_next == sure.p and len(others) == 4
+
+
+def test_the_sure_beginning_of_a_restoration_is_listed_before_the_whole(shelf, tmp_path):
+    line, other_end = shelf.text[2], [("ABZ290", "zu"), ("ABZ291", "zi")]
+    variant = [*shelf.text[:2], [*line[:-2], *other_end], *shelf.text[3:]]
+    with Workspace(tmp_path) as ws:
+        copies = bare("K.1", shelf.text), bare("K.3", variant)
+        ws.put(map(as_fragment, [*shelf.fragments[:60], *copies]))
+        beginning, whole = ws.gaps(shelf.broken())
+    assert beginning.signs == signs_of(line[-4:-2])
+    assert {str(place) for place in beginning.sources[:2]} == {"K.1 3", "K.3 3"}
+    assert whole.signs in (signs_of(line[-4:]), signs_of(variant[2][-4:])) and len(whole.sources) == 1
+    assert whole.p < 0.6 < 0.8 < beginning.p
+
+
+def test_the_same_tablet_under_another_number_is_no_witness(shelf, tmp_path):
+    lines = [[*line, ("X", "x")] for line in shelf.language.compose(0, 8)]
+    lines[2] = [*lines[2][:-1], ("ABZ290", "zu")]
+    own = edited("K.2", lines, {2: "p" * (len(lines[2]) - 1) + "r"})
+    with Workspace(tmp_path) as ws:
+        ws.put(map(as_fragment, [*shelf.fragments[:60], own, bare("K.3", lines)]))
+        assert "K.3" not in {row.match for row in ws.parallels("K.2")}
+        assert not any(row.agrees for row in ws.gaps("K.2", top=5))
+        assert ws.parallels(as_fragment(own | {"id": "paste"}))[0].match in ("K.2", "K.3")
+
+
 def test_a_gap_gets_nothing_that_the_next_line_has(shelf, ws):
     found = ws.gaps(shelf.broken(lines=shelf.text, states={2: "p" * len(shelf.text[2]) + "."}), top=3)
     assert max(row.p for row in found) < 0.5
@@ -162,6 +199,19 @@ def test_readings_and_words_follow_the_tablets_genre(shelf, ws, genre):
     pairs = list(zip(found.fragment.readings.split(), column(text, 1).split(), strict=True))
     assert sum(ours == theirs for ours, theirs in pairs) > 0.95 * len(pairs) == 0.95 * found.proposed
     assert found.sources and all(int(id[3:]) % 2 != genre for id in found.sources)
+
+
+def test_the_network_alone_tells_from_a_line_how_its_signs_are_read(shelf, ws):
+    with ws._storage.reading() as corpus:
+        (spellings, predictor), numbers = learnt_readings(corpus), library(corpus).signs
+    for genre in (0, 1):
+        cells = [cell for line in shelf.language.compose(genre, 10) for cell in [*line, ("end", "")]]
+        signs = np.pad(np.array([numbers[sign] for sign, _ in cells], np.int32), 2)
+        best = spellings.of_sign[signs, predictor.chances(signs).sum(axis=2).argmax(axis=1)][2:-2]
+        read = [spellings.values[value].typed for value in best]
+        assert (
+            np.mean([ours == theirs.rstrip("-") for ours, (_, theirs) in zip(read, cells, strict=True)]) > 0.9
+        )
 
 
 def test_an_editors_readings_are_kept_and_nothing_is_stored(shelf, ws):
@@ -205,6 +255,14 @@ def test_genres_are_proposed_with_the_tablets_that_they_rest_on(shelf, ws):
     assert len(collected) == 16 and [row.p for row in collected] == sorted(
         (r.p for r in collected), reverse=True
     )
+
+
+def test_a_scrap_or_a_doubtful_photo_gets_no_sure_genre(shelf, ws):
+    text = shelf.language.compose(0, 1)
+    whole, scrap = (as_fragment(bare("My.1", [text[0][:size]])) for size in (12, 3))
+    lattice = [[{"sign": sign, "p": 0.25}] for sign in whole.signs.split()]
+    photo = as_fragment({"id": "photo", "signs": whole.signs, "lattice": lattice, "machine_read": True})
+    assert max(ws.genre(one, top=1)[0].p for one in (scrap, photo)) < 0.6 < 0.8 < ws.genre(whole)[0].p
 
 
 def test_a_fragments_own_genre_is_not_believed_and_a_new_one_is_learnt(shelf, tmp_path):
