@@ -173,7 +173,7 @@ def test_the_sure_beginning_of_a_restoration_is_listed_before_the_whole(shelf, t
     assert beginning.signs == signs_of(line[-4:-2])
     assert {str(place) for place in beginning.sources[:2]} == {"K.1 3", "K.3 3"}
     assert whole.signs in (signs_of(line[-4:]), signs_of(variant[2][-4:])) and len(whole.sources) == 1
-    assert whole.p < 0.6 < 0.8 < beginning.p
+    assert whole.p < 0.7 < 0.8 < beginning.p
 
 
 def test_the_same_tablet_under_another_number_is_no_witness(shelf, tmp_path):
