@@ -23,6 +23,8 @@ from urllib.request import ProxyHandler, build_opener
 
 VERSION = "3.5.0"
 HEAP = "-Xms1g -Xmx1g"
+SHORT_LIVED = "-XX:TieredStopAtLevel=1"
+"""For Java: on a node that runs for minutes, its optimising compiler takes more time than it saves."""
 SETTINGS = {
     "indices.query.bool.max_clause_count": "1000000",
     # A laptop's disk is often over 90% full, at which a node would take no index.
@@ -118,7 +120,7 @@ def _configure(folder: Path, home: Path, settings: dict[str, Any]) -> None:
 
 
 @contextmanager
-def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
+def native(count: int = 1, java: str = HEAP) -> Iterator[list[Node]]:
     """A cluster of conda-forge's build. OpenSearch refuses to run as root, so root starts it as nobody."""
     prefix, ports = installed(), free_ports(2 * count)
     seeds = [f"127.0.0.1:{port}" for port in ports[count:]]
@@ -142,7 +144,7 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
             env = {
                 "PATH": os.defpath,
                 "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-                "OPENSEARCH_JAVA_OPTS": heap,
+                "OPENSEARCH_JAVA_OPTS": java,
                 "OPENSEARCH_PATH_CONF": str(folder / "config"),
                 "OPENSEARCH_TMPDIR": str(folder),
             }
@@ -155,7 +157,7 @@ def native(count: int = 1, heap: str = HEAP) -> Iterator[list[Node]]:
 
 
 @contextmanager
-def _container() -> Iterator[list[Node]]:
+def _container(java: str) -> Iterator[list[Node]]:
     (port,) = free_ports(1)
     env = {
         **SETTINGS,
@@ -163,7 +165,7 @@ def _container() -> Iterator[list[Node]]:
         "discovery.type": "single-node",
         "DISABLE_SECURITY_PLUGIN": "true",
         "DISABLE_INSTALL_DEMO_CONFIG": "true",
-        "OPENSEARCH_JAVA_OPTS": HEAP,
+        "OPENSEARCH_JAVA_OPTS": java,
     }
     if not _docker("image", "inspect", IMAGE):
         _download(IMAGE, ["docker", "pull", IMAGE])
@@ -178,9 +180,9 @@ def _container() -> Iterator[list[Node]]:
 
 
 @contextmanager
-def single() -> Iterator[str]:
-    """The URL of one new node."""
-    with _container() if _docker("info") else native() as (node,):
+def single(java: str = HEAP) -> Iterator[str]:
+    """The URL of one new node, which runs with these options for Java."""
+    with _container(java) if _docker("info") else native(1, java) as (node,):
         yield node.url
 
 

@@ -21,7 +21,7 @@ def test_three_nodes(stocked, tmp_path):
         return [stocked.rows("sweep", "--all", "--score", score, "-w", "colleague") for score in scores]
 
     with (
-        node.native(3, "-Xms512m -Xmx512m") as nodes,
+        node.native(3, f"-Xms512m -Xmx512m {node.SHORT_LIVED}") as nodes,
         proxy([n.url for n in nodes]) as (server, ca, password),
     ):
         url = stocked.env["GABARI_OPENSEARCH"] = f"{server.replace('//', f'//gabari:{password}@')}?ca={ca}"

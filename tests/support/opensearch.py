@@ -30,7 +30,7 @@ def opensearch(tmp_path_factory):
         with (tmp_path_factory.getbasetemp().parent / "opensearch.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             try:
-                url = running.enter_context(node.single())
+                url = running.enter_context(node.single(f"{node.HEAP} {node.SHORT_LIVED}"))
             except node.Unavailable as error:
                 pytest.skip(
                     f"the cluster's tests were left out: GABARI_TEST_OPENSEARCH is unset, and {error}"
