@@ -36,7 +36,9 @@ def contents(folder):
 def browser(served, user, password):
     trusted = ssl.create_default_context(cafile=served.ca)
     trusted.verify_flags |= ssl.VERIFY_X509_STRICT  # Python 3.13's default
-    return httpx.Client(base_url=served.url, auth=(user, password), verify=trusted, trust_env=False)
+    return httpx.Client(
+        base_url=served.url, auth=(user, password), verify=trusted, trust_env=False, timeout=60
+    )
 
 
 def colleagues_password(served):

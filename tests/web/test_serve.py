@@ -61,7 +61,8 @@ def test_the_server_answers_only_its_own_pages_with_the_token(url, request_line,
 
 
 def test_a_files_name_cannot_lead_out_of_its_folder(gabari, url):
-    with httpx.Client(base_url=url.partition("?")[0], follow_redirects=True, trust_env=False) as client:
+    options = {"follow_redirects": True, "trust_env": False, "timeout": 60}
+    with httpx.Client(base_url=url.partition("?")[0], **options) as client:
         client.get(url)
         answer = client.post("/photos", files={"files": ("../../K.1.jpg", b"no picture")})
     assert answer.text.startswith("K.1.jpg: not a readable image")
