@@ -155,7 +155,9 @@ class Intake:
             name: rows for name, rows in spreadsheets.workbook(data, file).items() if any(map(any, rows))
         }
         every = {name: table for name, rows in sheets.items() if (table := table_columns.in_rows(rows))}
-        found = {name: table for name, table in every.items() if not table.is_prose()} or every
+        found = {name: table for name, table in every.items() if not table.is_prose()}
+        if not found:  # the reader names the faults of a sheet that must have been meant as the text
+            found = {name: table for name, table in every.items() if table.header or len(sheets) == 1}
         if not found:
             raise table_columns.no_text()
         for name, table in found.items():

@@ -70,13 +70,15 @@ def _cells(table: Table, row: list[str]) -> dict[str, str]:
 def _score(table: Table) -> Iterator[tuple[int, str]]:
     """Each row as a line of a score, with its witnesses below."""
     yield table.start, "@score"
-    filled = ((n, row) for n, row in enumerate(table.rows[table.start :], table.start + 1) if any(row))
-    for count, (n, row) in enumerate(filled, 1):
+    count = 0
+    for n, row in enumerate(table.rows[table.start :], table.start + 1):
         cells = dict(enumerate(row))
-        yield n, f"{_label(cells.get(table.columns.get('label', -1), '')) or count}."
-        for siglum, column in table.witnesses:
-            if (text := " ".join(cells.get(column, "").split())).strip("-–—"):
-                yield n, f"{labels.as_word(siglum)}: {text}"
+        label = _label(cells.get(table.columns.get("label", -1), ""))
+        texts = [(siglum, " ".join(cells.get(column, "").split())) for siglum, column in table.witnesses]
+        lines = [f"{labels.as_word(siglum)}: {text}" for siglum, text in texts if text.strip("-–—")]
+        if label or lines:
+            count += 1
+            yield from ((n, line) for line in (f"{label or count}.", *lines))
 
 
 def _rejoined(cells: list[str]) -> str:

@@ -17,14 +17,14 @@ ENDINGS = (".docx", ".xlsx")
 IN_PRINT = {
     "Fragment": 2.7,
     "Lines": 2.3,
-    "Text": 4.2,
+    "Text": 3.8,
     "Its lines (closest manuscript)": 3.1,
     "Bits": 1.4,
     "New signs": 1.5,
-    "Further lines": 1.8,
-    "Signs preserved or restored": 2.3,
+    "Further lines": 2.1,
+    "Signs preserved or restored": 2.6,
     "Decision": 3.1,
-    "Note": 3.3,
+    "Note": 3.1,
 }
 """Each column's centimetres."""
 WIDEST_COLUMN = 45

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from string import ascii_letters
+from string import ascii_letters, digits
 
 from indexer.text.normalise import LOWERED, RAISED_DIGITS, SUBSCRIPTS
 
@@ -24,6 +24,7 @@ _LOOKALIKES = {
     "": "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\xad\x1a⟦⟧〚〛",
     "i": "ı",
     "x": "▒",
+    **dict(zip(digits, "０１２３４５６７８９", strict=True)),
 }
 _PLAIN = {odd: usual for usual, odds in _LOOKALIKES.items() for odd in odds}
 _LOOKALIKE = re.compile(f"[{''.join(_PLAIN)}]")

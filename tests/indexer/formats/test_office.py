@@ -176,6 +176,22 @@ def test_a_sheet_of_notes_beside_the_texts(tmp_path, notes):
     assert [problem.message[-5:] for problem in batch.problems] == ["About"]
 
 
+def test_a_sheet_of_notes_never_stands_in_for_a_missing_text(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Collated in May"])
+    texts = book.create_sheet("Texts")
+    texts.append(["id", "line"])
+    texts.append(["K.1", 1])
+    book.save(tmp_path / "t.xlsx")
+    (problem,) = read([tmp_path / "t.xlsx"], None, signs=TABLE).problems
+    assert "no column" in problem.message
+
+
+def test_a_row_without_a_number_or_a_text_is_no_line_of_a_score(tmp_path):
+    (chapter,) = saved(tmp_path, "s.csv", "line,A,B\n(no.),,\n７,a-na,ki-ma\n```").documents
+    assert [line.number for line in chapter.edition] == ["7"]
+
+
 def test_an_oracc_export_without_texts(tmp_path):
     with zipfile.ZipFile(tmp_path / "p.zip", "w") as archive:
         archive.writestr("p/corpusjson/", "")
