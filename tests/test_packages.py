@@ -1,6 +1,7 @@
 """Imports lead in one direction only: between packages, between their folders, and between files."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -60,3 +61,12 @@ def test_a_stage_imports_only_earlier_stages(package):
 def test_no_files_import_one_another(package):
     graph = imports(package)
     assert set(TopologicalSorter(graph).static_order()) >= graph.keys()
+
+
+def test_the_architecture_gives_each_concept_one_place_and_each_stage_a_concept():
+    page = (ROOT / "docs/architecture.md").read_text("utf-8")
+    table = page.partition("## Where each concept lives")[2].partition("\n## ")[0]
+    places = re.findall(r"(?m)\| `([^`]+)` \|$", table)
+    assert len(places) == len(set(places)) and [one for one in places if not (ROOT / one).exists()] == []
+    stages = {path.parent for package in STAGES for path in (ROOT / package).glob("*/__init__.py")}
+    assert stages <= {ROOT.joinpath(*one.split("/")[:2]) for one in places}
