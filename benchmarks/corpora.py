@@ -47,9 +47,13 @@ def compiled(run: Run) -> None:
             chapters=folder / "chapters", fragments=folder / "fragments", signs=folder / "signs.json"
         )
         for score in ("evidence", "overlap"):
-            workspace.export("river", folder / "queue.html", score=score)
+            workspace.export("river", folder / f"{score}.html", score=score)
             workspace.identify("Demo.1", score=score)
             workspace.similar("Demo.1", score=score)
+        workspace.groups()
+        workspace.joins()
+        workspace.find("el-lu-tu")
+        workspace.gaps("Demo.2")
         workspace.evaluate()
 
 

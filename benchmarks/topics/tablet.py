@@ -5,10 +5,10 @@ from benchmarks.corpora import SAMPLE, demo, shared
 
 CORPORA = {DEMO: demo, SHARED: shared}
 COMMANDS = [
-    Command("gabari parallels $hit"),
-    Command("gabari gaps $hit"),
-    Command("gabari transliterate $hit"),
-    Command("gabari genre $hit"),
+    Command("gabari parallels $hit", runs=3),
+    Command("gabari gaps $hit", runs=3),
+    Command("gabari transliterate $hit", runs=3),
+    Command("gabari genre $hit", runs=3),
 ]
 CALLS = [
     Call("workspace.parallels(fragment)", runs=SAMPLE, targets=[seconds(0.2)]),
