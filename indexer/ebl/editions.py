@@ -31,7 +31,7 @@ def fragment(id: str, signs: str, details: FragmentDetails, reader: AtfReader) -
 def chapter(
     bare: Chapter, record: ChapterRecord, with_joins: Sequence[ManuscriptRecord], reader: AtfReader
 ) -> Chapter:
-    """`bare` is the chapter from the same record's signs."""
+    """The `bare` chapter, which has only the record's signs, with its readings, edition and joins."""
     joins = {manuscript.id: joined(manuscript) for manuscript in with_joins}
     placed: dict[int, list[tuple[str, TextLine]]] = {}
     for line in record.lines:

@@ -27,6 +27,7 @@ def everything(
     trust_lists: bool,
     in_queues: Callable[[], Iterable[str]],
 ) -> None:
+    """Get the lists and then, unless `quick`, the details. What failed before comes last."""
     _lists(run, machine_read, trust_lists)
     if full:
         with resume_state.changing(run.record) as done:
@@ -87,7 +88,7 @@ def _lists(run: FetchRun, machine_read: bool, trust_lists: bool) -> None:
 
 
 def _newer_signs(run: FetchRun) -> list[str]:
-    """A table that the user has added is left as it is."""
+    """The names of eBL's signs that the fetched table lacks. None if the user has added the table."""
     names: list[str] = []
 
     def get(_: str) -> None:

@@ -1,4 +1,4 @@
-"""Single chapters and fragments, in full."""
+"""Fetching single chapters and fragments, with all that eBL has of them."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -26,7 +26,7 @@ def by_number(run: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[
     """A fragment's id and what `get` gives for it. eBL knows one spelling of a number, and users many."""
     with suppress(Absent):
         if "." in typed and not typed.startswith(".") and ids.has_route(typed):
-            return typed, _open(get, typed)
+            return typed, _unless_restricted(get, typed)
     key = loose(typed)
     equal = sorted(id for id in run.open_ids if loose(id) == key)
     equal = [id for id in (typed, typed.strip()) if id in equal][:1] or equal
@@ -39,10 +39,10 @@ def by_number(run: FetchRun, typed: str, get: Callable[[str], Answer]) -> tuple[
         )
     if not ids.has_route(equal[0]):
         raise UnknownName(f"eBL has {equal[0]}, but cannot give it singly", ids.NO_ROUTE)
-    return equal[0], _open(get, equal[0])
+    return equal[0], _unless_restricted(get, equal[0])
 
 
-def _open(get: Callable[[str], Answer], id: str) -> Answer:
+def _unless_restricted(get: Callable[[str], Answer], id: str) -> Answer:
     try:
         return get(id)
     except Restricted:
@@ -62,7 +62,8 @@ def _document(run: FetchRun, id: str, *, machine_read: bool) -> None:
             run.record.put([document], source="ebl")
             with resume_state.changing(run.record) as done:
                 done.tick_off(document.id)
-        run.say(f"Fetched {document.id}{', as read by machine' * getattr(document, 'machine_read', False)}.")
+        is_reading = isinstance(document, Fragment) and document.machine_read
+        run.say(f"Fetched {document.id}, as read by machine." if is_reading else f"Fetched {document.id}.")
 
 
 def _chapter(run: FetchRun, id: str) -> list[Document]:

@@ -65,7 +65,7 @@ def _page(run: FetchRun, skip: int) -> Page | None:
 
 
 def _store(run: FetchRun, page: Page, wanted: set[str]) -> set[str]:
-    """Returns those that are still wanted."""
+    """Store the page's wanted fragments. Returns the ids that are still wanted."""
     for raw in page.fragments:
         # What fails here is asked for singly afterwards, and reported then.
         with suppress(msgspec.DecodeError, UnicodeError, InputError):

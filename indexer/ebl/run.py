@@ -26,7 +26,7 @@ NEXT_RUN = "eBL's server is up, but cannot give this. The next run tries it agai
 
 @dataclass
 class FetchRun:
-    """It writes only to eBL's layer of the record, and tells `batch` what went wrong."""
+    """One fetch. It writes only to eBL's layer of the record, and tells `batch` what went wrong."""
 
     record: Database
     client: Client
@@ -68,6 +68,8 @@ class FetchRun:
     def each(
         self, task: str, items: Sequence[str], get: Callable[[str], None], *, remember: bool = False
     ) -> None:
+        """`attempt` the items, and report the progress as that of `task`."""
+
         def counted() -> Iterator[str]:
             for n, item in enumerate(items):
                 self.progress(task, n, len(items))
@@ -78,7 +80,7 @@ class FetchRun:
             self.progress(task, len(items), len(items))
 
     def attempt(self, items: Iterable[str], get: Callable[[str], None], *, remember: bool = False) -> None:
-        """A bad answer costs only its item, but a dead server ends the run.
+        """Call `get` for each item. A bad answer costs only its item, but a dead server ends the run.
 
         With `remember`, the ledger notes the failures, so that the next run can try them last.
         """
