@@ -699,8 +699,9 @@ class Parallels(NamedTuple):
     margin: float = 4.0
     """It needs so many bits more than chance gives in a corpus of that size."""
     formula: int = 10
+    formula_signs: int = 3
     above_formula: float = 12.0
-    """What so many tablets have is a formula. Only places with so many bits more are then listed."""
+    """What so many tablets have, of so many signs, is a formula. A listed place has so many bits more."""
 
 
 class Partners(NamedTuple):

@@ -15,6 +15,8 @@ from searcher.tablet.proposals import ParallelLine, Transliteration
 PROPOSED_READINGS = "#note: The readings of bare signs were proposed by gabari. Nobody has checked them."
 PROPOSED_PARALLELS = "#note: Parallels were proposed by gabari. Nobody has checked them."
 
+_DAMAGED = re.compile("⸢([^⸣]*)⸣")
+_SIGN = re.compile(r"(?P<sign>\|[^|]+\||[\wʾ@]+|(?<!\S):[.:]?)(?P<rest>[?!*]*(?:\([^)]*\))?)")
 _MUSEUM_NUMBER = re.compile(r"[^\s.]+(?:\.[^\s.]+){1,2}")
 _CHAPTER = re.compile(r"(\w+)/([0-9]{1,2})/([0-9]+)/(\w+)/([^\"]+)")
 _LINE = re.compile(r"(?:(?:o|r|[tblr]\.e\.|e\.)[?!*']* )?(?:[ivxlc]+[?!*']* )?(?:[A-Za-z]\+)?[0-9][\w'′-]*")
@@ -31,7 +33,8 @@ def proposed_atf(text: Transliteration, parallels: Iterable[ParallelLine] = ()) 
         if (row.line_index - 1, row.match) not in known:
             known.add((row.line_index - 1, row.match))
             added.append(Parallel(row.line_index - 1, _cited(row) if row.close else f"cf. {_cited(row)}"))
-    rows = as_atf(replace(fragment, parallels=(*fragment.parallels, *added)), text.signs).splitlines()
+    written = as_atf(replace(fragment, parallels=(*fragment.parallels, *added)), text.signs)
+    rows = [row if row.startswith("//") else _with_damage_flags(row) for row in written.splitlines()]
     notes = [PROPOSED_READINGS] if text.proposed else []
     if added:
         notes.append(PROPOSED_PARALLELS)
@@ -39,6 +42,11 @@ def proposed_atf(text: Transliteration, parallels: Iterable[ParallelLine] = ()) 
     first = next((n for n, row in enumerate(rows, 1) if not row.startswith("@")), len(rows))
     head = [MACHINE_READ] if fragment.machine_read else []
     return "\n".join([*head, *rows[:first], *notes, *rows[first:]]) + "\n"
+
+
+def _with_damage_flags(row: str) -> str:
+    """eBL writes `⸢a-na⸣` as `a#-na#`."""
+    return _DAMAGED.sub(lambda damaged: _SIGN.sub(r"\g<sign>#\g<rest>", damaged[1]), row)
 
 
 def _cited(row: ParallelLine) -> str:

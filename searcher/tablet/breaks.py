@@ -91,6 +91,8 @@ class Run:
     """For each sign: where witnesses have the edge and then all up to it; the weightiest first."""
     is_whole: bool = False
     """Whether it fills the room, or its witnesses have nothing more for the break."""
+    cut_off: tuple[int, ...] = ()
+    """The further signs of a run of which this is the beginning."""
 
     @property
     def number(self) -> int:
@@ -127,7 +129,8 @@ class Run:
         if count == len(self.chances):
             return self
         edge = self.edge._replace(restored=self.edge.restored[:count])
-        return Run(self.gap, edge, self.fewest, self.chances[:count], self.witnesses[:count])
+        chances, witnesses, cut_off = self.chances[:count], self.witnesses[:count], self.edge.restored[count:]
+        return Run(self.gap, edge, self.fewest, chances, witnesses, is_whole=False, cut_off=cut_off)
 
 
 def edges(comparison: Comparison, gap: Break) -> list[Edge]:

@@ -144,6 +144,7 @@ def _goes_on(steps: int, p: float, deeper: float) -> bool:
 
 def _space(corpus: Corpus) -> Space:
     def build() -> Space:
+        library(corpus).announce("genres")
         return learn_space(library(corpus).texts)
 
     def update(built: Space, _: FragmentChanges) -> Space:

@@ -3,6 +3,7 @@
 It is what parallels, restorations and readings are learnt from. A photo's reading teaches nothing.
 """
 
+import logging
 import re
 from array import array
 from collections.abc import Iterable, Iterator
@@ -191,6 +192,13 @@ class Library:
         self.names = unpacked(texts.names, list[Name])
         self.signs = Vocabulary(unpacked(texts.signs, list[str]))
         self.readings = Vocabulary(unpacked(texts.readings, list[str]))
+
+    def announce(self, learnt: str) -> None:
+        """Say that something is being learnt from it, if that takes a while."""
+        if len(self.names) > QUICKLY_LEARNT:
+            logging.getLogger("gabari").info(
+                f"Learning {learnt} from the workspace. It takes some seconds, once."
+            )
 
     @cached_property
     def words(self) -> tuple[Vocabulary, Ints]:

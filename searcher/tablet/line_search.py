@@ -42,12 +42,13 @@ class _Shared(NamedTuple):
 
     def of(self, lines: Ints) -> Doubles:
         at = np.searchsorted(self.line, lines)
-        return np.append(self.bits, 0)[at] * (np.append(self.line, -1)[at] == lines)  # type: ignore[no-any-return]
+        return np.where(np.append(self.line, -1)[at] == lines, np.append(self.bits, 0)[at], 0)
 
 
 class LineSearch:
     def __init__(self, comparison: Comparison, aligned: dict[int, Ints]) -> None:
-        self._comparison, self._aligned, own = comparison, aligned, comparison
+        self._comparison = own = comparison
+        self._aligned = aligned
         self._alone = -np.log2(own.frequency)
         start, position = own.own_pairs
         first, second = own.sign[position[start[:-1]]], own.sign[position[start[:-1]] + 1]
@@ -57,9 +58,8 @@ class LineSearch:
         self._after = np.append(0, np.maximum(0, -np.log2(following)))
         """For each of the tablet's pairs: the bits of its second sign, after its first."""
         self._first = np.append(0, self._alone[first])
-        self.chance = (
-            float(np.log2(max(own.first, TUNED.background.reliable_corpus))) + TUNED.parallels.margin
-        )
+        positions = max(own.first, TUNED.background.reliable_corpus)
+        self.chance = float(np.log2(positions)) + TUNED.parallels.margin
         """The bits that a line shares with some other by chance."""
         self._shared = [self._sharing(line) for line in range(len(own.own_lines) - 1)]
 
@@ -104,15 +104,14 @@ class LineSearch:
             bits, is_close = self._compared(matcher, span.start)
             text, is_aligned = own.text_of(other), other in aligned
             context += tuned.resembling * min(own.resemblance[text], tuned.most_resembling)
-            gained = min(
-                context + tuned.aligned * is_aligned,
-                bits * (tuned.close_gain if is_close else tuned.loose_gain),
-            )
+            context += tuned.aligned if is_aligned else 0
+            gained = min(context, bits * (tuned.close_gain if is_close else tuned.loose_gain))
             found = Match(other, text, float(bits + gained), bits, is_aligned, is_close)
             tablet = own.name(text).tablet
             if bits > 0 and (tablet not in best or found.bits > best[tablet].bits):
                 best[tablet] = found
-        return self._without_formula(sorted(best.values(), key=lambda one: -one.bits), shared)
+        matches = sorted(best.values(), key=lambda one: -one.bits)
+        return self._without_formula(matches, shared, self._least_for_formula(span))
 
     def _compared(self, matcher: "SequenceMatcher[int]", first: int) -> tuple[float, bool]:
         """The bits of the signs that two lines share, less those that differ; and whether few do."""
@@ -131,14 +130,22 @@ class LineSearch:
             # At a line's end or a break, the one may simply have lost what the other has.
             is_whole = 0 < n < len(steps) - 1 and min(*one, *other, 0) == 0
             differing += max(counts) if is_whole else min(counts)
-        return float(bits - tuned.differing * differing) if same else 0.0, differing <= CLOSE * (
-            same + differing
-        )
+        is_close = differing <= CLOSE * (same + differing)
+        return (float(bits - tuned.differing * differing) if same else 0.0), is_close
 
-    def _without_formula(self, matches: list[Match], shared: _Shared) -> LineMatches:
+    def _least_for_formula(self, span: slice) -> float:
+        """The bits that its places need. A line of common words has few, and then they need all."""
+        own = self._comparison
+        signs = own.sign[span].tolist()
+        if sum(sign >= FIRST_SIGN for sign in signs) < TUNED.parallels.formula_signs:
+            return self.chance
+        itself = SequenceMatcher(None, _comparable(signs, -2), _comparable(signs, -1), autojunk=False)
+        return min(self.chance, self._compared(itself, span.start)[0])
+
+    def _without_formula(self, matches: list[Match], shared: _Shared, needed: float) -> LineMatches:
         tuned, own = TUNED.parallels, self._comparison
         by_own_bits = sorted(matches, key=lambda one: -one.own_bits)
-        if len(matches) < tuned.formula or by_own_bits[tuned.formula - 1].own_bits < self.chance:
+        if len(matches) < tuned.formula or by_own_bits[tuned.formula - 1].own_bits < needed:
             return LineMatches(matches, 0)
         common = by_own_bits[tuned.formula - 1].own_bits
         least = shared.of(np.array([one.line for one in by_own_bits[: tuned.formula]], np.int32)).min()

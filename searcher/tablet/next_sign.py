@@ -191,21 +191,19 @@ class Witnesses:
     def votes(self, edges: Sequence[Edge]) -> list[Votes]:
         """The votes at each edge. The library is read once for them all."""
         contexts = [self._context(edge) for edge in edges]
-        pairs = [context[:2][:: -edge.step] for edge, context in zip(edges, contexts, strict=True)]
         # A line's end beside the edge would match a great many places, and says too little.
-        wanted = np.array(
-            [pair if pair.min() >= FIRST_SIGN else [-1, -1] for pair in pairs], np.int32
-        ).reshape(-1, 2)
-        distinct, which = np.unique(wanted, axis=0, return_inverse=True)
-        skipped = int(np.count_nonzero(distinct[:, 0] < 0))
-        found = self._comparison.occurrences(distinct[skipped:])
-        none = np.zeros(0, np.int32)
-        return [
-            self._votes(
-                edge, context, found.of(pair - skipped) + (edge.step > 0) if pair >= skipped else none
-            )
-            for edge, context, pair in zip(edges, contexts, which.ravel().tolist(), strict=True)
-        ]
+        pairs = {
+            n: tuple(context[:2][:: -edge.step].tolist())
+            for n, (edge, context) in enumerate(zip(edges, contexts, strict=True))
+            if context[:2].min() >= FIRST_SIGN
+        }
+        numbers = {pair: number for number, pair in enumerate(dict.fromkeys(pairs.values()))}
+        found = self._comparison.occurrences(np.array(list(numbers), np.int32).reshape(-1, 2))
+        votes = []
+        for n, (edge, context) in enumerate(zip(edges, contexts, strict=True)):
+            starts = found.of(numbers[pairs[n]]) if n in pairs else np.zeros(0, np.int32)
+            votes.append(self._votes(edge, context, starts + 1 if edge.step > 0 else starts))
+        return votes
 
     def _context(self, edge: Edge) -> Ints:
         """The edge's signs, from the break away. A GAP ends them."""
@@ -245,6 +243,7 @@ class Witnesses:
         as_read = self._after_reading(edge, language)
         of_signs = np.column_stack([np.log(language), np.log(runs), np.log(as_read / language), of_signs])
 
+        # Only those are described in full that a rough vote puts first.
         promise = 0.35 * matches.shared + 2 * np.log(self._resemblance[text] + 0.01) - 2 * ends
         best = np.argsort(-promise.astype(np.float32), kind="stable")[: tuned.witnesses]
         matches = _Matches._make(column[best] for column in matches)
@@ -255,6 +254,7 @@ class Witnesses:
         )
 
     def _has_no_more(self, edge: Edge, witness: Ints, ends: Flags) -> Flags:
+        """Whether each witness's line ends where the break ends the tablet's, or it has the signs beyond."""
         own, step = self._comparison, edge.step
         onward = own.sign[own.first :][edge.position - own.first :: step][1:]
         is_last = onward[np.argmax(onward >= LINE_END)] == LINE_END
@@ -298,16 +298,10 @@ class Witnesses:
             places = places[own.reading[places] == reading]
         if not len(places):
             return language
-        counts = np.bincount(
-            own.sign[places + edge.step], self._text_weight[own.owner[places]], len(language)
-        )
+        weights = self._text_weight[own.owner[places]]
+        counts = np.bincount(own.sign[places + edge.step], weights, len(language)).astype(np.float64)
         chances = language.copy()
-        _interpolate(
-            counts[None].astype(np.float64),
-            np.array([float(len(places))]),
-            self._tuned.reading_doubt,
-            chances,
-        )
+        _interpolate(counts[None], np.array([float(len(places))]), self._tuned.reading_doubt, chances)
         return chances
 
     def _at(self, edge: Edge) -> tuple[_Surroundings, Doubles]:

@@ -42,11 +42,15 @@ def stored_spellings(corpus: Corpus) -> Spellings:
 def learnt_readings(corpus: Corpus) -> Learnt:
     backend, texts, spellings = corpus.backend, library(corpus), stored_spellings(corpus)
 
+    def build() -> Network:
+        texts.announce("readings")
+        return train(texts, spellings)
+
     def make() -> Learnt:
         inputs: object = backend.cache.version("fragment")
         if len(texts.names) > QUICKLY_LEARNT:
             inputs = backend.index.background_version(), int(math.log(1 + spellings.size, RETRAINED_AFTER))
-        network = NETWORK.get(backend, lambda: train(texts, spellings), inputs)
+        network = NETWORK.get(backend, build, inputs)
         return Learnt(spellings, Predictor(network, texts, spellings))
 
     return backend.cache.remembered("learnt readings", ["fragment", "chapter"], make)

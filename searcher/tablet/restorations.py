@@ -5,9 +5,9 @@ from itertools import chain, groupby, takewhile
 import numpy as np
 
 from indexer.arrays.lattice import FIRST_SIGN, UNREADABLE
-from indexer.text.documents import CONTINUED, GAP, PRESERVED, RESTORED, Line, Position
+from indexer.text.documents import CONTINUED, GAP, ILLEGIBLE, PRESERVED, RESTORED, Line, Position
 from indexer.text.sign_table import RENAMED
-from searcher.alignment.notation import JOINERS, label, running_text
+from searcher.alignment.notation import JOINERS, is_one_word, label, running_text
 from searcher.tablet.breaks import Run, restored
 from searcher.tablet.comparison import Comparison
 from searcher.tablet.places import looked_up
@@ -17,6 +17,9 @@ from searcher.tablet.study import SOURCES, Study
 
 LISTED = 3
 """For a gap, by default."""
+
+LONGEST_CONTEXT = 8
+"""Signs of the clay that are shown beside a restoration."""
 
 NO_BREAKS_MARKED = "Bare signs do not show which lines are whole, so some of these breaks may not exist."
 
@@ -33,8 +36,7 @@ def restorations(study: Study, top: int | None = None) -> Annotated[Restoration]
     witnesses = [_witnesses(study.comparison, run) for _, run in ranked]
     cited = [lines[:SOURCES] for lines in witnesses]
     places = looked_up(study.corpus, study.comparison, chain.from_iterable(cited))
-    stretches = [_beside_edge(study.comparison, run) for _, run in ranked]
-    read = study.with_readings(stretches, {n: np.array(lines, np.int32) for n, lines in enumerate(cited)})
+    read = _read(study, [run for _, run in ranked], cited)
     rows = [
         _row(study, rank, run, stretch, lines, tuple(places[line][0] for line in lines[:SOURCES]))
         for (rank, run), stretch, lines in zip(ranked, read, witnesses, strict=True)
@@ -61,16 +63,32 @@ def _witnesses(comparison: Comparison, run: Run) -> list[int]:
     return list(found.values())
 
 
-def _beside_edge(comparison: Comparison, run: Run) -> Line:
-    """The run and the legible signs at its edge, bare."""
-    near = comparison.sign.take(run.edge.position - run.edge.step * np.arange(REACH), mode="clip").tolist()
-    clay = list(takewhile(lambda sign: sign >= FIRST_SIGN, near))
-    signs = [*clay[::-1], *run.edge.restored][:: run.edge.step]
-    return Line("", "", [Position(comparison.signs[sign], "", PRESERVED, False) for sign in signs], False)
+def _read(study: Study, runs: list[Run], lenders: list[list[int]]) -> list[list[Position]]:
+    """For each run: the sign at its edge and then its own, with proposed readings."""
+    lent = {n: np.array(lines, np.int32) for n, lines in enumerate(lenders)}
+    stretches = study.with_readings([_stretch(study.comparison, run) for run in runs], lent)
+    read = []
+    for run, stretch in zip(runs, stretches, strict=True):
+        positions, stop = stretch.positions[:: run.edge.step], REACH + len(run.edge.restored)
+        last = stop
+        while run.edge.step > 0 and last < len(positions) and positions[last].reading == CONTINUED:
+            last -= 1  # a reading that the run has only a part of
+        read.append(positions[REACH - 1 : last] + [one._replace(reading="") for one in positions[last:stop]])
+    return read
+
+
+def _stretch(comparison: Comparison, run: Run) -> Line:
+    """REACH positions of the clay, and the run. An illegible sign stands for what else the break may hold."""
+    clay = comparison.sign.take(run.edge.position - run.edge.step * np.arange(REACH), mode="clip").tolist()
+    numbers = [*clay[::-1], *run.edge.restored, *run.cut_off]
+    signs = [comparison.signs[sign] if sign >= FIRST_SIGN else ILLEGIBLE for sign in numbers]
+    if not run.is_whole:
+        signs.append(ILLEGIBLE)
+    return Line("", "", [Position(sign, "", PRESERVED, False) for sign in signs[:: run.edge.step]], False)
 
 
 def _row(
-    study: Study, rank: int, run: Run, stretch: Line, lines: list[int], sources: tuple[Place, ...]
+    study: Study, rank: int, run: Run, stretch: list[Position], lines: list[int], sources: tuple[Place, ...]
 ) -> Restoration:
     step, shown = run.edge.step, study.transliteration
     signs = [study.comparison.signs[sign] for sign in run.edge.restored]
@@ -82,9 +100,8 @@ def _row(
         for ours, theirs in zip(signs, editors, strict=False)
         if theirs.state == RESTORED and theirs.sign not in UNREADABLE
     ]
-    away_from_edge = list(filter(None, cells[run.edge.position - first :: -step]))
-    clay = away_from_edge[: len(stretch.positions) - len(signs)]
-    alone, in_context = _with_brackets(run, stretch.positions[::step], clay[::-1])
+    clay = _words_at_edge(cells[run.edge.position - first :: -step], step)
+    alone, in_context = _with_brackets(run, stretch, clay[::-1])
     return Restoration(
         fragment=study.tablet.id,
         line_index=run.gap.line + 1,
@@ -112,6 +129,18 @@ def _cells(study: Study, line: int) -> list[Position | None]:
     return [None if state == GAP else next(rest) for state in states]
 
 
+def _words_at_edge(cells: list[Position | None], step: int) -> list[Position]:
+    """The first signs of the clay, from the edge away, and the rest of their last word."""
+    clay = list(filter(None, takewhile(lambda one: one and one.state != RESTORED, cells)))
+    count = min(REACH, len(clay))
+    while count < min(len(clay), LONGEST_CONTEXT):
+        left, right = (clay[count], clay[count - 1])[::step]
+        if CONTINUED not in (left.reading, right.reading) and not is_one_word(left.reading, right.reading):
+            break
+        count += 1
+    return clay[:count]
+
+
 def _basis(study: Study, run: Run, lines: list[int]) -> Basis:
     if not lines:
         return "language"
@@ -123,8 +152,8 @@ def _basis(study: Study, run: Run, lines: list[int]) -> Basis:
 def _with_brackets(run: Run, read: list[Position], clay: list[Position]) -> tuple[Line, Line]:
     """The run alone, and beside the tablet's own signs. Both lists lead towards the break."""
     step = run.edge.step
-    lost = [one._replace(state=RESTORED) for one in read[len(clay) :]]
-    edge, proposed = clay[-1].reading, read[len(clay) - 1].reading
+    lost = [one._replace(state=RESTORED) for one in read[1:]]
+    edge, proposed = clay[-1].reading, read[0].reading
     if step > 0 and edge and edge == edge.rstrip(JOINERS):
         clay = [*clay[:-1], clay[-1]._replace(reading=edge + proposed[len(proposed.rstrip(JOINERS)) :])]
     if step < 0:

@@ -1,5 +1,6 @@
 """One tablet beside the workspace: its duplicates, and the readings that are proposed for bare signs."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -30,6 +31,9 @@ TOO_FEW_READINGS = Hint(
     "`gabari fetch` without --quick gets eBL's transliterations, and `gabari add` takes your own.",
 )
 
+_COMPOUND = re.compile(r"\|[^|]*\||@\w+")
+_READ = re.compile("[-.{a-zšṣṭḫĝŋ]")
+
 
 class Study:
     """Each part is worked out when it is first needed."""
@@ -38,6 +42,8 @@ class Study:
         self, corpus: Corpus, tablet: Fragment, *, sign_names: bool = False, aligning: bool = True
     ) -> None:
         """With `sign_names`, no readings are proposed. Without `aligning`, no duplicates are searched for."""
+        if _is_in_sign_names(tablet) and not corpus.has(tablet.id, "fragment"):
+            tablet = replace(tablet, readings="")
         self.corpus, self._given, self._sign_names = corpus, tablet, sign_names
         self._library, self._table = library(corpus), corpus.signs()
         self._aligning = aligning
@@ -130,6 +136,12 @@ def _with_doubts(lines: list[Line], photo: Fragment) -> list[Line]:
         return one._replace(reading=f"{value}?{one.reading[len(value) :]}")
 
     return [line._replace(positions=list(map(marked, line.positions))) for line in lines]
+
+
+def _is_in_sign_names(tablet: Fragment) -> bool:
+    """Whether it is typed in capitals without any joiner, as `AŠ BI NAG MA` is, and so is not yet read."""
+    names = [word for word in _COMPOUND.sub("", tablet.readings).split() if word != "x"]
+    return bool(tablet.readings) and not any(map(_READ.search, names))
 
 
 def _is_bare(line: Line) -> bool:

@@ -83,6 +83,23 @@ def test_each_line_gets_its_own_parallel_and_a_formula_is_counted(shelf, ws):
     }
 
 
+def test_a_short_line_of_common_words_is_a_formula_too(shelf, ws):
+    assert ws.parallels(as_fragment(bare("My.1", [shelf.formula[:4]]))).formulae[1] >= 15
+
+
+def test_atf_flags_damage_as_ebl_does(ws):
+    line = [
+        ("ABZ1", "{d}"),
+        ("ABZ2", "UTU?"),
+        ("ABZ3", "a-"),
+        ("ABZ4", "na!(ZA)"),
+        ("ABZ5", ":"),
+        ("ABZ6", "ma"),
+    ]
+    text = ws.transliterate(as_fragment(edited("My.1", [line], {0: "dddddp"})))
+    assert proposed_atf(text) == "1. {d#}UTU#? a#-na#!(ZA) :# ma\n"
+
+
 def test_a_tablet_is_no_parallel_of_itself_as_a_fragment_or_as_a_manuscript(shelf, ws):
     assert "K.1" not in {row.match for row in ws.parallels("K.1", top=20)}
     assert "L/3/7/SB/II" not in {
@@ -102,6 +119,8 @@ def test_a_duplicate_restores_a_break_to_the_end_of_its_line(shelf, ws):
     best, *_ = found = ws.gaps(shelf.broken())
     assert (best.line_index, best.gap, best.signs) == (3, 1, signs_of(shelf.text[2][-4:]))
     assert (best.basis, str(best.sources[0])) == ("duplicate", "K.1 3") and best.cited.startswith("so K.1 3")
+    words = column([shelf.text[2]], 1).replace("- ", "-")
+    assert f" {words}".endswith(" " + best.in_context.replace("[", "").replace("]", ""))
     assert 0.8 < best.p <= best.p_next < 1 and "..." not in best.text
     assert {row.line_index for row in found} == {3}
 
@@ -219,6 +238,15 @@ def test_an_editors_readings_are_kept_and_nothing_is_stored(shelf, ws):
     assert ws.transliterate("K.1").proposed and not ws.fragment("K.1").readings
     named = ws.transliterate("K.1", sign_names=True)
     assert (named.fragment.readings, named.proposed, named.notes) == (named.fragment.signs, 0, [])
+
+
+def test_a_text_that_is_typed_in_sign_names_is_read(shelf, ws):
+    def typed(*names):
+        signs = [sign for sign, _ in shelf.text[0]]
+        return ws.transliterate(as_fragment(edited("My.1", [list(zip(signs, names, strict=False))])))
+
+    assert typed("AŠ", "BI", "|KA×A.A|", "KAM@v").proposed == 4
+    assert typed("ina", "KAŠ", "NAG").proposed == typed("IGI.", "MIN").proposed == 0
 
 
 def test_with_little_to_learn_from_only_a_duplicate_lends_readings(shelf, tmp_path):
