@@ -53,6 +53,8 @@ def read(
     from classifier.reading.overlay import overlay_paths, write_overlay
     from classifier.reading.reader import Reader
 
+    if printing.wants_atf:
+        raise typer.BadParameter("for ATF, use `gabari transliterate` on the photo.", param_hint="--output")
     problems: list[Problem] = []
     files = photos_in(photos, problems)
     pictures = overlay_paths(overlay, files) if overlay else {}

@@ -33,10 +33,6 @@ class Tablets:
         return given_queries(workspace, self.fragments, self.file, self.text, self.model)
 
 
-def _wants_atf(printing: Printing) -> bool:
-    return printing.named_format is None and str(printing.output).lower().endswith(".atf")
-
-
 def _write_atf(printing: Printing, texts: dict[str, str]) -> None:
     """eBL's editor takes one tablet without a header, and `add` needs headers to tell several apart."""
     with terminal.opened(printing.output) as file:
@@ -73,7 +69,7 @@ def parallels(
     workspace = where.opened()
     queries, sound = tablets.given(workspace)
     found = [workspace.parallels(query, top=top, sign_names=sign_names) for query in queries]
-    if _wants_atf(printing):
+    if printing.wants_atf:
         _write_atf(printing, {one.text.fragment.id: proposed_atf(one.text, one) for one in found})
     else:
         rows = (row for one in found for row in one)
@@ -98,7 +94,7 @@ def gaps(
     from gabari import Restoration
     from searcher.render.terminal import tablets as draw
 
-    if _wants_atf(printing):
+    if printing.wants_atf:
         raise BadParameter(
             "restorations are not written as ATF: end it in .csv, .jsonl or .txt.", param_hint="--output"
         )
@@ -123,7 +119,7 @@ def transliterate(
     workspace = where.opened()
     queries, sound = tablets.given(workspace)
     found = [workspace.transliterate(query, sign_names=sign_names) for query in queries]
-    if _wants_atf(printing):
+    if printing.wants_atf:
         _write_atf(printing, {one.fragment.id: proposed_atf(one) for one in found})
     else:
         printing.emit([one.row() for one in found], tables=lambda: draw.transliterations(found))

@@ -87,6 +87,10 @@ class Printing:
         return self.output.suffix[1:].lower() if self.output else ""
 
     @property
+    def wants_atf(self) -> bool:
+        return self.named_format is None and self._ending == "atf"
+
+    @property
     def format(self) -> Format:
         return self.named_format or Format.__members__.get(self._ending, Format.table)
 

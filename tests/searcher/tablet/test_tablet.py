@@ -371,6 +371,7 @@ def test_the_commands_print_what_the_calls_give(shelf, ws, gabari):
     assert "“" in gabari("transliterate", "K.1").stdout
     assert gabari.rows("genre", "--all", "--prefix", "K")[0]["genre"] == GENRES[0]
     assert "Medicine" in gabari("identify", "K.1").stderr
+    assert "transliterate" in gabari("read", "K.1.jpg", "--output", "K.1.atf", code=2).stderr
     assert "Did you mean" in gabari("genre", "BM.61", code=1).stderr
 
 
