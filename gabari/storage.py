@@ -12,7 +12,7 @@ from indexer.core.progress import Progress, silent
 from indexer.index.shingles import USUAL_SIZES
 from indexer.store.database import PHOTOS, Database
 from searcher.corpus import Corpus
-from searcher.groups.group import unedited
+from searcher.groups.texts import unedited
 
 
 class State(NamedTuple):

@@ -26,9 +26,10 @@ from indexer.store.history import Version
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.corpus import Corpus, with_only
-from searcher.groups import group, listing
+from searcher.groups import assembly, group, listing
 from searcher.groups.chains import chains
 from searcher.groups.group import Group
+from searcher.groups.texts import named as named_group
 from searcher.results import Alignment, Queue, Queues
 from searcher.review import deciding, decisions, export_log, reviewed_search
 from searcher.review.accepted import amended
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from classifier.reading.reader import Reader
     from gabari.adding import Added
     from gabari.combined_search import Found
+    from gabari.editing import Editor
     from gabari.photographs import Photographs
     from gabari.revising import Texts
     from indexer.backends.opensearch import Share
@@ -460,11 +462,30 @@ class Workspace:
             return Queues(export_log.without_exported(corpus.backend, queue, settings) for queue in queues)
 
     def groups(
-        self, fragment: str | None = None, *, only: Filter = EVERYTHING, progress: Progress = silent
+        self,
+        fragment: str | None = None,
+        *,
+        called: str = "",
+        only: Filter = EVERYTHING,
+        progress: Progress = silent,
     ) -> list[Group]:
-        """The texts that several fragments carry, the most promising first; or those of one fragment."""
+        """The texts that several fragments carry, the most promising first; or those of one fragment.
+
+        `series:K.1` stands for all groups of a series. `called` keeps those with that text in their names.
+        """
         with self._storage.reading() as corpus:
-            return group.groups(corpus, fragment, only, progress)
+            return group.groups(corpus, fragment, only, called, progress)
+
+    def edit(self, text: str, *, reviewer: str | None = None) -> "Editor":
+        """For an editor's decisions on a group or a chapter: its title and extent, and how it is collated."""
+        from gabari.editing import Editor
+
+        return Editor(self._storage, text, reviewer)
+
+    def moved_by(self, fragment: str, other: str, *, progress: Progress = silent) -> list[str]:
+        """The further fragments whose group the decisions on these two have changed."""
+        with self._storage.reading() as corpus:
+            return assembly.moved_by(corpus, fragment, other, progress)
 
     def links(self, name: str) -> Queue:
         """The pairs that hold a group together."""
@@ -473,11 +494,11 @@ class Workspace:
 
     def keep_group(self, name: str, title: str, *, progress: Progress = silent) -> Chapter:
         """Store a group as a chapter, whose id and name are the title."""
-        from gabari.adding import check_free
+        from gabari.editing import check_title
 
         with self._storage.reading() as corpus:
             chapter = group.as_kept(corpus, name, title, progress)
-            check_free(corpus, chapter.id, ("chapter", chapter.id))
+            check_title(corpus, chapter.id, named_group(corpus, name).id, ("chapter", chapter.id))
         self.put([chapter])
         return chapter
 

@@ -16,8 +16,8 @@ from indexer.core.errors import GabariError
 from indexer.core.extras import missing_extra
 
 MODULES = (
-    *("demo", "fetch", "add", "search", "tablet", "groups", "joins", "find", "show", "collate", "review"),
-    *("serve", "changes", "photos", "classify", "model", "evaluate", "cluster"),
+    *("demo", "fetch", "add", "search", "tablet", "groups", "joins", "find", "show", "collate", "edit"),
+    *("review", "serve", "changes", "photos", "classify", "model", "evaluate", "cluster"),
 )
 """Those of `gabari.cli.commands`, in the order of the help."""
 SHORTCUTS = {"sweep": "search", "identify": "search", "similar": "search", "find": "find", "show": "show"}

@@ -31,6 +31,10 @@ class WeightedFragments(NamedTuple):
     """The spans of lines between their gaps. A colophon has none."""
     text_segment: Ints
 
+    def bits(self) -> Floats:
+        """Those of each position's likeliest sign, or 0."""
+        return _bits(self.texts, self.odds)
+
 
 def weigh_fragments(
     texts: Lattice, counts: Counts, counted: Flags, tuned: Background = TUNED.background
@@ -56,7 +60,6 @@ def weigh_fragments(
 
 
 def _bits(texts: Lattice, odds: Floats) -> Floats:
-    """Those of each position's likeliest sign, or 0."""
     first = np.where(np.diff(texts.choice_start) > 0, texts.choice_start[:-1], -1)
     bits: Floats = np.log2(np.append(odds, np.float32(1))[first])
     return bits

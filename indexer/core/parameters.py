@@ -186,8 +186,9 @@ class Copying(NamedTuple):
     copied_at: float = 0.45
     """A text's many copies are left out of the background only for a passage that has such a part of its
     signs: not below the first, and wholly from the second. A shorter one may be a formula."""
+    short_text: float = 30.0
     long_text: float = 90.0
-    """Signs. A longer text counts as no longer than this."""
+    """Signs. A text counts as no shorter than the first, and no longer than the second."""
     stock_phrases: float = 0.3
     """The part of a sign's bits that a small corpus cannot tell from a stock phrase."""
 
@@ -218,19 +219,21 @@ class Ending(NamedTuple):
 class Collating(NamedTuple):
     """Which of a witness's passages and lines are set under the others'."""
 
-    seeding: Seeding = Seeding(least_bits=1.0, inside=0.0, sign_cost=0.3)
+    seeding: Seeding = Seeding(least_bits=1.0, slack=8.0, inside=0.0, sign_cost=0.3)
     copying: Copying = Copying(
-        differing=3.5,
-        differing_on=0.7,
+        differing=2.5,
+        differing_on=0.3,
+        blur=0.7,
+        place_blur=0.8,
         line_for_line=0.85,
         unbroken=0.05,
         split_verse=0.015,
         own_words=0.0,
         above_knee=0.5,
     )
-    ending: Ending = Ending(in_line=7.0, beyond=5.5, half_at=8.0, credit=3.0, further=0.0, beam=20.0)
+    ending: Ending = Ending(in_line=7.0, beyond=5.5, half_at=16.0, credit=3.0, further=0.0, beam=20.0)
     least_bits: float = 3.0
-    transposed: float = 22.0
+    transposed: float = 10.0
     """What a passage needs, and what it needs to stand out of its witness's order."""
     refrain: float = 220.0
     own_way: float = 25.0
@@ -277,7 +280,9 @@ class Hint(NamedTuple):
 class Pairing(NamedTuple):
     """Which pairs of fragments are compared, and what their passages are called."""
 
-    copying: Copying = Copying(own_words=0.15, above_knee=0.65)
+    copying: Copying = Copying(
+        own_words=0.15, above_knee=0.65, copied_from=0.25, copied_at=0.55, short_text=90.0
+    )
     ending: Ending = Ending(further=12.0, credit=0.0)
     """There are far more tablets than chapters for chance to choose from."""
     duplicate: float = 0.55
@@ -300,25 +305,52 @@ class SameTablet(NamedTuple):
 class Grouping(NamedTuple):
     """Which pairs link fragments, and which links make a group."""
 
-    duplicate: float = 20.0
-    line_bits: float = 4.0
-    """A pair with fewer bits than a duplicate is a stray match of each line in it that has these."""
-    strays: float = 3.0
-    """A line with so many stray matches is half formula: a date, a list of days, a receipt's wording."""
-    mismatches: float = 0.5
-    """The part of its mismatches that a link pays. The other links of its fragments also judge it."""
-    least_link: float = 5.0
-    core: float = 15.0
-    """Slight links add chips to a text, but it takes one of these bits to show that there is a text."""
-    share: float = 0.05
-    """Two sets merge if the links between them are this part of all the smaller one's. A passage that two
-    texts share makes far fewer links than either text has within."""
+    whole_line: float = 3.0
+    parting: float = 6.0
+    """Beyond a passage, a line of so many signs is no edge of a break; and where both tablets have so many
+    signs that differ, it is half sure that they part."""
+    one_end: float = 0.5
+    side: float = 14.0
+    section: float = 34.0
+    """A link loses this part if the tablets part at one end, and all if they do at both. A passage of `side`
+    lines loses half as much for the one, and one of `section` lines for the other."""
+    stray: float = 36.0
+    repeats: float = 3.0
+    repeat_power: float = 1.3
+    """A pair of so many bits is half a stray match of its lines. A line with so many stray matches is half a
+    formula, and keeps this power of the rest."""
+    chance: float = 4.0
+    power: float = 0.6
+    """A link weighs this power of its bits beyond chance, so that many links count for more than a long
+    one."""
+    sure_passage: float = 20.0
+    excerpt: int = 8
+    excerpted: float = 0.5
+    """A tablet of excerpts has passages of these bits and at most so many lines, in this part of its
+    lines."""
+    loose_end: float = 20.0
+    """So many bits at either end of an overlap may be chance, and hold no lines together."""
     copies: int = 3
-    """A passage of a tablet is a text of its own if it has so many duplicates, and nothing else connects
-    those with the tablet's other duplicates."""
-    further_text: float = 40.0
-    fewest_lines: int = 4
-    """A link of these bits and lines puts a tablet in a further group, if its own has no copy of them."""
+    """A tablet passes from one text to another where so many duplicates end, and so many others begin."""
+    least_link: float = 0.8
+    core: float = 4.0
+    """Weights: the least that adds a chip to a text, and the least that shows that there is a text."""
+    share: float = 0.013
+    growth: float = 0.4
+    """Two sets merge if the links between them are this part of all the smaller one's, times this power
+    of the larger one's size. A passage that two texts share makes far fewer links than either has within."""
+    dense: float = 0.5
+    """They also do if this part of their pairs have a usual link."""
+    further_text: float = 20.0
+    fewest_lines: int = 2
+    taken: float = 0.1
+    """A passage of these bits and lines puts a tablet in a further group, if its own has no more than
+    this part of those lines."""
+    shared_entry: float = 20.0
+    shared_entries: float = 3.0
+    """It takes so many passages of these bits, or a catchline, to put two texts in one series."""
+    continues: float = 0.25
+    """A group continues a chapter that this part of its members copy."""
 
 
 class JoinWording(NamedTuple):
@@ -709,7 +741,7 @@ class Partners(NamedTuple):
 
     proposed: int = 2000
     copies: int = 400
-    exemplars: int = 60
+    exemplars: int = 150
     """Of the fragments that the index proposes, so many smaller and larger ones are aligned. A larger one
     costs more, since its profile has to be made."""
     size_power: float = 0.3

@@ -120,7 +120,7 @@ def _less_unearned(
 ) -> Alignments:
     """The alignments, less what their shorter passages owe to the guess that their texts have many copies."""
     passage, pair = np.cumsum(found.opens) - 1, owners(found.start)[found.opens]
-    part = np.bincount(passage) / np.minimum(lengths[pair], tuned.long_text)
+    part = np.bincount(passage) / np.clip(lengths[pair], tuned.short_text, tuned.long_text)
     unearned = np.clip((tuned.copied_at - part) / (tuned.copied_at - tuned.copied_from), 0, 1)
     owed = unearned * np.bincount(passage, np.maximum(0, fragments.as_copied[found.position]))
     worth, best_alone = np.bincount(passage, found.share), np.full(len(found.bits), NEVER)

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.ragged import offsets, owners
+from indexer.arrays.lattice import FIRST_SIGN, flatten
+from indexer.arrays.ragged import Ints, offsets, owners
+from indexer.text.documents import Chapter
 from searcher.alignment.verses import text_lines
-from searcher.collation.collation import NOWHERE
+from searcher.collation.collation import NOWHERE, Collation
+from searcher.collation.progressive import collate
 from searcher.evidence.chapter_index import QueryProfile
 from searcher.profile.columns import are_written
 
@@ -23,7 +26,16 @@ class Coverage(NamedTuple):
 
 
 def coverage(target: QueryProfile) -> Coverage:
-    chapter, collation, legible = target.chapter, target.collation(), target.legible()
+    return _coverage(target.chapter, target.collation(), target.legible())
+
+
+def coverage_alone(chapter: Chapter) -> Coverage:
+    """The same for a text that is only collated, and not made ready for a search."""
+    legible = np.flatnonzero(flatten(chapter.manuscripts).sign >= FIRST_SIGN).astype(np.int32)
+    return _coverage(chapter, collate(chapter).collation, legible)
+
+
+def _coverage(chapter: Chapter, collation: Collation, legible: Ints) -> Coverage:
     lines, texts = text_lines(chapter, collation), collation.texts
     verse_line = np.append(owners(offsets(np.array([len(line.verses) for line in lines], np.int32))), NOWHERE)
     line, witness = verse_line[collation.position_verse], owners(texts.text_start())

@@ -1,7 +1,7 @@
 """Where a hit lies, in a few words: `2'–5'` of the fragment, `14–17` of the chapter."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -35,6 +35,17 @@ class Ranges(NamedTuple):
 def in_place(place: str, label: str) -> str:
     """`o ii 3'`, but `side 1: 3`."""
     return f"{place}{':' * place[-1:].isdigit()} {label}".strip()
+
+
+def line_names(text: Text) -> list[str]:
+    """A lasting name for each line: its place and label, and a count if those recur."""
+    seen: Counter[str] = Counter()
+    names = []
+    for n in range(text.signs.count("\n") + 1):
+        name = in_place(text.places[n] if text.places else "", text.labels[n] if text.labels else str(n + 1))
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
 
 
 def _named(lines: Iterable[int], label: Callable[[int], str], place: Callable[[int], str]) -> str:

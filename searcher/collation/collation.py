@@ -30,6 +30,14 @@ class Collation(NamedTuple):
         return Columns(self.texts, self.position_column, self.verse_column, chapter_verse)
 
 
+def agreeing_signs(collation: Collation) -> int:
+    """How many signs repeat one that another witness has in their column."""
+    signs = collation.texts.legible()
+    placed = (signs != 0) & (collation.position_column != NOWHERE)
+    cells = collation.position_column[placed].astype(np.int64) << 32 | signs[placed]
+    return len(cells) - len(np.unique(cells))
+
+
 class Slot(NamedTuple):
     """Where a sign goes in a collation. Slots sort in the order of the text."""
 

@@ -62,9 +62,15 @@ def lines_of(texts: Lattice, text: int, body: Flags) -> list[WitnessLine]:
 
 
 class Placer:
-    """Places one witness in a collation, given its profile."""
+    """Places one witness in a collation, given its profile.
 
-    def __init__(self, profiles: Profiles, texts: Lattice, lines: Sequence[WitnessLine]) -> None:
+    With `counting`, a line that shares no passage may be placed by its distance from one that does.
+    """
+
+    def __init__(
+        self, profiles: Profiles, texts: Lattice, lines: Sequence[WitnessLine], *, counting: bool = True
+    ) -> None:
+        self._counting = counting
         self._profiles, self._texts, self._lines = profiles, texts, lines
         self._verses = range(len(profiles.verse_prior))
         self._slots: dict[int, Slot] = {}
@@ -191,6 +197,8 @@ class Placer:
     def _fits(self, line: WitnessLine, verse: int) -> bool:
         """Whether too little is preserved of the line or of the verse for the two to contradict
         each other."""
+        if not self._counting:
+            return False
         columns, expected = self._columns_of(verse), self._profiles.emissions
         seen = float(self._profiles.layout[columns.start : columns.stop, SEEN].sum())
         theirs = expected.sign[expected.start[columns.start] : expected.start[columns.stop]].tolist()

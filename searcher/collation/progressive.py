@@ -13,7 +13,7 @@ from indexer.text.documents import Chapter, Manuscript
 from searcher.aligner.align import align
 from searcher.aligner.alignments import Pairs
 from searcher.collation import weights
-from searcher.collation.collation import NOWHERE, Collation, Placement, empty, merged, without
+from searcher.collation.collation import NOWHERE, Collation, Placement, agreeing_signs, empty, merged, without
 from searcher.collation.passages import AlignedPassage, chosen, passages_of
 from searcher.collation.pieces import frame_of, with_piece
 from searcher.collation.placing import Placer, lines_of
@@ -34,8 +34,6 @@ COLLATING = TUNED._replace(
 ONE_BY_ONE = 4
 """For every so many witnesses that are placed, one more is aligned with the same profile."""
 FEW_NEW_SIGNS = 12
-REVISED_FROM = 0.2
-"""The part of a witness that has met no other."""
 MOST_REVISED = 60
 """Witnesses. Those that come later have had most of the text before them."""
 
@@ -115,6 +113,9 @@ class _Progress:
                 self.line_number[top + line] = place[number]
         self.collation = empty(self.texts, len(numbers))
         self.resemblances: list[Resemblance] = []
+        self.provisional: set[int] = set()
+        """The witnesses that are placed by their signs alone, until they are revised. Lines that were placed
+        by counting would stand in the way of those that a later witness really shares."""
         self._with_new_lines: set[int] = set()
         self._weighted, self._bigrams = weights.weighted(self.texts, self._body), runs(self.texts, 2)[1]
 
@@ -138,22 +139,28 @@ class _Progress:
             lines = lines_of(self.texts, witness, self._body)
             pinned = {line.number: int(pins[line.number]) for line in lines if pins[line.number] != NOWHERE}
             passages = self._chosen(passages_of(found, pair), pins if pinned else None)
-            placements.append(Placer(profiles, self.texts, lines).placement(passages, pinned))
+            placer = Placer(profiles, self.texts, lines, counting=witness not in self.provisional)
+            placements.append(placer.placement(passages, pinned))
             slots = placements[-1].slots.values()
-            if sum(slot.verse_step != 0 for slot in slots) > REVISED_FROM * len(slots):
+            if any(slot.verse_step for slot in slots):
                 self._with_new_lines.add(witness)
-            if self._pinned or sum(slot.is_new for slot in placements[-1].slots.values()) > FEW_NEW_SIGNS:
+            if self._pinned or sum(slot.is_new for slot in slots) > FEW_NEW_SIGNS:
                 break
         self.collation = merged(self.collation, placements)
         return len(placements)
 
     def revise(self, witness: int) -> None:
         """Place a witness anew if it had lines that met no other, since later ones may have brought those."""
-        if witness in self._with_new_lines:
-            start, stop = self.texts.text_start()[witness : witness + 2]
-            self.resemblances = [one for one in self.resemblances if not start <= one.first < stop]
-            self.collation = without(self.collation, witness)
-            self.add([witness])
+        self.provisional.remove(witness)
+        if witness not in self._with_new_lines:
+            return
+        collation, resemblances = self.collation, self.resemblances
+        start, stop = self.texts.text_start()[witness : witness + 2]
+        self.resemblances = [one for one in resemblances if not start <= one.first < stop]
+        self.collation = without(collation, witness)
+        self.add([witness])
+        if agreeing_signs(self.collation) < agreeing_signs(collation):
+            self.collation, self.resemblances = collation, resemblances
 
     def _chosen(self, passages: list[AlignedPassage], pins: Ints | None) -> list[AlignedPassage]:
         """The passages to be set under the text. One with a pinned line always is."""
@@ -181,9 +188,11 @@ def collate(chapter: Chapter) -> Collated:
     has_numbers = owners(progress.texts.text_line)[progress.line_number != NOWHERE]
     numbered = np.bincount(has_numbers, minlength=len(manuscripts)) > 0
     waiting, done = list(_fullest_overlap_first(progress.texts, numbered, base)), 0
+    revised = waiting[1:-1][:MOST_REVISED]
+    progress.provisional.update(revised)
     while done < len(waiting):
         done += progress.add(waiting[done : done + 1 + done // ONE_BY_ONE])
-    for witness in waiting[1:-1][:MOST_REVISED]:
+    for witness in revised:
         progress.revise(witness)
     collation = progress.collation
     for n, piece in enumerate(chapter.manuscripts):

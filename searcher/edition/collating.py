@@ -115,9 +115,7 @@ class _Score:
         for line, number in zip(lines, _numbers(lines), strict=True):
             known = edited.get(line.number) or EditionLine(number)
             after_break = not line.number and line.verses.start > 0 and joint[line.verses.start] < 0.01
-            sources = [
-                (one.witness, one.line) for verse in line.verses for one in self._verses.stretches(verse)
-            ]
+            stretches = [one for verse in line.verses for one in self._verses.stretches(verse)]
             found.append(
                 ScoreLine(
                     number,
@@ -126,8 +124,9 @@ class _Score:
                     bool(after_break),
                     known.reconstruction,
                     known.translation,
-                    sorted(set(sources)),
+                    sorted({(one.witness, one.line) for one in stretches}),
                     line.verses,
+                    [(one.witness, one.line) for one in stretches if one.first == 0],
                 )
             )
         return found

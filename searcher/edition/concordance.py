@@ -24,7 +24,7 @@ from searcher.alignment.line_cache import Lines
 from searcher.alignment.line_ranges import in_place
 from searcher.alignment.notation import ELIDED, bare_words, spaced, words
 from searcher.corpus import Corpus
-from searcher.groups.assembly import last_assembled
+from searcher.groups.texts import last_homes
 from searcher.render import html
 from searcher.results import Flag, reading_flags
 from searcher.review.flags import TOPICS, stored_marks
@@ -185,8 +185,7 @@ def _homes(corpus: Corpus) -> dict[str, str]:
     Failing that, its group, if the groups have been worked out.
     """
     backend = corpus.backend
-    groups = {part.fragment: group.id for group in reversed(last_assembled(corpus)) for part in group.parts}
-    return groups | {
+    return last_homes(corpus) | {
         fragment: chapter
         for chapter in reversed(backend.documents.chapter_ids())
         for fragment, why in stored_marks(backend, chapter).hidden.items()

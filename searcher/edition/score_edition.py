@@ -71,6 +71,8 @@ class ScoreLine:
     sources: list[Source] = field(default_factory=list)
     verses: range = range(0)
     """Its place in the collation."""
+    beginnings: list[Source] = field(default_factory=list)
+    """Those of its sources that begin in it."""
     grids: list[Grid] = field(default_factory=list)
     composite: str = ""
     stretches: list[tuple[int, int, str]] = field(default_factory=list)

@@ -17,7 +17,7 @@ def all_candidates(corpus: Corpus, progress: Progress) -> ExportContents:
     """The queues of all chapters. Only those with decisions since the last call are swept again."""
     backend, cases = corpus.backend, decisions.cases(corpus.backend)
     known: dict[str, tuple[int, Section]] = backend.cache.remembered(
-        "all candidates", ["fragment", "chapter", "fetch status"], dict
+        "all candidates", ["fragment", "chapter", "fetch status", "editing"], dict
     )
     # The log only grows, so the number of a chapter's events tells its state.
     events = {id: sum(len(case.events) for case in cases.get(id, {}).values()) for id in corpus.titles()}

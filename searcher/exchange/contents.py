@@ -126,7 +126,7 @@ class Section:
 def _swept(corpus: Corpus, swept: Swept, settings: Settings, related: bool) -> Section:
     queue = swept.queue
     candidates = [
-        Candidate(found, decisions.case(corpus.backend, found.hit.chapter, found.hit.fragment).standing())
+        Candidate(found, decisions.case_on(corpus.backend, swept.chapter, found.hit.fragment).standing())
         for found in swept.alignments(queue)
     ]
     covered = coverage(corpus.inputs.target(swept.chapter))
@@ -176,9 +176,7 @@ def _as_join(corpus: Corpus, pair: Candidate, other: Fragment, row: Hit) -> Cand
 def candidate(corpus: Corpus, fragment: Fragment, other: Document, progress: Progress) -> Candidate:
     """One pair, whatever its score. Two pieces that have been joined come with their seam."""
     found = reviewed_search.align(corpus, fragment, other)
-    standing = decisions.case(
-        corpus.backend, other.id, fragment.id, pair=isinstance(other, Fragment)
-    ).standing()
+    standing = decisions.case_on(corpus.backend, other, fragment.id).standing()
     if isinstance(other, Chapter):
         return Candidate(found, standing)
     pair = Candidate(found, standing, other)

@@ -7,7 +7,8 @@ from indexer.arrays.postings import postings
 from indexer.arrays.ragged import Ints, owners
 from indexer.arrays.term_matrix import TermMatrix, top_neighbours
 
-PARTNERS = 60
+PARTNERS, DAMPING = 130, 0.3
+"""So many for each fragment, by votes that are divided by this power of the partner's size."""
 STEPS, STEPS_A_TRIGRAM = 6000, 40
 """A fragment's trigrams are followed, rarest first, to so many holders. So the work grows as the corpus."""
 
@@ -16,7 +17,7 @@ def candidates(texts: Lattice) -> tuple[Ints, Ints]:
     """Each text, once for each of its partners, and those partners."""
     count = len(texts.text_line) - 1
     holders = TermMatrix.of_postings(postings(*held_runs(texts, 3, 3)))
-    damping = ((np.bincount(holders.column, minlength=count) + 10.0) ** -0.5).astype(np.float32)
+    damping = ((np.bincount(holders.column, minlength=count) + 10.0) ** -DAMPING).astype(np.float32)
     every = np.arange(count, dtype=np.int32)
     partners = top_neighbours(_rare_trigrams(holders, count), every, holders, damping, PARTNERS).text
     own, place = np.nonzero(partners >= 0)

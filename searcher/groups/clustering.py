@@ -1,102 +1,96 @@
-"""From linked fragments to sets that carry one text. A tablet that holds several is in several sets."""
+"""From weighted links to sets of tablets that carry one text.
+
+Sets merge, the closest first, while the links between two are a fair part of those within them.
+"""
 
 import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from searcher.groups.links import GROUPING
+from indexer.core.parameters import Grouping
 
-Graph = dict[int, dict[int, float]]
-"""For each fragment, the bits of its links."""
+Link = tuple[int, int, float]
+"""Two tablets, and what speaks for their being one text."""
+
+
+class _Set:
+    """Tablets, with their links to other sets."""
+
+    def __init__(self, tablet: int) -> None:
+        self.members = {tablet}
+        self.barred: set[int] = set()
+        """The tablets that reviewers have set apart from one of the members."""
+        self.between: dict[int, float] = {}
+        """By another set's number: the weight of all links with it."""
+        self.volume = 0.0
+        self.links = 0
+        """The weight and the count of all the members' links."""
 
 
 class _Merging:
-    """Sets of fragments, each under one member's number, and the summed weights of the links between them."""
+    """Sets of tablets, each under one member's number."""
 
-    def __init__(self, graph: Graph, apart: Iterable[tuple[int, int]]) -> None:
-        # By the root, many slight links count for more than one long one.
-        self.between = {one: {other: bits**0.5 for other, bits in own.items()} for one, own in graph.items()}
-        self.volume = {one: sum(own.values()) for one, own in self.between.items()}
-        self.members = {one: {one} for one in graph}
-        self.barred: dict[int, set[int]] = defaultdict(set)
-        for one, other in apart:
-            self.barred[one].add(other)
+    def __init__(self, links: Iterable[Link], apart: Iterable[tuple[int, int]], tuned: Grouping) -> None:
+        self._tuned = tuned
+        self.sets: dict[int, _Set] = {}
+        for one, other, weight in links:
+            for own, partner in ((one, other), (other, one)):
+                found = self.sets.get(own) or self.sets.setdefault(own, _Set(own))
+                found.between[partner] = weight
+                found.volume += weight
+                found.links += 1
+        for pair in apart:
+            for own, partner in (pair, pair[::-1]):
+                if own in self.sets:
+                    self.sets[own].barred.add(partner)
 
-    def closeness(self, one: int, other: int) -> float:
-        return float(self.between[one][other] / (self.volume[one] * self.volume[other]) ** 0.5)
+    def _closeness(self, a: int, b: int) -> float:
+        """Above 0 if the two sets are one text."""
+        tuned, one, other = self._tuned, self.sets[a], self.sets[b]
+        sizes = len(one.members), len(other.members)
+        fair_part = tuned.share * min(one.volume, other.volume) * max(sizes) ** tuned.growth
+        # Where a text has many copies, each pair of them has a small part of their links, but a usual one.
+        usual_link = max(one.volume / one.links, other.volume / other.links)
+        needed = min(fair_part, tuned.dense * usual_link * sizes[0] * sizes[1])
+        if one.between[b] < max(needed, tuned.least_link) or one.barred & other.members:
+            return 0.0
+        return float(one.between[b] / (one.volume * other.volume) ** 0.5)
 
-    def merge(self, one: int, other: int) -> int | None:
-        """Returns the number of the merged set, or None if a reviewer has set two of their members apart."""
-        if one == other or self.barred[one] & self.members[other]:
-            return None
-        if len(self.between[one]) < len(self.between[other]):
-            one, other = other, one
-        self.members[one] |= self.members.pop(other)
-        self.barred[one] |= self.barred[other]
-        self.volume[one] += self.volume[other]
-        for third, weight in self.between.pop(other).items():
-            del self.between[third][other]
-            if third != one:
-                self.between[one][third] = self.between[third][one] = self.between[one].get(third, 0) + weight
-        return one
+    def _merge(self, kept: int, gone: int) -> list[int]:
+        """Returns the sets with which the merged one's links have grown."""
+        one, other = self.sets[kept], self.sets.pop(gone)
+        one.members |= other.members
+        one.barred |= other.barred
+        one.volume += other.volume
+        one.links += other.links
+        del one.between[gone], other.between[kept]
+        for third, weight in other.between.items():
+            del self.sets[third].between[gone]
+            one.between[third] = self.sets[third].between[kept] = one.between.get(third, 0.0) + weight
+        return list(other.between)
 
     def merge_closest_first(self) -> None:
-        between, volume = self.between, self.volume
-        waiting = [(-self.closeness(a, b), a, b) for a in between for b in between[a] if a < b]
+        sets = self.sets
+        linked = ((a, b) for a in sets for b in sets[a].between if a < b)
+        waiting = [(-closeness, a, b) for a, b in linked if (closeness := self._closeness(a, b))]
         heapq.heapify(waiting)
         while waiting:
             key, a, b = heapq.heappop(waiting)
-            current = a in between and b in between and key == -self.closeness(a, b)
-            close = current and between[a][b] >= GROUPING.share * min(volume[a], volume[b])
-            if close and (merged := self.merge(a, b)) is not None:
-                for other in between[merged]:
-                    heapq.heappush(waiting, (-self.closeness(merged, other), merged, other))
+            if a not in sets or b not in sets[a].between or not (closeness := self._closeness(a, b)):
+                continue
+            if closeness < -key:
+                heapq.heappush(waiting, (-closeness, a, b))
+                continue
+            gone, kept = sorted((a, b), key=lambda own: (len(sets[own].between), own))
+            for third in self._merge(kept, gone):
+                if closeness := self._closeness(kept, third):
+                    heapq.heappush(waiting, (-closeness, kept, third))
 
 
-def _connected(graph: Graph, fragments: set[int]) -> Iterator[set[int]]:
-    left = set(fragments)
-    for first in sorted(fragments):
-        if first in left:
-            left.remove(first)
-            reached = [first]
-            for one in reached:
-                further = graph[one].keys() & left
-                left -= further
-                reached += further
-            yield set(reached)
-
-
-def _copies(graph: Graph, tablet: int, among: set[int]) -> int:
-    return sum(bits >= GROUPING.duplicate for other, bits in graph[tablet].items() if other in among)
-
-
-def _parted(graph: Graph, cluster: set[int]) -> Iterator[set[int]]:
-    """The set, cut at each tablet that alone holds two well-attested texts together."""
-    for tablet in sorted(one for one in cluster if _copies(graph, one, cluster) >= 2 * GROUPING.copies):
-        parts = _connected(graph, cluster - {tablet})
-        texts = sorted((part for part in parts if _copies(graph, tablet, part) >= GROUPING.copies), key=len)
-        if len(texts) > 1:
-            yield from _parted(graph, texts[0] | {tablet})
-            yield from _parted(graph, cluster - texts[0])
-            return
-    yield cluster
-
-
-def clusters(graph: Graph, accepted: list[tuple[int, int]], apart: list[tuple[int, int]]) -> list[set[int]]:
-    """`accepted` pairs end up together, and pairs that are `apart` do not. Each is listed both ways."""
-    for one, other in accepted:
-        graph.setdefault(one, {})[other] = max(GROUPING.core, graph.get(one, {}).get(other, 0))
-    merging = _Merging(graph, apart)
-    for pair in accepted:
-        merging.merge(*(next(n for n, own in merging.members.items() if one in own) for one in pair))
+def clusters(links: Iterable[Link], apart: Iterable[tuple[int, int]], tuned: Grouping) -> list[set[int]]:
+    """The sets that have a `core` link. Pairs that are `apart` do not end up in one."""
+    links = list(links)
+    merging = _Merging(links, apart, tuned)
     merging.merge_closest_first()
-    return [
-        part
-        for cluster in merging.members.values()
-        if any(
-            bits >= GROUPING.core and other in cluster
-            for one in cluster
-            for other, bits in graph[one].items()
-        )
-        for part in _parted(graph, cluster)
-    ]
+    home = {tablet: number for number, found in merging.sets.items() for tablet in found.members}
+    cored = {home[one] for one, other, weight in links if weight >= tuned.core and home[one] == home[other]}
+    return [merging.sets[number].members for number in sorted(cored)]

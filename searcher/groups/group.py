@@ -1,37 +1,57 @@
-"""Groups as a scholar meets them: described, found by name, and standing in for a chapter."""
+"""Groups as a scholar meets them: described, listed, and kept as a chapter."""
 
+import dataclasses
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from indexer.core.errors import InputError, UnknownName
+from indexer.arrays.packing import fingerprint_of
+from indexer.backends.derived import Derived
+from indexer.core import parameters
+from indexer.core.errors import InputError
 from indexer.core.progress import Progress, silent
 from indexer.index.catalogue import Filter
-from indexer.text.documents import ILLEGIBLE, Chapter, Fragment, as_manuscript, only_lines
+from indexer.text import names
+from indexer.text.documents import ILLEGIBLE, Chapter, Fragment, only_lines
 from indexer.text.sign_table import SignTable
+from searcher.alignment.coverage import coverage_alone
 from searcher.alignment.line_ranges import in_text
 from searcher.alignment.notation import running_text
 from searcher.collation.witnesses import as_stored
 from searcher.corpus import Corpus
-from searcher.groups.all_pairs import all_pairs, were_compared
-from searcher.groups.assembly import PREFIX, Assembled, Part, assembled
-from searcher.groups.links import links
+from searcher.groups.all_pairs import were_compared
+from searcher.groups.assembly import Part
+from searcher.groups.links import linked
 from searcher.groups.listing import matches
-from searcher.groups.placements import Placed, placements
+from searcher.groups.naming import Name, continued, name_of, overlapped_chapters, proposed_names
+from searcher.groups.placements import chapter_hits
+from searcher.groups.texts import (
+    NOT_THIS_TEXT,
+    GroupText,
+    as_chapter,
+    group_texts,
+    named,
+    names_a_group,
+)
 from searcher.results import Flag, Queue
 from searcher.review import decisions
 from searcher.review.accepted import amended, pieces
-from searcher.review.flags import known_pairs, marks, pair_marks, stored_marks
+from searcher.review.flags import known_pairs, pair_marks, stored_marks
 
-NOT_THIS_TEXT = {Flag.REJECTED, Flag.PARALLEL}
 OPENING_SIGNS = 8
-CONTINUES = 0.25
-"""A group continues a chapter if this part of its members copy it."""
+SERIES = "series:"
+EVERYTHING = Filter()
+
+LINE_COUNTS = Derived(
+    "group-lines", dict[str, tuple[int, int]], ("fragment",), before_stage="join_wording", shared=True
+)
+"""By the fingerprint of a group's witnesses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +72,7 @@ class Group:
     members: tuple[Member, ...]
     """The tablet that it is named after comes first."""
     lines: int
-    """How many different lines its members preserve together."""
+    """Those of its score edition."""
     shared_lines: int
     """How many of those stand on two or more."""
     opening: str
@@ -60,105 +80,185 @@ class Group:
     collections: tuple[str, ...]
     chapter: str
     """The chapter that it continues, if any."""
+    name: str
+    why: str
+    """Its title or what it probably is, and the reason for that. Both are empty if nothing tells."""
+    series: str
+    place: int
+    """The series that it stands in, if any; and its number there if catchlines show the order, else 0."""
 
     @property
     def size(self) -> int:
         return len(self.members)
 
 
-def groups(corpus: Corpus, name: str | None, only: Filter, progress: Progress) -> list[Group]:
-    """All groups, those of a fragment, or the one of that name. A filter asks for one member that passes."""
-    index = corpus.backend.index
-    fragment = corpus.fragment(name).id if name and not _is_group(name) else None
-    every = [_named(corpus, name, progress)] if name and not fragment else assembled(corpus, progress)
-    among, ordinals = only.fragments(index.catalogue(), index.fragment_ids()), index.fragment_ordinals()
-    placed, table, found = placements(corpus, progress), corpus.signs(), []
-    for group in every:
-        parts = _standing(corpus, group)
-        ids = [part.fragment for part in parts]
-        if len(parts) > 1 and (not fragment or fragment in ids) and any(among[ordinals[id]] for id in ids):
-            found.append((group, parts))
-    needed = {part.fragment for _, parts in found for part in parts}
-    texts = {text.id: text for text in corpus.backend.documents.fragments(sorted(needed))}
-    described = [_described(corpus, group, parts, texts, placed, table) for group, parts in found]
-    passing = only.chapters([group.chapter for group in described])
-    return [group for group, passes in zip(described, passing, strict=True) if passes]
+class _Standing(NamedTuple):
+    """A group with the pieces that reviewers have accepted for it."""
+
+    text: GroupText
+    parts: list[Part]
+    chapter: Chapter
 
 
-def _is_group(name: str) -> bool:
-    return name.strip().lower().startswith(PREFIX)
-
-
-def _named(corpus: Corpus, name: str, progress: Progress = silent) -> Assembled:
-    """The group that is named after a tablet, or else the one in which that has its best duplicate."""
-    id = corpus.fragment(name.partition(":")[2].strip() if _is_group(name) else name).id
-    own = [
-        (group, part) for group in assembled(corpus, progress) for part in group.parts if part.fragment == id
+def _standing(corpus: Corpus, text: GroupText) -> _Standing:
+    accepted = [
+        Part(id, one.hit.score, None)
+        for id, one in pieces(corpus, text.id).items()
+        if id not in text.rejected
     ]
-    if not own:
-        raise UnknownName(f"{id} is in no group", f"`gabari similar {id}` lists what comes closest to it.")
-    return max(own, key=lambda one: (one[0].main == id, one[1].bits))[0]
+    return _Standing(text, text.parts + accepted, amended(corpus, as_chapter(corpus, text)))
 
 
-def _as_chapter(corpus: Corpus, id: str, parts: Sequence[Part]) -> Chapter:
-    texts = corpus.backend.documents.fragments(part.fragment for part in parts)
-    witnesses = (
-        as_manuscript(only_lines(text, part.lines) if part.lines else text, museum_number=text.id)
-        for text, part in zip(texts, parts, strict=True)
+def _counted(chapter: Chapter) -> tuple[int, int]:
+    depth = coverage_alone(chapter).depth
+    return len(depth), sum(witnesses > 1 for witnesses in depth)
+
+
+def _line_counts(
+    corpus: Corpus, listed: Sequence[_Standing], progress: Progress, *, keep: bool
+) -> list[tuple[int, int]]:
+    """Each group's lines and shared lines. Only a group that has changed is collated again."""
+    tuned = parameters.fingerprint("hint")
+    keys, known = (
+        [fingerprint_of(tuned, one.chapter) for one in listed],
+        LINE_COUNTS.last(corpus.backend) or {},
     )
-    return Chapter(id=id, manuscripts=tuple(witnesses))
+
+    def count() -> dict[str, tuple[int, int]]:
+        found = {}
+        for done, (key, one) in enumerate(zip(keys, listed, strict=True), 1):
+            found[key] = known.get(key) or _counted(one.chapter)
+            progress("Collating the groups", done, len(keys))
+        return found
+
+    counts = LINE_COUNTS.get(corpus.backend, count, keys) if keep else count()
+    return [counts[key] for key in keys]
 
 
-def _members(corpus: Corpus, group: Assembled) -> list[Part]:
-    """The group's parts, less those that a reviewer has rejected for it."""
-    if group.id not in decisions.cases(corpus.backend):
-        return group.parts
-    flags = marks(corpus.backend, _as_chapter(corpus, group.id, group.parts)).flags
-    return [part for part in group.parts if NOT_THIS_TEXT.isdisjoint(flags[part.fragment])] or group.parts[:1]
+def _are_edited(corpus: Corpus) -> list[set[str]]:
+    """Each stored chapter's manuscripts, by their museum numbers."""
+
+    def read() -> list[set[str]]:
+        chapters = corpus.backend.documents.chapters(corpus.backend.documents.chapter_ids())
+        return [
+            own for chapter in chapters if (own := {one.museum_number for one in chapter.manuscripts} - {""})
+        ]
+
+    return corpus.backend.cache.remembered("museum numbers", ["chapter"], read)
 
 
-def _standing(corpus: Corpus, group: Assembled) -> list[Part]:
-    """Its members, and the pieces that reviewers have accepted for it."""
-    accepted = [Part(id, piece.hit.score, None, "") for id, piece in pieces(corpus, group.id).items()]
-    return _members(corpus, group) + accepted
+def groups(corpus: Corpus, name: str | None, only: Filter, called: str, progress: Progress) -> list[Group]:
+    """All groups, those of a fragment or a series, or one by its name. The most shared lines come first.
+
+    A filter asks for one member that passes, and `called` for a part of the name. A group that has been
+    kept as a chapter is listed only when it is asked for.
+    """
+    listed = [
+        one
+        for one in (_standing(corpus, text) for text in _asked_for(corpus, name, progress))
+        if len(one.parts) > 1
+    ]
+    counts = _line_counts(corpus, listed, progress, keep=not name)
+    among, ordinals = corpus.passing("fragment", only), corpus.backend.index.fragment_ordinals()
+    describer, edited, found = _Describer(corpus, listed, progress), [] if name else _are_edited(corpus), []
+    for one, count in zip(listed, counts, strict=True):
+        ids = {part.fragment for part in one.parts}
+        if any(among[ordinals[id]] for id in ids) and not any(ids <= numbers for numbers in edited):
+            found.append(describer.described(one, count))
+    proposed = proposed_names(
+        corpus, {one.id: [member.fragment for member in one.members] for one in found if not one.name}
+    )
+    found = [
+        dataclasses.replace(one, **proposed[one.id]._asdict()) if one.id in proposed else one for one in found
+    ]
+    passing = only.chapters([group.chapter for group in found])
+    found = [
+        group
+        for group, passes in zip(found, passing, strict=True)
+        if passes and names.as_typed(called).strip() in names.as_typed(group.name)
+    ]
+    found.sort(key=lambda group: (-group.shared_lines, -group.size, group.id))
+    if name and _is_series(name):
+        found.sort(key=lambda group: group.place or len(found) + 1)
+    return found
 
 
-def unedited(corpus: Corpus, name: str) -> Chapter | None:
-    """The chapter that a group's name stands for; None for any other name."""
-    if not _is_group(name):
-        return None
-    group = _named(corpus, name)
-    return _as_chapter(corpus, group.id, _members(corpus, group))
+def _is_series(name: str) -> bool:
+    return name.strip().lower().startswith(SERIES)
 
 
-def _described(
-    corpus: Corpus,
-    group: Assembled,
-    parts: list[Part],
-    texts: dict[str, Fragment],
-    placed: Placed,
-    table: SignTable | None,
-) -> Group:
-    ids, members, pairs = {part.fragment for part in parts}, [], known_pairs(corpus.backend)
-    for part in parts:
-        text, known = texts[part.fragment], pairs.get(part.fragment, {})
-        flags = [Flag.MACHINE_READ] * text.machine_read + [Flag.ACCEPTED] * (part not in group.parts)
-        notes = [f"joins {id}" for id in sorted(ids & known.keys()) if Flag.JOINED in known[id]]
-        notes += [f"same tablet as {part.same_tablet_as}?"] * bool(part.same_tablet_as)
-        members.append(
-            Member(text.id, part.bits, in_text(part.lines, text) if part.lines else "", (*flags, *notes))
+def _asked_for(corpus: Corpus, name: str | None, progress: Progress) -> list[GroupText]:
+    every = group_texts(corpus, progress)
+    if not name:
+        return every
+    if _is_series(name):
+        text = named(corpus, name.partition(":")[2].strip())
+        return (
+            [other for other in every if other.found.series == text.found.series]
+            if text.found.series
+            else [text]
         )
-    collections = Counter(_collection(texts[part.fragment]) for part in parts)
-    first = texts[parts[0].fragment]
-    return Group(
-        group.id,
-        tuple(members),
-        group.lines,
-        group.shared_lines,
-        _opening(only_lines(first, parts[0].lines) if parts[0].lines else first, table),
-        tuple(name for name, _ in collections.most_common()),
-        _continued(corpus, ids, placed),
-    )
+    if names_a_group(corpus, name):
+        return [named(corpus, name)]
+    id = corpus.fragment(name).id
+    return [
+        text
+        for text in every
+        if any(part.fragment == id for part in text.parts) or id in pieces(corpus, text.id)
+    ]
+
+
+class _Describer:
+    def __init__(self, corpus: Corpus, listed: Sequence[_Standing], progress: Progress) -> None:
+        self._corpus, self._table, self._pairs = corpus, corpus.signs(), known_pairs(corpus.backend)
+        needed = sorted({part.fragment for one in listed for part in one.parts})
+        self._texts = {text.id: text for text in corpus.backend.documents.fragments(needed)}
+        every = sorted({part.fragment for text in group_texts(corpus, progress) for part in text.found.parts})
+        self._copied = overlapped_chapters(corpus, every)
+
+    def _member(self, part: Part, one: _Standing, ids: set[str]) -> Member:
+        text, known = self._texts[part.fragment], self._pairs.get(part.fragment, {})
+        flags: list[str] = [Flag.MACHINE_READ] if text.machine_read else []
+        if part.fragment in pieces(self._corpus, one.text.id):
+            flags.append(Flag.ACCEPTED)
+        flags += [f"joins {id}" for id in sorted(ids & known.keys()) if Flag.JOINED in known[id]]
+        if part.same_tablet_as:
+            flags.append(f"same tablet as {part.same_tablet_as}?")
+        return Member(text.id, part.bits, in_text(part.lines, text) if part.lines else "", tuple(flags))
+
+    def _is_rejected(self, id: str, chapter: str) -> bool:
+        backend = self._corpus.backend
+        return chapter in decisions.cases(backend) and not NOT_THIS_TEXT.isdisjoint(
+            stored_marks(backend, chapter).flags.get(id, ())
+        )
+
+    def described(self, one: _Standing, counts: tuple[int, int]) -> Group:
+        ids, texts = {part.fragment for part in one.parts}, self._texts
+        own = [
+            only_lines(texts[part.fragment], part.lines) if part.lines else texts[part.fragment]
+            for part in one.parts
+            if not part.is_guest
+        ]
+        hits = ((text.id, self._copied[text.id]) for text in own if text.id in self._copied)
+        copied = [hit for id, hit in hits if not self._is_rejected(id, hit[0])]
+        chapter, found = continued(copied, len(own)), one.text.found
+        name = (
+            Name(one.text.title, "its title")
+            if one.text.title
+            else name_of(own, chapter, self._corpus.titles(), self._table)
+        )
+        collections = Counter(_collection(texts[part.fragment]) for part in one.parts)
+        return Group(
+            one.text.id,
+            tuple(self._member(part, one, ids) for part in one.parts),
+            *counts,
+            _opening((own or [texts[one.parts[0].fragment]])[0], self._table),
+            tuple(name for name, _ in collections.most_common()),
+            chapter,
+            *name,
+            SERIES + found.series if found.series else "",
+            found.place,
+        )
 
 
 def _collection(fragment: Fragment) -> str:
@@ -176,40 +276,27 @@ def _opening(fragment: Fragment, table: SignTable | None) -> str:
     return words + " …" * (len(positions) > OPENING_SIGNS)
 
 
-def _continued(corpus: Corpus, members: set[str], placed: Placed) -> str:
-    bits: dict[str, list[float]] = {}
-    for id in sorted(members & placed.keys()):
-        for chapter, score in placed[id].items():
-            decided = chapter in decisions.cases(corpus.backend)
-            if not decided or NOT_THIS_TEXT.isdisjoint(
-                stored_marks(corpus.backend, chapter).flags.get(id, ())
-            ):
-                bits.setdefault(chapter, []).append(score)
-    often = (chapter for chapter, scores in bits.items() if len(scores) >= CONTINUES * len(members))
-    return max(often, key=lambda chapter: sum(bits[chapter]), default="")
-
-
 def holding_together(corpus: Corpus, name: str) -> Queue:
     """The pairs that link a group's members, best first."""
-    group, ordinals = _named(corpus, name), corpus.backend.index.fragment_ordinals()
-    found = links(corpus, all_pairs(corpus)).found
-    members = [ordinals[part.fragment] for part in _members(corpus, group)]
-    within = np.flatnonzero(np.isin(found.pairs[:2], members).all(axis=0))
-    rows = list(matches(corpus, found.take(within[np.argsort(-found.pairs.bits[within], kind="stable")])))
+    text, links, ordinals = (
+        named(corpus, name),
+        linked(corpus, silent),
+        corpus.backend.index.fragment_ordinals(),
+    )
+    within = np.flatnonzero(links.within([ordinals[part.fragment] for part in text.parts]))
+    rows = list(
+        matches(corpus, links.found.take(within[np.argsort(-links.found.pairs.bits[within], kind="stable")]))
+    )
     for rank, row in enumerate(rows, 1):
         row.rank, row.flags = rank, pair_marks(corpus.backend, row.query).flags.get(row.match, ()) + row.flags
-    return Queue(group.id, rows=rows)
+    return Queue(text.id, rows=rows)
 
 
 def as_kept(corpus: Corpus, name: str, title: str, progress: Progress) -> Chapter:
     """A group, with its accepted pieces, as a chapter to be stored under this title."""
-    if not (title := title.strip()) or _is_group(title):
-        raise InputError(
-            f'a chapter cannot be called "{title}"', f"Give a title that does not start with {PREFIX}"
-        )
-    group = _named(corpus, name, progress)
-    whole = amended(corpus, _as_chapter(corpus, group.id, _members(corpus, group)))
-    chapter = replace(as_stored(whole), id=title, name=title)
+    title = " ".join(title.split())
+    whole = as_stored(amended(corpus, as_chapter(corpus, named(corpus, name, progress))))
+    chapter = replace(whole, id=title, name=title, aliases=())
     if title in corpus.backend.documents.chapter_ids() and corpus.chapter(title) != chapter:
         raise InputError(
             f'there is another chapter "{title}"', "Choose another title, or remove that chapter first."
@@ -218,8 +305,7 @@ def as_kept(corpus: Corpus, name: str, title: str, progress: Progress) -> Chapte
 
 
 def bring_up_to_date(corpus: Corpus, progress: Progress) -> None:
-    """If the pairs were ever worked out, work out all that a colleague needs for them and for the groups."""
+    """If the pairs were ever worked out, work out all that a colleague needs for groups and joins."""
     if were_compared(corpus):
-        assembled(corpus, progress)
-        all_pairs(corpus, progress)
-        placements(corpus, progress)
+        groups(corpus, None, EVERYTHING, "", progress)
+        chapter_hits(corpus, progress)

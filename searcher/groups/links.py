@@ -1,83 +1,110 @@
-"""Which pairs hold a group together: those that share a text, and not just its formulae."""
+"""The corpus's pairs as links between tablets, and the sets that those make before anybody has decided."""
 
-from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from indexer.arrays.ragged import Doubles, Flags, owners
-from indexer.backends.base import Index
-from indexer.core.parameters import TUNED
+from indexer.arrays.ragged import Doubles, Flags, Ints, offsets
+from indexer.backends.derived import Derived
+from indexer.core.parameters import TUNED, Grouping
+from indexer.core.progress import Progress
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
-from searcher.evidence.score import POSSIBLE
-from searcher.groups.all_pairs import AllPairs, pair_keys
+from searcher.groups.all_pairs import AllPairs, all_pairs, pair_keys
+from searcher.groups.clustering import Link, clusters
+from searcher.groups.excerpts import holding_several_texts
+from searcher.groups.overlaps import LineTable, SharedPassages, line_table, link_weights, shared_passages
 from searcher.groups.records import dated_records
-from searcher.results import Flag
-from searcher.review.flags import known_pairs, not_tablets
+from searcher.review.flags import not_tablets
 
 GROUPING = TUNED.grouping
-CHIP_BITS = 0.3
-"""A weak pair counts only if its copy is so small that it has these bits for each sign."""
+NEGLIGIBLE = 0.2
+"""A link's weight."""
 
-IdPair = tuple[int, int]
+TabletPair = tuple[int, int]
 
 
 class Links(NamedTuple):
+    chosen: Ints
+    """The pairs that count, among all."""
+    weight: Doubles
+    lines: LineTable
+    set_start: Ints
+    member: Ints
+    """The sets of tablets that carry one text."""
+
+    def sets(self) -> list[set[int]]:
+        return [set(part.tolist()) for part in np.split(self.member, self.set_start[1:-1]) if len(part)]
+
+
+class Linked(NamedTuple):
+    """The links, with their pairs."""
+
+    links: Links
     found: AllPairs
-    bits: Doubles
-    """What is left of each pair's score once its formulae are taken off."""
-    accepted: list[IdPair]
-    apart: list[IdPair]
-    """The pairs that reviewers have taken for one text, and for two."""
+    passages: SharedPassages
+
+    def within(self, members: Collection[int]) -> Flags:
+        pairs, listed = self.found.pairs, list(members)
+        return np.isin(pairs.one, listed) & np.isin(pairs.other, listed)
 
 
-def _own_bits(pairs: ScoredPairs) -> Doubles:
-    """Each pair's score, less what it owes to lines that also match tablets which they do not duplicate."""
-    pair = owners(pairs.start)
-    stray = (pairs.bits < GROUPING.duplicate)[pair] * np.minimum(pairs.line_bits / GROUPING.line_bits, 1)
-    lines = np.unique(_line_keys(pairs), return_inverse=True)[1].reshape(2, -1)
-    strays = np.bincount(lines.ravel(), np.tile(stray, 2))[lines].mean(axis=0) - stray
-    return pairs.bits - np.bincount(
-        pair, pairs.line_bits * strays / (GROUPING.strays + strays), len(pairs.bits)
-    )
+LINKS = Derived("links", Links, ("fragment",), before_stage="join_wording", shared=True)
 
 
-def _line_keys(pairs: ScoredPairs) -> NDArray[np.int64]:
-    """Two rows, one a side: for each meeting of lines, a number for the fragment and its line."""
-    fragments = np.stack([pairs.one, pairs.other])[:, owners(pairs.start)]
-    return pair_keys(np.stack([pairs.line, pairs.other_line]), fragments)
+def among(pairs: ScoredPairs, listed: Iterable[TabletPair]) -> Flags:
+    """Whether each pair is listed, either way round."""
+    one, other = np.array(list(listed), np.int32).reshape(-1, 2).T
+    return np.isin(pair_keys(pairs.one, pairs.other), [pair_keys(one, other), pair_keys(other, one)])
 
 
-def _share_a_text(index: Index, pairs: ScoredPairs, bits: Doubles) -> Flags:
-    """The pairs that have enough `bits` of their own, and are not both records."""
-    signs = index.catalogue().legible[pairs.one]
-    kept: Flags = (bits >= GROUPING.least_link) & (pairs.bits >= np.minimum(POSSIBLE, CHIP_BITS * signs))
-    fragments, place = np.unique(np.stack(pairs[:2])[:, kept], return_inverse=True)
-    copy, exemplar = dated_records(index.texts(fragments))[place.reshape(2, -1)]
-    kept[kept] = ~(copy & (exemplar | (bits[kept] < GROUPING.duplicate)))
-    return kept
+def weighted(pairs: ScoredPairs, weight: Doubles, kept: Flags) -> Iterable[Link]:
+    kept = kept & (weight > NEGLIGIBLE)
+    return zip(pairs.one[kept].tolist(), pairs.other[kept].tolist(), weight[kept].tolist(), strict=True)
 
 
-def links(corpus: Corpus, found: AllPairs) -> Links:
-    """The pairs that count. Pieces or records of one tablet are no duplicates, unless a reviewer says so."""
-    backend, ordinals = corpus.backend, corpus.backend.index.fragment_ordinals()
-    decided: dict[str, list[IdPair]] = defaultdict(list)
-    for id, others in known_pairs(backend).items():
-        for other in others.keys() & ordinals.keys() if id in ordinals else ():
-            decided[others[other][0]].append((ordinals[id], ordinals[other]))
-    apart, pairs = sorted(decided[Flag.REJECTED] + decided[Flag.PARALLEL]), found.pairs
+def weights_of(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
+    """Each pair's weight as a link. Those of a tablet of several texts have none."""
+    is_mixed = holding_several_texts(pairs, lines, tuned)
+    linking, weight = ~(is_mixed[pairs.one] | is_mixed[pairs.other]), np.zeros(len(pairs.bits))
+    pairs = pairs.take(linking)
+    weight[linking] = link_weights(pairs, lines, tuned)
+    return weight
 
-    def among(listed: list[IdPair]) -> Flags:
-        return np.isin(pair_keys(*pairs[:2]), pair_keys(*np.array(listed, np.int32).reshape(-1, 2).T))
 
-    bits, no_tablets = _own_bits(pairs), [ordinals[id] for id in not_tablets(backend).hidden]
-    kept = (
-        _share_a_text(backend.index, pairs, bits) & ~found.same_tablet & ~among(apart + decided[Flag.JOINED])
-    )
-    kept &= ~np.isin(pairs[:2], no_tablets).any(axis=0)
-    kept |= among(decided[Flag.ACCEPTED])
+def _links(corpus: Corpus, found: AllPairs) -> Links:
+    """Pieces or records of one tablet are no duplicates, nor are two dated records."""
+    index, pairs = corpus.backend.index, found.pairs
+    ordinals = index.fragment_ordinals()
+    texts = index.texts(np.arange(len(ordinals), dtype=np.int32))
+    joins = [
+        (ordinals[id], ordinals[other])
+        for id, own in index.known_joins().items()
+        for other in own
+        if id in ordinals and other in ordinals
+    ]
+    records, no_tablets = dated_records(texts), [ordinals[id] for id in not_tablets(corpus.backend).hidden]
+    kept = (pairs.bits > GROUPING.chance) & ~found.same_tablet & ~among(pairs, joins)
+    kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
+    pairs, lines = pairs.take(kept), line_table(texts)
+    weight = weights_of(pairs, lines, GROUPING)
+    sets = sorted(map(sorted, clusters(weighted(pairs, weight, np.ones(len(weight), bool)), [], GROUPING)))
+    members = np.array([one for own in sets for one in own], np.int32)
     return Links(
-        found.take(kept), np.maximum(bits[kept], GROUPING.least_link), sorted(decided[Flag.ACCEPTED]), apart
+        np.flatnonzero(kept).astype(np.int32),
+        weight,
+        lines,
+        offsets(np.array(list(map(len, sets)), np.int32)),
+        members,
     )
+
+
+def linked(corpus: Corpus, progress: Progress) -> Linked:
+    def load() -> Linked:
+        found = all_pairs(corpus, progress)
+        links = LINKS.get(corpus.backend, lambda: _links(corpus, found))
+        found = found.take(links.chosen)
+        return Linked(links, found, shared_passages(found.pairs, links.lines))
+
+    return corpus.backend.cache.remembered("linked", ["fragment"], load)

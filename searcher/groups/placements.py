@@ -1,21 +1,17 @@
-"""Where the fragments land on the edited chapters, as derived data for groups and joins."""
+"""Where the fragments land on the edited chapters, as derived data for joins."""
 
 from indexer.backends.derived import Derived, FragmentChanges
 from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
-from searcher.evidence.score import STRONG
-from searcher.results import Flag, Hit
+from searcher.results import Hit
 from searcher.search.evidence import Evidence
 from searcher.search.searches import identify, sweep
 from searcher.search.settings import Settings
 
-LEAST_BITS, SURE_BITS = 2.0, 2 * STRONG
+LEAST_BITS = 2.0
 MOST_CHAPTERS = 3
-
-Placed = dict[str, dict[str, float]]
-"""By fragment and chapter: the bits."""
 
 HITS = Derived("placements", list[Hit], ("chapter", "fragment"), before_stage="grouping", shared=True)
 NEW_HITS = Derived("new-placements", list[Hit], ("chapter", "fragment"), before_stage="grouping", shared=True)
@@ -49,12 +45,3 @@ def chapter_hits(corpus: Corpus, progress: Progress) -> list[Hit]:
         return kept + NEW_HITS.get(backend, identified)
 
     return HITS.updated(backend, swept, update)
-
-
-def placements(corpus: Corpus, progress: Progress) -> Placed:
-    """The sure hits of all chapters, other than excerpts."""
-    placed: Placed = {}
-    for hit in chapter_hits(corpus, progress):
-        if hit.score >= SURE_BITS and Flag.EXCERPT not in hit.flags:
-            placed.setdefault(hit.fragment, {})[hit.chapter] = hit.score
-    return placed

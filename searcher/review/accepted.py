@@ -17,7 +17,7 @@ from searcher.collation.witnesses import Piece, without_witness
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
 from searcher.results import Flag, Hit
-from searcher.review import decisions
+from searcher.review import decisions, editing
 from searcher.review.flags import TOPICS, marks
 from searcher.search.sweeping import align_stored
 
@@ -33,9 +33,9 @@ class Accepted(NamedTuple):
 
 
 def current(corpus: Corpus, id: str) -> Chapter | None:
-    """The chapter or group with exactly this id, if there is still one."""
+    """The chapter or group that has its decisions under exactly this id, if there is still one."""
     with suppress(UnknownName):
-        return chapter if (chapter := corpus.chapter(id)).id == id else None
+        return chapter if id in decisions.names_of(chapter := corpus.chapter(id)) else None
     return None
 
 
@@ -58,32 +58,38 @@ def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Accepted]:
     if not accepted:
         return {}
     stored = Derived(f"pieces-{fingerprint_of(id)}", dict[str, Accepted], ("fragment", "chapter"))
-    return stored.get(backend, lambda: _place(corpus, chapter, set(accepted)), (accepted, members))
+    edits = editing.on_the_score(backend, decisions.names_of(chapter))
+    return stored.get(backend, lambda: _place(corpus, chapter, set(accepted)), (accepted, members, edits))
 
 
 def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
-    """A chapter or group with its accepted pieces as further witnesses, except the fragment `without`.
+    """A chapter or group as its editors have it: with their edits, and with its accepted pieces as further
+    witnesses, except the fragment `without`.
 
     A chapter that differs from the stored one, such as a single manuscript of it, stays as it is.
     """
-    accepted = pieces(corpus, chapter.id)
-    if accepted and chapter == current(corpus, chapter.id):
-        whole = _with_pieces(chapter, list(accepted.values()))
-        return without_witness(whole, without) if without in accepted else whole
-    return chapter
+    accepted, edits = (
+        pieces(corpus, chapter.id),
+        editing.on_the_score(corpus.backend, decisions.names_of(chapter)),
+    )
+    if not (accepted or edits) or chapter != current(corpus, chapter.id):
+        return chapter
+    whole = editing.as_collated(corpus.backend, _with_pieces(chapter, list(accepted.values())))
+    return without_witness(whole, without) if without in accepted else whole
 
 
-def chapters_with_pieces(corpus: Corpus, *, without: str) -> list[Chapter]:
-    """The stored chapters that have accepted pieces other than that fragment, each with those pieces."""
+def amended_chapters(corpus: Corpus, *, without: str) -> list[Chapter]:
+    """The stored chapters that have edits, or accepted pieces other than that fragment, each `amended`."""
+    edited = dict.fromkeys(edit.text for edit in editing.on_the_score(corpus.backend))
 
     def gather() -> list[Chapter]:
-        ids = [
-            id for id in decisions.cases(corpus.backend) if corpus.has(id, "chapter") and pieces(corpus, id)
-        ]
-        return list(corpus.backend.documents.chapters(ids))
+        decided = (id for id in decisions.cases(corpus.backend) | edited if corpus.has(id, "chapter"))
+        return list(
+            corpus.backend.documents.chapters([id for id in decided if id in edited or pieces(corpus, id)])
+        )
 
-    having = corpus.backend.cache.remembered("chapters with pieces", TOPICS, gather)
-    others = (chapter for chapter in having if pieces(corpus, chapter.id).keys() - {without})
+    having = corpus.backend.cache.remembered("amended chapters", TOPICS, gather)
+    others = (one for one in having if one.id in edited or pieces(corpus, one.id).keys() - {without})
     return [amended(corpus, chapter, without=without) for chapter in others]
 
 
@@ -100,7 +106,10 @@ def _place(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Acc
             placed[alignment.fragment.id] = Accepted(alignment.piece, alignment.hit, alignment.additions)
         waiting -= placed.keys()
     # Pieces of one round may add the same signs, which count for the first of them.
-    whole = _with_pieces(chapter, list(placed.values()))
+    whole = editing.as_collated(corpus.backend, _with_pieces(chapter, list(placed.values())))
     verses = Verses(whole, collate(whole).collation)
-    numbered = enumerate(placed.items(), len(chapter.manuscripts))
-    return {id: one._replace(added=counted(additions(verses, witness))) for witness, (id, one) in numbered}
+    witness = {text.siglum: n for n, text in enumerate(whole.manuscripts)}
+    return {
+        id: one._replace(added=counted(additions(verses, witness[id])) if id in witness else Added())
+        for id, one in placed.items()
+    }

@@ -11,7 +11,18 @@ from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.review import decisions
-from searcher.review.decisions import CLAIMS, Action, Case, Decision, Verdict, now, sketch, text_version
+from searcher.review.accepted import current
+from searcher.review.decisions import (
+    CLAIMS,
+    GROUP_PREFIX,
+    Action,
+    Case,
+    Decision,
+    Verdict,
+    now,
+    sketch,
+    text_version,
+)
 
 WORDS: dict[Verdict, str] = {
     "accept": "accept accepted a yes y ja oui true ✓ ✔ duplicate",
@@ -82,7 +93,7 @@ def decided(corpus: Corpus, first: str, fragment: str, word: str, reviewer: str,
             Hint("Name it first.", terminal="Name it first: gabari review CHAPTER FRAGMENT DECISION"),
         )
     made = drafted(one, other, word, reviewer, note)
-    case = case_of(corpus, made)
+    case = decisions.case_on(corpus.backend, one, other.id)
     own = case.of(reviewer)
     # Said twice it is one decision, which one undo takes back.
     return own[-1] if own and own[-1].gist == made.gist else replace(made, time=now(case.events), direct=True)
@@ -101,11 +112,18 @@ def check_seen(corpus: Corpus, first: str, fragment: str, reviewer: str, seen: S
     one, other = corpus.document(first, "chapter"), corpus.fragment(fragment)
     if text_version(one, other) != seen.text:
         raise OutOfDate("its signs have changed since you saw them", "Look at them again, and then decide.")
-    own = decisions.case(corpus.backend, one.id, other.id, pair=isinstance(one, Fragment)).of(reviewer)
+    own = decisions.case_on(corpus.backend, one, other.id).of(reviewer)
     action, note = (own[-1].action, own[-1].note) if own else ("", "")
     if (action, note.split()) != (seen.decision, seen.note.split()):
         since = f"{own[-1]} has been recorded" if own else "your decision has been taken back"
         raise OutOfDate(f"{since} elsewhere", "Decide again if you want to change that.")
+
+
+def _on_chapter(corpus: Corpus, id: str) -> dict[str, Case]:
+    """The cases of a chapter or group by its id, even if it is gone."""
+    if id.startswith(GROUP_PREFIX) and (group := current(corpus, id)):
+        return decisions.cases_on(corpus.backend, group)
+    return decisions.cases(corpus.backend).get(id, {})
 
 
 def named_case(corpus: Corpus, first: str, fragment: str) -> Case:
@@ -113,7 +131,7 @@ def named_case(corpus: Corpus, first: str, fragment: str) -> Case:
     on_chapters, on_pairs = decisions.cases(corpus.backend), decisions.pair_cases(corpus.backend)
     if first not in on_chapters and first not in on_pairs:
         first = corpus.document(first, "chapter").id
-    own = on_pairs.get(first, {}) | on_chapters.get(first, {})
+    own = on_pairs.get(first, {}) | _on_chapter(corpus, first)
     if fragment not in own and fragment not in corpus.backend.index.fragment_ordinals():
         ids = names.in_order(own)
         spelled = names.spellings(fragment, ids)
@@ -136,8 +154,5 @@ def undone(corpus: Corpus, first: str, fragment: str, reviewer: str) -> tuple[De
 
 def standing(corpus: Corpus, first: str, fragment: str) -> list[Decision]:
     """Each reviewer's last decision on two ids."""
-    return [
-        decision
-        for pair in (False, True)
-        for decision in decisions.case(corpus.backend, first, fragment, pair=pair).standing()
-    ]
+    on_pair = decisions.case(corpus.backend, first, fragment, pair=True)
+    return _on_chapter(corpus, first).get(fragment, Case()).standing() + on_pair.standing()

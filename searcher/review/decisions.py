@@ -16,9 +16,10 @@ from msgspec.structs import replace
 from indexer.backends.base import Backend
 from indexer.core.errors import InputError
 from indexer.core.hints import Hint
-from indexer.text.documents import ILLEGIBLE, Document, Fragment
+from indexer.text.documents import ILLEGIBLE, Chapter, Document, Fragment
 
 TOPIC = "decisions"
+GROUP_PREFIX = "group:"
 
 Verdict = Literal["accept", "parallel", "join", "reject", "unsure"]
 PAIR_VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -163,6 +164,27 @@ def pair_cases(backend: Backend) -> dict[str, dict[str, Case]]:
 
 def case(backend: Backend, chapter: str, fragment: str, *, pair: bool = False) -> Case:
     return cases(backend, pair=pair).get(chapter, {}).get(fragment, Case())
+
+
+def names_of(chapter: Chapter) -> list[str]:
+    """The names under which a text's decisions stand. A group has those of all that have merged into it."""
+    return [chapter.id, *(alias for alias in chapter.aliases if alias.startswith(GROUP_PREFIX))]
+
+
+def cases_on(backend: Backend, text: Document) -> dict[str, Case]:
+    """The cases of a chapter, a group or a fragment, by the fragment on their other side."""
+    if isinstance(text, Fragment):
+        return pair_cases(backend).get(text.id, {})
+    found = dict(cases(backend).get(text.id, {}))
+    for alias in names_of(text)[1:]:
+        for id, other in cases(backend).get(alias, {}).items():
+            events = [*found.get(id, Case()).events, *other.events]
+            found[id] = Case(sorted(events, key=lambda event: event.id))
+    return found
+
+
+def case_on(backend: Backend, text: Document, fragment: str) -> Case:
+    return cases_on(backend, text).get(fragment, Case())
 
 
 def sheet_version(backend: Backend) -> str:

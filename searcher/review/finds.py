@@ -63,10 +63,12 @@ def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
     backend, wanted = corpus.backend, decisions.PAIR_VERDICTS if everything else decisions.CLAIMS
     if name is not None and name not in decisions.cases(backend) | decisions.pair_cases(backend):
         name = corpus.document(name, "chapter").id
+    chapter = current(corpus, name) if name else None
+    asked = decisions.names_of(chapter) if chapter else [name]
     found: list[Find] = []
     for pair in (False, True):
         cases = decisions.cases(backend, pair=pair)
-        for first in names.in_order(id for id in cases if name in (None, id)):
+        for first in names.in_order(id for id in cases if name is None or id in asked):
             own = {
                 id: case
                 for id, case in cases[first].items()
@@ -108,7 +110,7 @@ def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> It
 def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[HitsById, FlagsById]:
     if (chapter := current(corpus, id)) is None:
         return {}, {}
-    hits = {id: (piece.hit, piece.added) for id, piece in pieces(corpus, id).items()}
+    hits = {id: (piece.hit, piece.added) for id, piece in pieces(corpus, chapter.id).items()}
     hits |= _hits(corpus, amended(corpus, chapter), [id for id in ids if id not in hits])
     return hits, marks(corpus.backend, chapter).flags
 

@@ -12,13 +12,13 @@ from indexer.text.documents import Chapter, Fragment, as_manuscript
 from searcher.corpus import Corpus
 from searcher.evidence.score import STRONG
 from searcher.results import HIDING, Flag
-from searcher.review import decisions
+from searcher.review import decisions, editing
 from searcher.review.decisions import Case, Decision, text_version
 from searcher.search.sweeping import align_stored
 
 SETTLED = {"accept": Flag.ACCEPTED, "parallel": Flag.PARALLEL, "join": Flag.JOINED, "reject": Flag.REJECTED}
 
-TOPICS = ("fragment", "chapter", decisions.TOPIC)
+TOPICS = ("fragment", "chapter", decisions.TOPIC, editing.TOPIC)
 
 _NO_TABLET = re.compile(r"(?:Asb|Asb-NT|BAK)\.|(?:.*\.)?Test\.Fragment$")
 """eBL keeps model texts of colophons, and test records, among its fragments."""
@@ -91,7 +91,7 @@ def _spelled(backend: Backend, numbers: Iterable[str]) -> Iterable[str]:
 
 def _outcomes(backend: Backend, chapter: Chapter) -> FlagsById:
     """The flags that follow from the decisions on a chapter."""
-    cases = decisions.cases(backend).get(chapter.id, {})
+    cases = decisions.cases_on(backend, chapter)
     texts = _stored_fragments(backend, cases)
     lapsed = {id: _lapsed(cases[id], text) for id, text in texts.items()}
     changed = {id for id, own in lapsed.items() if any(one.action == "accept" for one in own)}

@@ -10,7 +10,7 @@ from searcher.collation.witnesses import without_witness
 from searcher.corpus import Corpus
 from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
-from searcher.review.accepted import amended, chapters_with_pieces, pieces
+from searcher.review.accepted import amended, amended_chapters, pieces
 from searcher.review.cited import flag_cited, flag_pair
 from searcher.review.flags import Marked, marks, pair_marks, stored_marks
 from searcher.review.listing import listed_rows
@@ -85,7 +85,7 @@ def _flag_chapter_hit(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
     """The chapters that a fragment most likely copies. They are flagged, but none is hidden."""
-    instead = chapters_with_pieces(corpus, without=fragment.id)
+    instead = amended_chapters(corpus, without=fragment.id)
     top = settings.top or len(corpus.backend.documents.chapter_ids())
     found = searches.identify(corpus, fragment, settings.score, settings.only, top, instead)
     queue = listed_rows(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))

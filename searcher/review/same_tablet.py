@@ -1,6 +1,6 @@
 """A fragment that repeats a manuscript sign for sign, breaks included, is probably that very tablet."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from indexer.backends.base import Backend
@@ -51,7 +51,16 @@ class _Outline:
 
 def one_tablet(one: Fragment, other: Fragment) -> bool:
     """Whether two fragments seem to be records of one tablet, or of a tablet and a piece of it."""
-    ours, theirs = _Outline(one), _Outline(other)
+    return _one_tablet(_Outline(one), _Outline(other))
+
+
+def same_tablets(fragments: Sequence[Fragment], pairs: Iterable[Sequence[int]]) -> list[bool]:
+    """The same for many pairs, each given as two places among the fragments."""
+    outlines = list(map(_Outline, fragments))
+    return [_one_tablet(outlines[one], outlines[other]) for one, other in pairs]
+
+
+def _one_tablet(ours: _Outline, theirs: _Outline) -> bool:
     breaks = len(ours.broken_ends & theirs.broken_ends)
     fewer = min(len(ours.broken_ends), len(theirs.broken_ends))
     # Editors restore a piece from its duplicate, so only many of the same breaks tell a piece from a copy.

@@ -18,7 +18,7 @@ from indexer.core.parameters import TUNED
 from indexer.text.documents import Fragment, as_manuscript
 from searcher.aligner.alignments import Alignments
 from searcher.alignment.aligned_lines import Speller, as_piece
-from searcher.alignment.line_ranges import ranges_of
+from searcher.alignment.line_ranges import Passage, ranges_of
 from searcher.collation.witnesses import Anchors
 from searcher.corpus import Corpus
 from searcher.evidence import prefilter
@@ -26,6 +26,9 @@ from searcher.evidence.pair_score import ScoredPairs, aligned_pairs, precedence,
 from searcher.evidence.score import POSSIBLE, confidence
 from searcher.profile.columns import Columns
 from searcher.results import Alignment, Flag, Hit, Search, reading_flags
+
+CATCHLINE = 2
+"""Lines, at most."""
 
 
 def precedences(index: Index) -> NDArray[np.int64]:
@@ -67,17 +70,24 @@ def duplicates(corpus: Corpus, query: Fragment, among: Flags, at_least: int = 0)
     return pairs.take(np.lexsort((pairs.one, -pairs.bits)))
 
 
+def _is_catchline(passages: Sequence[Passage], *tablets: Fragment) -> bool:
+    """Whether two tablets that both have much else share only a line or two, as one does with the next."""
+    shared = sum(one.stop - one.start for one in passages)
+    return shared <= CATCHLINE and all(tablet.signs.count("\n") >= 3 * CATCHLINE for tablet in tablets)
+
+
 def hits(
     pairs: ScoredPairs, queries: Sequence[Fragment], found: Sequence[Fragment], size: int
 ) -> Iterator[Hit]:
     """A row for each pair, given its two fragments, in a corpus of that size. The query is its chapter."""
     start = pairs.start.tolist()
-    is_entry = ((pairs.agreement < TUNED.pairing.duplicate) & (pairs.bits >= POSSIBLE)).tolist()
+    differs = (pairs.agreement < TUNED.pairing.duplicate).tolist()
     lines = list(zip(pairs.line.tolist(), repeat(0), pairs.other_line.tolist(), pairs.shares().tolist()))
     distinct_queries = {query.id: query for query in queries}
     witnesses = {id: [as_manuscript(query)] for id, query in distinct_queries.items()}
     for n, (query, fragment, bits) in enumerate(zip(queries, found, pairs.bits.tolist(), strict=True)):
         where = ranges_of(lines[start[n] : start[n + 1]], fragment, witnesses[query.id])
+        is_entry = bits >= POSSIBLE and (differs[n] or _is_catchline(where.passages, query, fragment))
         yield Hit(
             query.id,
             fragment.id,
@@ -88,7 +98,7 @@ def hits(
             match_lines=where.fragment_lines,
             siglum=where.siglum,
             flags=reading_flags(fragment.machine_read, query.machine_read)
-            + ((Flag.SHARED_ENTRY,) if is_entry[n] else ()),
+            + ((Flag.SHARED_ENTRY,) if is_entry else ()),
             passages=where.passages,
             search=Search.SIMILAR,
         )

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-ON_A_SCREEN, COLLECTIONS = 40, 3
+ON_A_SCREEN = 40
 FIELDS = [
     *("group", "fragment", "score", "fragment_lines", "flags"),
     *("size", "lines", "shared_lines", "opening", "collections", "chapter"),
+    *("name", "why", "series", "place"),
 ]
 
 
@@ -26,8 +27,12 @@ FIELDS = [
 @grouped
 def groups(
     name: Annotated[
-        str | None, Argument(metavar="[FRAGMENT]", help="Only its groups, or group:FRAGMENT.")
+        str | None,
+        Argument(metavar="[FRAGMENT]", help="Only its groups; or group:FRAGMENT, or series:FRAGMENT."),
     ] = None,
+    called: Annotated[
+        str, Option(metavar="TEXT", show_default=False, help="Only those with this in their names.")
+    ] = "",
     keep: Annotated[str | None, Option(metavar="TITLE", help="Store that group as a chapter.")] = None,
     top: Annotated[
         int | None,
@@ -47,24 +52,23 @@ def groups(
             kept = workspace.keep_group(name, keep, progress=progress)
             terminal.note(f'Kept {counted(len(kept.manuscripts), "manuscript")} as the chapter "{kept.id}".')
             return
-        found = workspace.groups(name, only=narrowing.chosen(), progress=progress)
+        found = workspace.groups(name, called=called, only=narrowing.chosen(), progress=progress)
     on_screen = printing.format is Format.table and printing.output is None
     listed = found[: top or (ON_A_SCREEN if on_screen else None)]
 
     def tables() -> list[Any]:
-        titles = workspace.titles()
-        parts = [terminal.table([_summary(group, titles) for group in listed])] if listed else []
-        for group in listed if name else ():
-            parts += ["", terminal.table(list(map(_member, group.members)), title=group.id)]
+        parts = [terminal.table(list(map(_summary, listed)))] if listed else []
+        for group in listed if name and not name.lower().startswith("series:") else ():
+            parts += ["", terminal.table(list(map(_member, group.members)), title=_heading(group))]
         return parts
 
     rows = [_row(group, member) for group in listed for member in group.members]
     printing.emit(rows, fields=FIELDS, tables=tables)
     if not found:
-        terminal.note(f"{name} is in no group." if name else "There is no group to list.")
+        terminal.note(f"{name} is in no group." if name and not called else "There is no group to list.")
     elif not name:
         members = {member.fragment for group in found for member in group.members}
-        rest = f" --top {len(found)} lists them all." * (len(listed) < len(found))
+        rest = f" --top {len(found)} lists them all." if len(listed) < len(found) else ""
         terminal.note(f"{counted(len(found), 'group')} of {counted(len(members), 'fragment')}.{rest}")
 
 
@@ -75,17 +79,22 @@ def _row(group: "Group", member: "Member") -> terminal.Row:
     )
 
 
-def _summary(group: "Group", titles: dict[str, str]) -> terminal.Row:
-    collections = group.collections[:COLLECTIONS] + ("…",) * (len(group.collections) > COLLECTIONS)
+def _summary(group: "Group") -> terminal.Row:
+    series = f"{group.series}, no. {group.place}" if group.place else group.series
     return {
         "group": group.id,
         "pieces": group.size,
         "lines": group.lines,
         "shared": group.shared_lines,
+        "probably": f"{group.name} ({group.why})" if group.name else "",
+        "series": series,
         "opening": group.opening,
-        "collections": ", ".join(collections),
-        "continues": f"{group.chapter} {titles.get(group.chapter, '')}".strip(),
     }
+
+
+def _heading(group: "Group") -> str:
+    continues = f", which continues {group.chapter}" if group.chapter else ""
+    return f"{group.id}{continues} ({', '.join(group.collections)})"
 
 
 def _member(member: "Member") -> terminal.Row:

@@ -18,6 +18,7 @@ from gabari.cli.options.search import (
     Scoring,
     chosen_chapters,
 )
+from indexer.core.wording import some_of
 
 if TYPE_CHECKING:
     from gabari import Workspace
@@ -136,6 +137,8 @@ def review(
 def _decide(
     workspace: "Workspace", chapter: str, fragment: str, decision: str, reviewer: str | None, note: str
 ) -> None:
+    with terminal.progress() as progress:
+        moved_before = workspace.moved_by(chapter, fragment, progress=progress)
     if decision.casefold() == "undo":
         made = workspace.undo(chapter, fragment, reviewer=reviewer)
         done, others = f"undid {made}", "Still standing"
@@ -146,6 +149,8 @@ def _decide(
     for other in workspace.standing(made.chapter, made.fragment):
         if other != made:
             terminal.note(f"  {others}: {other}")
+    if moved := set(moved_before).symmetric_difference(workspace.moved_by(made.chapter, made.fragment)):
+        terminal.note(f"  In the groups, this also moves {some_of(sorted(moved))}.")
 
 
 def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, chapter: str | None) -> bool:

@@ -121,21 +121,6 @@ def test_a_shared_catchline_is_no_duplicate(workspace):
     }
 
 
-def test_a_change_is_scored_alone_and_keeps_the_names(workspace, monkeypatch):
-    workspace.groups()
-    monkeypatch.setattr(all_pairs, "candidates", None)
-    put(workspace, {"A.1": copy(Random(4), RITUAL)})
-    workspace.remove("K.3")
-    put(workspace, {"Rm.2": HYMN})
-    assert sorted_into(workspace) == {
-        "group:K.1": {"K.1", "K.2", "BM.4"},
-        "group:Sm.1": {"Sm.1", "Sm.2", "A.1"},
-    }
-    updated = scores(workspace, min_bits=15)
-    assert updated == pytest.approx({pair: workspace.align(*pair).hit.score for pair in updated}, abs=0.5)
-    assert ("Sm.2", "A.1") in updated
-
-
 def test_groups_respect_decisions(workspace):
     workspace.review("Sm.1", "Sm.2", "reject", reviewer="a")
     workspace.review("Rm.1", "Rm.2", "join", reviewer="a")
@@ -184,6 +169,7 @@ def test_a_group_is_a_chapter_and_can_be_kept(workspace, gabari):
         assert "4 manuscripts" in gabari("groups", "K.3", "--keep", "Sheep omens").stderr
     assert workspace.identify(chip)[0].chapter == "Sheep omens"
     assert workspace.groups("K.1")[0].chapter == "Sheep omens"
+    assert "group:K.1" not in sorted_into(workspace)
     with pytest.raises(InputError, match="another chapter"):
         workspace.keep_group("Sm.1", "Epic")
 

@@ -1,0 +1,139 @@
+"""What a pair says about its two tablets being one text.
+
+Copies of one text agree wherever both are preserved, so their shared passage ends only where one of them
+breaks off. If both go on, each its own way, they share a formula, an entry or an excerpt: to an
+assembler, a repeat.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from indexer.arrays.lattice import FIRST_SIGN, Lattice
+from indexer.arrays.ragged import Doubles, Flags, Ints, offsets, owners, spans
+from indexer.background.colophons import colophon_lines
+from indexer.core.parameters import Grouping
+from searcher.evidence.pair_score import ScoredPairs
+from searcher.search.duplicates import CATCHLINE
+
+LOOKED_AT = 3
+"""Lines beyond a passage's end."""
+LAST_LINES = 2
+"""So many written lines may follow a catchline: the rubric, or an unmarked colophon."""
+
+
+class LineTable(NamedTuple):
+    """The lines of all fragments."""
+
+    text_line: Ints
+    signs: Ints
+    """The legible ones; none in a colophon."""
+    side: Ints
+    """The same number for the lines of one side or column."""
+
+
+def line_table(texts: Lattice) -> LineTable:
+    begins = texts.turns.copy()
+    begins[texts.text_line[:-1]] = True
+    signs = np.diff(offsets(texts.sign >= FIRST_SIGN)[texts.line_start]) * ~colophon_lines(texts)
+    return LineTable(texts.text_line, signs, offsets(begins)[1:])
+
+
+class SharedPassages(NamedTuple):
+    """The passages of some pairs. A row of `first` and `last` has the two tablets' lines in a `LineTable`."""
+
+    pair: Ints
+    first: Ints
+    last: Ints
+    bits: Doubles
+
+    def lines(self) -> Ints:
+        """How many lines each has, on the tablet on which it has fewer."""
+        lines: Ints = (self.last - self.first + 1).min(axis=1)
+        return lines
+
+
+def lines_met(pairs: ScoredPairs, lines: LineTable) -> Ints:
+    """A row for each two lines that meet, with their places in the table."""
+    pair = owners(pairs.start)
+    tops = lines.text_line[pairs.one[pair]], lines.text_line[pairs.other[pair]]
+    return np.column_stack([tops[0] + pairs.line, tops[1] + pairs.other_line])
+
+
+def shared_passages(pairs: ScoredPairs, lines: LineTable) -> SharedPassages:
+    """`pairs` are as they were scored, with each one's lines in the order of its copy."""
+    pair = owners(pairs.start)
+    opens = np.diff(pair, prepend=-1) | np.diff(pairs.passage, prepend=-1) != 0
+    own = lines_met(pairs, lines)
+    bits = np.bincount(np.cumsum(opens) - 1, pairs.line_bits).astype(np.float64)
+    return SharedPassages(pair[opens], own[opens], own[np.roll(opens, -1)], bits)
+
+
+def _keys(pair: Ints, line: Ints) -> np.ndarray:
+    return pair.astype(np.int64) << 32 | line
+
+
+def parting(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
+    """For the top and the bottom of each passage, from 0 to 1: how plainly both tablets go on and differ."""
+    sizes = passages.last - passages.first + 1
+    taken = np.unique(
+        _keys(passages.pair.repeat(sizes.sum(axis=1)), spans(passages.first.ravel(), sizes.ravel()))
+    )
+    ends = []
+    for edge, step in ((passages.first, -1), (passages.last, 1)):
+        facing, goes_on = np.zeros(len(edge)), np.ones(len(edge))
+        for distance in range(1, LOOKED_AT + 1):
+            line = np.clip(edge + step * distance, 0, len(lines.signs) - 1)
+            is_there = (line == edge + step * distance) & (lines.side[line] == lines.side[edge])
+            is_free: Flags = ~np.isin(_keys(passages.pair[:, None], line), taken)
+            signs = (lines.signs[line] * (is_there & is_free)).min(axis=1)
+            facing += goes_on * signs
+            # Lines dwindle towards a break, which bare signs do not mark in any other way.
+            goes_on *= np.minimum(1, signs / tuned.whole_line)
+        ends.append(facing**2 / (facing**2 + tuned.parting**2))
+    return np.column_stack(ends)
+
+
+def catchlines(passages: SharedPassages, lines: LineTable, upper: int) -> Flags:
+    """The passages that close the tablet in column `upper` and open the other, while both have much else."""
+    tablets, written = owners(lines.text_line)[passages.first], offsets(lines.signs > 0)
+    above = written[passages.first] - written[lines.text_line[tablets]]
+    below = written[lines.text_line[tablets + 1]] - written[passages.last + 1]
+    closes = (below[:, upper] <= LAST_LINES) & (above[:, upper] > 2 * LAST_LINES)
+    opens = (above[:, 1 - upper] == 0) & (below[:, 1 - upper] > 2 * LAST_LINES)
+    found: Flags = closes & opens & (passages.lines() <= CATCHLINE)
+    return found
+
+
+def _formulaic(pairs: ScoredPairs, passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
+    """For each passage, from 0 to 1: how far its lines also match slightly on many other tablets.
+
+    So a date or a list of months is known for a repeat even on a scrap that has nothing else.
+    """
+    sizes = (passages.last - passages.first + 1).ravel()
+    line = spans(passages.first.ravel(), sizes)
+    is_stray = 1 / (1 + (np.maximum(0, pairs.bits) / tuned.stray) ** 4)
+    own = is_stray[passages.pair].repeat(2).repeat(sizes)
+    others = np.maximum(0, np.bincount(line, own, len(lines.signs))[line] - own)
+    by_tablet = np.bincount(owners(offsets(sizes)), others / (others + tuned.repeats)) / sizes
+    formulaic: Doubles = by_tablet.reshape(-1, 2).mean(axis=1)
+    return formulaic
+
+
+def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
+    """For each pair: how much it speaks for one text."""
+    passages, count = shared_passages(pairs, lines), len(pairs.bits)
+    share = passages.bits / np.maximum(np.bincount(passages.pair, passages.bits)[passages.pair], 1e-9)
+
+    def by_pair(values: Doubles | Flags) -> Doubles:
+        return np.bincount(passages.pair, share * values, count).astype(np.float64)
+
+    ends, length = parting(passages, lines, tuned), np.bincount(passages.pair, passages.lines(), count)
+    # One end may be a side's unmarked end, if the passage is longer than an excerpt. Two seldom both are.
+    one_end = tuned.one_end * by_pair(ends.max(axis=1)) / (1 + (length / tuned.side) ** 2)
+    both_ends = by_pair(ends.min(axis=1)) / (1 + (length / tuned.section) ** 2)
+    distinctive = np.maximum(0, 1 - by_pair(_formulaic(pairs, passages, lines, tuned))) ** tuned.repeat_power
+    strength = np.maximum(0, pairs.bits * distinctive - tuned.chance) ** tuned.power
+    catchline = by_pair(catchlines(passages, lines, 0) | catchlines(passages, lines, 1))
+    weights: Doubles = strength * (1 - one_end) * (1 - both_ends) * (1 - catchline)
+    return weights
