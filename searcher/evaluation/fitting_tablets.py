@@ -98,16 +98,14 @@ def fit_restoring(cases: list[tuple[Votes, int]], signs: int) -> tuple[WitnessWe
     of_signs = np.concatenate([votes.of_signs[:signs].astype(np.float32) for votes, _ in cases])
     language = np.array([votes.language[:signs] for votes, _ in cases], np.float32)
     of_witnesses = np.concatenate([votes.of_witnesses for votes, _ in cases])
-    cell = np.concatenate(
-        [n * signs + votes.sign * (votes.sign < signs) for n, (votes, _) in enumerate(cases)]
-    )
+    voted = [np.where(votes.sign < signs, votes.sign, ILLEGIBLE) for votes, _ in cases]
+    cell = np.concatenate([n * signs + own for n, own in enumerate(voted)])
     right, split = (np.arange(len(cases)), [answer for _, answer in cases]), len(WitnessWeights._fields)
 
     def loss(numbers: Doubles) -> tuple[float, Doubles]:
         weights = np.exp(np.minimum(of_witnesses @ numbers[:split], 60))
-        tally = language + np.bincount(cell, weights, language.size).reshape(language.shape).astype(
-            np.float32
-        )
+        witnessed = np.bincount(cell, weights, language.size).reshape(language.shape)
+        tally = language + witnessed.astype(np.float32)
         votes, powers = np.log(tally), numbers[split:].astype(np.float32)
         odds = powers[0] * votes + (of_signs @ powers[1:]).reshape(votes.shape)
         chances = np.exp(odds - odds.max(axis=1, keepdims=True))

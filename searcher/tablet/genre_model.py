@@ -61,6 +61,10 @@ class Tree:
         for n, path in enumerate(paths):
             self.children.setdefault(path[:-1], []).append(n)
 
+    def steps(self, path: GenrePath) -> list[int]:
+        """The numbers of a path's beginnings, up to the whole."""
+        return [self.number[path[:n]] for n in range(1, len(path) + 1)]
+
     def chances(self, scores: Floats, sizes: Floats, calibration: Doubles) -> Doubles:
         """For each text: the chance of each path."""
         chances = np.zeros(scores.shape)
@@ -96,7 +100,7 @@ def learn(genres: dict[str, list[GenrePath]], terms: "csr_array", subjects: Floa
     members = np.zeros((len(genres), len(tree.paths)), np.float32)
     for row, paths in enumerate(genres.values()):
         for path in paths:
-            members[row, [tree.number[path[:n]] for n in range(1, len(path) + 1)]] += 1 / len(paths)
+            members[row, tree.steps(path)] += 1 / len(paths)
     alike = kernel(terms, subjects, terms, subjects)
     alike[np.diag_indices_from(alike)] += TUNED.genres.ridge
     inverse = np.linalg.inv(alike)

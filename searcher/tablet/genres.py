@@ -24,6 +24,7 @@ from searcher.tablet.subjects import AT_ONCE, Space, Subjects, learn_space
 
 FEWEST_CATALOGUED = 10
 FEWEST_SIGNS = 2
+NEGLIGIBLE = 1e-4
 RESEMBLING, LISTED, LEAST_LISTED = 3, 3, 0.15
 """How many fragments a proposal names, and how many of what probability are listed by default."""
 
@@ -102,24 +103,28 @@ class Classifier:
 
     def _paths(self, chances: Doubles) -> Iterator[GenrePath]:
         """The likeliest paths, none of which goes on from another."""
-        tree, left = self._tree, chances.copy()
-        while True:
-            path: GenrePath = ()
-            while children := [n for n in tree.children.get(path, []) if left[n] > 1e-4]:
-                best = max(children, key=left.__getitem__)
-                if len(path) > 1 and not _goes_on(len(path), left[tree.number[path]], left[best]):
-                    break
-                path = tree.paths[best]
-            if not path:
-                return
-            if left[tree.number[path]] == chances[tree.number[path]]:
+        left = chances.copy()
+        while path := self._likeliest(left):
+            steps = self._tree.steps(path)
+            if left[steps[-1]] == chances[steps[-1]]:  # else an earlier path went on from it
                 yield path
-            left[[tree.number[path[:n]] for n in range(1, len(path) + 1)]] -= left[tree.number[path]]
+            left[steps] -= left[steps[-1]]
+
+    def _likeliest(self, chances: Doubles) -> GenrePath:
+        """The path that takes the likeliest branch at each step, for as long as that is safe."""
+        tree = self._tree
+        path: GenrePath = ()
+        while children := [n for n in tree.children.get(path, []) if chances[n] > NEGLIGIBLE]:
+            best = max(children, key=chances.__getitem__)
+            if len(path) > 1 and not _goes_on(len(path), chances[tree.number[path]], chances[best]):
+                break
+            path = tree.paths[best]
+        return path
 
     def _row(
         self, name: str, rank: int, path: GenrePath, chances: Doubles, alike: Floats, known: str
     ) -> ProposedGenre:
-        steps = [self._tree.number[path[:n]] for n in range(1, len(path) + 1)]
+        steps = self._tree.steps(path)
         members = np.flatnonzero((self._model.members[:, steps[-1]] > 0) & (alike > 0))
         closest = members[np.argsort(-alike[members], kind="stable")[:RESEMBLING]]
         p_steps = tuple(as_probability(chances[step]) for step in steps)

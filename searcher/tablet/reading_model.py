@@ -177,9 +177,8 @@ def _elsewhere(group: Ints, key: Ints, chances: Doubles) -> Doubles:
 def field(spellings: Spellings, asked: Asked, weight: Doubles) -> Field:
     """`weight` has what each of the library's texts counts for this tablet."""
     contexts = _in_contexts(spellings, asked, weight) | {"network": asked.network}
-    slots = np.argsort(-sum(contexts.values(), np.zeros(1)).sum(axis=2), axis=1, kind="stable")[
-        :, :CANDIDATES
-    ]
+    promise = np.sum(list(contexts.values()), axis=(0, 3))
+    slots = np.argsort(-promise, axis=1, kind="stable")[:, :CANDIDATES]
     value = np.take_along_axis(spellings.of_sign[asked.sign], slots, axis=1)
     contexts = {name: np.take_along_axis(p, slots[:, :, None], axis=1) for name, p in contexts.items()}
     columns = _traits(spellings, asked, value, contexts)

@@ -74,9 +74,8 @@ class Reader:
         """A reading for each sign. `aligned` has, for some of the lines, the library's that lend theirs."""
         read: list[list[str]] = []
         for part in _parts(lines):
-            found = self.field(
-                [lines[n] for n in part], [aligned.get(n, np.zeros(0, np.int32)) for n in part]
-            )
+            lenders = [aligned.get(n, np.zeros(0, np.int32)) for n in part]
+            found = self.field([lines[n] for n in part], lenders)
             chances = posterior(*found.odds(TUNED.readings, TUNED.neighbours)).single
             # The likeliest value first, and then whether its word ends.
             of_value = chances.reshape(len(chances), -1, 2).sum(axis=2).repeat(2, axis=1)
@@ -96,8 +95,8 @@ class Reader:
         lender = np.full((len(lines) + 2, max(map(len, lenders), default=0)), -1, np.int32)
         for n, own in enumerate(lenders, 1):
             lender[n, : len(own)] = own
-        line = np.cumsum(sign == LINE_END)
-        asked = Asked(sign, lender[line], self._word_ends(sign), self._predictor.chances(sign))
+        lender = lender[np.cumsum(sign == LINE_END)]
+        asked = Asked(sign, lender, self._word_ends(sign), self._predictor.chances(sign))
         return field(self._spellings, asked, self.weight)
 
     def _word_ends(self, sign: Ints) -> Doubles:
@@ -109,6 +108,7 @@ class Reader:
         uses, pair = np.pad(own.library.uses, (0, count - len(own.library.uses))), pair.ravel()
 
         def share(step: int, edge: Ints, beyond: Ints) -> tuple[Doubles, Doubles]:
+            """How often each sign is at that edge of a line, and how much more often as part of each pair."""
             of_sign = (own.library.beside(LINE_END, step, count) + 1) / (uses + 10)
             at_edge = np.diff(offsets(np.isin(own.sign[beyond], (LINE_END, GAP)))[start])
             return of_sign, (at_edge + 5 * of_sign[edge]) / (np.diff(start) + 5) / of_sign[edge]

@@ -12,7 +12,7 @@ from searcher.tablet.breaks import Run, restored
 from searcher.tablet.comparison import Comparison
 from searcher.tablet.places import looked_up
 from searcher.tablet.proposals import Annotated, Basis, Place, Restoration, as_probability
-from searcher.tablet.spellings import REACH
+from searcher.tablet.spellings import JOINING, REACH
 from searcher.tablet.study import SOURCES, Study
 
 LISTED = 3
@@ -151,18 +151,26 @@ def _basis(study: Study, run: Run, lines: list[int]) -> Basis:
 
 def _with_brackets(run: Run, read: list[Position], clay: list[Position]) -> tuple[Line, Line]:
     """The run alone, and beside the tablet's own signs. Both lists lead towards the break."""
-    step = run.edge.step
-    lost = [one._replace(state=RESTORED) for one in read[1:]]
-    edge, proposed = clay[-1].reading, read[0].reading
-    if step > 0 and edge and edge == edge.rstrip(JOINERS):
-        clay = [*clay[:-1], clay[-1]._replace(reading=edge + proposed[len(proposed.rstrip(JOINERS)) :])]
-    if step < 0:
-        clay = [clay[0]._replace(reading=clay[0].reading.rstrip("-.+")), *clay[1:]]
-    before, after = not run.is_whole and step < 0, not run.is_whole and step > 0
-    return _as_line(lost[::step], before, after), _as_line([*clay, *lost][::step], before, after)
+    edge_as_proposed, *lost = read
+    lost = [one._replace(state=RESTORED) for one in lost]
+    goes_on = not run.is_whole
+    if run.edge.step > 0:
+        before = [*clay[:-1], _with_joiner_of(edge_as_proposed, clay[-1])]
+        return _as_line(lost, gap_after=goes_on), _as_line(before + lost, gap_after=goes_on)
+    last = clay[0]._replace(reading=clay[0].reading.rstrip(JOINING))
+    lost, after = lost[::-1], [*clay[:0:-1], last]
+    return _as_line(lost, gap_before=goes_on), _as_line(lost + after, gap_before=goes_on)
 
 
-def _as_line(positions: list[Position], gap_before: bool = False, gap_after: bool = False) -> Line:
+def _with_joiner_of(proposed: Position, own: Position) -> Position:
+    """The editor's reading, with the proposed one's joiner unless it has its own."""
+    if not own.reading or own.reading.endswith(tuple(JOINERS)):
+        return own
+    joiner = proposed.reading.removeprefix(proposed.reading.rstrip(JOINERS))
+    return own._replace(reading=own.reading + joiner)
+
+
+def _as_line(positions: list[Position], *, gap_before: bool = False, gap_after: bool = False) -> Line:
     """A stretch of a line, in which the signs of a reading that begins before it have their names."""
     cut = len(list(takewhile(lambda one: one.reading == CONTINUED, positions)))
     first, *rest = [one._replace(reading="") for one in positions[:cut]] + positions[cut:]
