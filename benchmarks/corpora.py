@@ -87,6 +87,7 @@ def _with_questions(files: Input) -> Input:
         turns = {"fragment": fragments[:: max(1, len(fragments) // SAMPLE)][:SAMPLE]}
         for size in ("median", "largest"):
             turns[f"{size}_hit"] = [hit.fragment for hit in workspace.sweep(names[size], top=10)]
+        names["siglum"] = workspace.chapter(names["median"]).manuscripts[-1].siglum
         names["hit"] = turns["median_hit"][0]
     return Input(files.folder, names, turns)
 

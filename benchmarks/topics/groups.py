@@ -47,6 +47,7 @@ COMMANDS = [
         targets=[times("a sweep", SWEEP, 3)],
     ),
     Command("gabari similar --all --format jsonl", "again", skip=[TENFOLD]),
+    Command('gabari edit $median base "$siglum"', after="gabari edit $median undo"),
 ]
 CALLS = [
     WARM_SWEEP,
@@ -54,6 +55,8 @@ CALLS = [
     Call("workspace.chains(median)"),
     Call("workspace.similar_all()", skip=[TENFOLD]),
     Call("workspace.groups()", skip=[TENFOLD]),
+    Call("workspace.edit(median).base(siglum)", after="workspace.edit(median).undo()"),
+    Call("workspace.moved_by(fragment, hit)", skip=[TENFOLD]),
     Call("workspace.links(name)", setup=FIRST, skip=[DEMO]),
     Call("workspace.sweep(name)", setup=FIRST, skip=[DEMO]),
     Call('workspace.keep_group(name, "Kept")', setup=FIRST, once=True, skip=[DEMO]),
