@@ -48,7 +48,9 @@ def weigh_fragments(
         positions = slice(start[first], start[after])
         choices = slice(*texts.choice_start[start[[first, after]]])
         found = _weights(part, counts, counted[first:after], tuned)
-        odds[choices], rest[positions], least_bits[positions] = found.odds, found.rest, found.least_bits
+        odds[choices], rest[positions] = found.odds, found.rest
+        own_uses = counted[first:after] + np.float32(tuned.few_copies)
+        least_bits[positions] = long_run_bits(part, counts, own_uses, tuned)
         copied = np.flatnonzero(found.copies > tuned.few_copies + 1e-3)
         own, _ = members(part.text_start(), copied)
         some = part.take(copied)
@@ -68,7 +70,6 @@ def _bits(texts: Lattice, odds: Floats) -> Floats:
 class _Weights(NamedTuple):
     odds: Floats
     rest: Floats
-    least_bits: Floats
     copies: Floats
 
 
@@ -81,12 +82,7 @@ def _weights(texts: Lattice, counts: Counts, counted: Flags, tuned: Background) 
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(uses))).astype(np.float32)
     total = rest + np.bincount(position, likelihood * p, len(uses)).astype(np.float32)
     odds = (likelihood / total[position]).astype(np.float32, copy=False)
-    return _Weights(
-        odds,
-        rest / total,
-        long_run_bits(texts, counts, counted + np.float32(tuned.few_copies), tuned),
-        copies,
-    )
+    return _Weights(odds, rest / total, copies)
 
 
 def segments(texts: Lattice, body: Flags) -> tuple[Ints, Ints]:
