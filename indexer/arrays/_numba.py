@@ -34,7 +34,7 @@ def _parts(function: Callable[..., Any]) -> set[Callable[..., Any]]:
     """A loop, and all those that it calls."""
     names, scope = function.__code__.co_names, function.__globals__
     modules = [scope[name] for name in names if isinstance(scope.get(name), ModuleType)]
-    used = [own.get(name) for own in (scope, *map(vars, modules)) for name in names]
+    used: list[Any] = [own.get(name) for own in (scope, *map(vars, modules)) for name in names]
     return {function}.union(*(_parts(one.function) for one in used if hasattr(type(one), "jitted")))
 
 

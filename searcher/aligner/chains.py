@@ -46,7 +46,7 @@ class Chains(NamedTuple):
     """The bits of all up to the anchor; of its sign; and, if it opens a passage, of the passages before."""
     belief: Doubles
     anchors: Ints
-    count: Ints
+    taken: Ints
     """The slots that are taken, in the text's order, and how many they are."""
     leader: Ints
     """The anchors whose chains are followed."""
@@ -75,7 +75,7 @@ def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float)
         inherited=np.empty(slots),
         belief=np.empty((slots, BELIEFS)),
         anchors=np.empty(slots, np.int32),
-        count=np.empty(1, np.int32),
+        taken=np.empty(1, np.int32),
         leader=np.empty(FOLLOWED, np.int32),
         trial=np.empty(BELIEFS),
         flank=np.empty(1),
@@ -91,7 +91,7 @@ def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float)
 def begin_pair(chains: Chains, lines: int) -> None:
     """Forget the last pair. The next one's text has so many lines."""
     chains.flank[0] = chains.ending.beyond + chains.ending.per_doubling * np.log2(lines)
-    chains.closed[0], chains.closed_at[0], chains.count[0] = NEVER, NONE, 0
+    chains.closed[0], chains.closed_at[0], chains.taken[0] = NEVER, NONE, 0
     for k in range(FOLLOWED):
         chains.leader[k] = NONE
 
@@ -229,14 +229,14 @@ def chain_segment(
     chains: Chains, found: Candidates, profiles: Profiles, first: int, least_bits: Floats
 ) -> None:
     """Chain the candidates of the positions from `first` on, which have these `least_bits`."""
-    oldest = chains.count[0]
+    oldest = chains.taken[0]
     while oldest and _in_reach(chains, chains.anchors[oldest - 1], first):
         oldest -= 1
     for n in range(len(least_bits)):
         i = first + n
-        while oldest < chains.count[0] and not _in_reach(chains, chains.anchors[oldest], i):
+        while oldest < chains.taken[0] and not _in_reach(chains, chains.anchors[oldest], i):
             oldest += 1
-        in_reach = chains.anchors[oldest : chains.count[0]]
+        in_reach = chains.anchors[oldest : chains.taken[0]]
         for slot in range(i * KEPT, (i + 1) * KEPT):
             chains.total[slot] = NEVER
         for k in range(found.size[n]):
@@ -250,8 +250,8 @@ def chain_segment(
         for anchor in range(i * KEPT, (i + 1) * KEPT):
             if chains.total[anchor] == NEVER:
                 break
-            chains.anchors[chains.count[0]] = anchor
-            chains.count[0] += 1
+            chains.anchors[chains.taken[0]] = anchor
+            chains.taken[0] += 1
             if chains.total[anchor] > max(0.0, chains.closed[0]) - chains.ending.beam:
                 _follow(chains, anchor)
             if chains.total[anchor] > chains.closed[0]:
