@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from indexer.formats.atf import determinatives
 from indexer.formats.choices import SURE_DECIMAL, Choice, Choices, Doubt
 
-_UNUSUAL = re.compile(r"[$^%°\\*=½⅓⅔⅚]|ii|\((?!(?:disz|u|x)\))|[0-9][.,][0-9]|- ?-|___|////|\[[-_.?·•~ ]*\]")
+_UNUSUAL = re.compile(
+    r"[$^%°\\*=½⅓⅔⅚]|ii|XX|\((?!(?:disz|u|x)\))|[0-9][.,;][0-9]|- ?-|___|////|\[[-_.?·•~o ]*\]"
+)
 """A line without any of these is plain ATF already."""
 
 _REMARK = re.compile(r"\(\$[^$]*+\$\)|\(#[^#]*+#\)|\^[0-9]++\^|(?<=%[a-z]{3})-x-\w++")
@@ -20,9 +22,10 @@ _ASIDE = re.compile(
     r"|!? ?\((?i:text|tablet|copy|tafel|t\.|wr\.):? ?(?<=[: .])([^() ]{1,20})\)"
 )
 """A book's remarks, and the sign that the tablet has instead: `šu (text: MA)`."""
-_EMPTY_BRACKETS = re.compile(r"\[[-_.?·•~/ ]*+\]")
-_DASHES = re.compile(r"(?<![^\s\[])(?:-(?: ?-){1,100}|_{3,}+|/{4,}+)(?![^\s\]])")
-"""A row of dashes, underscores or slashes, as a word of its own."""
+_EMPTY_BRACKETS = re.compile(r"\[(?:[-_.?·•~/ ]*+|o(?: ?o)++)\]")
+"""A single `[o]` is a blank. Several measure a break, as in editions from Mari."""
+_DASHES = re.compile(r"(?<![^\s\[])(?:-(?: ?-){1,100}|_{3,}+|/{4,}+|\*{2,}+)(?![^\s\]])")
+"""A row of dashes, underscores, slashes or asterisks, as a word of its own."""
 _FLAG_IN_PARENTHESES = re.compile(r"\(([?!])\)")
 _RAISED_BY_DEGREES = re.compile(
     r"(?<![^\s.\[⸢°-])°(\w[\w.]{0,15})°(?=[\w\[⸢°])|(?<=[\w\]⸣])°(\w[\w.]{0,15})°(?!\w)"
@@ -45,6 +48,9 @@ _FRACTION_AFTER_DIGIT = re.compile(r"(?<=[0-9])(?=[½⅓⅔⅚])")
 _PLACES = re.compile(r"(?<![\w,])[0-9]{1,2}(?:[\[\]⸢⸣#?]*+,[\[⸢]?[0-9]{1,2})++(?!\w)")
 _DECIMAL = re.compile(r"(?<![\w.,;])([0-9]{1,9})(?:\.|,(?=5\b|[0-9]{3}))([0-9]{1,20})(?![\w,;]|\.[0-9])")
 """With a comma, only `2,5` and `0,333` can be decimals: `12,45` is how sexagesimal places are printed."""
+_OUTER_ZEROS = re.compile(r"(?<![\w.,;])0;(?:00?,)*+(?=[1-9][0-9]?(?![\w.]))|(?<=[0-9])(?:,00?)++(?![\w.,;])")
+"""`0;30` and `1,0` show a number's size. The scribe wrote only 30 and 1."""
+_ROMAN_TENS = re.compile(r"(?<![^\s}.-])XXX?(?![^\s.{-])")
 _FRACTIONS = {"½": 1 / 2, "⅓": 1 / 3, "⅔": 2 / 3, "⅚": 5 / 6, "1/4(diš)": 1 / 4, "1/6(diš)": 1 / 6}
 _ROUNDING = 0.007
 """0.66 is still two thirds."""
@@ -82,7 +88,7 @@ class _Rewriting:
 
     def breaks(self, text: str) -> str:
         """Brackets without a sign, and a row of dashes, are a break. A line of dashes is a ruling."""
-        if not text.strip("-_ "):
+        if not text.strip("-_* "):
             return text
         return _DASHES.sub("...", _EMPTY_BRACKETS.sub("[...]", text))
 
@@ -175,7 +181,12 @@ class _Rewriting:
         return "".join(f"{{{name}}}" for name in names)
 
     def numbers(self, text: str) -> str:
-        text = _DECIMAL.sub(self._decimal, _FRACTION_AFTER_DIGIT.sub(" ", text))
+        if roman := _ROMAN_TENS.search(text):
+            number = 10 * len(roman[0])
+            message = f'"{roman[0]}" is read as illegible signs, but may be the number {number}'
+            self.doubts.append(Doubt("Roman tens", message, f"Write {number}, or a small x for each sign."))
+        text = _OUTER_ZEROS.sub("", _FRACTION_AFTER_DIGIT.sub(" ", text))
+        text = _DECIMAL.sub(self._decimal, text)
         return _PLACES.sub(lambda places: places[0].replace(",", "."), text) if "," in text else text
 
     def _decimal(self, found: re.Match[str]) -> str:

@@ -74,7 +74,12 @@ def is_mixed(typed: str) -> bool:
 
 def parted(typed: str, is_known: Callable[[str], bool]) -> Parts | None:
     """A sign between its determinatives, if it can be cut so that all parts are known."""
-    return max(_cuts(typed, is_known), key=is_plain, default=None)
+    return max(_cuts(typed, is_known), key=_plausibility, default=None)
+
+
+def _plausibility(parts: Parts) -> tuple[bool, bool]:
+    """Cuts that the letters' case shows come first, and of those, one that leaves a capital with its name."""
+    return is_plain(parts), parts[0][1] and parts[-1][0].istitle()
 
 
 def _cuts(typed: str, is_known: Callable[[str], bool]) -> Iterator[Parts]:
@@ -82,7 +87,10 @@ def _cuts(typed: str, is_known: Callable[[str], bool]) -> Iterator[Parts]:
     if len(typed) > _LONGEST_WORD:
         return
     for start in range(min(len(typed), _LONGEST_HEAD + 1)):
-        if not (head := _LEADING.fullmatch(in_unicode(typed[:start]))):
+        leading = in_unicode(typed[:start])
+        if leading.isupper() and len(leading) > 1 and typed[start:].istitle():  # as in URUḪa-at-ti
+            leading = leading.lower()
+        if not (head := _LEADING.fullmatch(leading)):
             continue
         for stop in range(len(typed), start, -1):
             sign, tail = typed[start:stop], typed[stop:]

@@ -18,6 +18,7 @@ _MEASURES = re.compile(
 )
 """Words that follow an amount, and seldom begin a line."""
 _ONLY_NUMBERS = re.compile(r"[0-9][0-9 .,;]*")
+_AT_THE_END = re.compile(r"\s\(?([0-9]{1,4})'*\)?$")
 _PERIODS = (2, 3, 4, EVERY, 10)
 """Editions print the number of every so many lines."""
 
@@ -117,6 +118,17 @@ def counted(numbers: Heads, rows: int) -> dict[int, str]:
             between = range(0 if above is None else above + 1, rows if below is None else below)
             found |= {row: f"{row + offset}{primes}" for row in between if row + offset > 0}
     return found
+
+
+def in_right_margin(texts: Sequence[str]) -> tuple[int, Doubt] | None:
+    """A warning, with its row, if most numbers that end these rows rise as the rows do."""
+    last = {row: int(found[1]) for row, text in enumerate(texts) if (found := _AT_THE_END.search(text[-12:]))}
+    steps = [(above, row) for above, row in pairwise(last) if last[row] - last[above] == row - above]
+    if not steps or 2 * len(steps) < len(last):
+        return None
+    above, row = steps[0]
+    message = f"the numbers that end lines ({last[above]}, {last[row]}) are read as signs, but may count them"
+    return above, Doubt("right margin", message, "Put a line's number before it, with a full stop.")
 
 
 def taken_for_line_numbers(heads: Sequence[re.Match[str]], *, is_usual: bool) -> Doubt:

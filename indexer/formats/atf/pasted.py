@@ -113,6 +113,9 @@ class BookLayout:
             self._warn_of_malformed(lines, numbers, in_atf)
         else:
             self._say_which(lines, heads, numbers)
+        if not heads and (margin := line_numbers.in_right_margin([lines[n].text for n in texts])):
+            row, doubt = margin
+            self.doubt(lines[texts[row]].line, doubt)
         if self.is_atf and in_atf and all(value(head) % EVERY for head in numbers.values()):
             counted = None
         for n, one in enumerate(lines):

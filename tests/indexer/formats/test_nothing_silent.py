@@ -113,6 +113,8 @@ def test_the_manual_lists_what_is_not_read():
         ("(d)UTU (m)(d)EN (KUR)ki-ma", "{d}UTU {m}{d}EN {kur}ki-ma", "pppppppp"),
         ("2½ MA.NA", "2 ½ MA.NA", "pppp"),
         ("* ba", "1 ba", "pp"),
+        ("ki [***] ma [o o o] ba [o] na", "ki ma ba na", "p.p.pp"),
+        ("0;10 ki 1,0 ma 0;0,2,10 10;10", "10 ki 1 ma 2 10 10 10", "pppppppp"),
     ],
 )
 def test_what_has_one_reading(typed, clean, states):
@@ -135,6 +137,8 @@ def test_what_has_one_reading(typed, clean, states):
         ("0,5 MA.NA 2,5 GUD 2,10", "½ MA.NA 2 ½ GUD 2 10", "decimal"),
         ("ba(KI.MA)", "ki-ma", "in place of the sign before"),
         ("KUR(TI)", "ti", "may be KUR{TI}"),
+        ("{d}XXX", "{d}x x x", "may be the number 30"),
+        ("KURḪu-nu", "{kur}hu-nu", "{KUR}Ḫu"),
     ],
 )
 def test_a_choice_is_told_once_for_the_file(typed, clean, named):
@@ -175,6 +179,12 @@ def test_numbers_that_begin_lines(text, lines, labels):
     (fragment,), (problem,) = batch.documents, batch.problems
     assert (fragment.signs, " ".join(fragment.labels)) == (numbered(*lines), labels)
     assert f"are read as {'line numbers' if labels else 'signs'}" in problem.message
+
+
+def test_numbers_in_the_right_margin_are_named():
+    (problem,) = read("ki\nma 2\nba\nna 4").problems
+    assert (problem.line, problem.severity, "(2, 4)" in problem.message) == (2, "warning", True)
+    assert read("ki\nma 2\nba\nna 10").problems == read("1. ki 1\n2. ma 2").problems == []
 
 
 def test_an_indented_line_that_the_numbers_count_stands_alone():
