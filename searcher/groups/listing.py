@@ -8,6 +8,7 @@ import numpy as np
 
 from indexer.arrays.ragged import Flags
 from indexer.core.errors import InputError
+from indexer.core.hints import Hint
 from indexer.core.progress import Progress
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import together
@@ -27,7 +28,11 @@ def queues(corpus: Corpus, settings: Settings, progress: Progress) -> Iterator[Q
     if settings.score != Evidence():
         raise InputError(
             "all pairs are compared only by evidence, with the prefilter",
-            "Leave out --score and --exhaustive, or name the fragments.",
+            Hint(
+                "Choose no other score, or name the fragments.",
+                terminal="Leave out --score and --exhaustive, or name the fragments.",
+                python="Leave out `score`, or call similar() for each fragment.",
+            ),
         )
     backend, ids = corpus.backend, corpus.backend.index.fragment_ids()
     among, found = settings.only.fragments(backend.index.catalogue(), ids), all_pairs(corpus, progress)
