@@ -26,7 +26,7 @@ def times(what: str, other: Command | Call, bound: float) -> Target:
 
 
 GROWTH = Target(
-    f"times as long at {TENFOLD}", lambda row: row.timing(TENFOLD).median / row.timing(SHARED).median, 15
+    f"times as long at {TENFOLD}", lambda row: row.timing(TENFOLD).median / row.timing(SHARED).median, 13
 )
 INPUTS = {column: partial(uncompared, column) for column in CORPORA}
 COMMANDS = [
