@@ -20,10 +20,14 @@ routes = Blueprint("groups", __name__)
 
 @routes.get("/groups")
 def listing() -> str:
-    """All groups, or those of one fragment."""
+    """All groups, or those of one fragment or one series."""
     ws, name, prefix = workspace(), request.args.get("id"), request.args.get("prefix", "").strip()
     only, top = Filter(prefixes=prefix.split()), request.args.get("top", ROWS, type=int)
-    found = awaited("Comparing all fragments", lambda progress: ws.groups(name, only=only, progress=progress))
+    asked, called = request.args.get("series", name), request.args.get("called", "")
+    found = awaited(
+        "Comparing all fragments",
+        lambda progress: ws.groups(asked, only=only, called=called, progress=progress),
+    )
     shown = name and ws.fragment(name)
     return render_template("groups.html", groups=found, top=top, fragment=shown, titles=ws.titles())
 

@@ -20,7 +20,19 @@ from flask.typing import ResponseReturnValue
 from jinja2 import ChoiceLoader, PackageLoader, StrictUndefined
 from werkzeug import Response
 
-from gabari.web import decisions, downloads, drops, groups, hits, notices, pages, photos, scores, texts
+from gabari.web import (
+    decisions,
+    downloads,
+    drops,
+    editorial,
+    groups,
+    hits,
+    notices,
+    pages,
+    photos,
+    scores,
+    texts,
+)
 from gabari.web.context import Bench, StillWorking, explained, reviewer, sentences, shown_state
 from indexer.core.errors import GabariError, InputError
 from indexer.core.hints import Hint
@@ -96,12 +108,25 @@ def _application(bench: Bench) -> Flask:
         "sentences": sentences,
         "some_of": notices.some_of,
         "ebl_page": pages.ebl_page,
+        "standing_edits": editorial.standing_edits,
         "is_group": pages.is_group,
         "typeset": typeset,
     }
     app.jinja_env.filters |= shared.filters
     app.add_url_rule("/shared/<name>", "shared", _shared)
-    for module in (pages, hits, scores, groups, decisions, drops, texts, photos, downloads, notices):
+    for module in (
+        pages,
+        hits,
+        scores,
+        groups,
+        editorial,
+        decisions,
+        drops,
+        texts,
+        photos,
+        downloads,
+        notices,
+    ):
         app.register_blueprint(module.routes)
     app.register_error_handler(Exception, _failed)
     app.register_error_handler(

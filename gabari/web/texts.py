@@ -169,13 +169,16 @@ def demo() -> ResponseReturnValue:
 
 @routes.post("/fetch")
 def fetch() -> ResponseReturnValue:
-    quick = "quick" in request.args
+    """All of eBL, or the documents that the address names."""
+    quick, ids = "quick" in request.args, request.args.getlist("id")
 
     def work(progress: Progress) -> Outcome:
-        problems = workspace().fetch(quick=quick, server=bench().ebl, progress=progress)
+        problems = workspace().fetch(ids, quick=quick, server=bench().ebl, progress=progress)
+        if ids:
+            return Outcome("" if problems else f"Fetched {some_of(ids)}.", problems)
         status = workspace().status()
         return Outcome(
             f"There are {status.chapters:,} chapters and {status.fragments:,} fragments.", problems
         )
 
-    return changing(("fetch",), "Fetching from eBL", work)
+    return changing(("fetch", *ids), "Fetching from eBL", work)

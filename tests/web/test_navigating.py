@@ -1,11 +1,11 @@
 """Finding one's way in groups and long scores."""
 
 import pytest
-from benches import go, press, search
+from benches import freeze, go, press, search
 from browsers import in_both, serving
 from conftest import Cli
 from playwright.sync_api import expect
-from queues import lines, patch, signs, workspace
+from queues import EPIC, lines, patch, signs, workspace
 
 from gabari import Chapter, Manuscript
 
@@ -70,11 +70,46 @@ def test_a_group_opens_on_what_it_is_and_follows_a_rejection(served, page):
 def test_a_kept_group_takes_no_other_texts_name(served, page):
     go(page, "/group?id=group:G.0")
     for taken in ("Muššuʾu 1", "K.4"):
-        page.get_by_label("Its title").fill(taken)
+        page.get_by_label("The chapter's title").fill(taken)
         press(page, "Keep as a chapter")
         expect(page.locator("#tray [data-job][data-state=failed]")).to_be_visible()
-    page.get_by_label("Its title").fill("<b>Mine</b>")
+    page.get_by_label("The chapter's title").fill("<b>Mine</b>")
     press(page, "Keep as a chapter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("<b>Mine</b>")
     assert len(served[0].chapter("<b>Mine</b>").manuscripts) == 4
     served[0].remove("<b>Mine</b>")
+
+
+def test_an_editor_titles_a_group_leaves_a_piece_out_and_undoes_both(served, page):
+    go(page, "/group?id=group:G.0")
+    page.get_by_text("Title, merge, split").click()
+    page.get_by_label("The group's title").fill("Omens of the owl")
+    press(page, "Give the title")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Omens of the owl")
+    press(page.locator(".members tr", has_text="G.3"), "Leave out")
+    expect(page.locator("#tray")).to_contain_text("No longer in it: G.3")
+    expect(page.locator(".members td:first-child")).to_have_count(3)
+    go(page, "/groups?called=owl")
+    page.get_by_role("link", name="G.0").click()
+    press(page, "Undo the last")
+    expect(page.locator(".members td:first-child")).to_have_count(4)
+    freeze(page)
+    served[0].edit("group:G.0").undo()
+    press(page, "Undo the last")
+    expect(page.locator("#tray")).to_contain_text("changed since you saw them")
+
+
+def test_an_editor_chooses_a_scores_base_witness_and_pins_a_line(served, page):
+    go(page, f"/edition?id={EPIC}")
+    page.get_by_text("Choose the base witness").click()
+    page.get_by_label("The base witness").select_option("Schøyen₁")
+    press(page, "Make it the base")
+    expect(page.locator(".edits")).to_contain_text("Schøyen₁ as the base witness (Ann")
+    page.get_by_text("Choose the base witness").click()
+    page.get_by_label("The witness to pin").select_option("Schøyen₁")
+    page.get_by_label("Its line").fill("10")
+    page.get_by_label("The line of the score").fill("20")
+    press(page, "Pin")
+    expect(page.locator("#line-20")).to_contain_text("Schøyen₁")
+    for _ in range(2):
+        served[0].edit(EPIC).undo()

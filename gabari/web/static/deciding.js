@@ -10,8 +10,17 @@ function decideInWorkspace() {
   let waiting = 0;
   let sent = 0;
 
+  // Bare signs hide what an editor has restored. An exported page can only say so; here it can be settled.
+  function offerFetch(card) {
+    const form = Object.assign(document.createElement("form"), { method: "post" });
+    form.setAttribute("action", `/texts/fetch?id=${encodeURIComponent(card.dataset.fragment)}`);
+    form.append(Object.assign(document.createElement("button"), { textContent: "Fetch it" }));
+    card.querySelector(".settle")?.append(" ", form);
+  }
+
   function learn() {
     for (const card of decidable().filter(card => !work.has(keyOf(card.dataset)))) {
+      offerFetch(card);
       const asLoaded = { decision: card.dataset.decision ?? "", note: card.querySelector("textarea").defaultValue };
       work.set(keyOf(card.dataset), asLoaded);
       recorded.set(keyOf(card.dataset), asLoaded);
