@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from gabari.adding import sparing_corrections
+from gabari.edit_sheets import edit_rows
 from gabari.photos import is_photo
 from indexer import formats
 from indexer.core.errors import InputError, Problem
@@ -31,6 +32,7 @@ class Content(StrEnum):
     CHAPTERS = "chapters"
     FRAGMENTS = "fragments"
     DECISIONS = "decisions"
+    EDITS = "edits of groups and scores"
     PHOTOS = "photos"
     NOTHING = "left out"
 
@@ -88,6 +90,8 @@ def _other_than_text(path: Path, found: Preview) -> Content | None:
         if path.suffix.lower() == ".json":
             formats.read_signs(path)
             return Content.SIGNS
+        if path.suffix.lower() in TABLES and edit_rows(path) is not None:
+            return Content.EDITS
         if path.suffix.lower() in TABLES:
             rows, _ = filled_rows(path)
             found.decisions += len(rows)

@@ -6,6 +6,7 @@ Each change names the version of the text that it was made on, and is refused if
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -29,8 +30,9 @@ from indexer.text.sign_table import SignTable
 from searcher.edition import fragment_atf
 from searcher.edition.atf import as_atf
 from searcher.edition.collating import score_edition
-from searcher.review import decisions, tablets
-from searcher.review.decisions import Decision, now
+from searcher.review import decisions, editing, tablets
+from searcher.review.decisions import GROUP_PREFIX, TICK, Decision, now
+from searcher.review.editing import Edit
 
 
 def version_of(document: Document | None) -> str:
@@ -159,6 +161,7 @@ class Texts:
             if renamed.id != id:
                 backend = self._storage.backend
                 decisions.record(backend, list(_moved_decisions(backend, id, renamed.id)))
+                editing.add(backend, list(_moved_edits(backend, id, renamed.id)))
             return renamed
 
     def remove(self, kind: Kind, id: str, *, seen: str) -> None:
@@ -212,8 +215,14 @@ def _rename(record: Database, fragment: Fragment, name: str) -> Fragment:
 
 
 def _moved_decisions(backend: Backend, old: str, new: str) -> Iterator[Decision]:
-    """The events that carry the standing decisions on a fragment over to its new id."""
-    cases = [on_chapter[old] for on_chapter in decisions.cases(backend).values() if old in on_chapter]
+    """The events that carry the standing decisions on a fragment, and on its group, over to its new id."""
+    groups = {GROUP_PREFIX + old: GROUP_PREFIX + new}
+    cases = [
+        case
+        for chapter, on_chapter in decisions.cases(backend).items()
+        for fragment, case in on_chapter.items()
+        if fragment == old or chapter in groups
+    ]
     cases += decisions.pair_cases(backend).get(old, {}).values()
     for case in cases:
         for decision in case.standing():
@@ -221,12 +230,36 @@ def _moved_decisions(backend: Backend, old: str, new: str) -> Iterator[Decision]
                 other = decision.chapter if decision.fragment == old else decision.fragment
                 first, second = names.in_order([other, new])
             else:
-                first, second = decision.chapter, new
+                first = groups.get(decision.chapter, decision.chapter)
+                second = new if decision.fragment == old else decision.fragment
             # The new id may have had decisions before, which must not come after these.
             earlier = decisions.case(backend, first, second, pair=decision.pair).events
             time = now(earlier) if earlier else decision.time
             yield replace(decision, chapter=first, fragment=second, time=time)
             yield replace(decision, action="withdraw", time=now(case.events), note="", sketches=())
+
+
+def _moved_edits(backend: Backend, old: str, new: str) -> Iterator[Edit]:
+    """The same for the edits that name the fragment or its group. They keep their order."""
+    groups = {GROUP_PREFIX + old: GROUP_PREFIX + new}
+    renamed = {old: new} | groups
+    known = {edit.id for edit in editing.log(backend)}
+    for edit in editing.standing(backend):
+        stored = backend.documents.chapters([edit.text])
+        if any(one.siglum == old for chapter in stored for one in chapter.manuscripts):
+            continue  # that manuscript keeps its siglum
+        moved = replace(
+            edit,
+            text=groups.get(edit.text, edit.text),
+            name=renamed.get(edit.name, edit.name),
+            other=renamed.get(edit.other, edit.other),
+        )
+        if moved != edit:
+            # A fragment that gets an earlier id back would meet its edits of that time, which are undone.
+            while moved.id in known:
+                moved = replace(moved, time=moved.time + TICK)
+            yield moved
+            yield Edit(edit.text, "undo", edit.reviewer, datetime.now(UTC), edit.id)
 
 
 def _undo_addition(record: Database, added: Added) -> None:

@@ -31,11 +31,12 @@ from searcher.groups.chains import chains
 from searcher.groups.group import Group
 from searcher.groups.texts import named as named_group
 from searcher.results import Alignment, Queue, Queues
-from searcher.review import deciding, decisions, export_log, reviewed_search
+from searcher.review import deciding, decisions, editing, export_log, reviewed_search
 from searcher.review.accepted import amended
 from searcher.review.cited import flag_cited
 from searcher.review.deciding import Seen
 from searcher.review.decisions import Decision, reviewer_or_login
+from searcher.review.editing import Edit
 from searcher.review.finds import Find, finds
 from searcher.search.overlap import Overlap
 from searcher.search.settings import Options, Settings
@@ -734,13 +735,31 @@ class Workspace:
     def import_decisions(
         self, paths: Paths, *, reviewer: str | None = None, chapter: str | None = None
     ) -> "Imported":
-        """Record what pages saved or spreadsheets hold. `reviewer` and `chapter` fill in empty cells."""
+        """Record what pages saved, spreadsheets hold, or `edits` wrote.
+
+        `reviewer` and `chapter` fill in a spreadsheet's empty cells.
+        """
+        from gabari.edit_sheets import edit_rows, new_edits
         from searcher.exchange.import_decisions import imported
 
+        files = as_paths(paths)
+        of_edits = {path: rows for path in files if (rows := edit_rows(path)) is not None}
         with self._storage.reading() as corpus:
-            done, events = imported(corpus, as_paths(paths), reviewer, chapter)
+            done, events = imported(corpus, [f for f in files if f not in of_edits], reviewer, chapter)
+            done.edits = list(new_edits(corpus, of_edits, done.problems))
         decisions.record(self._storage.backend, events)
+        editing.add(self._storage.backend, done.edits)
         return done
+
+    def edits(self, text: str | None = None, *, output: PathName | None = None) -> list[Edit]:
+        """The standing edits of a chapter or a group, or of all. An `output` is a .csv for a colleague."""
+        from gabari.edit_sheets import write_edits
+
+        with self._storage.reading() as corpus:
+            names = decisions.names_of(corpus.chapter(text)) if text else None
+            if output is not None:
+                write_edits(corpus, names, Path(output))
+            return editing.standing(corpus.backend, names)
 
     def standing(self, chapter: str, fragment: str) -> list[Decision]:
         """Each reviewer's last decision on a pair of ids."""

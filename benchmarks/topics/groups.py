@@ -56,6 +56,7 @@ CALLS = [
     Call("workspace.similar_all()", skip=[TENFOLD]),
     Call("workspace.groups()", skip=[TENFOLD]),
     Call("workspace.edit(median).base(siglum)", after="workspace.edit(median).undo()"),
+    Call('workspace.edits(output="edits.csv")'),
     Call("workspace.moved_by(fragment, hit)", skip=[TENFOLD]),
     Call("workspace.links(name)", setup=FIRST, skip=[DEMO]),
     Call("workspace.sweep(name)", setup=FIRST, skip=[DEMO]),

@@ -17,6 +17,8 @@ SERVE = f'{IMPORT}; site = enter(Served("gabari serve --port 0"))'
 QUEUE = f"""{SERVE}; import itertools; keys = itertools.cycle("arpu"); site.get("/chapter", id=median)
 page = enter(browser(site.url))
 page.goto(f"{{site.site}}/chapter?top=20&id={{median}}"); page.keyboard.press("j")"""
+GROUPS = f"""group = max(workspace.groups(), key=lambda one: one.size).id
+{SERVE}; site.get("/groups")"""
 WARM = [seconds(0.3)]
 
 TABLES = [
@@ -34,6 +36,14 @@ TABLES = [
             Call('site.get("/chapter", id=median)', setup=SERVE, runs=5, targets=WARM),
             Call('site.get("/chapter", id=largest)', setup=SERVE, runs=3, targets=WARM),
             Call('site.get("/edition", id=median)', setup=SERVE, once=True, targets=WARM),
+            Call(
+                'site.get("/edition", id=group)',
+                "the largest group",
+                setup=GROUPS,
+                once=True,
+                skip=[DEMO],
+                targets=[seconds(1)],
+            ),
             Call('site.get("/fragment", id=fragment)', setup=SERVE, runs=21, targets=WARM),
             Call('site.get("/search", q="a-na be-li₂-ia")', setup=SERVE, runs=5, targets=WARM),
             Call('site.get("/hits")', "all chapters", setup=SERVE, once=True),

@@ -7,6 +7,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from gabari.web.context import reviewer, workspace
+from indexer.core.wording import some_of
 from searcher.review.deciding import Seen
 from searcher.review.decisions import person
 
@@ -47,6 +48,13 @@ def decide() -> ResponseReturnValue:
         if wanted.decision or _standing(*pair, name)[0].decision:
             ws.review(*pair, wanted.decision or "withdraw", reviewer=name, note=wanted.note)
     return {}
+
+
+@routes.get("/moved")
+def moved() -> str:
+    """A sentence on the further pieces whose groups the decisions on a pair have changed, if any."""
+    ids = workspace().moved_by(request.args["chapter"], request.args["fragment"])
+    return f"In the groups, this also moves {some_of(ids)}." if ids else ""
 
 
 def _standing(chapter: str, fragment: str, name: str) -> tuple[Work, list[str]]:

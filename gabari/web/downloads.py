@@ -1,4 +1,4 @@
-"""Files to download: queues, score editions, finds and backups."""
+"""Files to download: queues, score editions, finds, edits and backups."""
 
 import re
 from collections.abc import Callable
@@ -73,6 +73,12 @@ def finds() -> ResponseReturnValue:
         request.form["ending"],
         lambda path, _: workspace().finds(id, everything=everything, output=path),
     )
+
+
+@routes.post("/edits")
+def edits() -> ResponseReturnValue:
+    id = request.form["id"] or None
+    return _written("edits", "csv", lambda path, _: workspace().edits(id, output=path))
 
 
 @routes.post("/backup")

@@ -15,12 +15,12 @@ from gabari.photographs import Photo, by_tablet
 from gabari.previewing import Content, Preview
 from gabari.web.context import Files, bench, check_seen, uploaded, workspace
 from gabari.web.jobs import Outcome
-from gabari.web.notices import changing, some_of
+from gabari.web.notices import changing
 from gabari.web.photos import start_reading
 from gabari.workspace import Workspace
 from indexer.core.errors import InputError, Problem, WorkspaceError
 from indexer.core.progress import Progress
-from indexer.core.wording import counted
+from indexer.core.wording import counted, some_of
 from indexer.text.documents import Chapter, Kind
 
 routes = Blueprint("drops", __name__, url_prefix="/drop")
@@ -69,7 +69,7 @@ def preview() -> str:
         found = workspace().texts.preview(paths, texts_as=_texts_as())
         problems += found.problems
     photos = [Photo(path.name, b"") for path in found.files.get(Content.PHOTOS, [])]
-    has_others = bool(found.files.keys() & {Content.SIGNS, Content.DECISIONS, Content.PHOTOS})
+    has_others = bool(found.files.keys() & {Content.SIGNS, Content.DECISIONS, Content.EDITS, Content.PHOTOS})
     return render_template(
         "preview.html",
         found=replace(found, problems=problems),
@@ -128,6 +128,9 @@ def _add(found: Preview, form: dict[str, str], progress: Progress) -> Outcome:
     if sheets := files.get(Content.DECISIONS):
         signed = [sheet for sheet in sheets if sheet not in found.unsigned]
         outcomes += _import(signed, None) + _import(found.unsigned, _named_reviewer(found, form))
+    if Content.EDITS in files:
+        done = workspace().import_decisions(files[Content.EDITS])
+        outcomes.append(Outcome(done.edits_in_words or "No edit was new.", done.problems))
     if photos := [Photo(path.name, path.read_bytes()) for path in files.get(Content.PHOTOS, [])]:
         outcomes.append(
             _add_tablet(photos) if form.get("photos_as") == "one" else _keep_all(photos, progress)

@@ -1,6 +1,6 @@
 """The notices of long work: starting it, and showing, cancelling and undoing it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from flask import Blueprint, abort, copy_current_request_context, render_template, send_file
@@ -11,16 +11,9 @@ from gabari.web.jobs import Job, Key, Outcome
 from indexer.core.errors import GabariError, Problem
 from indexer.core.progress import Progress
 
-MOST_NAMED = 10
-
 Work = Callable[[Progress], Outcome]
 
 routes = Blueprint("notices", __name__, url_prefix="/jobs")
-
-
-def some_of(names: Sequence[str]) -> str:
-    listed = ", ".join(names[:MOST_NAMED])
-    return f"{listed} and {len(names) - MOST_NAMED:,} more" if len(names) > MOST_NAMED else listed
 
 
 def started(key: Key, title: str, work: Work) -> ResponseReturnValue:

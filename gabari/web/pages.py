@@ -166,7 +166,13 @@ def finds() -> str:
     chapters = {one.id: one for one in ws.chapters({find.chapter for find in found})}
     lines = [_lines_of(find, chapters.get(find.chapter)) for find in found]
     return render_template(
-        "finds.html", finds=found, lines=lines, chapter=chapter, everything=everything, titles=ws.titles()
+        "finds.html",
+        finds=found,
+        edits=ws.edits(name),
+        lines=lines,
+        chapter=chapter,
+        everything=everything,
+        titles=ws.titles(),
     )
 
 

@@ -36,6 +36,7 @@ from gabari.web import (
 from gabari.web.context import Bench, StillWorking, explained, reviewer, sentences, shown_state
 from indexer.core.errors import GabariError, InputError
 from indexer.core.hints import Hint
+from indexer.core.wording import some_of
 from searcher.alignment.notation import typeset
 from searcher.render import cards, html
 
@@ -106,9 +107,8 @@ def _application(bench: Bench) -> Flask:
         "reviewer": reviewer,
         "shown_state": shown_state,
         "sentences": sentences,
-        "some_of": notices.some_of,
+        "some_of": some_of,
         "ebl_page": pages.ebl_page,
-        "standing_edits": editorial.standing_edits,
         "is_group": pages.is_group,
         "typeset": typeset,
     }

@@ -10,10 +10,11 @@ from gabari.revising import version_of
 from gabari.web.context import bench, check_seen, workspace
 from gabari.web.drops import outcome_of
 from gabari.web.jobs import Outcome
-from gabari.web.notices import changing, some_of
+from gabari.web.notices import changing
 from gabari.web.pages import ROWS, address, running_lines
 from indexer.core.errors import InputError, Problem, UnknownName
 from indexer.core.progress import Progress
+from indexer.core.wording import some_of
 from indexer.text.documents import Chapter, Fragment, Kind
 
 KINDS: tuple[Kind, ...] = ("chapter", "fragment")

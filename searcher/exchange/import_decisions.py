@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from indexer.core.errors import GabariError, InputError, Problem, Severity, UnknownName
 from indexer.core.hints import Hint, joined
+from indexer.core.wording import counted, some_of
 from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
@@ -24,6 +25,7 @@ from searcher.exchange.returned_rows import Row, filled_rows, plain
 from searcher.results import Search
 from searcher.review.deciding import case_of, drafted
 from searcher.review.decisions import Case, Decision, now, person, reviewer_or_login
+from searcher.review.editing import Edit
 from searcher.review.finds import Find
 
 _TEXT_VERSION = re.compile("t[0-9a-f]{10}(-t[0-9a-f]{10})?")
@@ -62,6 +64,14 @@ class Imported:
     problems: list[Problem] = field(default_factory=list)
     unread_columns: list[str] = field(default_factory=list)
     """The headings of columns that somebody added and filled, and that were not imported."""
+    edits: list[Edit] = field(default_factory=list)
+    """The new edits of groups and scores, undos included."""
+
+    @property
+    def edits_in_words(self) -> str:
+        """A sentence on the new edits, if there are any."""
+        said = [f"{edit} for {edit.text}" for edit in self.edits]
+        return f"Imported {counted(len(said), 'edit')}: {some_of(said)}." if said else ""
 
     @property
     def failed(self) -> bool:

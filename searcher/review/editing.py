@@ -57,7 +57,8 @@ class Edit(Struct, frozen=True, omit_defaults=True):
         return f"{what[self.change]} ({self.reviewer}, {self.time:%Y-%m-%d})"
 
 
-def _log(backend: Backend) -> list[Edit]:
+def log(backend: Backend) -> list[Edit]:
+    """All edits and undos, in their order."""
     decode = msgspec.json.Decoder(Edit).decode
     return backend.cache.remembered(
         "editing log", [TOPIC], lambda: list(map(decode, backend.log.events(TOPIC)))
@@ -66,8 +67,8 @@ def _log(backend: Backend) -> list[Edit]:
 
 def standing(backend: Backend, names: Collection[str] | None = None) -> list[Edit]:
     """The edits that have not been undone, in their order: all, or those of a text with these names."""
-    undone = {edit.name for edit in _log(backend) if edit.change == "undo"}
-    edits = (edit for edit in _log(backend) if names is None or edit.text in names)
+    undone = {edit.name for edit in log(backend) if edit.change == "undo"}
+    edits = (edit for edit in log(backend) if names is None or edit.text in names)
     return [edit for edit in edits if edit.change != "undo" and edit.id not in undone]
 
 
@@ -76,9 +77,15 @@ def record(backend: Backend, edit: Edit) -> Edit:
     for last in standing(backend, [edit.text])[-1:]:
         if replace(last, time=edit.time) == edit:
             return last
-    made = replace(edit, time=max([edit.time, *(earlier.time + TICK for earlier in _log(backend)[-1:])]))
-    backend.log.append(TOPIC, {made.id: msgspec.json.encode(made)})
+    made = replace(edit, time=max([edit.time, *(earlier.time + TICK for earlier in log(backend)[-1:])]))
+    add(backend, [made])
     return made
+
+
+def add(backend: Backend, edits: Collection[Edit]) -> None:
+    """Add edits with the times that they have, all or none."""
+    if edits:
+        backend.log.append(TOPIC, {edit.id: msgspec.json.encode(edit) for edit in edits})
 
 
 def undo(backend: Backend, names: Collection[str], reviewer: str) -> Edit:

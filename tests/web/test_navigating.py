@@ -1,8 +1,8 @@
 """Finding one's way in groups and long scores."""
 
 import pytest
-from benches import freeze, go, press, search
-from browsers import in_both, serving
+from benches import add, freeze, go, press, search
+from browsers import downloading, in_both, serving
 from conftest import Cli
 from playwright.sync_api import expect
 from queues import EPIC, lines, patch, signs, workspace
@@ -99,17 +99,56 @@ def test_an_editor_titles_a_group_leaves_a_piece_out_and_undoes_both(served, pag
     expect(page.locator("#tray")).to_contain_text("changed since you saw them")
 
 
-def test_an_editor_chooses_a_scores_base_witness_and_pins_a_line(served, page):
+def test_a_group_is_split_and_merged_and_its_edits_reach_a_colleague(served, page, tmp_path):
+    ws, members = served[0], page.locator(".members td:first-child")
+    go(page, "/group?id=group:G.0")
+    page.get_by_text("Title, merge, split").click()
+    page.get_by_label("The first line of the second text").fill("13")
+    press(page, "Split")
+    expect(page.locator("#tray")).to_contain_text("No longer in it: G.3")
+    expect(members).to_have_count(3)
+    page.get_by_text("Title, merge, split").click()
+    page.get_by_label("A piece of the other group").fill("g 3")
+    press(page, "Merge")
+    expect(page.locator("#tray")).to_contain_text("Now in it: G.3")
+    expect(members).to_have_count(4)
+
+    colleague = workspace(tmp_path / "colleague", *ws.fragments(f"G.{n}" for n in range(4)))
+    go(page, "/finds")
+    with downloading(page, tmp_path / "edits.csv"):
+        press(page, "Download the edits")
+    colleague.import_decisions(tmp_path / "edits.csv")
+    assert [colleague.edit("group:G.0").undo().edit.change for _ in range(2)] == ["merge", "split"]
+    colleague.edits(output=tmp_path / "back.csv")
+    add(page, tmp_path / "back.csv")
+    expect(page.locator("#tray")).to_contain_text("Imported 2 edits")
+    expect(page.locator(".edits")).to_have_count(0)
+
+
+def test_a_rejected_pair_says_which_other_pieces_it_moves(served, page):
+    ws, text = served[0], lines("chain", 44)
+    ws.put(patch(f"H.{n}", text[10 * n : 10 * n + 14], 0, 9) for n in range(4))
+    go(page, "/group?id=group:H.0")
+    go(page, "/pair?id=H.1&other=H.2")
+    press(page, "Reject")
+    expect(page.locator(".moved")).to_contain_text("this also moves H.")
+    page.keyboard.type("z")
+    expect(page.locator(".moved")).to_be_hidden()
+    ws.remove("H.0", "H.1", "H.2", "H.3")
+
+
+def test_an_editor_pins_a_line_and_chooses_a_scores_base_witness(served, page):
     go(page, f"/edition?id={EPIC}")
-    page.get_by_text("Choose the base witness").click()
-    page.get_by_label("The base witness").select_option("Schøyen₁")
-    press(page, "Make it the base")
-    expect(page.locator(".edits")).to_contain_text("Schøyen₁ as the base witness (Ann")
     page.get_by_text("Choose the base witness").click()
     page.get_by_label("The witness to pin").select_option("Schøyen₁")
     page.get_by_label("Its line").fill("10")
     page.get_by_label("The line of the score").fill("20")
     press(page, "Pin")
     expect(page.locator("#line-20")).to_contain_text("Schøyen₁")
-    for _ in range(2):
-        served[0].edit(EPIC).undo()
+    press(page, "Undo the last")
+    expect(page.locator("#line-20")).not_to_contain_text("Schøyen₁")
+    page.get_by_text("Choose the base witness").click()
+    page.get_by_label("The base witness").select_option("Schøyen₁")
+    press(page, "Make it the base")
+    expect(page.locator(".edits")).to_contain_text("Schøyen₁ as the base witness (Ann")
+    served[0].edit(EPIC).undo()

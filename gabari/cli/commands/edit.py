@@ -1,5 +1,6 @@
 """`gabari edit`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -24,12 +25,18 @@ NEEDED = {
 @app.command(no_args_is_help=True, short_help="Title, merge or split a group, or arrange a score edition.")
 @grouped
 def edit(
-    text: Annotated[str, Argument(help="A chapter, or a group such as group:K.123.")],
+    text: Annotated[str | None, Argument(help="A chapter, or a group such as group:K.123.")] = None,
     words: Annotated[
         list[str] | None, Argument(metavar="[CHANGE]", help="Without one, it lists the edits that stand.")
     ] = None,
     reviewer: Annotated[
         str | None, Option(envvar="GABARI_REVIEWER", help="Whose decision it is.  [default: the login name]")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", help="Write its edits, or all, to a .csv for a colleague's `review --import`."
+        ),
     ] = None,
     *,
     where: Where,
@@ -45,6 +52,12 @@ def edit(
     pin WITNESS ITS-LINE LINE   set a witness's line under a line of the score
     undo                        take back the last edit
     """
+    if output and not words:
+        written = where.opened().edits(text, output=output)
+        terminal.note(f"Wrote {terminal.counted(len(written), 'edit')} to {output}.")
+        return
+    if output or not text:
+        raise BadParameter("give a text and a change, or --output without a change.")
     editor = where.opened().edit(text, reviewer=reviewer)
     if not words:
         edits = editor.edits()

@@ -98,7 +98,7 @@ def review(
     ] = False,
     files: Annotated[
         list[Path] | None,
-        Option("--import", metavar="FILE...", help="Files that the page saved, or spreadsheets."),
+        Option("--import", metavar="FILE...", help="Files that the page saved, spreadsheets, or edits."),
     ] = None,
     listing: Annotated[bool, Option("--list", help="List the finds: pieces, parallels and joins.")] = False,
     all: Annotated[bool, Option("--all", help="With --list: also what is rejected or unsure.")] = False,
@@ -163,7 +163,10 @@ def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, cha
         summary += f" by {', '.join(dict.fromkeys(decision.reviewer for decision in done.decisions))}"
     if done.already_known:
         summary += f"; {done.already_known:,} known already"
-    terminal.note(f"{summary}.")
+    if done.edits:
+        terminal.note(done.edits_in_words)
+    if done.decisions or done.already_known or not done.edits:
+        terminal.note(f"{summary}.")
     if done.unread_columns:
         headings = ", ".join(f'"{heading}"' for heading in done.unread_columns)
         terminal.warning(f'not imported: {headings}. To keep such a column, put "note" in its heading.')

@@ -38,6 +38,17 @@ function decideInWorkspace() {
     }
   }
 
+  // A decision on two fragments can change the groups of others. The next decision need not wait for that.
+  async function showMoved({ chapter, fragment }) {
+    const card = $$("article:has([value=join])").find(card => keyOf(card.dataset) === keyOf({ chapter, fragment }));
+    if (!card) return;
+    const line = card.querySelector(".moved") ?? Object.assign(document.createElement("p"), { className: "moved" });
+    card.querySelector("footer").append(line);
+    const asked = (line.dataset.asked = String(sent));
+    const words = await ask(`/decisions/moved?${new URLSearchParams({ chapter, fragment })}`).catch(() => "");
+    if (line.dataset.asked === asked) line.textContent = words;
+  }
+
   function inTurn(pair, wanted, seen, undo) {
     const key = keyOf(pair);
     if (work.has(key)) work.set(key, wanted);
@@ -48,6 +59,7 @@ function decideInWorkspace() {
       try {
         await ask("/decisions", { chapter: pair.chapter, fragment: pair.fragment, text: pair.text, wanted, seen, undo }, { keepalive: true });
         recorded.set(key, wanted);
+        showMoved(pair);
         return "done";
       } catch (error) {
         const draft = undo || !wanted.note ? undefined : wanted.note;
