@@ -31,7 +31,9 @@ def main(real: Path, *larger: Path) -> None:
         with scratch(base + [d for d in documents(folder) if d.id not in real_ids]) as corpus:
             homes = {kind: {plant.id: chapter for plant, chapter in own} for kind, own in plants.items()}
             for exhaustive in (False, True) if folder == real else (False,):
-                size = f"{len(corpus.backend.index.fragment_ids()):,}{', exhaustive' * exhaustive}"
+                size = f"{len(corpus.backend.index.fragment_ids()):,}"
+                if exhaustive:
+                    size += ", exhaustive"
                 for found in recall(corpus, homes, Evidence(exhaustive=exhaustive)):
                     figures = (
                         f"{found.at_10:.3f} | {found.at_50:.3f} | {found.strong:.3f} | {found.other_strong}"

@@ -9,7 +9,7 @@ from indexer.text import names
 from indexer.text.documents import Document, Fragment
 from searcher.corpus import Corpus
 from searcher.edition.concordance import Concordance, Wanted, concordance
-from searcher.review.tablets import Citation, witnesses
+from searcher.review.tablets import KnownManuscript, witnesses
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Found:
     """Where it stands as a phrase, if it can be read as one."""
     pasted: list[Fragment] = field(default_factory=list)
     """The tablets in the text, to search with."""
-    witnesses: list[Citation] = field(default_factory=list)
+    witnesses: list[KnownManuscript] = field(default_factory=list)
     """The manuscripts that have it as a museum number."""
     problems: list[Problem] = field(default_factory=list)
     """Those of reading it as a fragment."""

@@ -16,7 +16,7 @@ from searcher.edition.collating import score_edition
 from searcher.groups import texts
 from searcher.groups.assembly import PREFIX
 from searcher.review import editing
-from searcher.review.accepted import amended
+from searcher.review.accepted import as_reviewed
 from searcher.review.decisions import names_of, reviewer_or_login
 from searcher.review.editing import Change, Edit
 
@@ -57,13 +57,13 @@ class Editor:
     def _moved(self, edit: Edit, before: Chapter, *, is_undone: bool) -> Edited:
         """What an edit has changed among the witnesses that the text had before."""
         with self._storage.reading() as corpus:
-            after = amended(corpus, corpus.chapter(before.id))
+            after = as_reviewed(corpus, corpus.chapter(before.id))
         old, new = ({witness.siglum for witness in text.manuscripts} for text in (before, after))
         return Edited(edit, is_undone, names.in_order(new - old), names.in_order(old - new))
 
     def _chapter(self) -> Chapter:
         with self._storage.reading() as corpus:
-            return amended(corpus, corpus.chapter(self._name))
+            return as_reviewed(corpus, corpus.chapter(self._name))
 
     def _group(self, corpus: Corpus, name: str) -> Chapter:
         if not texts.is_group((chapter := corpus.chapter(name)).id):

@@ -80,7 +80,7 @@ class Texts:
         # Bare strings of signs come from eBL's lists.
         return not any(text.readings or text.labels or text.lattice for text in texts)
 
-    def witnesses(self, number: str) -> list[tablets.Citation]:
+    def witnesses(self, number: str) -> list[tablets.KnownManuscript]:
         """The manuscripts that have this museum number."""
         with self._storage.reading() as corpus:
             return tablets.witnesses(corpus, number)

@@ -12,7 +12,7 @@ from indexer.core.progress import Progress, silent
 from indexer.index.shingles import USUAL_SIZES
 from indexer.store.database import PHOTOS, Database
 from searcher.corpus import Corpus
-from searcher.groups.texts import unedited
+from searcher.groups.texts import find_group
 
 
 class State(NamedTuple):
@@ -80,13 +80,13 @@ class Storage:
     def reading(self) -> Iterator[Corpus]:
         """The corpus as it stands now, whatever is written meanwhile."""
         with self.backend.snapshot():
-            yield Corpus(self.backend, unedited)
+            yield Corpus(self.backend, find_group)
 
     @contextmanager
     def reading_own(self) -> Iterator[Corpus]:
         """The same for the folder's own documents, even if a cluster is named."""
         with self.embedded.snapshot():
-            yield Corpus(self.embedded, unedited)
+            yield Corpus(self.embedded, find_group)
 
     @contextmanager
     def writing(self, progress: Progress = silent, *, bulk: bool = False) -> Iterator[Database]:

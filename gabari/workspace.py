@@ -32,7 +32,7 @@ from searcher.groups.group import Group
 from searcher.groups.texts import named as named_group
 from searcher.results import Alignment, Queue, Queues
 from searcher.review import deciding, decisions, editing, export_log, reviewed_search
-from searcher.review.accepted import amended
+from searcher.review.accepted import as_reviewed
 from searcher.review.cited import flag_cited
 from searcher.review.deciding import Seen
 from searcher.review.decisions import Decision, reviewer_or_login
@@ -507,7 +507,7 @@ class Workspace:
         """The fragments that overlap no manuscript but duplicate a strong hit, each row's `query`."""
         queue = self.sweep(chapter) if isinstance(chapter, str) else chapter
         with self._storage.reading() as corpus:
-            whole = amended(corpus, corpus.chapter(queue.query))
+            whole = as_reviewed(corpus, corpus.chapter(queue.query))
             return Queue(queue.query, queue.title, chains(corpus, whole, queue, only))
 
     # Help with any tablet. With `sign_names`, no readings are proposed for bare signs.

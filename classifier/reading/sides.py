@@ -97,7 +97,7 @@ def arrange(
 
 
 def _second_of_two_faces(surfaces: list[Surface], main: Surface) -> Surface | None:
-    """That is the reverse, on a photo that shows both. The surfaces are in reading order."""
+    """The reverse, if the photo shows both faces. The surfaces are in reading order."""
     faces = [one for one in surfaces if one.area > FACE * main.area and not _is_flank(one, main)]
     return faces[1] if len(faces) == 2 else None
 

@@ -61,6 +61,7 @@ class Predictions:
 def predict(
     classifier: Classifier, instances: Sequence[Instance], progress: Progress = silent
 ) -> Predictions:
+    """Classify the labelled instances. Those whose images cannot be read become problems."""
     labelled = by_image([one for one in instances if one.sign])
     settings = classifier.settings
     kept: list[Instance] = []

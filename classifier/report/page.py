@@ -24,12 +24,16 @@ MAX_POINTS = 3000
 CELLS = 26
 """Thumbnails along each side of the map."""
 COLOURED = 20
+"""The commonest signs, which get a colour of their own there."""
 
 
 def write_report(
     path: Path, models: Models, data: Sequence[Path], where: Sequence[str], columns: Sequence[str]
 ) -> None:
-    """`data` and `where` gave the test signs. `columns` are tabled besides the usual ones."""
+    """Write the report on these models as HTML.
+
+    `data` and `where` gave the test signs. `columns` are tabled besides the usual ones.
+    """
     first = next(iter(models.values()))[0]
     usual = [column for column in COLUMNS if any(one.get(column) for one in first.instances)]
     by_column = {c: analyses.table(models, c) for c in dict.fromkeys([*usual, *map(str.lower, columns)])}
@@ -68,6 +72,7 @@ def _map(run: Predictions) -> dict[str, Any]:
     places = 0.999 * (places - places.min(0)) / np.ptp(places, 0).clip(1e-9)
     titles = np.array(analyses.titles(run))[chosen]
     commonest = [title for title, _ in Counter(titles).most_common(COLOURED)]
+    # Steps of the golden angle keep the hues of any few signs far apart.
     hues = {title: round(137.5 * index) % 360 for index, title in enumerate(commonest)}
     cells, firsts = np.unique((places * CELLS).astype(int), axis=0, return_index=True)
     shown = [run.instances[index] for index in chosen[firsts]]

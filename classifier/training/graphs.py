@@ -16,7 +16,7 @@ Free = Mapping[int, object]
 
 
 def quantise(network: torch.nn.Module, samples: Iterable[Bytes], free: Free) -> bytes:
-    """In 8 bits. `samples` set the range of each layer's values."""
+    """The network as a graph of 8-bit numbers. `samples` set the range of each layer's values."""
     from onnxruntime.quantization import QuantType, quantize_static
 
     first, *others = samples
@@ -44,7 +44,7 @@ def quantise(network: torch.nn.Module, samples: Iterable[Bytes], free: Free) -> 
 
 
 def without_weights(network: torch.nn.Module, sample: Bytes, free: Free) -> bytes:
-    """In full precision, to be run with the network's stored weights, so that they are not shipped twice."""
+    """A graph in full precision that refers to the network's stored weights, so they are shipped once."""
     from onnxscript.optimizer import remove_unused_nodes
 
     model, stored = _exported(network, sample, free, optimise=False), network.state_dict()

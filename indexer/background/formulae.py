@@ -12,6 +12,7 @@ from indexer.background.openings import OPENING, openings
 from indexer.core.parameters import Background
 
 PHRASE = 6
+"""The signs of a stock phrase."""
 
 
 def stock(texts: Lattice, counts: Counts, own: Floats, uses: Floats, tuned: Background) -> Floats:
@@ -20,6 +21,7 @@ def stock(texts: Lattice, counts: Counts, own: Floats, uses: Floats, tuned: Back
     `uses` are those of the longest run that ends at each position. `own` is, for each text, how many of
     those that were counted are itself or its copies.
     """
+    # A phrase is used no more often than its rarest run, and each sign takes its commonest phrase.
     phrase = uses.copy()
     for back in range(1, PHRASE - ORDER + 1):
         np.minimum(phrase[back:], uses[:-back], out=phrase[back:])

@@ -21,6 +21,7 @@ class LongRuns(NamedTuple):
 
 
 def long_runs(texts: Lattice) -> LongRuns:
+    """Every run of LONG_RUN legible signs, with the position at which it ends."""
     within = texts.sign != LINE_END
     within[texts.text_start()[1:] - 1] = True
     signs, keys = texts.legible()[within], runs_ending(texts.legible()[within], None)

@@ -1,4 +1,8 @@
-"""The background: how likely each sign is after the signs before it, in any text at all."""
+"""The background: how likely each sign is after the signs before it, in any text at all.
+
+It is an interpolated n-gram model, with a cache of what the text itself has said so far (its echo).
+A text's own runs, and those of its copies, are first taken out of the counts, or it would predict itself.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,10 +21,8 @@ __all__ = ["Counts", "language_odds", "predict", "size", "uses", "without"]
 
 SIGNARY = 600
 """About how many signs there are, for a corpus that is too small to tell."""
-RAREST = 2.0**-16
 LEVELS = 40
-COPIED_SIGN = 0.8
-"""The greatest part of a single sign's uses that is put down to copies."""
+"""The half octaves in a histogram of how often runs are used."""
 
 # To the columns of a count, a text's own tally adds what it has said so far, and whether its copies
 # have been taken out.
@@ -53,7 +55,8 @@ class _Tally(NamedTuple):
 
 @inner
 def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
-    slot = int(np.int64(key >> np.uint64(33))) & size - 1
+    """A run's slot in the tally, by linear probing. A new run gets its counts from the corpus."""
+    slot = int(np.int64(key >> np.uint64(33))) & (size - 1)
     while tally.keys[slot] != key:
         if tally.keys[slot] == NO_RUN:
             tally.keys[slot] = key
@@ -65,7 +68,7 @@ def _slot(counts: Counts, tally: _Tally, size: int, key: np.uint64) -> int:
             for column in range(SAID, UNCOPIED + 1):
                 tally.table[slot, column] = 0
         else:
-            slot = slot + 1 & size - 1
+            slot = (slot + 1) & (size - 1)
     return slot
 
 
@@ -127,7 +130,7 @@ def _copies(tally: _Tally, longest: Ints) -> tuple[float, float]:
 def _of_copies(uses: float, copies: float, sure: float, few: float) -> float:
     """How many of a run's uses after the first are put down to copies.
 
-    Doubt leaves a root of them, as bits are logarithms.
+    A `few` always are. As `sure` goes from 0 to 1, up to `copies` more are, on a logarithmic scale.
     """
     beyond = min(max(0.0, uses - few), copies)
     return float(min(uses, few) + beyond + 1 - (beyond + 1) ** (1 - sure))
@@ -148,7 +151,7 @@ def _probability(counts: Counts, tally: _Tally, size: int, known: int, sign: int
         share = 1 / (said + tally.tuned.echo_pseudocounts[length] * max(1, tally.table[context, SAID_WAYS]))
         echo = echo * (1 - share * said) + share * tally.table[run, SAID]
         unechoed *= 1 - share * said
-    return max(p * unechoed + echo, RAREST), max(alone, RAREST)
+    return max(p * unechoed + echo, tally.tuned.rarest), max(alone, tally.tuned.rarest)
 
 
 @inner
@@ -172,7 +175,7 @@ def _forget_copies(counts: Counts, tally: _Tally, size: int, signs: Codes) -> fl
             run = tally.contexts[length + 1]
             if not tally.table[run, UNCOPIED]:
                 tally.table[run, UNCOPIED] = True
-                uses = max(0.0, tally.table[run, USES] - 1) * (1.0 if length else COPIED_SIGN)
+                uses = max(0.0, tally.table[run, USES] - 1) * (1.0 if length else tally.tuned.copied_sign)
                 _forget(tally, length, _of_copies(uses, copies, sure, few))
         known = min(reached, ORDER)
     return _of_copies(copies + few, copies, sure, few)

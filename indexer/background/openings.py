@@ -24,6 +24,7 @@ class Openings(NamedTuple):
 
 
 def openings(texts: Lattice) -> Openings:
+    """For each two lines in a row, a key made of both their openings."""
     signs, text = np.pad(texts.legible(), (0, OPENING)), owners(texts.text_line)
     legible = np.append(np.flatnonzero(texts.sign >= FIRST_SIGN), len(texts.sign))
     first = legible[np.searchsorted(legible, texts.line_start[:-1])]

@@ -13,8 +13,7 @@ from indexer.background.ngram_model import predict
 from indexer.core.parameters import TUNED, Background
 
 LONGEST_SEGMENT = 24
-RAREST_CLASS = 0.001
-"""Neither a classifier nor an editor who writes A/B takes a sign to be rarer than this."""
+"""Signs. A longer span is cut, to bound the work on each."""
 
 
 class WeightedFragments(NamedTuple):
@@ -41,7 +40,7 @@ def weigh_fragments(
 ) -> WeightedFragments:
     """Weigh texts against the background. `counted` marks those that it has learnt from."""
     odds = np.empty_like(texts.weight)
-    (rest, least_bits, as_copied) = np.zeros((3, len(texts.sign)), np.float32)
+    rest, least_bits, as_copied = np.zeros((3, len(texts.sign)), np.float32)
     start = texts.text_start()
     for first, part in texts.parts():
         after = first + len(part.text_line) - 1
@@ -78,7 +77,7 @@ def _weights(texts: Lattice, counts: Counts, counted: Flags, tuned: Background) 
     position = owners(texts.choice_start)
     p **= 1 - stock(texts, counts, counted + copies, uses, tuned)[position]
     # A classifier's probabilities already hold each sign's frequency, which is divided out.
-    likelihood = texts.weight / np.maximum(alone, RAREST_CLASS)
+    likelihood = texts.weight / np.maximum(alone, tuned.rarest_candidate)
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(uses))).astype(np.float32)
     total = rest + np.bincount(position, likelihood * p, len(uses)).astype(np.float32)
     odds = (likelihood / total[position]).astype(np.float32, copy=False)

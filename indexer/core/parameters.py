@@ -39,6 +39,11 @@ class Background(NamedTuple):
     it is half."""
     reliable_corpus: float = 20_000.0
     """With this many signs, the background says as much about a sign's frequency as a chapter itself does."""
+    copied_sign: float = 0.8
+    """The greatest part of a single sign's uses that is put down to copies."""
+    rarest: float = 2.0**-16
+    rarest_candidate: float = 0.001
+    """The least probability of any sign; and of one that a classifier, or an editor with A/B, proposes."""
 
 
 class Colophons(NamedTuple):
@@ -81,6 +86,10 @@ class Profile(NamedTuple):
     habit_uses: float = 3.0
     habit_share: float = 0.004
     """The least that it takes for one sign to count as a habitual variant of another."""
+    habit_pseudocount: float = 10.0
+    """The copies that are added to a sign's, in working out how often it has such a variant."""
+    least_varies: float = 0.03
+    """How often any sign is replaced by one that is no habitual variant, at least."""
     novelty: float = 1.5
     """The manuscripts' worth of belief that a column has a spelling that none of them shows."""
     starts_a_variant: float = 0.7
@@ -89,12 +98,27 @@ class Profile(NamedTuple):
     """Not every differing sign starts a spelling: some continue one."""
     skipped_verse: float = 0.06
     """The chance that a copy leaves out a verse that all witnesses have."""
+    omission_pseudocount: float = 0.3
+    """The witnesses that are added to those that have a sign or a verse, where others leave it out."""
+    longest_omission: int = 8
+    """Signs, or verses. A witness that passes over more has lost them in a break."""
+    frequency_pseudocount: float = 200.0
+    """The signs that are added to a chapter's length, in working out its own sign frequencies."""
     attested: float = 0.5
     """The power of a verse's number of witnesses by which a find is likelier there."""
     shared_signs: int = 6
     shared_by: float = 1.35
     shared_steepness: float = 6.0
     """A phrase of so many signs speaks half as much for its own text if so many others have it."""
+    respelled_signs: int = 3
+    """So many signs between two shared phrases are another spelling within one."""
+    kin: int = 12
+    kinship_rounds: int = 8
+    """The chapters from which one borrows its vocabulary, and the rounds in which they are weighed."""
+    rarest_bigram: float = 3e-5
+    """The frequency of a bigram that none of them has."""
+    common_bigram: int = 64
+    """A bigram that more chapters hold says little of kinship, and costs the square of their number."""
     borrowed: float = 1500.0
     from_kin: float = 0.6
     """How many of a chapter's own signs the other chapters are worth, and the part of that from its kin."""
@@ -104,6 +128,9 @@ class Profile(NamedTuple):
     same_text: float = 0.7
     """A chapter is another's text if the other has this part of its phrases, and this part of the signs agree
     that both preserve."""
+    same_text_tried: int = 3
+    common_phrase: int = 200
+    """It is aligned with so many larger chapters, chosen by the phrases that at most so many hold."""
 
 
 class Prefilter(NamedTuple):
@@ -119,6 +146,9 @@ class Prefilter(NamedTuple):
     chapter_pseudocount: float = 500.0
     corpus_pseudocount: float = 100_000.0
     """Signs that are added to each side, in comparing how common a term is."""
+    contrast: float = 4.0
+    steps_per_bit: float = 4.0
+    """A term weighs `log2(1 + contrast * how much commoner it is in the chapter)`, rounded to such steps."""
     excerpts: float = 0.1
     long_tablet: int = 55
     rare: float = 20.0
@@ -243,8 +273,8 @@ class Collating(NamedTuple):
     """A line that shares no sign is placed by its neighbours if it differs in at most so many."""
 
 
-class Hint(NamedTuple):
-    """The hint from wording."""
+class WordingHint(NamedTuple):
+    """How much a fragment sounds like a chapter, where it shares no passage with it."""
 
     gives: float = 10.0
     takes: float = 40.0
@@ -275,6 +305,29 @@ class Hint(NamedTuple):
     favoured_fades: float = 0.7
     """A few signs sound like nothing. Past a short text, two measures are divided by these powers of its
     length, since a whole genre shares words."""
+
+
+class Describing(NamedTuple):
+    """What is said of a hit: its rival, its closest manuscript, and what it adds."""
+
+    rival_share: float = 0.6
+    rival_runs: int = 2
+    """Another chapter is a rival if it has this part of the hit's runs of three signs, and so many."""
+    excerpt_lines: int = 4
+    excerpt_share: float = 1 / 3
+    """A hit is an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
+    differing_sign: float = 0.01
+    overall_fit: float = 0.4
+    """In choosing the manuscript beside a line: what a sign counts for being there at all, and the advantage
+    of the manuscript that fits the whole hit best."""
+    short_line: float = 0.7
+    """A line of bare signs that has less of the usual length has lost an end."""
+    respelled_columns: int = 2
+    """More beyond a line's end may be the start of the next, on a tablet whose lines end elsewhere."""
+    close_copy: float = 10.0
+    """Bits a line. A colophon or a formula has fewer, and what stands beside it is no part of the chapter."""
+    runs_on: int = 10
+    """How many lines are taken to continue a passage, on a piece that does not say where a side ends."""
 
 
 class Pairing(NamedTuple):
@@ -769,7 +822,8 @@ class Parameters(NamedTuple):
     copying: Copying = Copying()
     ending: Ending = Ending()
     collating: Collating = Collating()
-    hint: Hint = Hint()
+    hint: WordingHint = WordingHint()
+    describing: Describing = Describing()
     pairing: Pairing = Pairing()
     same_tablet: SameTablet = SameTablet()
     grouping: Grouping = Grouping()

@@ -6,16 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from searcher.alignment.lacunae import Witness, lost_lines
+from indexer.core.parameters import TUNED
+from searcher.alignment.lacunae import ManuscriptLine, lost_lines
 from searcher.alignment.sign_marks import Addition, legible
 from searcher.alignment.verses import Stretch, Verses
 from searcher.collation.witnesses import Piece
 from searcher.evidence.score import STRONG
-
-CLOSE_COPY = 10.0
-"""Bits a line. A colophon or a formula has fewer, and what stands beside it is no part of the chapter."""
-RUNS_ON = 10
-"""How many lines are taken to continue a passage, on a piece that does not say where a side ends."""
 
 Additions = dict[tuple[int, int], Addition]
 """By a piece's line, and a sign's place in it."""
@@ -55,6 +51,7 @@ def passage_lines(verses: Verses, witness: int, piece: Piece) -> list[PassageLin
 
 
 def _earlier(verses: Verses, witness: int, verse: int) -> list[Stretch]:
+    """What the witnesses before this one have in a verse."""
     return [stretch for stretch in verses.stretches(verse) if stretch.witness < witness]
 
 
@@ -75,8 +72,10 @@ def _is_passed_over(verses: Verses, witness: int, verse: int) -> bool:
 
 
 def _unpreserved(verses: Verses, witness: int, line: int, *, beyond: bool) -> Iterator[int]:
-    """The places of a line's legible signs for which no earlier witness testifies, not even by
-    leaving them out."""
+    """The places of a line's legible signs where every earlier witness is broken.
+
+    A sign or a line that one of them leaves out is a variant. `beyond` is for lines past a passage's edge.
+    """
     for verse in verses.verses_of(witness, line):
         if not beyond and not _earlier(verses, witness, verse) and _is_passed_over(verses, witness, verse):
             continue
@@ -99,25 +98,24 @@ def _aligned(verses: Verses, witness: int, sure: list[PassageLines]) -> set[int]
     own, lines = verses.lines[witness], {line for passage in sure for line in passage.lines}
     for upper, lower in pairwise(passage.lines for passage in sure):
         in_order = verses.verses_of(witness, upper[-1]) < verses.verses_of(witness, lower[0])
-        if in_order and own[upper[-1]].place == own[lower[0]].place and lower[0] - upper[-1] <= RUNS_ON:
+        is_near = lower[0] - upper[-1] <= TUNED.describing.runs_on
+        if in_order and is_near and own[upper[-1]].place == own[lower[0]].place:
             lines.update(range(upper[-1], lower[0]))
     return lines
 
 
 def _further(verses: Verses, witness: int, edge: int, step: int, aligned: set[int]) -> Iterator[int]:
-    """The lines that go on from a passage's edge, within its side, as far as all earlier witnesses have
-    lost them."""
+    """The lines above a passage's edge (`step` -1) or below it (1) that all earlier witnesses have lost."""
     own, manuscripts = verses.lines[witness], verses.chapter.manuscripts
     at_edge = [_earlier(verses, witness, verse) for verse in verses.verses_of(witness, edge)[::-step]]
     others = [
-        Witness(manuscripts[one.witness], verses.lines[one.witness], one.line)
+        ManuscriptLine(manuscripts[one.witness], verses.lines[one.witness], one.line)
         for one in next(filter(None, at_edge), [])
     ]
-    most = (
-        min(lost_lines(verses.chapter, others, step), len(own) if manuscripts[witness].places else RUNS_ON)
-        if others
-        else 0
-    )
+    if not others:
+        return
+    reach = len(own) if manuscripts[witness].places else TUNED.describing.runs_on
+    most = min(lost_lines(verses.chapter, others, step), reach)
     for line in range(edge + step, len(own) if step > 0 else -1, step)[:most]:
         if line in aligned or own[line].place != own[edge].place:
             return
@@ -134,9 +132,9 @@ def additions(verses: Verses, witness: int) -> Additions:
     for line in sorted(aligned):
         found |= {(line, place): "adds" for place in _unpreserved(verses, witness, line, beyond=False)}
     for lines, bits in sure:
-        for edge, step in (
-            ((lines[0], -1), (lines[-1], 1)) if len(lines) > 1 and bits >= CLOSE_COPY * len(lines) else ()
-        ):
+        if len(lines) < 2 or bits < TUNED.describing.close_copy * len(lines):
+            continue
+        for edge, step in (lines[0], -1), (lines[-1], 1):
             for line in _further(verses, witness, edge, step, aligned):
                 found |= {
                     (line, place): "further" for place in _unpreserved(verses, witness, line, beyond=True)

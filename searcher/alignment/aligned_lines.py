@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
+from indexer.core.parameters import TUNED
 from indexer.text.documents import Fragment, Line, Position, as_manuscript
 from searcher.alignment.additions import Added, Additions, additions, counted, passage_lines
 from searcher.alignment.line_cache import Lines
@@ -112,12 +113,13 @@ class _PieceView:
             self._overall.update(self._likeness(verse, stretch))
 
     def _likeness(self, verse: int, stretch: Stretch) -> dict[int, float]:
-        """By earlier witness: the signs that it shares with a stretch, and a little for each that it
-        has there."""
-        ours = self._testimonies[verse][stretch.witness]
+        """How close each earlier witness is to a stretch: by shared signs, and then by preserved ones."""
+        ours, present = self._testimonies[verse][stretch.witness], TUNED.describing.differing_sign
         return {
             witness: sum(
-                0.01 + same_sign(ours[c], theirs[c]) for c in stretch.columns if c in ours and theirs.get(c)
+                present + same_sign(ours[c], theirs[c])
+                for c in stretch.columns
+                if c in ours and theirs.get(c)
             )
             + 1e-4 * len(theirs)
             for witness, theirs in self._testimonies[verse].items()
@@ -130,7 +132,10 @@ class _PieceView:
             yield AlignedLine(stretch.line, self._cells(stretch, stretch.columns, None, {}, {}))
             return
         # The manuscript that fits the whole hit best keeps its place unless another is clearly closer.
-        witness = max(likeness, key=lambda other: likeness[other] * (1 + 0.4 * self._overall[other] / most))
+        advantage = TUNED.describing.overall_fit
+        witness = max(
+            likeness, key=lambda other: likeness[other] * (1 + advantage * self._overall[other] / most)
+        )
         manuscript, testimonies = self._verses.chapter.manuscripts[witness], self._testimonies[verse]
         theirs = [one for one in self._verses.stretches(verse) if one.witness == witness]
         left = list(stretch.columns)

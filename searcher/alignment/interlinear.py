@@ -23,7 +23,7 @@ CONTEXT = 4
 """How many of a manuscript's signs are shown beyond the fragment's."""
 
 
-class Column(NamedTuple):
+class WordPair(NamedTuple):
     """A fragment's word above a manuscript's."""
 
     ours: str
@@ -31,7 +31,7 @@ class Column(NamedTuple):
     mark: Mark
 
 
-def interlinear(line: AlignedLine, own: Line, table: SignTable | None) -> list[Column]:
+def interlinear(line: AlignedLine, own: Line, table: SignTable | None) -> list[WordPair]:
     """An aligned line as it is printed: with its gaps, and with no more of the manuscript than is near."""
     filled = [n for n, cell in enumerate(line.cells) if cell.fragment] or [0]
     start, stop = max(0, filled[0] - CONTEXT), filled[-1] + CONTEXT + 1
@@ -48,39 +48,39 @@ def interlinear(line: AlignedLine, own: Line, table: SignTable | None) -> list[C
     theirs = words(borrowing(lower, upper), broken, table)
     marks: list[Mark] = ["missing"] * len(ours)
     marks[1::2] = [cell.mark for cell in cells]
-    more = Column("", ELIDED, "missing")
+    more = WordPair("", ELIDED, "missing")
     before, after = [more] if start else [], [] if whole else [more]
-    return before + _joined(map(Column, ours, theirs, marks)) + after
+    return before + _joined(map(WordPair, ours, theirs, marks)) + after
 
 
-def _joined(columns: Iterable[Column]) -> list[Column]:
+def _joined(columns: Iterable[WordPair]) -> list[WordPair]:
     """A reading that is written with several signs is one column, unless they fare differently."""
-    merged: list[Column] = []
+    merged: list[WordPair] = []
     for column in columns:
         goes_on = any(word.startswith(SAME_READING) for word in column[:2])
         if goes_on and merged and merged[-1].mark == column.mark:
             before = merged.pop()
             ours, theirs = map(with_further_sign, before[:2], column[:2])
-            column = Column(ours, theirs, column.mark)
+            column = WordPair(ours, theirs, column.mark)
         if column.ours or column.theirs:
             merged.append(column)
     return merged
 
 
-def in_phrases(columns: Iterable[Column]) -> list[Column]:
+def in_phrases(columns: Iterable[WordPair]) -> list[WordPair]:
     """Neighbours that fare alike as one column: a word's syllables, or a run that needs no lining up."""
-    phrases: list[Column] = []
+    phrases: list[WordPair] = []
     for column in columns:
         if phrases and _belong_together(phrases[-1], column):
             last = phrases.pop()
-            column = Column(
+            column = WordPair(
                 joined([last.ours, column.ours]), joined([last.theirs, column.theirs]), column.mark
             )
         phrases.append(column)
     return phrases
 
 
-def _belong_together(a: Column, b: Column) -> bool:
+def _belong_together(a: WordPair, b: WordPair) -> bool:
     alike = a.ours == a.theirs and b.ours == b.theirs
     alone = not (a.ours or b.ours) or not (a.theirs or b.theirs)
     length = max(len(a.ours), len(a.theirs))

@@ -13,7 +13,7 @@ EXCERPT = re.compile(r"(?:Sch|Com|Quo|Ex|Par)[0-9]*[a-z]?$")
 """In eBL's sigla: school tablets, commentaries and the like, which stop where their scribe chose."""
 
 
-class Witness(NamedTuple):
+class ManuscriptLine(NamedTuple):
     """One manuscript's line of a verse."""
 
     manuscript: Manuscript
@@ -21,7 +21,7 @@ class Witness(NamedTuple):
     at: int
 
 
-def lost_lines(chapter: Chapter, verse: Sequence[Witness], step: int) -> int:
+def lost_lines(chapter: Chapter, verse: Sequence[ManuscriptLine], step: int) -> int:
     """How many lines below the verse (`step` 1) or above it (-1) none of its manuscripts preserves."""
     if any(_edition_goes_on(chapter, witness, step) for witness in verse):
         return 0
@@ -31,7 +31,7 @@ def lost_lines(chapter: Chapter, verse: Sequence[Witness], step: int) -> int:
     return 0 if lost == ENDLESS and (others or EXCERPT.search(siglum)) else lost
 
 
-def _lost(witness: Witness, step: int) -> int:
+def _lost(witness: ManuscriptLine, step: int) -> int:
     manuscript, lines, at = witness
     count = 0
     for n in range(at + step, len(lines) if step > 0 else -1, step):
@@ -48,7 +48,7 @@ def _lost(witness: Witness, step: int) -> int:
     return count if has_its_top else ENDLESS
 
 
-def _edition_goes_on(chapter: Chapter, witness: Witness, step: int) -> bool:
+def _edition_goes_on(chapter: Chapter, witness: ManuscriptLine, step: int) -> bool:
     """Whether the edition has nothing to fill in: the chapter ends here, or another manuscript takes over."""
     numbers = witness.manuscript.line_numbers
     if not (number := numbers[witness.at] if numbers else ""):

@@ -34,7 +34,8 @@ class Ranges(NamedTuple):
 
 def in_place(place: str, label: str) -> str:
     """`o ii 3'`, but `side 1: 3`."""
-    return f"{place}{':' * place[-1:].isdigit()} {label}".strip()
+    colon = ":" if place[-1:].isdigit() else ""
+    return f"{place}{colon} {label}".strip()
 
 
 def line_names(text: Text) -> list[str]:

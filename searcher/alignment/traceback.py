@@ -7,11 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer.arrays.ragged import Doubles, Flags, Ints, members, offsets, owners
+from indexer.core.parameters import TUNED
 from searcher.collation.witnesses import Anchors
 from searcher.evidence.score import Scored, ScoringBatch
-
-EXCERPT_LINES, EXCERPT_SHARE = 4, 1 / 3
-"""A hit is called an excerpt if its best passage has at most so many lines, and this part of its tablet's."""
 
 
 class LineMatches(NamedTuple):
@@ -40,30 +38,34 @@ def _firsts(*keys: NDArray[Any]) -> Flags:
     return differs
 
 
+def _sums_by_manuscript(group: Ints, manuscript: NDArray[Any], values: Doubles) -> Doubles:
+    """For each row: the sum of the values of all rows that have its group and its manuscript."""
+    _, same = np.unique(group.astype(np.int64) << 32 | manuscript, return_inverse=True)
+    sums: Doubles = np.bincount(same, values)[same].astype(np.float64)
+    return sums
+
+
 def line_matches(batch: ScoringBatch, scored: Scored) -> LineMatches:
+    """Set each line of each hit beside the line of the manuscript that shares most signs with it."""
     found, witnesses, ours = scored.found, batch.targets.witnesses, batch.fragments.texts
-    theirs, hit = witnesses.columns.texts, owners(found.start)
+    theirs, hit, tuned = witnesses.columns.texts, owners(found.start), TUNED.describing
     line = np.searchsorted(ours.line_start, found.position, "right") - 1
     stretch = np.cumsum(_firsts(hit, line, batch.targets.profiles.column_verse[found.column])) - 1
 
+    # A row for each anchor and each manuscript that has a sign in its column.
     entry, anchor = members(witnesses.column_start, found.column)
     position = witnesses.column_position[entry]
     their_line = np.searchsorted(theirs.line_start, position, "right") - 1
     text = np.searchsorted(theirs.text_line, their_line, "right") - 1
-    likeness = 0.01 + (theirs.sign[position] == ours.sign[found.position[anchor]])
-    # The manuscript that fits the whole hit best keeps its place unless another is clearly closer.
-    overall, within = (
-        np.bincount(same, likeness)[same]
-        for same in (
-            np.unique(group[anchor].astype(np.int64) << 32 | text, return_inverse=True)[1]
-            for group in (hit, stretch)
-        )
-    )
+    likeness = tuned.differing_sign + (theirs.sign[position] == ours.sign[found.position[anchor]])
+    overall = _sums_by_manuscript(hit[anchor], text, likeness)
+    within = _sums_by_manuscript(stretch[anchor], text, likeness)
     most = np.ones(len(scored.bits))
     np.maximum.at(most, hit[anchor], overall)
-    chosen = np.lexsort((text, -within * (1 + 0.4 * overall / most[hit[anchor]]), anchor))[
-        offsets(np.bincount(anchor))[:-1]
-    ]
+    # The manuscript that fits the whole hit best keeps its place unless another is clearly closer.
+    closeness = within * (1 + tuned.overall_fit * overall / most[hit[anchor]])
+    closest_first = np.lexsort((text, -closeness, anchor))
+    chosen = closest_first[offsets(np.bincount(anchor))[:-1]]
 
     text, their_line, pair = text[chosen], their_line[chosen], scored.pair[hit]
     opens = _firsts(hit, line, their_line)
@@ -88,9 +90,8 @@ def are_excerpts(batch: ScoringBatch, scored: Scored) -> Flags:
     best_last, text = np.argsort(bits, kind="stable"), batch.text[scored.pair]
     lines = np.full(len(text), np.inf)
     lines[hit[best_last]] = np.where(bits > 0, last - first + 1, np.inf)[best_last]
-    excerpt: Flags = lines <= np.minimum(
-        EXCERPT_LINES, EXCERPT_SHARE * (texts.text_line[text + 1] - texts.text_line[text])
-    )
+    tuned, tablet_lines = TUNED.describing, texts.text_line[text + 1] - texts.text_line[text]
+    excerpt: Flags = lines <= np.minimum(tuned.excerpt_lines, tuned.excerpt_share * tablet_lines)
     return excerpt
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays.ragged import offsets
+from indexer.core.parameters import TUNED
 from indexer.text.documents import ILLEGIBLE, Chapter, Line, Manuscript
 from searcher.alignment.line_cache import Lines
 from searcher.alignment.sign_marks import legible
@@ -14,10 +15,6 @@ from searcher.collation.collation import NOWHERE, Collation
 from searcher.collation.witnesses import edition_numbers
 from searcher.profile.columns import are_written
 
-SHORT = 0.7
-"""A line of bare signs that has less of the usual length has lost an end."""
-SPELLING = 2
-"""Columns. More beyond a line's end may be the start of the next, on a tablet whose lines end elsewhere."""
 OMITS = ""
 
 Testimony = dict[int, str]
@@ -35,7 +32,7 @@ class Stretch(NamedTuple):
     columns: list[int]
 
 
-class TextLine(NamedTuple):
+class ChapterLine(NamedTuple):
     """A line of the text. It has several verses if an edition gives them one number, as in a bilingual."""
 
     number: str
@@ -43,14 +40,14 @@ class TextLine(NamedTuple):
     verses: range
 
 
-def text_lines(chapter: Chapter, collation: Collation) -> list[TextLine]:
-    numbers, lines = edition_numbers(chapter), list[TextLine]()
+def text_lines(chapter: Chapter, collation: Collation) -> list[ChapterLine]:
+    numbers, lines = edition_numbers(chapter), list[ChapterLine]()
     for verse, place in enumerate(collation.verse_number.tolist()):
         number = "" if place == NOWHERE else numbers[place][0]
         if number and lines and lines[-1].number == number:
-            lines[-1] = TextLine(number, range(lines[-1].verses.start, verse + 1))
+            lines[-1] = ChapterLine(number, range(lines[-1].verses.start, verse + 1))
         else:
-            lines.append(TextLine(number, range(verse, verse + 1)))
+            lines.append(ChapterLine(number, range(verse, verse + 1)))
     return lines
 
 
@@ -130,10 +127,10 @@ class Verses:
         if shows_its_breaks(self.chapter.manuscripts[witness]):
             has_gap = own.ends_in_gap if step > 0 else own.positions[0].after_gap
             return not has_gap and bool(legible(own.positions[min(-step, 0)]))
-        return guess and len(own.positions) >= SHORT * self._usual_length
+        return guess and len(own.positions) >= TUNED.describing.short_line * self._usual_length
 
     def _reach(self, stretch: Stretch, verse: int, step: int, *, guess: bool) -> float:
-        """How many empty columns before a stretch (`step` -1) or after it (1) its witness has not lost."""
+        """How many empty columns before a stretch (`step` -1) or after it (1) are omitted, and not lost."""
         witness = stretch.witness
         line = stretch.line
         whole = self.lines[stretch.witness][stretch.line].positions
@@ -144,9 +141,13 @@ class Verses:
         if not self._is_whole(witness, line, step, guess=guess):
             return 0
         if not 0 <= line + step < len(self.lines[witness]):
-            return SPELLING
+            return TUNED.describing.respelled_columns
         near = {verse, verse + step}.intersection(self.verses_of(witness, line + step))
-        return np.inf if near and self._is_whole(witness, line + step, -step, guess=guess) else SPELLING
+        return (
+            np.inf
+            if near and self._is_whole(witness, line + step, -step, guess=guess)
+            else TUNED.describing.respelled_columns
+        )
 
     def testimonies(self, verse: int, *, guess: bool = False) -> dict[int, Testimony]:
         """What each witness has in a verse. With `guess`, a long line of bare signs is taken to be whole."""
@@ -161,9 +162,8 @@ class Verses:
                     (1, range(stretch.columns[-1] + 1, stop)),
                 ):
                     is_between = 0 <= n + step < len(own)
-                    if beyond and self._reach(stretch, verse, step, guess=guess) >= (
-                        np.inf if is_between else len(beyond)
-                    ):
+                    needed = np.inf if is_between else len(beyond)
+                    if beyond and self._reach(stretch, verse, step, guess=guess) >= needed:
                         testimony = dict.fromkeys(beyond, OMITS) | testimony
                 testimony |= _within(stretch)
             found[witness] = testimony
@@ -171,6 +171,7 @@ class Verses:
 
 
 def _within(stretch: Stretch) -> Testimony:
+    """A stretch's legible signs, and its omissions between two of them."""
     found: Testimony = {}
     last = None
     for column, position in zip(stretch.columns, stretch.text.positions, strict=True):

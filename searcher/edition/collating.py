@@ -21,20 +21,20 @@ from searcher.alignment.additions import Additions, additions, counted
 from searcher.alignment.line_ranges import in_text
 from searcher.alignment.notation import borrowing
 from searcher.alignment.sign_marks import Addition
-from searcher.alignment.verses import Stretch, TextLine, Verses, text_lines
+from searcher.alignment.verses import ChapterLine, Stretch, Verses, text_lines
 from searcher.collation.pieces import frame_of
 from searcher.collation.progressive import Resemblance, collate
 from searcher.collation.witnesses import EditedChapter, Piece, body_lines
 from searcher.corpus import Corpus
-from searcher.edition.grids import COMPOSITE, Copy, Mark, composite, followed, line_grid, verse_grid
+from searcher.edition.grids import COMPOSITE, Copy, Highlight, composite, followed, line_grid, verse_grid
 from searcher.edition.line_selection import selected
 from searcher.edition.score_edition import Part, ScoreEdition, ScoreLine, Status, Witness
 from searcher.evidence.score import POSSIBLE
-from searcher.review.accepted import amended
+from searcher.review.accepted import as_reviewed
 from searcher.search import identifying
 from searcher.tablet.display import Side, read_lines
 
-MARKS: dict[Addition, Mark] = {"adds": "new", "further": "further", "unsettled": "unsettled"}
+MARKS: dict[Addition, Highlight] = {"adds": "new", "further": "further", "unsettled": "unsettled"}
 MOST_NOTES = 12
 
 
@@ -47,7 +47,7 @@ def score_edition(
     sign_names: bool = False,
 ) -> ScoreEdition:
     """`trying` are pieces that nobody has accepted yet; `lines` selects, as in `20-45`."""
-    chapter = amended(corpus, corpus.chapter(named))
+    chapter = as_reviewed(corpus, corpus.chapter(named))
     if not any(text.signs.strip() or text.states for text in chapter.manuscripts):
         raise InputError(f"no manuscript of {chapter.id} has any text", "Add their transliterations first.")
     remarks = {}
@@ -229,7 +229,7 @@ def _written(positions: Sequence[Position]) -> str:
     return " ".join(stored_signs(shown))
 
 
-def _numbers(lines: Sequence[TextLine]) -> Iterator[str]:
+def _numbers(lines: Sequence[ChapterLine]) -> Iterator[str]:
     """The edition's; `12+1` for a line after its line 12; 1, 2, 3 where there is no edition."""
     taken = {line.number for line in lines if line.number}
     last, count = "0+" if taken else "", 0

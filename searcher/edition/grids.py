@@ -12,12 +12,12 @@ from searcher.alignment.notation import BORROWED, borrowing, in_print, label, sp
 from searcher.alignment.sign_marks import same_sign
 from searcher.alignment.verses import OMITS, Stretch, Testimony
 
-Mark = Literal["", "variant", "new", "further", "unsettled"]
+Highlight = Literal["", "variant", "new", "further", "unsettled"]
 """`variant`: the composite has another sign, or none. The others are what a piece adds."""
 
 COMPOSITE, OMITTED = "composite", "–"
 
-Side = list[Position | None]
+SignsByColumn = list[Position | None]
 
 
 class Copy(NamedTuple):
@@ -25,31 +25,31 @@ class Copy(NamedTuple):
 
     siglum: str
     stretch: Stretch
-    added: Mapping[int, Mark]
+    added: Mapping[int, Highlight]
     """By column."""
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     text: str
     """With the space that follows it in running text."""
-    mark: Mark
+    mark: Highlight
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     siglum: str
     """Empty for the composite line."""
     label: str
-    cells: list[Cell]
+    cells: list[GridCell]
 
     @property
     def text(self) -> str:
         return "".join(cell.text for cell in self.cells if cell.text != OMITTED).strip()
 
 
-Grid = list[Row]
+Grid = list[GridRow]
 """Rows of equal length. With several witnesses, the first is their composite."""
 
-_EMPTY = Cell("", "")
+_EMPTY = GridCell("", "")
 
 
 def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -> dict[int, int]:
@@ -64,10 +64,12 @@ def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -
     return {column: witness for witness in worst_first for column in testimonies[witness]}
 
 
-def composite(copies: Sequence[Copy], columns: range, source: Mapping[int, int]) -> tuple[Side, bool]:
+def composite(
+    copies: Sequence[Copy], columns: range, source: Mapping[int, int]
+) -> tuple[SignsByColumn, bool]:
     """The composite line, and whether it ends in a gap. It has no restorations."""
     sides = [dict(zip(copy.stretch.columns, copy.stretch.text.positions, strict=True)) for copy in copies]
-    line: Side = []
+    line: SignsByColumn = []
     is_lost, last = False, None
     for column in columns:
         having = [
@@ -109,11 +111,13 @@ def _with_borrowed_readings(copies: Sequence[Copy], columns: range) -> list[Copy
         copy._replace(stretch=copy.stretch._replace(text=in_print(copy.stretch.text))) for copy in copies
     ]
     lenders = [
-        _side(copy, columns) for copy in printed if any(one.reading for one in copy.stretch.text.positions)
+        _by_column(copy, columns)
+        for copy in printed
+        if any(one.reading for one in copy.stretch.text.positions)
     ]
     for n, copy in enumerate(printed):
         if lenders and not any(one.reading for one in copy.stretch.text.positions):
-            side = _side(copy, columns)
+            side = _by_column(copy, columns)
             for lender in lenders:
                 side = borrowing(side, lender)
             text = copy.stretch.text._replace(positions=[one for one in side if one])
@@ -121,15 +125,15 @@ def _with_borrowed_readings(copies: Sequence[Copy], columns: range) -> list[Copy
     return printed
 
 
-def _side(copy: Copy, columns: range) -> Side:
-    side: Side = [None] * len(columns)
+def _by_column(copy: Copy, columns: range) -> SignsByColumn:
+    side: SignsByColumn = [None] * len(columns)
     for column, position in zip(copy.stretch.columns, copy.stretch.text.positions, strict=True):
         side[column - columns.start] = position
     return side
 
 
-def _marks(copy: Copy, own: Testimony, base: Testimony) -> dict[int, Mark]:
-    marks: dict[int, Mark] = {
+def _marks(copy: Copy, own: Testimony, base: Testimony) -> dict[int, Highlight]:
+    marks: dict[int, Highlight] = {
         column: "variant" for column, sign in own.items() if not same_sign(sign, base[column])
     }
     return marks | dict(copy.added)
@@ -161,8 +165,8 @@ def verse_grid(
             if first <= column < stop
         }
         marks = _marks(copy, own if copy.stretch.columns else {}, base)
-        cells = _cells(_side(copy, columns), copy.stretch.text.ends_in_gap, marks, columns.start, table)
-        rows.append(Row(copy.siglum, label(copy.stretch.text), cells))
+        cells = _cells(_by_column(copy, columns), copy.stretch.text.ends_in_gap, marks, columns.start, table)
+        rows.append(GridRow(copy.siglum, label(copy.stretch.text), cells))
     if len(testimonies) > 1:
         added = {
             c: mark
@@ -170,7 +174,9 @@ def verse_grid(
             for c, mark in copy.added.items()
             if source.get(c) == copy.stretch.witness
         }
-        rows.insert(0, Row("", "", _cells(*composite(copies, columns, source), added, columns.start, table)))
+        rows.insert(
+            0, GridRow("", "", _cells(*composite(copies, columns, source), added, columns.start, table))
+        )
     return _without_empty_columns(rows)
 
 
@@ -178,50 +184,54 @@ def line_grid(siglum: str, line: Line, table: SignTable | None) -> Grid:
     """A line that stands by itself."""
     printed = in_print(line)
     return _without_empty_columns(
-        [Row(siglum, label(line), _cells([*printed.positions], line.ends_in_gap, {}, 0, table))]
+        [GridRow(siglum, label(line), _cells([*printed.positions], line.ends_in_gap, {}, 0, table))]
     )
 
 
 def _without_empty_columns(rows: Grid) -> Grid:
     columns = zip(*(row.cells for row in rows), strict=True)
     used = [n for n, column in enumerate(columns) if any(map(_shows, column))]
-    return [Row(row.siglum, row.label, [row.cells[n] for n in used]) for row in rows]
+    return [GridRow(row.siglum, row.label, [row.cells[n] for n in used]) for row in rows]
 
 
-def _shows(cell: Cell) -> bool:
+def _shows(cell: GridCell) -> bool:
     return cell.text not in ("", OMITTED)
 
 
 def _cells(
-    side: Side, ends_in_gap: bool, marks: Mapping[int, Mark], first: int, table: SignTable | None
-) -> list[Cell]:
+    side: SignsByColumn,
+    ends_in_gap: bool,
+    marks: Mapping[int, Highlight],
+    first: int,
+    table: SignTable | None,
+) -> list[GridCell]:
     """A cell for each column, and one before, between and after them.
 
     `marks` count the columns from `first`.
     """
     texts = spaced(words(side, ends_in_gap, table))
-    cells = [Cell(text, "") if text else _EMPTY for text in texts]
+    cells = [GridCell(text, "") if text else _EMPTY for text in texts]
     marks = {column - first: mark for column, mark in marks.items()}
     for column, mark in marks.items():
         at = 2 * column + 1
         if side[column] is None:
             # Beside another spelling, a missing sign is part of that spelling.
             if not any(marks.get(near) == "variant" and side[near] for near in _around(side, column)):
-                cells[at] = Cell(OMITTED, mark)
+                cells[at] = GridCell(OMITTED, mark)
             continue
         while at > 1 and not texts[at]:  # a further sign of one reading
             at -= 2
-        cells[at] = Cell(texts[at], mark)
+        cells[at] = GridCell(texts[at], mark)
     return cells
 
 
-def _around(side: Side, column: int) -> tuple[int, int]:
+def _around(side: SignsByColumn, column: int) -> tuple[int, int]:
     """The columns of the signs to the left and right."""
     left = next((n for n in range(column, -1, -1) if side[n]), column)
     return left, next((n for n in range(column, len(side)) if side[n]), column)
 
 
-def folded(grid: Grid, room: float, width: Callable[[Cell], float]) -> Iterator[tuple[Grid, list[float]]]:
+def folded(grid: Grid, room: float, width: Callable[[GridCell], float]) -> Iterator[tuple[Grid, list[float]]]:
     """The grid in parts that fit the room, with their columns' widths. A part has no row without text."""
     widths = [max(map(width, column)) for column in zip(*(row.cells for row in grid), strict=True)]
     cuts, taken = [0], 0.0
@@ -238,13 +248,15 @@ def folded(grid: Grid, room: float, width: Callable[[Cell], float]) -> Iterator[
     for start, stop in pairwise([*cuts, len(widths)]):
         rows = [(row, row.cells[start:stop]) for row in grid]
         kept = [
-            Row(*row[:2], cells) for row, cells in rows if any(map(_shows, cells)) or not (start or row.text)
+            GridRow(*row[:2], cells)
+            for row, cells in rows
+            if any(map(_shows, cells)) or not (start or row.text)
         ]
         yield kept, widths[start:stop]
 
 
 @lru_cache(1 << 14)
-def ems(cell: Cell) -> float:
+def ems(cell: GridCell) -> float:
     """About how wide the cell is in a book face, with the space after it."""
 
     def width(letter: str) -> float:

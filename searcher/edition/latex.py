@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from searcher.alignment.notation import Style, styled, styled_reconstruction
-from searcher.edition.grids import COMPOSITE, Cell, ems
+from searcher.edition.grids import COMPOSITE, GridCell, ems
 from searcher.edition.latex_letters import in_latex
 from searcher.edition.score_edition import ScoreEdition, ScoreLine
 from searcher.render.credit import Credit
@@ -46,7 +46,7 @@ def _marked(text: str, mark: str) -> str:
 
 
 @lru_cache(1 << 14)
-def _cell(cell: Cell) -> str:
+def _cell(cell: GridCell) -> str:
     return _marked(_styled(styled(cell.text.rstrip())), cell.mark)
 
 

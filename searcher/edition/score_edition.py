@@ -14,7 +14,7 @@ from searcher.alignment.added_in_words import added_in_words
 from searcher.alignment.additions import Added
 from searcher.alignment.notation import BORROWED_LEGEND
 from searcher.alignment.sign_marks import ADDITIONS
-from searcher.edition.grids import COMPOSITE, Cell, Grid, Mark, Row, ems, folded
+from searcher.edition.grids import COMPOSITE, Grid, GridCell, GridRow, Highlight, ems, folded
 from searcher.render import html
 
 Status = Literal["manuscript", "the editor's", "accepted", "on trial"]
@@ -22,7 +22,7 @@ Part = Literal["text", "colophon", "not placed"]
 Source = tuple[int, int]
 """A witness, and one of its lines."""
 
-MARKS: dict[Mark, str] = {
+MARKS: dict[Highlight, str] = {
     "variant": "a variant, or – for a sign left out",
     "new": ADDITIONS["adds"],
     "further": ADDITIONS["further"],
@@ -79,10 +79,12 @@ class ScoreLine:
     """The signs on the clay: of the composite, and of each witness's line as far as it lies here."""
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[GridRow]:
         return [row for grid in self.grids for row in grid]
 
-    def folded(self, room: float, width: Callable[[Cell], float] = ems) -> Iterator[tuple[Grid, list[float]]]:
+    def folded(
+        self, room: float, width: Callable[[GridCell], float] = ems
+    ) -> Iterator[tuple[Grid, list[float]]]:
         """Its grids in parts that fit the room, each with its columns' widths."""
         return (part for grid in self.grids for part in folded(grid, room, width))
 
@@ -148,8 +150,8 @@ class ScoreEdition:
             used.append(("", BORROWED_LEGEND))
         return used
 
-    def heads(self, width: Callable[[Cell], float] = ems) -> tuple[float, float]:
+    def heads(self, width: Callable[[GridCell], float] = ems) -> tuple[float, float]:
         """The room that the sigla and the lines' labels take."""
         rows = {row[:2] for line in self.lines for grid in line.grids for row in grid} | {(COMPOSITE, "")}
-        left, right = (max(width(Cell(row[side][:LONGEST_HEAD], "")) for row in rows) for side in (0, 1))
+        left, right = (max(width(GridCell(row[side][:LONGEST_HEAD], "")) for row in rows) for side in (0, 1))
         return left, right

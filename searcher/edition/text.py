@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator
 
-from searcher.edition.grids import COMPOSITE, OMITTED, Cell
+from searcher.edition.grids import COMPOSITE, OMITTED, GridCell
 from searcher.edition.score_edition import ScoreEdition
 
 SIGNALS = {"variant": "≠", "new": "+", "further": ">", "unsettled": "?"}
@@ -12,7 +12,7 @@ Paint = Callable[[str, str], str]
 """Gets each piece of text with its mark, or with "heading" or "faint"."""
 
 
-def _shown(cell: Cell) -> str:
+def _shown(cell: GridCell) -> str:
     signal = "" if cell.text == OMITTED else SIGNALS.get(cell.mark, "")
     return signal + cell.text.rstrip()
 

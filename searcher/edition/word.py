@@ -14,7 +14,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.shared import Cm, Pt
 
 from searcher.alignment.notation import Style, styled, styled_reconstruction
-from searcher.edition.grids import COMPOSITE, Cell, Row
+from searcher.edition.grids import COMPOSITE, GridCell, GridRow
 from searcher.edition.score_edition import ScoreEdition, ScoreLine
 from searcher.render.credit import Credit
 
@@ -100,7 +100,7 @@ def _table(twips: Iterable[float], rows: Iterable[str], properties: str) -> str:
 
 
 @lru_cache(1 << 15)
-def _cell(cell: Cell, is_composite: bool, is_kept: bool, is_sign: bool = True) -> str:
+def _cell(cell: GridCell, is_composite: bool, is_kept: bool, is_sign: bool = True) -> str:
     text = cell.text.rstrip()
     runs = "".join(_run(*part, cell.mark) for part in styled(text)) if is_sign else _run(text)
     border = f"<w:tcBorders>{_rule('bottom')}</w:tcBorders>" if is_composite else ""
@@ -108,9 +108,10 @@ def _cell(cell: Cell, is_composite: bool, is_kept: bool, is_sign: bool = True) -
     return f"<w:tc><w:tcPr>{border}<w:noWrap/></w:tcPr>{paragraph}</w:tc>"
 
 
-def _row(row: Row, is_kept: bool) -> str:
+def _row(row: GridRow, is_kept: bool) -> str:
     heads = (
-        _cell(Cell(text, ""), not row.siglum, is_kept, False) for text in (row.siglum or COMPOSITE, row.label)
+        _cell(GridCell(text, ""), not row.siglum, is_kept, False)
+        for text in (row.siglum or COMPOSITE, row.label)
     )
     return "".join(
         ["<w:tr>", *heads, *(_cell(cell, not row.siglum, is_kept) for cell in row.cells), "</w:tr>"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from indexer.core.progress import Progress
 from indexer.text.documents import ILLEGIBLE, Chapter, Fragment, Manuscript, as_manuscript
 from searcher.edition.score_edition import ScoreEdition
-from searcher.evaluation.damage import Grid, grid, legible, respelled, rewrapped, written
+from searcher.evaluation.damage import SignLines, grid, legible, respelled, rewrapped, written
 from searcher.evaluation.holdout import OpenWorkspace, Part, anonymous, chapters_in, in_part, share
 
 TEXTS = 30
@@ -42,7 +42,7 @@ class CollationQuality:
     """The composite's length over that text's. Above 1, words stand twice."""
 
 
-class Stretch(NamedTuple):
+class WitnessRow(NamedTuple):
     """What one witness has in one line of a score."""
 
     siglum: str
@@ -52,12 +52,12 @@ class Stretch(NamedTuple):
     """The legible ones."""
 
 
-class Score(NamedTuple):
+class MeasuredEdition(NamedTuple):
     """An edition, as far as it is measured."""
 
     composite: list[str]
-    lines: list[list[Stretch]]
-    unplaced: list[Stretch]
+    lines: list[list[WitnessRow]]
+    unplaced: list[WitnessRow]
     """What stands outside the text, but for colophons."""
 
 
@@ -65,11 +65,11 @@ def _legible(signs: str) -> list[str]:
     return [sign for sign in signs.split() if sign != ILLEGIBLE]
 
 
-def score_of(edition: ScoreEdition) -> Score:
-    score = Score([], [], [])
+def score_of(edition: ScoreEdition) -> MeasuredEdition:
+    score = MeasuredEdition([], [], [])
     for line in edition.lines:
         stretches = [
-            Stretch(edition.witnesses[w].text.siglum, n, _legible(signs)) for w, n, signs in line.stretches
+            WitnessRow(edition.witnesses[w].text.siglum, n, _legible(signs)) for w, n, signs in line.stretches
         ]
         if line.part == "text":
             score.composite.extend(_legible(line.composite))
@@ -85,7 +85,7 @@ def is_in_order(lines: Sequence[int]) -> bool:
     return steps_back == 0 or (steps_back == 1 and lines[-1] <= lines[0])
 
 
-def layout_quality(kind: str, scores: Sequence[Score]) -> CollationQuality:
+def layout_quality(kind: str, scores: Sequence[MeasuredEdition]) -> CollationQuality:
     """The figures that need no right answer."""
     orderly: list[bool] = []
     total = stacked = related = 0
@@ -124,7 +124,7 @@ def common_length(one: Sequence[str], other: Sequence[str]) -> int:
     return len(one) - unmatched.bit_count()
 
 
-def prose_copies(id: str, tablet: Grid, random: Random) -> tuple[Chapter, list[str]]:
+def prose_copies(id: str, tablet: SignLines, random: Random) -> tuple[Chapter, list[str]]:
     """Copies of parts of a tablet, each in lines of its own width; and the signs that some copy preserves."""
     signs = [sign for line in tablet for sign in line if sign != ILLEGIBLE]
     numbered = [list(map(str, range(len(signs))))]
@@ -140,7 +140,7 @@ def prose_copies(id: str, tablet: Grid, random: Random) -> tuple[Chapter, list[s
     return Chapter(id=id, manuscripts=tuple(manuscripts)), [signs[place] for place in sorted(preserved)]
 
 
-def _worn(lines: Grid, random: Random) -> Grid:
+def _worn(lines: SignLines, random: Random) -> SignLines:
     """Without the edges, each of which runs straight from one depth at the top to another at the bottom."""
     left_top, left_bottom, right_top, right_bottom = (
         max(0, random.uniform(-MOST_LOST, MOST_LOST)) for _ in range(4)
@@ -154,8 +154,8 @@ def _worn(lines: Grid, random: Random) -> Grid:
     return kept
 
 
-def _prose_tablets(fragments: Sequence[Fragment], part: Part, random: Random) -> dict[str, Grid]:
-    tablets: dict[str, Grid] = {}
+def _prose_tablets(fragments: Sequence[Fragment], part: Part, random: Random) -> dict[str, SignLines]:
+    tablets: dict[str, SignLines] = {}
     for fragment in random.sample(fragments, len(fragments)):
         if len(tablets) < TEXTS and in_part(part, fragment.id) and len(fragment.signs.split()) in PROSE_SIGNS:
             lines = grid(as_manuscript(fragment))
@@ -164,7 +164,7 @@ def _prose_tablets(fragments: Sequence[Fragment], part: Part, random: Random) ->
     return tablets
 
 
-def _prose_quality(scores: Sequence[Score], texts: Iterable[list[str]]) -> CollationQuality:
+def _prose_quality(scores: Sequence[MeasuredEdition], texts: Iterable[list[str]]) -> CollationQuality:
     faithful, lengths = [], []
     for score, text in zip(scores, texts, strict=True):
         faithful.append(2 * common_length(text, score.composite) / (len(text) + len(score.composite)))
@@ -200,7 +200,7 @@ def collation_test(
     rows = []
     with open_workspace([*(chapter for chapter, _ in prose), *edited, *named]) as workspace:
 
-        def collated(kind: str, names: Sequence[str]) -> list[Score]:
+        def collated(kind: str, names: Sequence[str]) -> list[MeasuredEdition]:
             scores = []
             for name in names:
                 scores.append(score_of(workspace.collate(name)))

@@ -5,9 +5,9 @@ from random import Random
 
 from indexer.text.documents import ILLEGIBLE, RESTORED, Manuscript
 
-Grid = list[list[str]]
-Damage = Callable[[Grid, Random], Grid]
-Break = Callable[[Grid, Random], tuple[Grid, Grid]]
+SignLines = list[list[str]]
+Damage = Callable[[SignLines, Random], SignLines]
+Break = Callable[[SignLines, Random], tuple[SignLines, SignLines]]
 
 RESPELLED = 0.08
 """The share of its signs that a copy spells otherwise."""
@@ -15,7 +15,7 @@ LINE_WIDTHS = (0.6, 1.5)
 """The least and the most of its model's width that the lines of a prose copy have."""
 
 
-def grid(manuscript: Manuscript) -> Grid:
+def grid(manuscript: Manuscript) -> SignLines:
     """What is on the clay, less the colophon: restorations would give the answer away."""
     return [
         [ILLEGIBLE if position.state == RESTORED else position.sign for position in line.positions]
@@ -24,24 +24,24 @@ def grid(manuscript: Manuscript) -> Grid:
     ]
 
 
-def legible(lines: Grid) -> int:
+def legible(lines: SignLines) -> int:
     return sum(len(line) - line.count(ILLEGIBLE) for line in lines)
 
 
-def written(lines: Grid) -> str:
+def written(lines: SignLines) -> str:
     return "\n".join(map(" ".join, lines))
 
 
-def consecutive(lines: Grid, count: int, random: Random) -> Grid:
+def consecutive(lines: SignLines, count: int, random: Random) -> SignLines:
     top = random.randrange(max(0, len(lines) - count) + 1)
     return lines[top : top + count]
 
 
-def whole(lines: Grid, random: Random) -> Grid:
+def whole(lines: SignLines, random: Random) -> SignLines:
     return lines
 
 
-def piece(lines: Grid, random: Random) -> Grid:
+def piece(lines: SignLines, random: Random) -> SignLines:
     """The paper's: 2 to 20 lines, 15 on average; each corner is cut between random points on its edges."""
     rows = consecutive(lines, round(2 + 18 * random.betavariate(2.6, 1)), random)
     height, width = len(rows), max(map(len, rows))
@@ -59,7 +59,7 @@ def piece(lines: Grid, random: Random) -> Grid:
     return [row for row in kept if row]
 
 
-def chip(lines: Grid, random: Random) -> Grid:
+def chip(lines: SignLines, random: Random) -> SignLines:
     """Two to four signs of each of three to six lines, the size of the paper's real finds."""
     place = random.random()
     kept = []
@@ -70,13 +70,13 @@ def chip(lines: Grid, random: Random) -> Grid:
     return kept
 
 
-def excerpt(lines: Grid, random: Random) -> Grid:
+def excerpt(lines: SignLines, random: Random) -> SignLines:
     """One to three lines that can be read, as a commentary or a pupil would quote them."""
     rows = consecutive(lines, random.randint(1, 3), random)
     return rows if min(legible([row]) for row in rows) >= 5 else []
 
 
-def respelled(lines: Grid, random: Random) -> Grid:
+def respelled(lines: SignLines, random: Random) -> SignLines:
     """A copy in which some signs give way to one or two others of the text, or to none."""
     stock = [sign for line in lines for sign in line if sign != ILLEGIBLE]
 
@@ -88,7 +88,7 @@ def respelled(lines: Grid, random: Random) -> Grid:
     return [[new for sign in line for new in spelling(sign)] or line for line in lines]
 
 
-def rewrapped(lines: Grid, random: Random, *, width: float | None = None) -> Grid:
+def rewrapped(lines: SignLines, random: Random, *, width: float | None = None) -> SignLines:
     """The same signs on a tablet that is narrower or wider than `width`, by default the lines' own."""
     signs = [sign for line in lines for sign in line]
     usual = (width or len(signs) / len(lines)) * random.uniform(*LINE_WIDTHS)
@@ -101,11 +101,11 @@ def rewrapped(lines: Grid, random: Random, *, width: float | None = None) -> Gri
     return wrapped
 
 
-def prose_piece(lines: Grid, random: Random) -> Grid:
+def prose_piece(lines: SignLines, random: Random) -> SignLines:
     return piece(rewrapped(lines, random), random)
 
 
-def prose_chip(lines: Grid, random: Random) -> Grid:
+def prose_chip(lines: SignLines, random: Random) -> SignLines:
     return chip(rewrapped(lines, random), random)
 
 
@@ -119,7 +119,7 @@ DAMAGES: dict[str, Damage] = {
 }
 
 
-def side_by_side(lines: Grid, random: Random) -> tuple[Grid, Grid]:
+def side_by_side(lines: SignLines, random: Random) -> tuple[SignLines, SignLines]:
     """The two sides of a slanting crack that takes up to two signs of a line. Each may lack some lines."""
     rows = consecutive(lines, random.randint(6, 24), random)
     top, bottom = random.uniform(0.25, 0.75), random.uniform(0.25, 0.75)
@@ -130,14 +130,14 @@ def side_by_side(lines: Grid, random: Random) -> tuple[Grid, Grid]:
         left.append(row[: max(0, round(crack - lost / 2))] or [ILLEGIBLE])
         right.append(row[max(0, round(crack + lost / 2)) :] or [ILLEGIBLE])
 
-    def shortened(side: Grid) -> Grid:
+    def shortened(side: SignLines) -> SignLines:
         most = len(side) // 4
         return side[random.randint(0, most) : len(side) - random.randint(0, most)]
 
     return shortened(left), shortened(right)
 
 
-def apart(lines: Grid, random: Random) -> tuple[Grid, Grid]:
+def apart(lines: SignLines, random: Random) -> tuple[SignLines, SignLines]:
     """Two pieces that do not touch, from above and below a lost line or more."""
     lost = random.randint(1, len(lines) // 4)
     upper = round((len(lines) - lost) * random.uniform(0.35, 0.65))

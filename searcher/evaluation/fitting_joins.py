@@ -25,9 +25,9 @@ from searcher.corpus import Corpus
 from searcher.evaluation import unassigned
 from searcher.evaluation.damage import SIDE_BY_SIDE
 from searcher.evaluation.holdout import Part
-from searcher.evaluation.joins import TOP, Case, Trial, broken_trial, recorded_trial
+from searcher.evaluation.joins import TOP, JoinQuery, JoinTrial, broken_trial, recorded_trial
 from searcher.evidence.score import least_bits
-from searcher.joins.score import Comparison, Features, compared_with_all, scored, with_seams
+from searcher.joins.score import Features, JoinEvidence, compared_with_all, scored, with_seams
 from searcher.joins.survey import Survey
 
 TUNING_SEEDS, HELD_OUT_SEEDS = (101, 102), (103,)
@@ -45,20 +45,20 @@ class Sample(NamedTuple):
     """A case's mates, and some wrong pieces."""
 
     survey: Survey
-    case: Case
+    case: JoinQuery
     others: Ints
     stands_for: Doubles
     """How many wrong pieces each one stands for; 0 for a mate."""
-    without_seams: Comparison
+    without_seams: JoinEvidence
 
-    def comparison(self, tuned: JoinSeams) -> Comparison:
+    def comparison(self, tuned: JoinSeams) -> JoinEvidence:
         return with_seams(self.survey, self.case.piece, self.others, self.without_seams, tuned)[0]
 
 
-class Table(NamedTuple):
+class Samples(NamedTuple):
     """Some samples, end to end."""
 
-    comparison: Comparison
+    comparison: JoinEvidence
     stands_for: Doubles
     start: Ints
     kinds: list[str]
@@ -69,7 +69,7 @@ class Table(NamedTuple):
         return np.logical_not(self.stands_for)
 
 
-def samples_of(trial: Trial, random: Random) -> Iterator[Sample]:
+def samples_of(trial: JoinTrial, random: Random) -> Iterator[Sample]:
     survey, cases = trial
     legible = survey.pieces.described.legible > 0
     for case in cases:
@@ -84,11 +84,11 @@ def samples_of(trial: Trial, random: Random) -> Iterator[Sample]:
         yield Sample(survey, case, others, stands_for, every.take(others))
 
 
-def table_of(samples: Sequence[Sample], tuned: JoinSeams) -> Table:
+def table_of(samples: Sequence[Sample], tuned: JoinSeams) -> Samples:
     features, *rest = zip(*(sample.comparison(tuned) for sample in samples), strict=True)
     joined = Features._make(map(np.concatenate, zip(*features, strict=True)))
-    return Table(
-        Comparison._make([joined, *map(np.concatenate, rest)]),
+    return Samples(
+        JoinEvidence._make([joined, *map(np.concatenate, rest)]),
         np.concatenate([sample.stands_for for sample in samples]),
         offsets(np.array([len(sample.others) for sample in samples])),
         [sample.case.kind for sample in samples],
@@ -96,7 +96,7 @@ def table_of(samples: Sequence[Sample], tuned: JoinSeams) -> Table:
     )
 
 
-def loss(table: Table, weights: JoinWeights) -> float:
+def loss(table: Samples, weights: JoinWeights) -> float:
     """The mean surprise at a mate among its wrong pieces. Each kind of case counts the same."""
     odds, sample = np.exp2(table.comparison.bits(weights).clip(-200, 200)), owners(table.start)
     mates, wrong = table.is_mate(), np.bincount(sample, odds * table.stands_for)
@@ -115,7 +115,7 @@ def _rounded(values: Doubles) -> list[float]:
     return [float(f"{value:.3g}") for value in values]
 
 
-def fitted_weights(table: Table, present: JoinWeights) -> JoinWeights:
+def fitted_weights(table: Samples, present: JoinWeights) -> JoinWeights:
     """The search starts from weights that know nothing, so the present ones leave no trace but the offset."""
     names = [name for name in JoinWeights._fields if name != "offset"]
 
@@ -129,7 +129,7 @@ def fitted_weights(table: Table, present: JoinWeights) -> JoinWeights:
     return fitted._replace(offset=_calibrated_offset(table, fitted))
 
 
-def _calibrated_offset(table: Table, weights: JoinWeights) -> float:
+def _calibrated_offset(table: Samples, weights: JoinWeights) -> float:
     """The highest at which enough of the strong rows are right."""
     bits = table.comparison.bits(weights)
     order = np.argsort(-bits)
@@ -155,7 +155,7 @@ def fitted_seams(samples: Sequence[Sample], present: JoinSeams, weights: JoinWei
     return seams(_minimum(of_seams, [0.0] * len(names), eps=0.1, maxfun=SEAM_STEPS * len(names)))
 
 
-def figures(table: Table, weights: JoinWeights) -> Iterator[str]:
+def figures(table: Samples, weights: JoinWeights) -> Iterator[str]:
     bits, sample, mates = table.comparison.bits(weights), owners(table.start), table.is_mate()
     for kind in dict.fromkeys(table.kinds):
         own = np.array(table.kinds)[sample] == kind

@@ -7,7 +7,7 @@ from random import Random
 
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Fragment
-from searcher.evaluation.damage import Grid, consecutive, grid, legible, respelled, written
+from searcher.evaluation.damage import SignLines, consecutive, grid, legible, respelled, written
 from searcher.evaluation.holdout import LEAST_SIGNS, OpenWorkspace, Part, anonymous, chapters_in, share
 
 SCHOOL_TABLETS = 0.25
@@ -30,7 +30,7 @@ class GroupQuality:
     """The fragments in the largest group."""
 
 
-def school_tablet(texts: Sequence[Sequence[Grid]], random: Random) -> Grid:
+def school_tablet(texts: Sequence[Sequence[SignLines]], random: Random) -> SignLines:
     """Excerpts of several texts in a row, as a pupil would spell them. Each text is its manuscripts."""
     lines = []
     for manuscripts in random.sample(texts, min(len(texts), random.randint(*EXCERPTS))):
@@ -67,7 +67,7 @@ def groups_test(
     progress: Progress,
 ) -> list[GroupQuality]:
     """First with the manuscripts alone among the fragments, and then with school tablets that quote them."""
-    random, texts = Random(seed), dict[str, list[Grid]]()
+    random, texts = Random(seed), dict[str, list[SignLines]]()
     for chapter in chapters:
         for lines in map(grid, chapter.manuscripts):
             if legible(lines) >= LEAST_SIGNS:

@@ -15,7 +15,7 @@ from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Document, Fragment, Text
 from searcher.corpus import Corpus
 from searcher.edition.score_edition import ScoreEdition
-from searcher.evaluation.damage import Grid, grid, legible
+from searcher.evaluation.damage import SignLines, grid, legible
 from searcher.groups.group import Group
 
 Part = Literal["all", "tuning", "held-out"]
@@ -68,7 +68,7 @@ def share(values: Iterable[float]) -> float:
 
 class Taken(NamedTuple):
     chapter: str
-    lines: Grid
+    lines: SignLines
 
 
 def hold_out(

@@ -45,7 +45,7 @@ class JoinRecall:
     """How many pieces of other tablets are, in an average queue."""
 
 
-class Case(NamedTuple):
+class JoinQuery(NamedTuple):
     """A piece to ask about, and the other pieces of its tablet."""
 
     kind: str
@@ -53,21 +53,21 @@ class Case(NamedTuple):
     mates: Ints
 
 
-class Trial(NamedTuple):
+class JoinTrial(NamedTuple):
     survey: Survey
-    cases: list[Case]
+    cases: list[JoinQuery]
 
 
-def _trial(corpus: Corpus, tablets: Sequence[tuple[str, Sequence[str]]], progress: Progress) -> Trial:
+def _trial(corpus: Corpus, tablets: Sequence[tuple[str, Sequence[str]]], progress: Progress) -> JoinTrial:
     """`tablets` has each one's kind, and its pieces' ids."""
     ordinals, cases = corpus.backend.index.fragment_ordinals(), []
     for kind, ids in tablets:
         pieces = np.array([ordinals[id] for id in ids], np.int32)
-        cases += [Case(kind, piece, pieces[pieces != piece]) for piece in pieces.tolist()]
-    return Trial(survey_of(corpus, progress), cases)
+        cases += [JoinQuery(kind, piece, pieces[pieces != piece]) for piece in pieces.tolist()]
+    return JoinTrial(survey_of(corpus, progress), cases)
 
 
-def recorded_trial(corpus: Corpus, part: Part, random: Random, progress: Progress) -> Trial | None:
+def recorded_trial(corpus: Corpus, part: Part, random: Random, progress: Progress) -> JoinTrial | None:
     """The stored fragments that the catalogue, or a reviewer, has joined. None if there are none."""
     stored, joined = corpus.backend.index.fragment_ordinals(), DisjointSet()
     for id, others in known_pairs(corpus.backend).items():
@@ -86,7 +86,7 @@ def recorded_trial(corpus: Corpus, part: Part, random: Random, progress: Progres
 @contextmanager
 def broken_trial(
     chapters: Sequence[Chapter], fragments: Sequence[Fragment], part: Part, random: Random, progress: Progress
-) -> Iterator[Trial]:
+) -> Iterator[JoinTrial]:
     """A scratch corpus without ids or catalogue, in which some tablets are broken in two."""
     suitable = [
         fragment
@@ -121,7 +121,7 @@ def _broken(tablet: Fragment, kind: str, random: Random) -> list[Fragment]:
     return []
 
 
-def recall(trial: Trial, progress: Progress) -> Iterator[JoinRecall]:
+def recall(trial: JoinTrial, progress: Progress) -> Iterator[JoinRecall]:
     """A row for each kind of case."""
     survey, cases = trial
     among, strong_from = np.ones(len(survey.ids), bool), least_bits("strong", len(survey.ids))

@@ -19,7 +19,7 @@ from searcher.profile.profiles import Profiles, placed_runs, profiles_of
 from searcher.profile.vocabulary import Vocabulary, learn_vocabulary
 
 
-class Witnesses(NamedTuple):
+class WitnessIndex(NamedTuple):
     """The way back from a profile to its manuscripts."""
 
     columns: Columns
@@ -33,7 +33,7 @@ class Witnesses(NamedTuple):
 
 class ChapterIndex(NamedTuple):
     profiles: Profiles
-    witnesses: Witnesses
+    witnesses: WitnessIndex
     spelling: Spelling
     holders: Postings
     """The chapters that hold a run of 2 or 3 signs."""
@@ -87,7 +87,7 @@ def _shifted(numbers: Sequence[Ints], first: Ints) -> Ints:
     return np.concatenate([np.zeros(0, np.int32), *parts])
 
 
-def _witnesses(chapters: Sequence[Chapter], collations: Sequence[Collation]) -> Witnesses:
+def _witnesses(chapters: Sequence[Chapter], collations: Sequence[Collation]) -> WitnessIndex:
     texts = flatten(manuscript for chapter in chapters for manuscript in chapter.manuscripts)
     chapter_verse = offsets(np.array([len(one.verse_number) for one in collations], np.int32))
     chapter_column = offsets(np.array([one.verse_column[-1] for one in collations], np.int32))
@@ -96,7 +96,7 @@ def _witnesses(chapters: Sequence[Chapter], collations: Sequence[Collation]) -> 
         _shifted([one.verse_column[:-1] for one in collations], chapter_column), chapter_column[-1]
     )
     placed = np.flatnonzero(column != NOWHERE).astype(np.int32)
-    return Witnesses(
+    return WitnessIndex(
         Columns(texts, column, verse_column, chapter_verse),
         _shifted([one.position_verse for one in collations], chapter_verse),
         np.concatenate([np.zeros(0, np.int32), *(one.verse_number for one in collations)]),
@@ -106,7 +106,8 @@ def _witnesses(chapters: Sequence[Chapter], collations: Sequence[Collation]) -> 
     )
 
 
-def _unparalleled(witnesses: Witnesses) -> Floats:
+def _unparalleled(witnesses: WitnessIndex) -> Floats:
+    """By chapter: the sum of its manuscripts' shares that lie in verses which no other has."""
     texts = witnesses.columns.texts
     signs = np.flatnonzero((witnesses.position_verse != NOWHERE) & (texts.legible() != 0))
     verse, text = witnesses.position_verse[signs], owners(texts.text_start())[signs]
@@ -117,9 +118,9 @@ def _unparalleled(witnesses: Witnesses) -> Floats:
 
 
 def chapter_index(chapters: Sequence[Chapter], stored: ChapterIndex | None = None) -> ChapterIndex:
-    """Collate each chapter's manuscripts.
+    """Collate each chapter's manuscripts, and make its profile.
 
-    Spellings and shared phrases are the `stored` chapters', or these'.
+    Spellings and shared phrases are learnt from these chapters, unless `stored` ones are given to lend them.
     """
     witnesses = _witnesses(chapters, [collate(chapter).collation for chapter in chapters])
     every = placed_runs(witnesses.columns, PHRASE)

@@ -24,10 +24,13 @@ def as_chapter(fragment: Fragment) -> Chapter:
 
 
 class ScoringInputs:
+    """Gets profiles and weighted fragments from a back end, and makes those of unstored documents."""
+
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
 
     def collated(self) -> ChapterIndex:
+        """All stored chapters."""
         backend = self.backend
 
         def build() -> ChapterIndex:
@@ -67,7 +70,7 @@ class ScoringInputs:
         return [] if ordinal is None else [ordinal]
 
     def background_without(self, fragment: Fragment) -> Counts:
-        """A text must not make itself, or its only duplicate, look ordinary."""
+        """The background less this fragment, which must not make itself or its only duplicate look common."""
         counts, machine_read = self.backend.index.background(), self.backend.index.catalogue().machine_read
         if all(machine_read[ordinal] for ordinal in self.stored_as(fragment)):
             return counts
@@ -82,6 +85,7 @@ class ScoringInputs:
         return alone, np.zeros(1, np.int32)
 
     def uncertainty(self) -> float:
+        """From 0 to 1: how little the background can be relied on, for want of signs."""
         reliable = TUNED.background.reliable_corpus
         return reliable / (reliable + ngram_model.size(self.backend.index.background()))
 

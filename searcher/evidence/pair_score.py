@@ -115,8 +115,7 @@ def _lines_met(
 def aligned_pairs(
     copies: WeightedFragments, copy: Ints, exemplars: Lattice, exemplar: Ints, uncertainty: float
 ) -> tuple[Columns, Alignments]:
-    """Align texts among `copies` with texts among `exemplars`, which are each the only witness of
-    a chapter."""
+    """Align texts among `copies` with texts among `exemplars`, each as a chapter of one witness."""
     columns = each_alone(exemplars, ~colophon_lines(exemplars))
     return columns, align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
 

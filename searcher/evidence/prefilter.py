@@ -21,16 +21,15 @@ def weighed(keys: Keys, signs: float, counts: Counts) -> tuple[Keys, Doubles]:
 
     Weights are whole numbers, so that every back end adds them up to the same sum.
     """
-    elsewhere = (ngram_model.uses(counts, keys) + 1) / (
-        ngram_model.size(counts) + TUNED.prefilter.corpus_pseudocount
-    )
-    here = 1 / (signs + TUNED.prefilter.chapter_pseudocount)
-    weights = np.round(4 * np.log2(1 + 4 * here / elsewhere))
+    tuned = TUNED.prefilter
+    elsewhere = (ngram_model.uses(counts, keys) + 1) / (ngram_model.size(counts) + tuned.corpus_pseudocount)
+    here = 1 / (signs + tuned.chapter_pseudocount)
+    weights = np.round(tuned.steps_per_bit * np.log2(1 + tuned.contrast * here / elsewhere))
     return keys[weights > 0], weights[weights > 0]
 
 
 def how_many(chapters: ChapterIndex, chapter: int, fragments: int) -> int:
-    """A long chapter shares a few terms with more of the fragments, and a large corpus has more of them."""
+    """How many candidates to align: more for a long chapter, and more in a large corpus."""
     tuned, signs = TUNED.prefilter, float(chapters.profiles.chapter_signs[chapter])
     usual = min(tuned.fewest + tuned.per_sign * signs, tuned.usual + signs, tuned.most)
     return int(usual * max(1, fragments / CALIBRATED_ON) ** tuned.growth)

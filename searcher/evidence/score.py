@@ -17,10 +17,12 @@ from searcher.evidence.wording_hint import wording
 Confidence = Literal["strong", "possible", "weak"]
 
 STRONG, POSSIBLE = 10.0, 6.0
+"""The bits at which the levels of confidence start. They define the scale to which the score is fitted."""
 CALIBRATED_ON = 22_500
 """Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
 
 DIGITS = 4
+"""A score is rounded to so many places, so that every machine ranks alike."""
 
 
 def least_bits(level: Literal["strong", "possible"], fragments: int) -> float:
@@ -66,6 +68,7 @@ def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
     fragments, tuned, pairs = batch.fragments, batch.tuned.hint, Pairs(batch.text, batch.target)
     found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty, batch.tuned)
     words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned)
+    # The hint is squeezed between its bounds, and counts less where the background is uncertain.
     words *= (1 - batch.uncertainty / 2) / (1 + np.maximum(words / tuned.gives, -words / tuned.takes))
     # The words of a formula are no hint either.
     pair, distinctive = owners(found.start), batch.targets.profiles.distinctive[found.column]
@@ -73,8 +76,8 @@ def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
         words, words * (1 + np.bincount(pair, distinctive, len(words))) / (1 + np.diff(found.start))
     )
     bits = found.bits + words * np.clip(1 - found.bits / tuned.fades_at, 0, 1)
-    # The wording of a tablet that quotes a passage says nothing of it. That passage has paid for
-    # standing there.
+    # A tablet that only quotes a passage has other words around it, and the passage has paid for those
+    # already. So the more signs differ around it, the less the hint may take away.
     quoted = found.bits - tuned.unquoted / (1 + found.differing_signs() / tuned.quoted_among) ** 2
     bits = np.maximum(bits, np.minimum(quoted, tuned.chance_passage * quoted))
     return np.round(bits, DIGITS) + 0.0, found

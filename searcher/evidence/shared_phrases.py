@@ -20,11 +20,6 @@ from searcher.profile.profiles import Profiles
 
 PHRASE = 4
 """Signs."""
-SPELLING = 3
-"""So many signs between two shared phrases are another spelling within one."""
-MOST_HOLDERS = 200
-TRIED = 3
-"""The larger chapters with which one is aligned, to see whether they are its text."""
 
 
 class SharedPhrases(NamedTuple):
@@ -36,17 +31,20 @@ class SharedPhrases(NamedTuple):
     """By chapter."""
 
 
-def _likely_kin(holders: Postings, chapters: int) -> tuple[Ints, Ints]:
-    """Each chapter with the larger ones that have most of its phrases, if that is enough of them."""
+def _likely_same_text(holders: Postings, chapters: int) -> tuple[Ints, Ints]:
+    """Pairs of a chapter and a larger one that has many of its phrases, from the largest chapter down."""
+    tuned, pairs = TUNED.profile, []
     start, term = holders.by_item(chapters)
-    size, pairs = np.diff(start), []
-    rank = np.argsort(np.argsort(-size, kind="stable"))
-    for chapter in np.argsort(rank).tolist():
+    largest_first = np.argsort(-np.diff(start), kind="stable")
+    rank = np.argsort(largest_first)
+    for chapter in largest_first.tolist():
         own = term[start[chapter] : start[chapter + 1]]
-        entries, _ = members(holders.start, own[holders.start[own + 1] - holders.start[own] <= MOST_HOLDERS])
-        shared = np.bincount(holders.items[entries], minlength=chapters) * (rank < rank[chapter])
-        best = np.argsort(-shared, kind="stable")[:TRIED]
-        pairs += [(chapter, other) for other in best[shared[best] > TUNED.profile.same_phrases * len(own)]]
+        telling = own[holders.start[own + 1] - holders.start[own] <= tuned.common_phrase]
+        entries, _ = members(holders.start, telling)
+        shared = np.bincount(holders.items[entries], minlength=chapters)
+        shared[rank >= rank[chapter]] = 0
+        best = np.argsort(-shared, kind="stable")[: tuned.same_text_tried]
+        pairs += [(chapter, other) for other in best[shared[best] > tuned.same_phrases * len(own)]]
     one, other = np.array(pairs, np.int32).reshape(-1, 2).T
     return one, other
 
@@ -57,7 +55,8 @@ def _families(columns: Columns, holders: Postings, profiles: Profiles) -> Ints:
     It never joins two, so a tablet with excerpts from two works does not make them one.
     """
     chapters, texts = len(columns.chapter_verse) - 1, columns.texts
-    family, (one, other) = np.arange(chapters, dtype=np.int32), _likely_kin(holders, chapters)
+    family = np.arange(chapters, dtype=np.int32)
+    one, other = _likely_same_text(holders, chapters)
     if not len(one):
         return family
     placed = np.flatnonzero(columns.position_column != NOWHERE)
@@ -77,7 +76,7 @@ def _families(columns: Columns, holders: Postings, profiles: Profiles) -> Ints:
 
 
 def shared_phrases(columns: Columns, phrases: Runs, profiles: Profiles) -> SharedPhrases:
-    """`phrases` are the chapters' runs of PHRASE signs, each with its column."""
+    """Count the families that have each of `phrases`, the chapters' runs of PHRASE signs."""
     holders = postings(phrases.keys, owners(columns.chapter_verse)[profiles.column_verse[phrases.end]])
     family = _families(columns, holders, profiles)
     held = np.unique(owners(holders.start).astype(np.int64) << 32 | family[holders.items])
@@ -86,7 +85,7 @@ def shared_phrases(columns: Columns, phrases: Runs, profiles: Profiles) -> Share
     )
 
 
-def _over(values: Floats, width: int, combine: np.ufunc, ahead: bool) -> Floats:
+def _sliding(values: Floats, width: int, combine: np.ufunc, ahead: bool) -> Floats:
     """Each value combined with those up to `width` - 1 places ahead of it, or behind it."""
     found = values.copy()
     for step in range(1, width):
@@ -96,15 +95,16 @@ def _over(values: Floats, width: int, combine: np.ufunc, ahead: bool) -> Floats:
 
 
 def distinctive(columns: Columns, shared: SharedPhrases) -> Floats:
-    """For each column: the part of a sign's bits that is left, given how many other texts have
-    its wording."""
+    """For each column: the part of a sign's bits that is left if other texts have its wording too."""
     phrases, tuned = runs(columns.texts, PHRASE)[-1], TUNED.profile
     others = np.zeros(len(columns.position_column), np.float32)
     np.maximum.at(others, phrases.end, shared.texts[places(shared.holders.terms, phrases.keys)] - 1.0)
     # One phrase may be a common word. It takes several in a row, and then all their signs are shared.
-    others = _over(others, tuned.shared_signs - PHRASE + 1, np.minimum, ahead=False)
-    others = _over(others, tuned.shared_signs, np.maximum, ahead=True)
-    others = _over(_over(others, SPELLING + 1, np.maximum, ahead=True), SPELLING + 1, np.minimum, ahead=False)
+    others = _sliding(others, tuned.shared_signs - PHRASE + 1, np.minimum, ahead=False)
+    others = _sliding(others, tuned.shared_signs, np.maximum, ahead=True)
+    # Widening each shared stretch and narrowing it again closes the short holes between two.
+    others = _sliding(others, tuned.respelled_signs + 1, np.maximum, ahead=True)
+    others = _sliding(others, tuned.respelled_signs + 1, np.minimum, ahead=False)
     placed, most = columns.position_column != NOWHERE, np.zeros(columns.verse_column[-1], np.float32)
     np.maximum.at(most, columns.position_column[placed], others[placed])
     return (1 / (1 + (most / tuned.shared_by) ** tuned.shared_steepness)).astype(np.float32)

@@ -9,7 +9,7 @@ from indexer.arrays.lattice import FIRST_SIGN, START, STOP
 from indexer.arrays.postings import EMPTY_RUN, NO_RUN, extended, place
 from indexer.arrays.ragged import Doubles, Ints, offsets
 from indexer.background.weighted_fragments import WeightedFragments
-from indexer.core.parameters import Hint
+from indexer.core.parameters import WordingHint
 from searcher.aligner.alignments import Pairs
 from searcher.evidence.chapter_index import ChapterIndex
 from searcher.profile.profiles import Profiles
@@ -31,7 +31,12 @@ def _verses_with(profiles: Profiles, run: np.uint64, chapter: int) -> int:
 
 @compiled
 def _phrasing(
-    fragments: WeightedFragments, profiles: Profiles, pairs: Pairs, bits: Doubles, signs: Doubles, tuned: Hint
+    fragments: WeightedFragments,
+    profiles: Profiles,
+    pairs: Pairs,
+    bits: Doubles,
+    signs: Doubles,
+    tuned: WordingHint,
 ) -> None:
     """The bits of the chapter, as a trigram model, over the background; and the legible signs."""
     texts = fragments.texts
@@ -81,7 +86,7 @@ def _words(
     terms: _Terms,
     favoured: Doubles,
     literary: Doubles,
-    tuned: Hint,
+    tuned: WordingHint,
 ) -> None:
     """The bits of the chapter's vocabulary over all the chapters', and of those beside the background."""
     texts, known, pooled = fragments.texts, vocabulary.holders.terms, vocabulary.pooled
@@ -115,9 +120,12 @@ def wording(
     pairs: Pairs,
     chapters: ChapterIndex,
     own: Ints,
-    tuned: Hint,
+    tuned: WordingHint,
 ) -> Doubles:
-    """In bits, of either sign. `own` is each pair's chapter among `chapters`, or -1 throughout."""
+    """Each pair's hint in bits, for or against: a weighted sum of its phrasing and its vocabulary.
+
+    `own` is each pair's chapter among `chapters`, or -1 throughout.
+    """
     phrasing, signs, favoured, literary = np.zeros((4, len(own)))
     stored = bool((own >= 0).all())
 
@@ -136,8 +144,7 @@ def wording(
     )
     if not stored:
         return bits + tuned.unstored
-    bits += tuned.favoured * favoured / (
-        signs + tuned.scrap
-    ) ** tuned.favoured_fades + tuned.literary * literary / (signs + tuned.scrap)
+    length = signs + tuned.scrap
+    bits += tuned.favoured * favoured / length**tuned.favoured_fades + tuned.literary * literary / length
     bits += tuned.unparalleled * np.log2(targets.unparalleled[pairs.chapter] + 0.5)
     return bits + tuned.usually

@@ -41,7 +41,7 @@ from searcher.groups.texts import (
 )
 from searcher.results import Flag, Queue
 from searcher.review import decisions
-from searcher.review.accepted import amended, pieces
+from searcher.review.accepted import as_reviewed, pieces
 from searcher.review.flags import known_pairs, pair_marks, stored_marks
 
 OPENING_SIGNS = 8
@@ -106,7 +106,7 @@ def _standing(corpus: Corpus, text: GroupText) -> _Standing:
         for id, one in pieces(corpus, text.id).items()
         if id not in text.rejected
     ]
-    return _Standing(text, text.parts + accepted, amended(corpus, as_chapter(corpus, text)))
+    return _Standing(text, text.parts + accepted, as_reviewed(corpus, as_chapter(corpus, text)))
 
 
 def _counted(chapter: Chapter) -> tuple[int, int]:
@@ -273,7 +273,7 @@ def _opening(fragment: Fragment, table: SignTable | None) -> str:
     line = next(only_lines(fragment, [first]).lines())
     positions = list(dropwhile(lambda position: position.sign == ILLEGIBLE, line.positions))
     words = running_text(line._replace(positions=positions[:OPENING_SIGNS], ends_in_gap=False), table)
-    return words + " …" * (len(positions) > OPENING_SIGNS)
+    return f"{words} …" if len(positions) > OPENING_SIGNS else words
 
 
 def holding_together(corpus: Corpus, name: str) -> Queue:
@@ -295,7 +295,7 @@ def holding_together(corpus: Corpus, name: str) -> Queue:
 def as_kept(corpus: Corpus, name: str, title: str, progress: Progress) -> Chapter:
     """A group, with its accepted pieces, as a chapter to be stored under this title."""
     title = " ".join(title.split())
-    whole = as_stored(amended(corpus, as_chapter(corpus, named(corpus, name, progress))))
+    whole = as_stored(as_reviewed(corpus, as_chapter(corpus, named(corpus, name, progress))))
     chapter = replace(whole, id=title, name=title, aliases=())
     if title in corpus.backend.documents.chapter_ids() and corpus.chapter(title) != chapter:
         raise InputError(

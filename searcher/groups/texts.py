@@ -211,6 +211,6 @@ def names_a_group(corpus: Corpus, name: str) -> bool:
     return is_group(name) or _titled(corpus, name, silent) is not None
 
 
-def unedited(corpus: Corpus, name: str) -> Chapter | None:
+def find_group(corpus: Corpus, name: str) -> Chapter | None:
     """The chapter that a group's name or title stands for; None for any other name."""
     return as_chapter(corpus, named(corpus, name)) if names_a_group(corpus, name) else None

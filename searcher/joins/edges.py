@@ -8,7 +8,7 @@ from indexer.arrays.lattice import FIRST_SIGN, GAP, Lattice
 from indexer.arrays.ragged import Flags, Floats, Ints, offsets, owners
 from indexer.background.colophons import colophon_lines
 from indexer.core.parameters import TUNED
-from searcher.joins.terms import BOUNDARY, LONGEST, PAIRS, SIGNS, Terms
+from searcher.joins.terms import BOUNDARY, LONGEST, PAIRS, SIGNS, TermsByPosition
 
 END, OPENING = 0, 1
 """The two sides of a line."""
@@ -18,7 +18,7 @@ class Usage(NamedTuple):
     """Where and how the corpus uses each term."""
 
     ending: Ints
-    """The corpus itself, as in `Terms`."""
+    """The corpus itself, as in `TermsByPosition`."""
     start: Ints
     position: Ints
     """Where each single sign is written."""
@@ -55,7 +55,7 @@ def _edge_terms(ending: Ints, outermost: Ints) -> Ints:
     return terms
 
 
-def usage_of(texts: Lattice, terms: Terms, counted: Flags, width: int) -> Usage:
+def usage_of(texts: Lattice, terms: TermsByPosition, counted: Flags, width: int) -> Usage:
     """Learn from the counted texts how each of `width` terms is used."""
     tuned, ending, outermost = TUNED.join_edges, terms.ending.copy(), _outermost(texts)
     ending[np.flatnonzero(~counted[owners(texts.text_start())])] = BOUNDARY
@@ -84,7 +84,7 @@ def marks_breaks(texts: Lattice) -> Flags:
     return np.diff(np.searchsorted(np.flatnonzero(texts.sign == GAP), texts.text_start())) > 0
 
 
-def edges_of(texts: Lattice, terms: Terms, usage: Usage) -> Edges:
+def edges_of(texts: Lattice, terms: TermsByPosition, usage: Usage) -> Edges:
     """An edge lies at the last sign on the clay. In a text that marks breaks, one without a mark is whole."""
     tuned, outermost, text = TUNED.join_edges, _outermost(texts), owners(texts.text_line)
     edge = _edge_terms(terms.ending, outermost)

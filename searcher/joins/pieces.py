@@ -16,14 +16,14 @@ from indexer.backends.derived import Derived, FragmentChanges
 from indexer.text.documents import Fragment, Text
 from searcher.joins import wording
 from searcher.joins.edges import Edges, Usage, edges_of, marks_breaks, usage_of
-from searcher.joins.terms import Terms, Vocabulary, terms_of, vocabulary_of
-from searcher.joins.wording import Links, TermWeights, Vectors
+from searcher.joins.terms import RunVocabulary, TermsByPosition, terms_of, vocabulary_of
+from searcher.joins.wording import Neighbourhoods, TermWeights, Vectors
 
 
-class Learnt(NamedTuple):
+class CorpusStatistics(NamedTuple):
     """What the corpus teaches. Small changes leave it as it is."""
 
-    vocabulary: Vocabulary
+    vocabulary: RunVocabulary
     weights: TermWeights
     usage: Usage
 
@@ -68,11 +68,11 @@ class Described(NamedTuple):
 
 
 class PieceArrays(NamedTuple):
-    learnt: Learnt
+    learnt: CorpusStatistics
     described: Described
     holders: TermMatrix
     """The transpose of the described texts' terms."""
-    links: Links
+    links: Neighbourhoods
 
 
 PIECES = Derived("pieces", PieceArrays, ("fragment",), before_stage="join_seams")
@@ -126,7 +126,7 @@ def _learn(backend: Backend) -> PieceArrays:
     vocabulary = vocabulary_of(texts, flatten(Text(signs=fragment.signs) for fragment in edited))
     terms, width = terms_of(vocabulary, texts), len(vocabulary.terms.keys) + 1
     counts = wording.term_counts(texts, terms, width)
-    learnt = Learnt(
+    learnt = CorpusStatistics(
         vocabulary, wording.term_weights(counts, terms, width), usage_of(texts, terms, counted, width)
     )
     described = _described(learnt, texts, terms, counts)
@@ -134,7 +134,9 @@ def _learn(backend: Backend) -> PieceArrays:
     return PieceArrays(learnt, described, holders, wording.links_of(every, described.vectors, holders))
 
 
-def _described(learnt: Learnt, texts: Lattice, terms: Terms, counts: TermMatrix) -> Described:
+def _described(
+    learnt: CorpusStatistics, texts: Lattice, terms: TermsByPosition, counts: TermMatrix
+) -> Described:
     is_legible, count = texts.sign >= FIRST_SIGN, len(counts.sizes())
     text = owners(texts.text_start())[is_legible]
     legible = np.bincount(text, minlength=count).astype(np.int32)
@@ -166,4 +168,4 @@ def _changed(earlier: PieceArrays, texts: Lattice, sources: Ints) -> PieceArrays
     share[neighbour < 0] = 0
     fresh = new_number[count:]
     neighbour[fresh], share[fresh] = wording.links_of(fresh, described.vectors, holders)
-    return PieceArrays(learnt, described, holders, Links(neighbour.clip(0), share))
+    return PieceArrays(learnt, described, holders, Neighbourhoods(neighbour.clip(0), share))

@@ -12,7 +12,7 @@ from searcher.evidence.score import confidence
 from searcher.joins import same_spot
 from searcher.joins.copies import verses
 from searcher.joins.edges import END
-from searcher.joins.score import Scored
+from searcher.joins.score import ScoredMates
 from searcher.joins.survey import Survey
 from searcher.joins.terms import terms_of
 from searcher.results import Flag, Hit, Search, reading_flags
@@ -26,7 +26,7 @@ NAMED_NEIGHBOURS = 3
 class Explainer:
     """Makes the rows of one piece's suggestions."""
 
-    def __init__(self, survey: Survey, found: Scored) -> None:
+    def __init__(self, survey: Survey, found: ScoredMates) -> None:
         self._survey, self._found, self._text = survey, found, survey.text(found.piece)
         self._signs = flatten([self._text])
         self._terms = terms_of(survey.pieces.learnt.vocabulary, self._signs).ending

@@ -46,7 +46,7 @@ class Features(NamedTuple):
         return bits
 
 
-class Comparison(NamedTuple):
+class JoinEvidence(NamedTuple):
     """All that the score is made of, for one piece beside each of some others."""
 
     features: Features
@@ -57,9 +57,9 @@ class Comparison(NamedTuple):
     """From 0 to 1."""
     both_mark_breaks: Flags
 
-    def take(self, chosen: NDArray[Any]) -> "Comparison":
+    def take(self, chosen: NDArray[Any]) -> "JoinEvidence":
         features = Features._make(values[chosen] for values in self.features)
-        return Comparison._make([features, *(values[chosen] for values in self[1:])])
+        return JoinEvidence._make([features, *(values[chosen] for values in self[1:])])
 
     def bits(self, weights: JoinWeights) -> Doubles:
         kinship, rest = self.features.kinship(weights), self.catalogue + weights.offset
@@ -72,7 +72,7 @@ class Comparison(NamedTuple):
         return bits
 
 
-class Scored(NamedTuple):
+class ScoredMates(NamedTuple):
     """A piece beside others, best first."""
 
     piece: int
@@ -83,7 +83,7 @@ class Scored(NamedTuple):
     meetings: Meetings
 
 
-def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Scored:
+def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> ScoredMates:
     """The piece beside the likeliest of the flagged ones."""
     meetings = survey.layout.meetings(piece)
     every = compared_with_all(survey, piece, meetings)
@@ -92,10 +92,10 @@ def scored(survey: Survey, piece: int, among: Flags, at_least: int = 0) -> Score
     bits = comparison.bits(TUNED.join_weights).round(DIGITS) + 0.0
     order = np.argsort(-bits, kind="stable")
     seams = Seams._make(values[order] for values in seams)
-    return Scored(piece, others[order], bits[order], comparison.same_spot[order] == 1, seams, meetings)
+    return ScoredMates(piece, others[order], bits[order], comparison.same_spot[order] == 1, seams, meetings)
 
 
-def compared_with_all(survey: Survey, piece: int, meetings: Meetings) -> Comparison:
+def compared_with_all(survey: Survey, piece: int, meetings: Meetings) -> JoinEvidence:
     """The piece beside every piece, as yet without seams."""
     described, likeness = survey.pieces.described, survey.pieces.likeness(piece)
     smaller_signs = np.minimum(described.legible, described.legible[piece])
@@ -103,7 +103,7 @@ def compared_with_all(survey: Survey, piece: int, meetings: Meetings) -> Compari
     spots = survey.layout.of(piece)
     on_tablets = spots.take(spots.host >= 0)
     np.maximum.at(same, on_tablets.host, same_spot.as_duplicates(on_tablets.bits))
-    return Comparison(
+    return JoinEvidence(
         _features(survey, piece, likeness, meetings),
         survey.provenance.bits(piece),
         np.zeros(len(same)),
@@ -141,7 +141,7 @@ def _features(survey: Survey, piece: int, likeness: wording.Likeness, meetings: 
     )
 
 
-def _likeliest(survey: Survey, piece: int, every: Comparison, among: Flags, at_least: int) -> Ints:
+def _likeliest(survey: Survey, piece: int, every: JoinEvidence, among: Flags, at_least: int) -> Ints:
     """The flagged pieces of most kinship, as many as there is time to try seams with, in order."""
     tuned, described = TUNED.join_search, survey.pieces.described
     others = np.flatnonzero(among & (described.legible > 0))
@@ -163,8 +163,8 @@ def _spread(values: NDArray[Any], places: Flags) -> NDArray[Any]:
 
 
 def with_seams(
-    survey: Survey, piece: int, others: Ints, comparison: Comparison, tuned: JoinSeams
-) -> tuple[Comparison, Seams]:
+    survey: Survey, piece: int, others: Ints, comparison: JoinEvidence, tuned: JoinSeams
+) -> tuple[JoinEvidence, Seams]:
     """Complete the piece's comparison with these others. Pieces of the same spot have no seam."""
     usage, described = survey.pieces.learnt.usage, survey.pieces.described
     tried = comparison.same_spot < 1

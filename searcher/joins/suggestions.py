@@ -22,7 +22,7 @@ from searcher.joins.survey import Survey, survey_of, with_texts
 from searcher.joins.terms import PAIRS
 from searcher.results import HIDING, Flag, Hit, Queue, WhyEmpty
 from searcher.review import reviewed_search
-from searcher.review.accepted import amended
+from searcher.review.accepted import as_reviewed
 from searcher.review.flags import Marked, not_tablets, pair_marks
 from searcher.review.listing import listed_rows
 from searcher.search.evidence import Evidence
@@ -121,7 +121,7 @@ def _of_chapter(
     """A manuscript that is also a stored fragment takes part as that."""
     corpus, ordinals = survey.corpus, survey.corpus.backend.index.fragment_ordinals()
     (swept,) = reviewed_search.sweep(corpus, [chapter], Settings(only=settings.only), silent)
-    texts = {text.id: text for text in map(_as_fragment, amended(corpus, chapter).manuscripts)}
+    texts = {text.id: text for text in map(_as_fragment, as_reviewed(corpus, chapter).manuscripts)}
     stored = [ordinals[id] for id in {*texts, *(hit.fragment for hit in swept.queue)} if id in ordinals]
     survey = with_texts(survey, [text for id, text in texts.items() if id not in ordinals])
     pieces = [*(n for n in sorted(stored) if among[n]), *range(len(among), len(survey.ids))]

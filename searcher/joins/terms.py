@@ -18,7 +18,7 @@ LEAST_ORIGINALITY = 1e-4
 """Above 0, so that a formula's terms can still be looked up."""
 
 
-class Vocabulary(NamedTuple):
+class RunVocabulary(NamedTuple):
     terms: KeySet
     formulae: KeySet
     """The longer runs that several texts have."""
@@ -26,7 +26,7 @@ class Vocabulary(NamedTuple):
     """How many texts have each of them. A 0 follows the last."""
 
 
-class Terms(NamedTuple):
+class TermsByPosition(NamedTuple):
     """What stands at each position of some texts."""
 
     ending: Ints
@@ -43,29 +43,31 @@ def _runs_ending(texts: Lattice, longest: int) -> list[Keys]:
     return keys
 
 
-def vocabulary_of(texts: Lattice, as_edited: Lattice) -> Vocabulary:
+def vocabulary_of(texts: Lattice, as_edited: Lattice) -> RunVocabulary:
     """The terms of the texts, and the formulae of those `as_edited`: editors restore formulae above all."""
     terms = [distinct(keys, reusing=True) for keys in _runs_ending(texts, LONGEST)]
     long_runs = _runs_ending(as_edited, TUNED.join_wording.formula_signs)[-1]
     holders = postings(long_runs, owners(as_edited.text_start()), reusing=True)
     holding = np.diff(holders.start)
-    return Vocabulary(
+    return RunVocabulary(
         key_set(np.concatenate(terms)),
         key_set(holders.terms.keys[holding > 1]),
         np.append(holding[holding > 1], 0).astype(np.int32),
     )
 
 
-def terms_of(vocabulary: Vocabulary, texts: Lattice) -> Terms:
+def terms_of(vocabulary: RunVocabulary, texts: Lattice) -> TermsByPosition:
     runs = _runs_ending(texts, max(LONGEST, TUNED.join_wording.formula_signs))
     ending = np.full((len(texts.sign) + LONGEST, LONGEST), BOUNDARY, np.int32)
     for length in range(LONGEST):
         ending[: len(texts.sign), length] = places(vocabulary.terms, runs[length]) + 1
     ending[np.flatnonzero((texts.sign == GAP) | (texts.sign == LINE_END))] = BOUNDARY
-    return Terms(ending, _originality(vocabulary, texts, runs[TUNED.join_wording.formula_signs - 1]))
+    return TermsByPosition(
+        ending, _originality(vocabulary, texts, runs[TUNED.join_wording.formula_signs - 1])
+    )
 
 
-def _originality(vocabulary: Vocabulary, texts: Lattice, long_runs: Keys) -> Floats:
+def _originality(vocabulary: RunVocabulary, texts: Lattice, long_runs: Keys) -> Floats:
     """A sign is as common as the commonest long run that it is part of.
 
     One that is part of none, in a scrap of a line, is taken to be like the rest of its text.

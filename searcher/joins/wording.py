@@ -13,7 +13,7 @@ from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Doubles, Floats, Ints, owners
 from indexer.arrays.term_matrix import TermMatrix, top_neighbours
 from indexer.core.parameters import TUNED
-from searcher.joins.terms import LONGEST, TRIPLES, Terms
+from searcher.joins.terms import LONGEST, TRIPLES, TermsByPosition
 
 
 class TermWeights(NamedTuple):
@@ -32,14 +32,14 @@ class Vectors(NamedTuple):
     """By text and length of run. Formulae count in full here, so that they make no two texts alike."""
 
 
-class Links(NamedTuple):
+class Neighbourhoods(NamedTuple):
     """For each piece, a row of its neighbours and of their shares, which add up to 1 or are all 0."""
 
     neighbour: Ints
     share: Floats
 
 
-def _summed(texts: Lattice, terms: Terms, values: Floats, width: int) -> TermMatrix:
+def _summed(texts: Lattice, terms: TermsByPosition, values: Floats, width: int) -> TermMatrix:
     """For each text and term, the sum of the values that are given by position and length."""
     ending = terms.ending[: len(texts.sign)]
     start = texts.text_start() * LONGEST
@@ -50,12 +50,12 @@ def _summed(texts: Lattice, terms: Terms, values: Floats, width: int) -> TermMat
     return TermMatrix(sums.data, sums.indices.astype(np.int32), sums.indptr.astype(np.int32))
 
 
-def term_counts(texts: Lattice, terms: Terms, width: int) -> TermMatrix:
+def term_counts(texts: Lattice, terms: TermsByPosition, width: int) -> TermMatrix:
     """How often each text uses each of `width` terms."""
     return _summed(texts, terms, np.ones(1, np.float32), width)
 
 
-def term_weights(counts: TermMatrix, terms: Terms, width: int) -> TermWeights:
+def term_weights(counts: TermMatrix, terms: TermsByPosition, width: int) -> TermWeights:
     length = np.zeros(width, np.int32)
     for n in range(LONGEST):
         length[terms.ending[:, n].clip(0)] = n
@@ -65,7 +65,7 @@ def term_weights(counts: TermMatrix, terms: Terms, width: int) -> TermWeights:
     return TermWeights(length, idf)
 
 
-def vectors_of(texts: Lattice, terms: Terms, counts: TermMatrix, weights: TermWeights) -> Vectors:
+def vectors_of(texts: Lattice, terms: TermsByPosition, counts: TermMatrix, weights: TermWeights) -> Vectors:
     value = (1 + np.log(counts.value)) * weights.weight[counts.column]
     cell = owners(counts.start) * LONGEST + weights.length[counts.column]
     norms = np.sqrt(np.bincount(cell, value**2, len(counts.sizes()) * LONGEST)).reshape(-1, LONGEST)
@@ -77,17 +77,19 @@ def vectors_of(texts: Lattice, terms: Terms, counts: TermMatrix, weights: TermWe
     return Vectors(counts._replace(value=value * originality), norms.astype(np.float32))
 
 
-def links_of(pieces: Ints, vectors: Vectors, holders: TermMatrix) -> Links:
+def links_of(pieces: Ints, vectors: Vectors, holders: TermMatrix) -> Neighbourhoods:
     """The nearest neighbours of these pieces among all. `holders` is the transpose of their terms."""
     tuned, queries = TUNED.join_wording, vectors.terms.take(pieces)
     queries = queries.where(holders.sizes()[queries.column] <= tuned.most_holders)
     damping = (np.linalg.norm(vectors.norms, axis=1) + np.float32(1)) ** -tuned.damping
     found = top_neighbours(queries, pieces, holders, damping, tuned.neighbours)
     squares = found.vote**2
-    return Links(found.text.clip(0), squares / (squares.sum(axis=1, keepdims=True) + np.float32(1e-9)))
+    return Neighbourhoods(
+        found.text.clip(0), squares / (squares.sum(axis=1, keepdims=True) + np.float32(1e-9))
+    )
 
 
-def walk_step(links: Links) -> csr_array:
+def walk_step(links: Neighbourhoods) -> csr_array:
     """The matrix of one step along the links, made the same in both directions."""
     count, neighbours = links.share.shape
     start = np.arange(count + 1, dtype=np.int32) * neighbours

@@ -53,6 +53,7 @@ class Tally(NamedTuple):
 
 
 def _summed(group: Ints, sign: Codes, weight: Doubles | Floats) -> tuple[Ints, Codes, Doubles]:
+    """Each different pair of a group and a sign, in order, with the sum of its weights."""
     pairs: Keys
     pairs, pair = np.unique(group.astype(np.uint64) << np.uint64(32) | sign, return_inverse=True)
     total = np.bincount(pair, weight).astype(np.float64)
@@ -68,12 +69,12 @@ def tally(columns: Columns, absent: Doubles) -> Tally:
 
 def skip_chance(seen: Tally) -> Doubles:
     """For each column: the chance that a copy has nothing there."""
-    chance: Doubles = seen.absent / (np.maximum(seen.depth, 1) + seen.absent + 0.3)
+    chance: Doubles = seen.absent / (np.maximum(seen.depth, 1) + seen.absent + _TUNED.omission_pseudocount)
     return chance
 
 
 def learn_spelling(seen: Tally) -> Spelling:
-    """Take each manuscript's sign as the exemplar, and the column's other manuscripts as its copies."""
+    """Count how signs are replaced. Each in turn is the exemplar, and the rest of its column its copies."""
     others = (seen.depth + seen.absent - 1)[seen.column]
     weight = np.where(others > 0.5, seen.copies / np.maximum(others, 0.5), 0)
     signs, sign = np.unique(seen.sign, return_inverse=True)
@@ -84,16 +85,16 @@ def learn_spelling(seen: Tally) -> Spelling:
     other, own = members(offsets(np.bincount(seen.column)), seen.column)
     other, own = other[other != own], own[other != own]
     source, variant, uses = _summed(sign[own], seen.sign[other], weight[own] * seen.copies[other])
-    p = (uses - 1) / (copied[source] + 10)
+    p = (uses - 1) / (copied[source] + _TUNED.habit_pseudocount)
     habitual = (uses >= _TUNED.habit_uses) & (p >= _TUNED.habit_share)
     source, variant, p = source[habitual], variant[habitual], p[habitual]
-    varies = (copied - kept + _TUNED.usually_varies * _TUNED.usual_weight) / (
-        copied + _TUNED.usual_weight
-    ) - np.bincount(source, p, size)
-    return Spelling(signs, np.maximum(varies, 0.03), offsets(np.bincount(source, minlength=size)), variant, p)
+    replaced = (copied - kept + _TUNED.usually_varies * _TUNED.usual_weight) / (copied + _TUNED.usual_weight)
+    varies = np.maximum(replaced - np.bincount(source, p, size), _TUNED.least_varies)
+    return Spelling(signs, varies, offsets(np.bincount(source, minlength=size)), variant, p)
 
 
 def predict(seen: Tally, spelling: Spelling, column_chapter: Ints) -> Emissions:
+    """Each column's attested signs, with part of their probability moved to their habitual variants."""
     size = len(seen.depth)
     known = np.searchsorted(spelling.signs, seen.sign)
     known[np.append(spelling.signs, 0)[known] != seen.sign] = len(spelling.signs)
@@ -114,6 +115,6 @@ def predict(seen: Tally, spelling: Spelling, column_chapter: Ints) -> Emissions:
     vary = np.minimum(_TUNED.most_vary, _TUNED.starts_a_variant * novelty * varies + _TUNED.least_vary)
     chapter = column_chapter[column]
     _, same = np.unique(chapter.astype(np.int64) << 32 | sign, return_inverse=True)
-    frequency = np.bincount(same, p)[same] / (np.bincount(chapter, p)[chapter] + 200)
+    frequency = np.bincount(same, p)[same] / (np.bincount(chapter, p)[chapter] + _TUNED.frequency_pseudocount)
     starts = offsets(np.bincount(column, minlength=size))
     return Emissions(starts, sign, (p * (1 - vary[column])).astype(np.float32), frequency.astype(np.float32))

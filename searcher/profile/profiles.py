@@ -13,8 +13,7 @@ from searcher.profile.columns import Columns
 from searcher.profile.emissions import Emissions, Spelling, Tally
 from searcher.profile.layout import layout_of
 
-LONGEST_OMISSION = 8
-"""Signs, or verses. A witness that passes over more has lost them in a break."""
+_TUNED = TUNED.profile
 
 
 class Profiles(NamedTuple):
@@ -39,6 +38,7 @@ class Profiles(NamedTuple):
 
 
 def in_chapter(keys: Keys, chapter: Ints) -> Keys:
+    """Keys that tell the same run in two chapters apart."""
     return extend(keys, chapter + 1)
 
 
@@ -73,7 +73,7 @@ def _steps(columns: Columns, column_verse: Ints) -> _Steps:
     position = np.flatnonzero(columns.position_column >= 0)
     column = columns.position_column[position]
     before, after = column[:-1], column[1:]
-    near = (np.diff(position) == 1) & (after > before) & (after - before <= LONGEST_OMISSION + 1)
+    near = (np.diff(position) == 1) & (after > before) & (after - before <= _TUNED.longest_omission + 1)
     legible = texts.legible()[position] != 0
     omitting = near & legible[:-1] & legible[1:]
 
@@ -82,7 +82,7 @@ def _steps(columns: Columns, column_verse: Ints) -> _Steps:
     line = owners(texts.line_start)[position]
     side, verse = np.cumsum(begins)[line], column_verse[column]
     passed = np.diff(verse)
-    goes_on = (side[:-1] == side[1:]) & (passed > 0) & (passed <= LONGEST_OMISSION + 1)
+    goes_on = (side[:-1] == side[1:]) & (passed > 0) & (passed <= _TUNED.longest_omission + 1)
     skips = goes_on & (passed > np.diff(line))
     signs = np.bincount(line, legible)[line]
     firmness = np.minimum(signs[:-1], signs[1:]) / np.maximum(1, np.diff(line)) + 0.5
@@ -98,6 +98,7 @@ def _steps(columns: Columns, column_verse: Ints) -> _Steps:
 
 def _layout(columns: Columns, column_verse: Ints, seen: Tally, steps: _Steps, kept: Doubles) -> Floats:
     size = (1 - emissions.skip_chance(seen)) * kept[column_verse]
+    # Where no witness leads into a verse, it is as if another side began.
     opens_verse = np.diff(column_verse, prepend=-1) > 0
     turn = opens_verse & (steps.joint[column_verse] < 0.01)
     given = [size, size * np.minimum(seen.depth, 1), steps.through == 0, column_verse, turn]
@@ -113,12 +114,12 @@ def profiles_of(
     steps = _steps(columns, column_verse)
     seen = emissions.tally(columns, steps.absent)
     spelling = spelling or emissions.learn_spelling(seen)
-    skipped = steps.skipping / (steps.skipping + steps.present + 0.3)
-    skip_bits = -np.log2(TUNED.profile.skipped_verse + (1 - TUNED.profile.skipped_verse) * skipped)
+    skipped = steps.skipping / (steps.skipping + steps.present + _TUNED.omission_pseudocount)
+    skip_bits = -np.log2(_TUNED.skipped_verse + (1 - _TUNED.skipped_verse) * skipped)
     layout = _layout(columns, column_verse, seen, steps, 1 - skipped)
     # A find is about as likely anywhere in the text, but a well-known place is the better bet.
     width = np.bincount(column_verse, 1 - emissions.skip_chance(seen), len(verse_chapter))
-    prior = (width + 1) * (steps.present + 1) ** TUNED.profile.attested
+    prior = (width + 1) * (steps.present + 1) ** _TUNED.attested
     keys = np.concatenate([np.zeros(0, np.uint64), *(found.keys for found in seed_runs)])
     ends = np.concatenate([np.zeros(0, np.int32), *(found.end for found in seed_runs)])
     profiles = Profiles(

@@ -11,12 +11,7 @@ import numpy as np
 from indexer.arrays.jit import compiled, inner
 from indexer.arrays.postings import Postings, places, postings
 from indexer.arrays.ragged import Doubles, Floats, Ints, Keys, members, offsets, owners
-from indexer.core.parameters import TUNED
-
-KIN = 12
-ROUNDS, RAREST_BIGRAM = 8, 3e-5
-MOST_HOLDERS = 64
-"""A bigram that more chapters hold says little of kinship, and costs the square of their number."""
+from indexer.core.parameters import TUNED, Profile
 
 
 class Vocabulary(NamedTuple):
@@ -27,7 +22,7 @@ class Vocabulary(NamedTuple):
     pooled: Floats
     """Each term's frequency in all the chapters, and a last 0 for any other term."""
     kin: Ints
-    """By chapter: itself, and its closest KIN."""
+    """By chapter: itself, and then its kin, the closest first."""
     blend: Floats
     """What a verse of each of those adds to a term's frequency in the chapter; last, the pool's part."""
 
@@ -36,18 +31,22 @@ class Vocabulary(NamedTuple):
 def favour(vocabulary: Vocabulary, term: int, chapter: int) -> float:
     """In bits: how much commoner the term is in this chapter than in them all."""
     holders, frequency = vocabulary.holders, 0.0
-    for k in range(KIN + 1):
+    lenders = vocabulary.kin.shape[1]
+    for k in range(lenders):
         entry, stop, kin = holders.start[term], holders.start[term + 1], vocabulary.kin[chapter, k]
-        while stop - entry > 1:
+        while stop - entry > 1:  # a binary search for it among the term's holders
             middle = (entry + stop) // 2
             entry, stop = (middle, stop) if holders.items[middle] <= kin else (entry, middle)
         if holders.items[entry] == kin:
             frequency += vocabulary.verses[entry] * vocabulary.blend[chapter, k]
-    return float(np.log2(frequency / vocabulary.pooled[term] + vocabulary.blend[chapter, KIN + 1]))
+    return float(np.log2(frequency / vocabulary.pooled[term] + vocabulary.blend[chapter, lenders]))
 
 
 def learn_vocabulary(keys: list[Keys], verse: list[Ints], verse_chapter: Ints, signs: Floats) -> Vocabulary:
-    """`keys` has the signs and the bigrams, `verse` where they stand, and `signs` each chapter's length."""
+    """Count each chapter's terms, and find its kin.
+
+    `keys` has the signs and the bigrams, `verse` where they stand, and `signs` each chapter's length.
+    """
     tuned = TUNED.profile
     by_verse = postings(np.concatenate(keys), np.concatenate(verse))
     term, chapter = owners(by_verse.start), verse_chapter[by_verse.items]
@@ -72,14 +71,20 @@ def learn_vocabulary(keys: list[Keys], verse: list[Ints], verse_chapter: Ints, s
 
 @compiled
 def _mix(
-    holders: Postings, frequency: Doubles, terms: Ints, chapter: int, kin: Doubles, credit: Doubles
+    holders: Postings,
+    frequency: Doubles,
+    terms: Ints,
+    chapter: int,
+    kin: Doubles,
+    credit: Doubles,
+    tuned: Profile,
 ) -> None:
     """Share out a chapter's bigrams among the other chapters, as far as they predict them, in rounds."""
     for other in range(len(kin)):
         kin[other] = (other != chapter) / len(kin)
-    for _ in range(ROUNDS):
+    for _ in range(tuned.kinship_rounds):
         for term in terms:
-            entries, predicted = range(holders.start[term], holders.start[term + 1]), RAREST_BIGRAM
+            entries, predicted = range(holders.start[term], holders.start[term + 1]), tuned.rarest_bigram
             for entry in entries:
                 predicted += kin[holders.items[entry]] * frequency[entry]
             for entry in entries:
@@ -93,16 +98,17 @@ def _mix(
 
 
 def _kinship(holders: Postings, frequency: Doubles, bigrams: Ints, chapters: int) -> tuple[Ints, Doubles]:
-    """Each chapter as a mixture of KIN others, by expectation-maximisation. A lone one is its own kin."""
-    bigrams = bigrams[np.diff(holders.start)[bigrams] <= MOST_HOLDERS]
+    """Each chapter as a mixture of its kin, by expectation-maximisation. A lone one is its own kin."""
+    tuned = TUNED.profile
+    bigrams = bigrams[np.diff(holders.start)[bigrams] <= tuned.common_bigram]
     entry, bigram = members(holders.start, bigrams)
     terms = bigrams[bigram][np.argsort(holders.items[entry], kind="stable")]
     start = offsets(np.bincount(holders.items[entry], minlength=chapters))
-    kin, kinship = np.zeros((chapters, KIN), np.int32), np.zeros((chapters, KIN))
+    kin, kinship = np.zeros((chapters, tuned.kin), np.int32), np.zeros((chapters, tuned.kin))
     mixture, credit = np.zeros((2, chapters))
     for chapter in range(chapters):
-        _mix(holders, frequency, terms[start[chapter] : start[chapter + 1]], chapter, mixture, credit)
+        _mix(holders, frequency, terms[start[chapter] : start[chapter + 1]], chapter, mixture, credit, tuned)
         mixture[chapter] = not mixture.any()
-        closest = np.argsort(-mixture, kind="stable")[:KIN]
+        closest = np.argsort(-mixture, kind="stable")[: tuned.kin]
         kin[chapter, : len(closest)], kinship[chapter, : len(closest)] = closest, mixture[closest]
     return kin, kinship / kinship.sum(axis=1, keepdims=True)

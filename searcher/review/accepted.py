@@ -62,7 +62,7 @@ def _placed_pieces(corpus: Corpus, id: str) -> dict[str, Accepted]:
     return stored.get(backend, lambda: _place(corpus, chapter, set(accepted)), (accepted, members, edits))
 
 
-def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
+def as_reviewed(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
     """A chapter or group as its editors have it: with their edits, and with its accepted pieces as further
     witnesses, except the fragment `without`.
 
@@ -78,8 +78,8 @@ def amended(corpus: Corpus, chapter: Chapter, *, without: str = "") -> Chapter:
     return without_witness(whole, without) if without in accepted else whole
 
 
-def amended_chapters(corpus: Corpus, *, without: str) -> list[Chapter]:
-    """The stored chapters that have edits, or accepted pieces other than that fragment, each `amended`."""
+def reviewed_chapters(corpus: Corpus, *, without: str) -> list[Chapter]:
+    """The stored chapters that have edits, or accepted pieces other than that fragment, as reviewed."""
     edited = dict.fromkeys(edit.text for edit in editing.on_the_score(corpus.backend))
 
     def gather() -> list[Chapter]:
@@ -88,9 +88,9 @@ def amended_chapters(corpus: Corpus, *, without: str) -> list[Chapter]:
             corpus.backend.documents.chapters([id for id in decided if id in edited or pieces(corpus, id)])
         )
 
-    having = corpus.backend.cache.remembered("amended chapters", TOPICS, gather)
+    having = corpus.backend.cache.remembered("reviewed chapters", TOPICS, gather)
     others = (one for one in having if one.id in edited or pieces(corpus, one.id).keys() - {without})
-    return [amended(corpus, chapter, without=without) for chapter in others]
+    return [as_reviewed(corpus, chapter, without=without) for chapter in others]
 
 
 def _with_pieces(chapter: Chapter, added: Sequence[Accepted]) -> Chapter:

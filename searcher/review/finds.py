@@ -9,7 +9,7 @@ from searcher.alignment.additions import Added
 from searcher.corpus import Corpus
 from searcher.results import Flag, Hit
 from searcher.review import decisions, ebl_urls, reviewed_search
-from searcher.review.accepted import amended, current, pieces
+from searcher.review.accepted import as_reviewed, current, pieces
 from searcher.review.decisions import Case
 from searcher.review.flags import FlagsById, marks, pair_flags
 from searcher.search.sweeping import align_stored
@@ -111,7 +111,7 @@ def _on_chapter(corpus: Corpus, id: str, ids: list[str]) -> tuple[HitsById, Flag
     if (chapter := current(corpus, id)) is None:
         return {}, {}
     hits = {id: (piece.hit, piece.added) for id, piece in pieces(corpus, chapter.id).items()}
-    hits |= _hits(corpus, amended(corpus, chapter), [id for id in ids if id not in hits])
+    hits |= _hits(corpus, as_reviewed(corpus, chapter), [id for id in ids if id not in hits])
     return hits, marks(corpus.backend, chapter).flags
 
 

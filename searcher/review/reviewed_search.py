@@ -10,7 +10,7 @@ from searcher.collation.witnesses import without_witness
 from searcher.corpus import Corpus
 from searcher.results import Alignment, Flag, Hit, Queue, ranked
 from searcher.review import export_log, same_tablet
-from searcher.review.accepted import amended, amended_chapters, pieces
+from searcher.review.accepted import as_reviewed, pieces, reviewed_chapters
 from searcher.review.cited import flag_cited, flag_pair
 from searcher.review.flags import Marked, marks, pair_marks, stored_marks
 from searcher.review.listing import listed_rows
@@ -32,7 +32,7 @@ def sweep(
     for chapter in chapters:
         if isinstance(chapter, Chapter):
             corpus.backend.check_private(chapter)
-    whole = (amended(corpus, corpus.chapter(chapter)) for chapter in chapters)
+    whole = (as_reviewed(corpus, corpus.chapter(chapter)) for chapter in chapters)
     every = searches.sweep(corpus, whole, settings, spare)
     for done, swept in enumerate(every, 1):
         yield _reviewed(corpus, swept, settings)
@@ -85,7 +85,7 @@ def _flag_chapter_hit(corpus: Corpus, hit: Hit, fragment: Fragment) -> None:
 
 def identify(corpus: Corpus, fragment: Fragment, settings: Settings) -> Queue:
     """The chapters that a fragment most likely copies. They are flagged, but none is hidden."""
-    instead = amended_chapters(corpus, without=fragment.id)
+    instead = reviewed_chapters(corpus, without=fragment.id)
     top = settings.top or len(corpus.backend.documents.chapter_ids())
     found = searches.identify(corpus, fragment, settings.score, settings.only, top, instead)
     queue = listed_rows(found, Marked({}, {}), settings, len(corpus.backend.index.fragment_ids()))
@@ -115,7 +115,7 @@ def as_compared(corpus: Corpus, document: str | Document, query: str | Document)
 
 def _chapter_for(corpus: Corpus, one: Document, chapter: Chapter) -> Chapter:
     """The chapter with its accepted pieces. No such piece or group's member is set beside itself."""
-    whole = amended(corpus, chapter, without=one.id)
+    whole = as_reviewed(corpus, chapter, without=one.id)
     others = tuple(m for m in whole.manuscripts if (m.siglum, m.museum_number) != (one.id, one.id))
     return replace(whole, manuscripts=others or whole.manuscripts)
 

@@ -9,7 +9,7 @@ from searcher.results import Flag
 from searcher.review.flags import known_pairs
 
 
-class Citation(NamedTuple):
+class KnownManuscript(NamedTuple):
     """A manuscript of a chapter."""
 
     chapter: str
@@ -17,16 +17,16 @@ class Citation(NamedTuple):
     siglum: str
 
 
-def witnesses(corpus: Corpus, number: str) -> list[Citation]:
+def witnesses(corpus: Corpus, number: str) -> list[KnownManuscript]:
     """The manuscripts that have this number, or a piece of this number, however it is written."""
     documents = corpus.backend.documents
 
-    def by_number() -> dict[str, list[Citation]]:
-        found: dict[str, list[Citation]] = {}
+    def by_number() -> dict[str, list[KnownManuscript]]:
+        found: dict[str, list[KnownManuscript]] = {}
         for chapter in documents.chapters(documents.chapter_ids()):
             for one in chapter.manuscripts:
                 for key in {names.loose(own) for own in (*one.numbers, *one.joins) if own}:
-                    found.setdefault(key, []).append(Citation(chapter.id, chapter.name, one.siglum))
+                    found.setdefault(key, []).append(KnownManuscript(chapter.id, chapter.name, one.siglum))
         return found
 
     found = corpus.backend.cache.remembered("witnesses", ["chapter"], by_number).get(names.loose(number), [])

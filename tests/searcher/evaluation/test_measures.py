@@ -9,7 +9,7 @@ from scribes import chapter, compose, copy, fragment, patch, save
 from gabari import Chapter, Fragment, InputError, Manuscript, Workspace
 from searcher.evaluation import collation, damage, fitting_joins, groups, holdout
 from searcher.evaluation.baselines import Baselines
-from searcher.evaluation.collation import Score, Stretch
+from searcher.evaluation.collation import MeasuredEdition, WitnessRow
 
 
 def test_precision_and_recall_of_groups():
@@ -24,11 +24,11 @@ def test_precision_and_recall_of_groups():
 
 def test_order_and_stacking_of_a_score():
     lines = [
-        [Stretch("A", 1, list("abc")), Stretch("B", 2, list("bcd"))],
-        [Stretch("A", 2, list("ef")), Stretch("B", 1, list("xy"))],
-        [Stretch("B", 3, list("gh"))],
+        [WitnessRow("A", 1, list("abc")), WitnessRow("B", 2, list("bcd"))],
+        [WitnessRow("A", 2, list("ef")), WitnessRow("B", 1, list("xy"))],
+        [WitnessRow("B", 3, list("gh"))],
     ]
-    quality = collation.layout_quality("", [Score([], lines, [Stretch("C", 1, list("uvw"))])])
+    quality = collation.layout_quality("", [MeasuredEdition([], lines, [WitnessRow("C", 1, list("uvw"))])])
     assert (quality.order, quality.stacked, quality.related) == (0.5, round(10 / 15, 4), 0.6)
     assert collation.is_in_order([4, 5, 5, 1, 2]) and not collation.is_in_order([1, 4, 2, 5])
 
