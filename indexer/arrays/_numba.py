@@ -27,7 +27,11 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         with suppress(AttributeError, OSError):
             if found := self._load_overload(signature, context):
                 return found
-        return super().load_overload(signature, context)
+        try:
+            return super().load_overload(signature, context)
+        except (AttributeError, ImportError):  # an earlier version cached it, for a type that is gone
+            self.flush()
+            return None
 
 
 def _parts(function: Callable[..., Any]) -> set[Callable[..., Any]]:

@@ -1,7 +1,10 @@
 """The compiled loops over arrays, against the plainest way to get the same results."""
 
+import subprocess
+import sys
 from collections import Counter
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -116,3 +119,15 @@ def test_a_position_keeps_its_likeliest_legible_candidates(seed):
         own, total = slice(*flat.choice_start[n : n + 2]), max(1, sum(g.p for g in kept))
         assert flat.choice[own].tolist() == [lattice.code(g.sign) for g in kept]
         assert flat.weight[own].tolist() == pytest.approx([g.p / total for g in kept], rel=1e-5)
+
+
+def test_a_loop_is_compiled_anew_if_its_cache_names_a_type_that_is_gone(tmp_path):
+    for name in "Old", "Renamed":
+        (tmp_path / "loop.py").write_text(
+            f"import sys; sys.path.append({str(Path(jit.__file__).parents[2])!r})\n"
+            "from typing import NamedTuple\nfrom indexer.arrays.jit import compiled\n"
+            f"class {name}(NamedTuple):\n    value: int\n"
+            "@compiled\ndef doubled(given):\n    return 2 * given.value\n"
+        )
+        call = f"import loop; assert loop.doubled(loop.{name}(2)) == 4"
+        subprocess.run([sys.executable, "-B", "-c", call], cwd=tmp_path, check=True)
