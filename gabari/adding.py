@@ -23,7 +23,9 @@ from indexer.text import names
 from indexer.text.documents import Chapter, Document, Fragment, Kind
 from indexer.text.sign_table import SignTable
 from searcher.corpus import Corpus
+from searcher.review.reviewed_search import sweep
 from searcher.search.composites import place
+from searcher.search.settings import Settings
 
 BULK = 1000
 """A change of so many documents is a bulk load."""
@@ -171,3 +173,15 @@ def _stored_twice(record: Database, documents: Sequence[Document]) -> Iterator[P
                 python=f"{effect} Call remove({', '.join(map(repr, twice))}).",
             )
             yield Remark("warning", chapter.id, None, message, hint)
+
+
+def fragments_in_queues(storage: Storage, progress: Progress) -> list[str]:
+    """The fragments that the workspace's own queues show, the best first. A fetch gets their texts first."""
+    storage.update_arrays(progress)
+    with storage.reading_own() as corpus:
+        settings = Settings()
+        queues = [
+            one.queue for one in sweep(corpus, corpus.ids("chapter", settings.only), settings, progress)
+        ]
+    hits = sorted((hit for queue in queues for hit in queue), key=lambda hit: -hit.score)
+    return [hit.fragment for hit in hits]

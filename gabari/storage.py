@@ -1,16 +1,17 @@
 """What lies behind a `Workspace`: its record, the back end that it searches, and how a change is made."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from indexer.backends.base import Backend
-from indexer.backends.embedded import Embedded
+from indexer.backends.embedded import Embedded, temporary
 from indexer.core.progress import Progress, silent
 from indexer.index.shingles import USUAL_SIZES
 from indexer.store.database import PHOTOS, Database
+from indexer.text.documents import Document
 from searcher.corpus import Corpus
 from searcher.groups.texts import find_group
 
@@ -122,3 +123,12 @@ class Storage:
         if bulk:
             steps += [partial(index.main_shingles, size) for size in USUAL_SIZES]
         return steps
+
+
+@contextmanager
+def temporary_storage(documents: Sequence[Document]) -> Iterator[Storage]:
+    """A storage that holds only these documents, in a folder that is deleted afterwards."""
+    with temporary(documents) as backend:
+        storage = Storage(backend.record.folder, None)
+        storage.record, storage.embedded = backend.record, backend
+        yield storage

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Self, TypeVar, Unpack
 
 from gabari import defaults
 from gabari.photos import Readings, read_queries
-from gabari.storage import State, Storage
+from gabari.storage import State, Storage, temporary_storage
 from indexer.arrays.ragged import Doubles
-from indexer.backends.embedded import temporary
 from indexer.background import ngram_model
 from indexer.core.errors import Problem
 from indexer.core.files import PathName, Paths, as_paths
@@ -89,6 +88,15 @@ class Workspace:
         self.folder = Path(folder)
         self.opensearch = opensearch
         self._storage = Storage(self.folder, opensearch)
+
+    @classmethod
+    @contextmanager
+    def _scratch(cls, documents: Sequence[Document]) -> Iterator[Self]:
+        """A workspace that holds only these documents, and leaves nothing behind."""
+        with temporary_storage(documents) as storage:
+            workspace = cls(storage.folder)
+            workspace._storage = storage
+            yield workspace
 
     def close(self) -> None:
         """Let go of the workspace's files. They are opened again if it is used further."""
@@ -250,6 +258,7 @@ class Workspace:
         tell: Callable[[str], None] | None = None,
     ) -> list[Problem]:
         """Bring these documents, or all of eBL, up to date. Each step is saved as it is done."""
+        from gabari.adding import fragments_in_queues
         from indexer.ebl.fetch import EBL, fetch
 
         problems = fetch(
@@ -259,7 +268,7 @@ class Workspace:
             full=full,
             machine_read=machine_read,
             trust_lists=trust_lists,
-            in_queues=lambda: self._in_queues(progress),
+            in_queues=partial(fragments_in_queues, self._storage, progress),
             server=server or EBL,
             progress=progress,
             tell=tell,
@@ -312,14 +321,6 @@ class Workspace:
             progress=progress,
             tell=tell,
         )
-
-    def _in_queues(self, progress: Progress) -> list[str]:
-        """The fragments that this workspace's own queues show, the best first."""
-        self._storage.update_arrays(progress)
-        with Workspace(self.folder) as own:
-            queues = own.sweep_many(progress=progress)
-        hits = sorted((hit for queue in queues for hit in queue), key=lambda hit: -hit.score)
-        return [hit.fragment for hit in hits]
 
     # Reading files and photos
 
@@ -451,7 +452,7 @@ class Workspace:
         """How well gabari finds this workspace's manuscripts and joins, once they are hidden."""
         from searcher.evaluation import evaluate
 
-        return evaluate(Corpus(self._storage.embedded), _scratch_workspace, tests, seed, part, progress)
+        return evaluate(Corpus(self._storage.embedded), self._scratch, tests, seed, part, progress)
 
     # All pairs, groups and chains
 
@@ -580,7 +581,7 @@ class Workspace:
         """
         from searcher.joins.suggestions import suggestions
 
-        settings = Settings.of(options, top=defaults.JOINS_OF_ALL if query is None else defaults.JOINS)
+        settings = Settings.of(options, top=defaults.joins_listed(of_all=query is None))
         with self._storage.reading() as corpus:
             queue = suggestions(corpus, None if query is None else corpus.document(query), settings, progress)
             return export_log.without_exported(corpus.backend, queue, settings)
@@ -651,7 +652,7 @@ class Workspace:
         """
         from searcher.exchange.contents import gather, listed
 
-        settings = _export_settings(options, queries, joins)
+        settings = Settings.of(options, top=defaults.joins_listed(of_all=not queries) if joins else None)
         with self._storage.reading() as corpus:
             named, pairs = listed(corpus, queries, joins, settings, progress)
             return gather(corpus, named, settings, progress, pairs, related=related)
@@ -690,7 +691,7 @@ class Workspace:
         from searcher.exchange.contents import listed
         from searcher.render.export import export
 
-        settings = _export_settings(options, chapters, joins)
+        settings = Settings.of(options, top=defaults.joins_listed(of_all=not chapters) if joins else None)
         in_colour = partial(open_photo, mode="RGB")
         with self._storage.reading() as corpus:
             named, partners = listed(corpus, chapters, joins, settings, progress)
@@ -822,19 +823,3 @@ class Workspace:
         from gabari.pushing import pull_decisions
 
         return pull_decisions(self._storage)
-
-
-def _export_settings(options: Options, queries: object, joins: bool) -> Settings:
-    """Join suggestions are as many as `joins` gives. Other queues have every strong and possible hit."""
-    if not joins:
-        return Settings.of(options)
-    return Settings.of(options, top=defaults.JOINS if queries else defaults.JOINS_OF_ALL)
-
-
-@contextmanager
-def _scratch_workspace(documents: Sequence[Document]) -> Iterator[Workspace]:
-    """A workspace that holds only these documents, and leaves nothing behind."""
-    with temporary(documents) as backend:
-        workspace = Workspace(backend.record.folder)
-        workspace._storage.record, workspace._storage.embedded = backend.record, backend
-        yield workspace
