@@ -19,6 +19,8 @@ _ONE_A_LINE = 'Each line holds one record, such as {"id": "K.1", "signs": "ABZ1 
 _KEYS = (
     'A fragment has "id" and "signs"; a chapter has "id" and "manuscripts", each with "siglum" and "signs".'
 )
+_ONE_VALUE = re.compile(rb'\s*(\[\s*\{|\{\s*\n\s*")')
+"""How an array or an indented record begins, and JSON Lines do not."""
 _UNSAFE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _DETAILS = frozenset(FragmentDetails.__struct_encode_fields__) - {"signs"}
 
@@ -49,7 +51,7 @@ def _records(data: bytes, file: str, batch: Batch) -> Iterator[tuple[bytes, Orig
     try:
         whole = msgspec.json.decode(data, type=msgspec.Raw)
     except (msgspec.DecodeError, RecursionError) as error:
-        if re.match(rb'\s*(\[\s*\{|\{\s*\n\s*")', data) and "trailing" not in str(error):
+        if _ONE_VALUE.match(data) and "trailing characters" not in str(error):
             byte = re.search(r"\(byte (\d+)\)", str(error))
             line = data.count(b"\n", 0, int(byte[1]) if byte else len(data.rstrip())) + 1
             hint = "Mend the file there or, if it is a download that broke off, get it again."

@@ -47,20 +47,30 @@ class WordText(NamedTuple):
 
 
 def read(data: bytes) -> WordText:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            _check_size(archive.infolist())
+        content, styles, numbering = _parts(data)
+        body = _Body(Styles(styles), ListCounter(numbering))
+        return WordText("\n".join(body.lines(content)), body.left_out)
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, SyntaxError) as error:
+        raise InputError(
+            f"this Word document cannot be read ({error})", "Open it in Word, and save it again as .docx."
+        ) from None
+
+
+def _parts(data: bytes) -> tuple[Any, Any, list[Any]]:
+    """The XML of the body, of the styles, and of the automatic numbers if there are any."""
     import docx
     from docx.opc.exceptions import OpcError
 
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_size(archive.infolist())
         document = docx.Document(io.BytesIO(data))
-        parts = (rel.target_part for rel in document.part.rels.values() if rel.reltype.endswith("/numbering"))
-        body = _Body(Styles(document.styles.element), ListCounter([part.element for part in parts]))
-        return WordText("\n".join(body.lines(document.element.body)), body.left_out)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OpcError, KeyError, ValueError, SyntaxError) as error:
-        raise InputError(
-            f"this Word document cannot be read ({error})", "Open it in Word, and save it again as .docx."
-        ) from None
+        related = document.part.rels.values()
+        numbering = [one.target_part.element for one in related if one.reltype.endswith("/numbering")]
+        return list(document.element.body), document.styles.element, numbering
+    except (OpcError, AttributeError, TypeError) as error:  # python-docx does not check what it parses
+        raise ValueError("a part of it is damaged") from error
 
 
 def _check_size(members: list[zipfile.ZipInfo]) -> None:

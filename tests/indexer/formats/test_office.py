@@ -225,3 +225,22 @@ def test_ebls_markup():
     note = "See @bib{RN7@12-14} and @bib{RN8}, @url{https://example.org}{this} and @i{@akk{{d}EN}}."
     assert without_markup(note) == "See (RN7: 12-14) and (RN8), this (https://example.org) and {d}EN."
     assert plain_title("Story of _Erra_ (**šar gimir**)") == "Story of Erra (šar gimir)"
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new", "readings"),
+    [
+        ("word/_rels/document.xml.rels", b"relationships/styles", b"relationships/other", ["ki- ma"]),
+        ("word/_rels/document.xml.rels", b"package/2006", b"other", []),
+        ("word/document.xml", b"wordprocessingml/2006/main", b"other", []),
+    ],
+    ids=["without styles", "foreign relations", "foreign body"],
+)
+def test_an_odd_word_file_is_read_or_refused(tmp_path, part, old, new, readings):
+    in_word(tmp_path, paragraph(run("1. ki-ma")))
+    with zipfile.ZipFile(tmp_path / "t.docx") as whole, zipfile.ZipFile(tmp_path / "odd.docx", "w") as odd:
+        for name in whole.namelist():
+            odd.writestr(name, whole.read(name).replace(old, new) if name == part else whole.read(name))
+    batch = read([tmp_path / "odd.docx"], None, signs=TABLE)
+    assert [one.readings for one in batch.documents] == readings
+    assert ["cannot be read" in one.message for one in batch.problems] == ([] if readings else [True])

@@ -171,6 +171,11 @@ def test_a_download_that_broke_off_is_one_error():
     assert batch.documents == [] and [problem.line for problem in batch.problems] == [8]
 
 
+def test_a_comma_after_an_arrays_last_record_is_named():
+    (problem,) = parse(json.dumps([A, B])[:-1] + ",]", "f", "fragment", signs=None).problems
+    assert "trailing comma" in problem.message
+
+
 def test_files_and_folders(tmp_path):
     for name in ("a/K.1.atf", "a/BM.12.A.TXT", "a/.hidden.atf", "a/photo.jpg", "K.77"):
         write(tmp_path, name, "1. a-na")
