@@ -9,7 +9,7 @@ import msgspec
 
 from indexer.arrays.ragged import Flags
 from indexer.backends.base import Backend
-from indexer.core.errors import UnknownName
+from indexer.core.errors import MisspeltName, UnknownName
 from indexer.core.hints import Hint
 from indexer.core.shell import quoted
 from indexer.index.catalogue import Filter
@@ -169,7 +169,7 @@ class Corpus:
         except UnknownName as error:
             date, _ = self.fetch_status()
             message = f"{error.message} in the data of {date}" if date else error.message
-            raise UnknownName(message, error.hint) from None
+            raise type(error)(message, error.hint) from None
 
     def _unknown(self, name: str, kinds: Sequence[Kind], errors: list[UnknownName]) -> UnknownName:
         """One error for a name that was looked for among each of these kinds."""
@@ -179,7 +179,7 @@ class Corpus:
             if is_other and not names.spellings(name, self._all_ids(kinds[0])):
                 return _wrong_kind(name, other)
             return errors[0]
-        near_matches = [error.hint for error in errors if error.hint.endswith("?")]
+        near_matches = [error.hint for error in errors if isinstance(error, MisspeltName)]
         message = ", and ".join(error.message for error in errors)
         return UnknownName(message, " ".join(near_matches) or errors[0].hint)
 

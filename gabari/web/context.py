@@ -110,7 +110,7 @@ def explained(error: BaseException) -> tuple[int, str, str]:
     if isinstance(error, ModuleNotFoundError):
         error = missing_extra(error.name) or error
     if isinstance(error, GabariError):
-        status = {UnknownName: 404, OutOfDate: 409}.get(type(error), 400)
+        status = 404 if isinstance(error, UnknownName) else 409 if isinstance(error, OutOfDate) else 400
         return status, error.message, worded(error.hint, "browser")
     if isinstance(error, HTTPException):
         return error.code or 400, error.name, error.description or ""

@@ -26,6 +26,10 @@ class UnknownName(GabariError):
     """No document has this name, or several have."""
 
 
+class MisspeltName(UnknownName):
+    """No document has this name, but its hint lists some that have a like one."""
+
+
 class WorkspaceError(GabariError):
     """A workspace that is missing, damaged, busy or of a newer format."""
 

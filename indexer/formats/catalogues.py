@@ -31,7 +31,7 @@ def read_title(tablet: Tablet) -> None:
 
 
 def former_id(tablet: Tablet) -> str:
-    """The chapter that gabari 0.2.0 made of a tablet without links. Users' scripts still name it."""
+    """The chapter that gabari 0.2.0 made of a tablet without links. A workspace may still hold it."""
     exemplar = _EXEMPLAR.fullmatch(tablet.title[:2000])
     return exemplar[1] if exemplar and not (exemplar[2] or "").startswith("exemplar") else tablet.id
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import unquote
 
-from indexer.core.errors import UnknownName
+from indexer.core.errors import MisspeltName, UnknownName
 from indexer.core.hints import Hint
 from indexer.text.museum_numbers import museum_number, pieces, respelled
 
@@ -88,10 +88,8 @@ def resolve(name: str, ids: Sequence[str], what: str, titles: Mapping[str, str] 
         more = ", ..." if len(found) > MOST_CHOICES else ""
         raise UnknownName(f'"{name}" could be {len(found)} {what}s', f"Name one: {choices}{more}")
     if near := _near_matches(wanted, ids, titles):
-        hint = f"Did you mean {_listed(near, titles)}?"
-    else:
-        hint = _SEE_CHAPTERS if what == "chapter" else _SEE_STATUS
-    raise UnknownName(f'there is no {what} "{name}"', hint)
+        raise MisspeltName(f'there is no {what} "{name}"', f"Did you mean {_listed(near, titles)}?")
+    raise UnknownName(f'there is no {what} "{name}"', _SEE_CHAPTERS if what == "chapter" else _SEE_STATUS)
 
 
 def _meant(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> Sequence[int]:

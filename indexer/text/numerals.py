@@ -53,8 +53,7 @@ def may_have_numbers(signs: str) -> bool:
 def wedges(token: str) -> tuple[str, ...]:
     """The tokens of a number's wedges. Any other token comes back alone.
 
-    >>> wedges("14/16")
-    ('ABZ411', '4/ABZ598b')
+    Alternatives are taken position by position: `14/16` is a ten, and then 4 or 6.
     """
     if token in _FRACTIONS:
         return (_FRACTIONS[token],)
