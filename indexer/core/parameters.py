@@ -265,6 +265,8 @@ class Collating(NamedTuple):
     least_bits: float = 3.0
     transposed: float = 10.0
     """What a passage needs, and what it needs to stand out of its witness's order."""
+    room: float = 0.4
+    """It keeps its place if the text has so many columns there for each of its signs."""
     refrain: float = 220.0
     own_way: float = 25.0
     """What it needs if witness and text both go their own ways for so many signs before it and after it."""
@@ -372,6 +374,8 @@ class Grouping(NamedTuple):
     repeat_power: float = 1.3
     """A pair of so many bits is half a stray match of its lines. A line with so many stray matches is half a
     formula, and keeps this power of the rest."""
+    entries: float = 1.0
+    """A line is half a shared entry if so many other tablets have it, and part at both ends of it."""
     chance: float = 4.0
     power: float = 0.6
     """A link weighs this power of its bits beyond chance, so that many links count for more than a long
@@ -381,17 +385,24 @@ class Grouping(NamedTuple):
     excerpted: float = 0.5
     """A tablet of excerpts has passages of these bits and at most so many lines, in this part of its
     lines."""
+    school_tablet: int = 32
+    """The most lines that a pupil's tablet has."""
     loose_end: float = 20.0
     """So many bits at either end of an overlap may be chance, and hold no lines together."""
+    crossing: float = 0.4
+    """Nor do overlaps that are at most this part of those that end there: pupils learn in the same order."""
     copies: int = 3
     """A tablet passes from one text to another where so many duplicates end, and so many others begin."""
     least_link: float = 0.8
     core: float = 4.0
     """Weights: the least that adds a chip to a text, and the least that shows that there is a text."""
-    share: float = 0.013
-    growth: float = 0.4
-    """Two sets merge if the links between them are this part of all the smaller one's, times this power
-    of the larger one's size. A passage that two texts share makes far fewer links than either has within."""
+    share: float = 0.014
+    usual_length: float = 230.0
+    growth: float = 4.0
+    most_share: float = 0.4
+    """Two sets merge if the links between them are a `share` of all the smaller one's, since a passage that two
+    texts share makes far fewer links than either has within. It is twice that for a text of the usual length,
+    in lines, and grows with this power of the length, up to the most."""
     dense: float = 0.5
     """They also do if this part of their pairs have a usual link."""
     further_text: float = 20.0
@@ -399,9 +410,11 @@ class Grouping(NamedTuple):
     taken: float = 0.1
     """A passage of these bits and lines puts a tablet in a further group, if its own has no more than
     this part of those lines."""
-    shared_entry: float = 20.0
+    shared_entry: float = 12.0
     shared_entries: float = 3.0
     """It takes so many passages of these bits, or a catchline, to put two texts in one series."""
+    series_share: float = 0.04
+    """The `share` by which series merge."""
     continues: float = 0.25
     """A group continues a chapter that this part of its members copy."""
 

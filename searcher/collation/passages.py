@@ -67,6 +67,15 @@ def _in_order(passages: Sequence[AlignedPassage]) -> set[int]:
     return chosen
 
 
+def _has_room(passages: Sequence[AlignedPassage], n: int, in_order: set[int]) -> bool:
+    """Whether the text has lines of its own where the tablet has passage n, which then is a refrain."""
+    above, below = [k for k in in_order if k < n], [k for k in in_order if k > n]
+    if not above or not below:
+        return False
+    room = passages[min(below)].columns[0] - passages[max(above)].columns[-1]
+    return room >= TUNED.collating.room * len(passages[n].columns)
+
+
 def chosen(passages: Sequence[AlignedPassage]) -> tuple[list[AlignedPassage], list[AlignedPassage]]:
     """Those to be set under the text, and those that only resemble a place in it: a refrain or a
     moved line."""
@@ -80,9 +89,10 @@ def chosen(passages: Sequence[AlignedPassage]) -> tuple[list[AlignedPassage], li
         if one.bits >= min(most, tuned.refrain * min(1, one.apart / tuned.own_way) ** 2)
     ]
     kept = {copies[n] for n in _in_order([passages[n] for n in copies])}
-    for n in sorted(set(copies) - kept, key=lambda n: -passages[n].bits):
+    moved = [n for n in copies if n not in kept and not _has_room(passages, n, kept)]
+    for n in sorted(moved, key=lambda n: -passages[n].bits):
         first, last = passages[n].columns[0], passages[n].columns[-1]
-        is_free = all(last < passages[k].columns[0] or passages[k].columns[-1] < first for k in kept)
+        is_free = not any(first <= column <= last for k in kept for column in passages[k].columns)
         if is_free and passages[n].bits >= tuned.transposed:
             kept.add(n)
     return [passages[n] for n in sorted(kept)], [one for n, one in enumerate(passages) if n not in kept]

@@ -5,13 +5,15 @@ It is learnt from the witnesses alone, so no other text changes a score.
 
 import numpy as np
 
-from indexer.arrays.lattice import Lattice
+from indexer.arrays.lattice import Lattice, code
 from indexer.arrays.postings import NO_RUN, extend, runs_ending
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, owners
 from indexer.background.ngram_model import SIGNARY
 from indexer.background.weighted_fragments import WeightedFragments, segments
 
 LIKELIEST = 0.5
+DIVIDERS, DIVIDER_ODDS = [code("ABZ377n1"), code("ABZ363")], 0.5
+"""Two dividers that agree are worth less than nothing, lest they keep the words between them apart."""
 
 
 def _repeats(keys: Keys, text: Ints) -> Doubles:
@@ -31,6 +33,7 @@ def weighted(texts: Lattice, body: Flags) -> WeightedFragments:
         formula = np.maximum(formula, _repeats(run, text) / (context + doubt))
     position = owners(texts.choice_start)
     odds = texts.weight / np.minimum(np.maximum(p, formula[position]), LIKELIEST)
+    odds[np.isin(texts.choice, DIVIDERS)] = DIVIDER_ODDS
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(signs)))
     nothing = np.zeros(len(rest), np.float32)
     spans, text_segment = segments(texts, body)

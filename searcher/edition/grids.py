@@ -58,7 +58,7 @@ def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -
     It follows the one of the highest `rank` that agrees best with the rest, and others only where that one is
     broken: a vote in each column would mix spellings.
     """
-    votes = Counter(entry for own in testimonies.values() for entry in own.items() if entry[1] != OMITS)
+    votes = Counter(entry for own in testimonies.values() for entry in own.items())
     support = {witness: sum(votes[entry] for entry in own.items()) for witness, own in testimonies.items()}
     worst_first = sorted(testimonies, key=lambda witness: (rank(witness), support[witness], -witness))
     return {column: witness for witness in worst_first for column in testimonies[witness]}

@@ -73,9 +73,8 @@ def sets_as_decided(links: Linked, decided: Decided) -> list[set[int]]:
     allowed = ~among(pairs, apart + joined)
     for members in links.links.sets():
         if any(members.issuperset(pair) for pair in apart + joined):
-            sets += clusters(
-                weighted(pairs, links.links.weight, allowed & links.within(members)), apart, GROUPING
-            )
+            within = weighted(pairs, links.links.weight, allowed & links.within(members))
+            sets += clusters(within, links.links.lengths, apart, GROUPING)
         else:
             sets.append(members)
     for pair in decided.get(Flag.ACCEPTED, []):

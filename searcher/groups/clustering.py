@@ -6,6 +6,7 @@ Sets merge, the closest first, while the links between two are a fair part of th
 import heapq
 from collections.abc import Iterable
 
+from indexer.arrays.ragged import Doubles
 from indexer.core.parameters import Grouping
 
 Link = tuple[int, int, float]
@@ -15,8 +16,10 @@ Link = tuple[int, int, float]
 class _Set:
     """Tablets, with their links to other sets."""
 
-    def __init__(self, tablet: int) -> None:
+    def __init__(self, tablet: int, length: float) -> None:
         self.members = {tablet}
+        self.length = length
+        """About how many different lines the members have."""
         self.barred: set[int] = set()
         """The tablets that reviewers have set apart from one of the members."""
         self.between: dict[int, float] = {}
@@ -29,12 +32,12 @@ class _Set:
 class _Merging:
     """Sets of tablets, each under one member's number."""
 
-    def __init__(self, links: Iterable[Link], apart: Iterable[tuple[int, int]], tuned: Grouping) -> None:
+    def __init__(self, links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping) -> None:
         self._tuned = tuned
         self.sets: dict[int, _Set] = {}
         for one, other, weight in links:
             for own, partner in ((one, other), (other, one)):
-                found = self.sets.get(own) or self.sets.setdefault(own, _Set(own))
+                found = self.sets.get(own) or self.sets.setdefault(own, _Set(own, float(lengths[own])))
                 found.between[partner] = weight
                 found.volume += weight
                 found.links += 1
@@ -46,11 +49,12 @@ class _Merging:
     def _closeness(self, a: int, b: int) -> float:
         """Above 0 if the two sets are one text."""
         tuned, one, other = self._tuned, self.sets[a], self.sets[b]
-        sizes = len(one.members), len(other.members)
-        fair_part = tuned.share * min(one.volume, other.volume) * max(sizes) ** tuned.growth
+        # One tablet of a series holds only so many lines, so a longer text takes more evidence.
+        share = tuned.share * (1 + ((one.length + other.length) / tuned.usual_length) ** tuned.growth)
+        fair_part = min(share, tuned.most_share) * min(one.volume, other.volume)
         # Where a text has many copies, each pair of them has a small part of their links, but a usual one.
         usual_link = max(one.volume / one.links, other.volume / other.links)
-        needed = min(fair_part, tuned.dense * usual_link * sizes[0] * sizes[1])
+        needed = min(fair_part, tuned.dense * usual_link * len(one.members) * len(other.members))
         if one.between[b] < max(needed, tuned.least_link) or one.barred & other.members:
             return 0.0
         return float(one.between[b] / (one.volume * other.volume) ** 0.5)
@@ -60,6 +64,7 @@ class _Merging:
         one, other = self.sets[kept], self.sets.pop(gone)
         one.members |= other.members
         one.barred |= other.barred
+        one.length += other.length
         one.volume += other.volume
         one.links += other.links
         del one.between[gone], other.between[kept]
@@ -86,10 +91,13 @@ class _Merging:
                     heapq.heappush(waiting, (-closeness, kept, third))
 
 
-def clusters(links: Iterable[Link], apart: Iterable[tuple[int, int]], tuned: Grouping) -> list[set[int]]:
-    """The sets that have a `core` link. Pairs that are `apart` do not end up in one."""
+def clusters(links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping) -> list[set[int]]:
+    """The sets that have a `core` link. Pairs that are `apart` do not end up in one.
+
+    `lengths` has each tablet's part of its text's lines.
+    """
     links = list(links)
-    merging = _Merging(links, apart, tuned)
+    merging = _Merging(links, lengths, apart, tuned)
     merging.merge_closest_first()
     home = {tablet: number for number, found in merging.sets.items() for tablet in found.members}
     cored = {home[one] for one, other, weight in links if weight >= tuned.core and home[one] == home[other]}

@@ -14,7 +14,7 @@ from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.all_pairs import AllPairs, all_pairs, pair_keys
 from searcher.groups.clustering import Link, clusters
 from searcher.groups.excerpts import holding_several_texts
-from searcher.groups.overlaps import LineTable, SharedPassages, line_table, link_weights, shared_passages
+from searcher.groups.overlaps import LineTable, SharedPassages, line_table, link_weights, own_lengths, shared_passages
 from searcher.groups.records import dated_records
 from searcher.review.flags import not_tablets
 
@@ -30,6 +30,7 @@ class Links(NamedTuple):
     """The pairs that count, among all."""
     weight: Doubles
     lines: LineTable
+    lengths: Doubles
     set_start: Ints
     member: Ints
     """The sets of tablets that carry one text."""
@@ -89,12 +90,14 @@ def _links(corpus: Corpus, found: AllPairs) -> Links:
     kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
     pairs, lines = pairs.take(kept), line_table(texts)
     weight = weights_of(pairs, lines, GROUPING)
-    sets = sorted(map(sorted, clusters(weighted(pairs, weight, np.ones(len(weight), bool)), [], GROUPING)))
+    lengths = own_lengths(shared_passages(pairs, lines), lines, GROUPING)
+    sets = sorted(map(sorted, clusters(weighted(pairs, weight, weight > 0), lengths, [], GROUPING)))
     members = np.array([one for own in sets for one in own], np.int32)
     return Links(
         np.flatnonzero(kept).astype(np.int32),
         weight,
         lines,
+        lengths,
         offsets(np.array(list(map(len, sets)), np.int32)),
         members,
     )

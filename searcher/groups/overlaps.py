@@ -14,6 +14,7 @@ from indexer.arrays.ragged import Doubles, Flags, Ints, offsets, owners, spans
 from indexer.background.colophons import colophon_lines
 from indexer.core.parameters import Grouping
 from searcher.evidence.pair_score import ScoredPairs
+from searcher.profile.profiles import covering
 from searcher.search.duplicates import CATCHLINE
 
 LOOKED_AT = 3
@@ -69,6 +70,14 @@ def shared_passages(pairs: ScoredPairs, lines: LineTable) -> SharedPassages:
     return SharedPassages(pair[opens], own[opens], own[np.roll(opens, -1)], bits)
 
 
+def own_lengths(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
+    """Each tablet's part of its text's lines. A line that three tablets have counts a third for each."""
+    is_sure = passages.bits >= tuned.shared_entry
+    others = covering(passages.first[is_sure].ravel(), passages.last[is_sure].ravel() + 1, len(lines.signs))
+    lengths = np.bincount(owners(lines.text_line), (lines.signs > 0) / (1 + others), len(lines.text_line) - 1)
+    return lengths.astype(np.float64)
+
+
 def _keys(pair: Ints, line: Ints) -> np.ndarray:
     return pair.astype(np.int64) << 32 | line
 
@@ -105,19 +114,18 @@ def catchlines(passages: SharedPassages, lines: LineTable, upper: int) -> Flags:
     return found
 
 
-def _formulaic(pairs: ScoredPairs, passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
-    """For each passage, from 0 to 1: how far its lines also match slightly on many other tablets.
+def _repeated(passages: SharedPassages, telling: Doubles, lines: LineTable, half: float) -> Doubles:
+    """For each passage and each of its two tablets, from 0 to 1: how surely those lines are a repeat.
 
-    So a date or a list of months is known for a repeat even on a scrap that has nothing else.
+    The other passages in the same lines tell, each as far as its pair is `telling`. So a date or a shared omen is known
+    even on a scrap that has nothing else.
     """
     sizes = (passages.last - passages.first + 1).ravel()
     line = spans(passages.first.ravel(), sizes)
-    is_stray = 1 / (1 + (np.maximum(0, pairs.bits) / tuned.stray) ** 4)
-    own = is_stray[passages.pair].repeat(2).repeat(sizes)
+    own = telling[passages.pair].repeat(2).repeat(sizes)
     others = np.maximum(0, np.bincount(line, own, len(lines.signs))[line] - own)
-    by_tablet = np.bincount(owners(offsets(sizes)), others / (others + tuned.repeats)) / sizes
-    formulaic: Doubles = by_tablet.reshape(-1, 2).mean(axis=1)
-    return formulaic
+    by_tablet: Doubles = np.bincount(owners(offsets(sizes)), others / (others + half)) / sizes
+    return by_tablet.reshape(-1, 2)
 
 
 def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
@@ -132,7 +140,10 @@ def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubl
     # One end may be a side's unmarked end, if the passage is longer than an excerpt. Two seldom both are.
     one_end = tuned.one_end * by_pair(ends.max(axis=1)) / (1 + (length / tuned.side) ** 2)
     both_ends = by_pair(ends.min(axis=1)) / (1 + (length / tuned.section) ** 2)
-    distinctive = np.maximum(0, 1 - by_pair(_formulaic(pairs, passages, lines, tuned))) ** tuned.repeat_power
+    is_slight = 1 / (1 + (np.maximum(0, pairs.bits) / tuned.stray) ** 4)
+    formula = by_pair(_repeated(passages, is_slight, lines, tuned.repeats).mean(axis=1))
+    entry = by_pair(_repeated(passages, both_ends**4, lines, tuned.entries).max(axis=1))
+    distinctive = np.maximum(0, 1 - formula) ** tuned.repeat_power * (1 - entry)
     strength = np.maximum(0, pairs.bits * distinctive - tuned.chance) ** tuned.power
     catchline = by_pair(catchlines(passages, lines, 0) | catchlines(passages, lines, 1))
     weights: Doubles = strength * (1 - one_end) * (1 - both_ends) * (1 - catchline)

@@ -3,9 +3,9 @@
 from random import Random
 
 import pytest
-from scribes import chapter, compose, copy, fragment
+from scribes import chapter, compose, copy, fragment, patch
 
-from gabari import Fragment
+from gabari import Fragment, Workspace
 
 
 def bits(workspace, lines, id="C1"):
@@ -62,3 +62,21 @@ def test_an_excerpt_pays_a_bit_for_twice_the_places(searching, library):
     workspace = searching(library.chapters, library.fragments)
     short, long = (bits(workspace, host[:3] + quoted + host[3:size]) for size in (15, 255))
     assert short - long == pytest.approx(4, abs=0.5)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_pair_stays_sure_and_moves_little_as_copies_are_added(data, tmp_path, seed):
+    random = Random(seed)
+    with Workspace(tmp_path) as workspace:
+        real = random.sample(workspace.read(data / "ebl" / "fragments.jsonl").fragments, 1200)
+        grids = ([line.split() for line in one.signs.split("\n")] for one in real[1000:])
+        text = next(lines[:12] for lines in grids if len(lines) >= 12 and min(map(len, lines[:12])) >= 6)
+        broken = (patch(text, random.randint(0, 2), random.randint(10, 12), random.randint(0, 1)) for _ in range(90))
+        copies = [Fragment(**fragment(f"T.{n}", copy(random, lines, 0.06))) for n, lines in enumerate(broken)]
+        workspace.put(real[:1000])
+        scores = {}
+        for count in (2, 3, 4, 5, 6, 12, 13, 44, 45, 46, 90):
+            workspace.put(copies[:count])
+            scores[count] = workspace.align("T.0", "T.1").hit.score
+    assert scores[2] > 100 and min(scores.values()) > 0.4 * scores[2]
+    assert all(abs(scores[n + 1] - scores[n]) < 0.08 * scores[2] for n in scores if n + 1 in scores)
