@@ -389,7 +389,7 @@ class Grouping(NamedTuple):
     """The most lines that a pupil's tablet has."""
     loose_end: float = 20.0
     """So many bits at either end of an overlap may be chance, and hold no lines together."""
-    crossing: float = 0.4
+    crossing: float = 0.75
     """Nor do overlaps that are at most this part of those that end there: pupils learn in the same order."""
     copies: int = 3
     """A tablet passes from one text to another where so many duplicates end, and so many others begin."""
@@ -400,9 +400,9 @@ class Grouping(NamedTuple):
     usual_length: float = 230.0
     growth: float = 4.0
     most_share: float = 0.4
-    """Two sets merge if the links between them are a `share` of all the smaller one's, since a passage that two
-    texts share makes far fewer links than either has within. It is twice that for a text of the usual length,
-    in lines, and grows with this power of the length, up to the most."""
+    """Two sets merge if the links between them are a `share` of all the smaller one's, since a passage that
+    two texts share makes far fewer links than either has within. It is twice that for a text of the usual
+    length, in lines, and grows with this power of the length, up to the most."""
     dense: float = 0.5
     """They also do if this part of their pairs have a usual link."""
     further_text: float = 20.0

@@ -10,7 +10,7 @@ from indexer.text.documents import ILLEGIBLE, PRESERVED, RESTORED, Line, Positio
 from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import BORROWED, borrowing, in_print, label, spaced, styled, words
 from searcher.alignment.sign_marks import same_sign
-from searcher.alignment.verses import OMITS, Stretch, Testimony
+from searcher.alignment.verses import Stretch, Testimony
 
 Highlight = Literal["", "variant", "new", "further", "unsettled"]
 """`variant`: the composite has another sign, or none. The others are what a piece adds."""

@@ -32,7 +32,9 @@ class _Set:
 class _Merging:
     """Sets of tablets, each under one member's number."""
 
-    def __init__(self, links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping) -> None:
+    def __init__(
+        self, links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping
+    ) -> None:
         self._tuned = tuned
         self.sets: dict[int, _Set] = {}
         for one, other, weight in links:
@@ -91,7 +93,9 @@ class _Merging:
                     heapq.heappush(waiting, (-closeness, kept, third))
 
 
-def clusters(links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping) -> list[set[int]]:
+def clusters(
+    links: Iterable[Link], lengths: Doubles, apart: Iterable[tuple[int, int]], tuned: Grouping
+) -> list[set[int]]:
     """The sets that have a `core` link. Pairs that are `apart` do not end up in one.
 
     `lengths` has each tablet's part of its text's lines.

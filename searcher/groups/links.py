@@ -14,7 +14,14 @@ from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.all_pairs import AllPairs, all_pairs, pair_keys
 from searcher.groups.clustering import Link, clusters
 from searcher.groups.excerpts import holding_several_texts
-from searcher.groups.overlaps import LineTable, SharedPassages, line_table, link_weights, own_lengths, shared_passages
+from searcher.groups.overlaps import (
+    LineTable,
+    SharedPassages,
+    line_table,
+    link_weights,
+    own_lengths,
+    shared_passages,
+)
 from searcher.groups.records import dated_records
 from searcher.review.flags import not_tablets
 

@@ -117,8 +117,8 @@ def catchlines(passages: SharedPassages, lines: LineTable, upper: int) -> Flags:
 def _repeated(passages: SharedPassages, telling: Doubles, lines: LineTable, half: float) -> Doubles:
     """For each passage and each of its two tablets, from 0 to 1: how surely those lines are a repeat.
 
-    The other passages in the same lines tell, each as far as its pair is `telling`. So a date or a shared omen is known
-    even on a scrap that has nothing else.
+    The other passages in the same lines tell, each as far as its pair is `telling`. So a date or a shared
+    omen is known even on a scrap that has nothing else.
     """
     sizes = (passages.last - passages.first + 1).ravel()
     line = spans(passages.first.ravel(), sizes)

@@ -44,7 +44,9 @@ def in_series(sets: Sequence[set[int]], links: Linked) -> list[tuple[int | None,
             weight[min(row), max(row)] += GROUPING.least_link
     found: list[tuple[int | None, int]] = [(None, 0)] * len(sets)
     tuned = GROUPING._replace(core=0.0, growth=0.0, share=GROUPING.series_share)
-    for series in clusters(((*texts, value) for texts, value in sorted(weight.items())), np.ones(len(sets)), [], tuned):
+    for series in clusters(
+        ((*texts, value) for texts, value in sorted(weight.items())), np.ones(len(sets)), [], tuned
+    ):
         largest, order = max(series, key=lambda n: (len(sets[n]), -n)), _order(series, follows)
         for n in series:
             found[n] = largest, order.index(n) + 1 if n in order else 0

@@ -1,5 +1,6 @@
 """The compiled aligner against its definition, tried in every way on texts of a few signs."""
 
+import itertools
 from math import log2, pi, sqrt
 from random import Random
 
@@ -40,11 +41,13 @@ def bits_of(chain, copy, text, sign_bits):
     flush = (near(j - i, blur) + near(len(text) - j - (len(copy) - i), blur)) / 2
     bits = ENDING.credit + log2(ENDING.flush * flush + (1 - ENDING.flush) / (len(text) + 1))
     bits += flank(min(i, j)) + flank(min(len(copy) - last_i, len(text) - last_j) - 1)
-    for (i, j), (next_i, next_j) in zip(chain, chain[1:], strict=False):
+    for (i, j), (next_i, next_j) in itertools.pairwise(chain):
         ours, theirs = next_i - i - 1, next_j - j - 1
         if ours or theirs:
             facing = min(ours, theirs)
-            bits += log2(differing(facing) * near(theirs - ours, COPYING.blur + COPYING.blur_of_signs * facing))
+            bits += log2(
+                differing(facing) * near(theirs - ours, COPYING.blur + COPYING.blur_of_signs * facing)
+            )
     return bits + sum(sign_bits[anchor] for anchor in chain)
 
 

@@ -140,6 +140,12 @@ def test_the_rows_for_programs_have_every_sign_once(ws, gabari):
     signs = [sign for line in TEXT for sign in line]
     ws.put([chapter(A=TEXT, B=[signs[i : i + 14] for i in range(0, 70, 14)])])
     rows = gabari.rows("collate", "T")
-    assert rows[0] == {"line": "1", "siglum": None, "witness_line": None, "signs": " ".join(FIRST), "part": "text"}
+    assert rows[0] == {
+        "line": "1",
+        "siglum": None,
+        "witness_line": None,
+        "signs": " ".join(FIRST),
+        "part": "text",
+    }
     for siglum, count in ((None, len(signs)), ("A", len(signs)), ("B", 70)):
         assert " ".join(row["signs"] for row in rows if row["siglum"] == siglum).split() == signs[:count]

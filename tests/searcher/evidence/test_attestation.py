@@ -71,7 +71,9 @@ def test_a_pair_stays_sure_and_moves_little_as_copies_are_added(data, tmp_path, 
         real = random.sample(workspace.read(data / "ebl" / "fragments.jsonl").fragments, 1200)
         grids = ([line.split() for line in one.signs.split("\n")] for one in real[1000:])
         text = next(lines[:12] for lines in grids if len(lines) >= 12 and min(map(len, lines[:12])) >= 6)
-        broken = (patch(text, random.randint(0, 2), random.randint(10, 12), random.randint(0, 1)) for _ in range(90))
+        broken = (
+            patch(text, random.randint(0, 2), random.randint(10, 12), random.randint(0, 1)) for _ in range(90)
+        )
         copies = [Fragment(**fragment(f"T.{n}", copy(random, lines, 0.06))) for n, lines in enumerate(broken)]
         workspace.put(real[:1000])
         scores = {}

@@ -160,7 +160,9 @@ def test_decisions_on_a_group_outlast_all_that_happens_to_it(ws, tmp_path):
 def test_history_makes_no_difference(data, tmp_path, seed):
     random = Random(seed)
     with Workspace(tmp_path / "lived") as lived, Workspace(tmp_path / "fresh") as fresh:
-        every = [one for one in lived.read(data / "ebl" / "fragments.jsonl").fragments if one.id.startswith("K.2")]
+        every = [
+            one for one in lived.read(data / "ebl" / "fragments.jsonl").fragments if one.id.startswith("K.2")
+        ]
         waiting = random.sample(every, 1040)
         lived.put(waiting.pop() for _ in range(1000))
         linked = [(queue.query, queue[0].match) for queue in lived.similar_all(min_bits=20) if queue]
