@@ -364,6 +364,8 @@ class Grouping(NamedTuple):
     parting: float = 6.0
     """Beyond a passage, a line of so many signs is no edge of a break; and where both tablets have so many
     signs that differ, it is half sure that they part."""
+    firm: float = 0.4
+    """A passage ends with the last line in which this part of the signs agree."""
     one_end: float = 0.5
     side: float = 14.0
     section: float = 34.0
@@ -374,7 +376,7 @@ class Grouping(NamedTuple):
     repeat_power: float = 1.3
     """A pair of so many bits is half a stray match of its lines. A line with so many stray matches is half a
     formula, and keeps this power of the rest."""
-    entries: float = 1.0
+    entries: float = 0.5
     """A line is half a shared entry if so many other tablets have it, and part at both ends of it."""
     chance: float = 4.0
     power: float = 0.6
@@ -397,17 +399,19 @@ class Grouping(NamedTuple):
     core: float = 4.0
     """Weights: the least that adds a chip to a text, and the least that shows that there is a text."""
     share: float = 0.014
-    usual_length: float = 230.0
-    growth: float = 4.0
+    usual_length: float = 150.0
+    growth: float = 3.0
     most_share: float = 0.4
     """Two sets merge if the links between them are a `share` of all the smaller one's, since a passage that
     two texts share makes far fewer links than either has within. It is twice that for a text of the usual
     length, in lines, and grows with this power of the length, up to the most."""
+    evenness: float = 0.3
+    """The length counts by this power of how even the two are, since a small addition changes little."""
     dense: float = 0.5
     """They also do if this part of their pairs have a usual link."""
-    further_text: float = 20.0
+    further_text: float = 14.0
     fewest_lines: int = 2
-    taken: float = 0.1
+    taken: float = 0.25
     """A passage of these bits and lines puts a tablet in a further group, if its own has no more than
     this part of those lines."""
     shared_entry: float = 12.0

@@ -37,7 +37,7 @@ FEW_NEW_SIGNS = 12
 MOST_REVISED = 60
 """Witnesses. Those that come later have had most of the text before them."""
 
-WitnessLine = tuple[int, int]
+LineOfWitness = tuple[int, int]
 """A witness, and one of its lines."""
 
 
@@ -69,8 +69,8 @@ def _fullest_overlap_first(texts: Lattice, numbered: Flags, first: int | None) -
         yield best
 
 
-def _pinned_pairs(chapter: Chapter) -> list[tuple[WitnessLine, WitnessLine]]:
-    """The pairs of lines that an editor has pinned together, each both ways, as far as they still exist."""
+def _pinned_pairs(chapter: Chapter) -> list[tuple[LineOfWitness, LineOfWitness]]:
+    """The lines that an editor has pinned, each with the one that it goes to, as far as they still exist."""
     heights = [witness.signs.count("\n") + 1 for witness in chapter.manuscripts]
     index = {witness.siglum: n for n, witness in enumerate(chapter.manuscripts)}
     pairs = []
@@ -78,13 +78,15 @@ def _pinned_pairs(chapter: Chapter) -> list[tuple[WitnessLine, WitnessLine]]:
         if pin.siglum in index and pin.other in index:
             one, other = (index[pin.siglum], pin.line), (index[pin.other], pin.other_line)
             if all(line < heights[witness] for witness, line in (one, other)):
-                pairs += [(one, other), (other, one)]
+                # A piece is placed after all that stand before it, so it has to go to those.
+                is_later = other > one and isinstance(chapter.manuscripts[other[0]], Piece)
+                pairs.append((other, one) if is_later else (one, other))
     return pairs
 
 
 def _pinned_verses(
-    collation: Collation, pairs: Sequence[tuple[WitnessLine, WitnessLine]]
-) -> dict[WitnessLine, int]:
+    collation: Collation, pairs: Sequence[tuple[LineOfWitness, LineOfWitness]]
+) -> dict[LineOfWitness, int]:
     """The verse of each line that is pinned to one which has its place already."""
     texts, found = collation.texts, {}
     for own, (witness, line) in pairs:
@@ -95,14 +97,14 @@ def _pinned_verses(
     return found
 
 
-class _Progress:
+class _Collating:
     """A collation while its manuscripts are added."""
 
     def __init__(
         self,
         manuscripts: Sequence[Manuscript],
         numbers: list[LineNumber],
-        pinned: Sequence[tuple[WitnessLine, WitnessLine]],
+        pinned: Sequence[tuple[LineOfWitness, LineOfWitness]],
     ) -> None:
         self.texts, self._pinned = as_edited(manuscripts), pinned
         self._body = body_lines(manuscripts, self.texts)
@@ -155,12 +157,15 @@ class _Progress:
         if witness not in self._with_new_lines:
             return
         collation, resemblances = self.collation, self.resemblances
-        start, stop = self.texts.text_start()[witness : witness + 2]
-        self.resemblances = [one for one in resemblances if not start <= one.first < stop]
-        self.collation = without(collation, witness)
-        self.add([witness])
+        self.place_anew(witness)
         if agreeing_signs(self.collation) < agreeing_signs(collation):
             self.collation, self.resemblances = collation, resemblances
+
+    def place_anew(self, witness: int) -> None:
+        start, stop = self.texts.text_start()[witness : witness + 2]
+        self.resemblances = [one for one in self.resemblances if not start <= one.first < stop]
+        self.collation = without(self.collation, witness)
+        self.add([witness])
 
     def _chosen(self, passages: list[AlignedPassage], pins: Ints | None) -> list[AlignedPassage]:
         """The passages to be set under the text. One with a pinned line always is."""
@@ -184,20 +189,23 @@ def collate(chapter: Chapter) -> Collated:
     manuscripts = [witness for witness in chapter.manuscripts if not isinstance(witness, Piece)]
     sigla, pinned = [witness.siglum for witness in manuscripts], _pinned_pairs(chapter)
     base = sigla.index(chapter.base) if isinstance(chapter, EditedChapter) and chapter.base in sigla else None
-    progress = _Progress(manuscripts, edition_numbers(chapter), pinned)
-    has_numbers = owners(progress.texts.text_line)[progress.line_number != NOWHERE]
+    collating = _Collating(manuscripts, edition_numbers(chapter), pinned)
+    has_numbers = owners(collating.texts.text_line)[collating.line_number != NOWHERE]
     numbered = np.bincount(has_numbers, minlength=len(manuscripts)) > 0
-    waiting, done = list(_fullest_overlap_first(progress.texts, numbered, base)), 0
+    waiting, done = list(_fullest_overlap_first(collating.texts, numbered, base)), 0
     revised = waiting[1:-1][:MOST_REVISED]
-    progress.provisional.update(revised)
+    collating.provisional.update(revised)
     while done < len(waiting):
-        done += progress.add(waiting[done : done + 1 + done // ONE_BY_ONE])
+        done += collating.add(waiting[done : done + 1 + done // ONE_BY_ONE])
     for witness in revised:
-        progress.revise(witness)
-    collation = progress.collation
+        collating.revise(witness)
+    # A pinned line may have come before the one that it goes to.
+    for witness in sorted({own for (own, _), _ in pinned if own < len(manuscripts)}):
+        collating.place_anew(witness)
+    collation = collating.collation
     for n, piece in enumerate(chapter.manuscripts):
         if isinstance(piece, Piece):
             verses = _pinned_verses(collation, pinned)
             own = {line: verse for (witness, line), verse in verses.items() if witness == n}
             collation = with_piece(collation, frame_of(collation), piece, own)
-    return Collated(collation, progress.resemblances)
+    return Collated(collation, collating.resemblances)

@@ -52,7 +52,9 @@ class _Merging:
         """Above 0 if the two sets are one text."""
         tuned, one, other = self._tuned, self.sets[a], self.sets[b]
         # One tablet of a series holds only so many lines, so a longer text takes more evidence.
-        share = tuned.share * (1 + ((one.length + other.length) / tuned.usual_length) ** tuned.growth)
+        length = one.length + other.length
+        length *= (2 * min(one.length, other.length) / max(length, 1)) ** tuned.evenness
+        share = tuned.share * (1 + (length / tuned.usual_length) ** tuned.growth)
         fair_part = min(share, tuned.most_share) * min(one.volume, other.volume)
         # Where a text has many copies, each pair of them has a small part of their links, but a usual one.
         usual_link = max(one.volume / one.links, other.volume / other.links)

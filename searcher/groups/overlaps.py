@@ -61,13 +61,27 @@ def lines_met(pairs: ScoredPairs, lines: LineTable) -> Ints:
     return np.column_stack([tops[0] + pairs.line, tops[1] + pairs.other_line])
 
 
+def _opens(pairs: ScoredPairs) -> Flags:
+    """For each two lines that meet: whether a passage begins with them."""
+    opens: Flags = (np.diff(owners(pairs.start), prepend=-1) != 0) | (np.diff(pairs.passage, prepend=-1) != 0)
+    return opens
+
+
 def shared_passages(pairs: ScoredPairs, lines: LineTable) -> SharedPassages:
     """`pairs` are as they were scored, with each one's lines in the order of its copy."""
-    pair = owners(pairs.start)
-    opens = np.diff(pair, prepend=-1) | np.diff(pairs.passage, prepend=-1) != 0
-    own = lines_met(pairs, lines)
+    pair, opens, own = owners(pairs.start), _opens(pairs), lines_met(pairs, lines)
     bits = np.bincount(np.cumsum(opens) - 1, pairs.line_bits).astype(np.float64)
     return SharedPassages(pair[opens], own[opens], own[np.roll(opens, -1)], bits)
+
+
+def _without_loose_ends(pairs: ScoredPairs, lines: LineTable, firm: float) -> SharedPassages:
+    """The passages, less the lines at either end in which no `firm` part agrees. Those may be chance."""
+    passages, own = shared_passages(pairs, lines), lines_met(pairs, lines)
+    passage = np.cumsum(_opens(pairs)) - 1
+    kept = np.flatnonzero(pairs.agreeing >= firm * lines.signs[own].min(axis=1))
+    first, last = kept[np.diff(passage[kept], prepend=-1) != 0], kept[np.diff(passage[kept], append=-1) != 0]
+    passages.first[passage[first]], passages.last[passage[last]] = own[first], own[last]
+    return passages
 
 
 def own_lengths(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
@@ -130,7 +144,7 @@ def _repeated(passages: SharedPassages, telling: Doubles, lines: LineTable, half
 
 def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
     """For each pair: how much it speaks for one text."""
-    passages, count = shared_passages(pairs, lines), len(pairs.bits)
+    passages, count = _without_loose_ends(pairs, lines, tuned.firm), len(pairs.bits)
     share = passages.bits / np.maximum(np.bincount(passages.pair, passages.bits)[passages.pair], 1e-9)
 
     def by_pair(values: Doubles | Flags) -> Doubles:
@@ -143,8 +157,8 @@ def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubl
     is_slight = 1 / (1 + (np.maximum(0, pairs.bits) / tuned.stray) ** 4)
     formula = by_pair(_repeated(passages, is_slight, lines, tuned.repeats).mean(axis=1))
     entry = by_pair(_repeated(passages, both_ends**4, lines, tuned.entries).max(axis=1))
-    distinctive = np.maximum(0, 1 - formula) ** tuned.repeat_power * (1 - entry)
+    distinctive = np.maximum(0, 1 - formula) ** tuned.repeat_power
     strength = np.maximum(0, pairs.bits * distinctive - tuned.chance) ** tuned.power
     catchline = by_pair(catchlines(passages, lines, 0) | catchlines(passages, lines, 1))
-    weights: Doubles = strength * (1 - one_end) * (1 - both_ends) * (1 - catchline)
+    weights: Doubles = strength * (1 - one_end) * (1 - both_ends) * (1 - entry) * (1 - catchline)
     return weights
