@@ -97,7 +97,7 @@ def _links(corpus: Corpus, found: AllPairs) -> Links:
     kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
     pairs, lines = pairs.take(kept), line_table(texts)
     weight = weights_of(pairs, lines, GROUPING)
-    lengths = own_lengths(shared_passages(pairs, lines), lines, GROUPING)
+    lengths = own_lengths(shared_passages(pairs, lines, GROUPING), lines, GROUPING)
     sets = sorted(map(sorted, clusters(weighted(pairs, weight, weight > 0), lengths, [], GROUPING)))
     members = np.array([one for own in sets for one in own], np.int32)
     return Links(
@@ -115,6 +115,6 @@ def linked(corpus: Corpus, progress: Progress) -> Linked:
         found = all_pairs(corpus, progress)
         links = LINKS.get(corpus.backend, lambda: _links(corpus, found))
         found = found.take(links.chosen)
-        return Linked(links, found, shared_passages(found.pairs, links.lines))
+        return Linked(links, found, shared_passages(found.pairs, links.lines, GROUPING))
 
     return corpus.backend.cache.remembered("linked", ["fragment"], load)

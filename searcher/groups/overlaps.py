@@ -61,27 +61,18 @@ def lines_met(pairs: ScoredPairs, lines: LineTable) -> Ints:
     return np.column_stack([tops[0] + pairs.line, tops[1] + pairs.other_line])
 
 
-def _opens(pairs: ScoredPairs) -> Flags:
-    """For each two lines that meet: whether a passage begins with them."""
-    opens: Flags = (np.diff(owners(pairs.start), prepend=-1) != 0) | (np.diff(pairs.passage, prepend=-1) != 0)
-    return opens
+def shared_passages(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> SharedPassages:
+    """The pairs' passages, less the lines at either end in which so little agrees that it may be chance.
 
-
-def shared_passages(pairs: ScoredPairs, lines: LineTable) -> SharedPassages:
-    """`pairs` are as they were scored, with each one's lines in the order of its copy."""
-    pair, opens, own = owners(pairs.start), _opens(pairs), lines_met(pairs, lines)
-    bits = np.bincount(np.cumsum(opens) - 1, pairs.line_bits).astype(np.float64)
-    return SharedPassages(pair[opens], own[opens], own[np.roll(opens, -1)], bits)
-
-
-def _without_loose_ends(pairs: ScoredPairs, lines: LineTable, firm: float) -> SharedPassages:
-    """The passages, less the lines at either end in which no `firm` part agrees. Those may be chance."""
-    passages, own = shared_passages(pairs, lines), lines_met(pairs, lines)
-    passage = np.cumsum(_opens(pairs)) - 1
-    kept = np.flatnonzero(pairs.agreeing >= firm * lines.signs[own].min(axis=1))
-    first, last = kept[np.diff(passage[kept], prepend=-1) != 0], kept[np.diff(passage[kept], append=-1) != 0]
-    passages.first[passage[first]], passages.last[passage[last]] = own[first], own[last]
-    return passages
+    `pairs` are as they were scored, with each one's lines in the order of its copy.
+    """
+    pair, own = owners(pairs.start), lines_met(pairs, lines)
+    opens = (np.diff(pair, prepend=-1) != 0) | (np.diff(pairs.passage, prepend=-1) != 0)
+    passage, first, last = np.cumsum(opens) - 1, own[opens], own[np.roll(opens, -1)]
+    firm = np.flatnonzero(pairs.agreeing >= tuned.firm * lines.signs[own].min(axis=1))
+    top, bottom = firm[np.diff(passage[firm], prepend=-1) != 0], firm[np.diff(passage[firm], append=-1) != 0]
+    first[passage[top]], last[passage[bottom]] = own[top], own[bottom]
+    return SharedPassages(pair[opens], first, last, np.bincount(passage, pairs.line_bits).astype(np.float64))
 
 
 def own_lengths(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
@@ -144,7 +135,7 @@ def _repeated(passages: SharedPassages, telling: Doubles, lines: LineTable, half
 
 def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
     """For each pair: how much it speaks for one text."""
-    passages, count = _without_loose_ends(pairs, lines, tuned.firm), len(pairs.bits)
+    passages, count = shared_passages(pairs, lines, tuned), len(pairs.bits)
     share = passages.bits / np.maximum(np.bincount(passages.pair, passages.bits)[passages.pair], 1e-9)
 
     def by_pair(values: Doubles | Flags) -> Doubles:

@@ -123,6 +123,18 @@ def test_a_pinned_line_stays_where_the_editor_put_it(ws, gabari):
     assert "pin WITNESS ITS-LINE LINE" in gabari("edit", "T", "pin", "B", code=2).stderr
 
 
+@pytest.mark.parametrize("base", ["A", "B"])
+def test_a_pin_moves_its_own_line_whichever_witness_is_the_base(ws, base):
+    ws.put([chapter(A=TEXT, B=[*TEXT[:3], *compose(Random(70), 1, 9), *TEXT[7:]], C=TEXT[2:9])])
+    ws.edit("T").base(base)
+    ws.edit("T").pin("B", "4", next(one.number for one in ws.collate("T").lines if (0, 4) in one.sources))
+    assert [line for line in placed(ws.collate("T")) if line & {"A4", "A5", "A6"}] == [
+        {"A4", "C2"},
+        {"A5", "B4", "C3"},
+        {"A6", "C4"},
+    ]
+
+
 def test_slips_in_an_edit_are_named(ws):
     ws.put([chapter(A=TEXT, B=TEXT[2:])])
     editor = ws.edit("T", reviewer="a")
