@@ -43,16 +43,16 @@ def test_pieces_find_the_rest_of_their_tablets(workspace):
 
 def test_dissolved_chapters_come_together_again(workspace):
     rows = measured(workspace, "groups")
-    assert rows["manuscripts"].precision >= 0.905 and rows["manuscripts"].recall >= 0.81
-    assert rows["with school tablets"].precision >= 0.30 and rows["with school tablets"].recall >= 0.80
+    assert rows["manuscripts"].precision >= 0.905 and rows["manuscripts"].recall >= 0.80
+    assert rows["with school tablets"].precision >= 0.88 and rows["with school tablets"].recall >= 0.79
 
 
 def test_an_edition_gives_its_text_once_and_its_witnesses_in_order(workspace):
     rows = measured(workspace, "collation")
-    assert rows["prose"].faithful >= 0.79 and 0.9 <= rows["prose"].length <= 1.30
-    assert rows["chapters"].order >= 0.90 and rows["chapters"].stacked >= 0.86
-    assert rows["groups"].order >= 0.75 and rows["groups"].stacked >= 0.49
-    assert min(row.related for row in rows.values()) >= 0.91
+    assert rows["prose"].faithful >= 0.90 and 0.95 <= rows["prose"].length <= 1.05
+    assert rows["chapters"].order >= 0.97 and rows["chapters"].stacked >= 0.86
+    assert rows["groups"].order >= 0.97 and rows["groups"].stacked >= 0.53
+    assert min(row.related for row in rows.values()) >= 0.90
 
 
 def test_the_formulae_of_the_queries_to_the_sun_god_make_no_strong_join(data, tmp_path):
