@@ -34,9 +34,9 @@ _NO_TEXT_HEADINGS = re.compile(
 _TRANSLITERATED = re.compile(r"[^\W\d][0-9]?[#?!\]⸣]*[-.][\[⸢]?[^\W\d]|[{\[⸢#šṣṭŠ₀-₉𒀀-𒕃]|ABZ[0-9]")
 _CONSONANTS = "(?!sz)[bcdfghklmnpqrstvw]{2}"
 _PROSE = re.compile(
-    rf"[a-zA-Z]o|o[a-z]|[tT]h|ch|[a-z]{{6}}|(?<![\w{{(%@]){_CONSONANTS}[a-z]|[a-z]{_CONSONANTS}\b"
+    rf"[a-zA-Z]o|o[a-z]|[tT]h|ch|[āēīū]|[a-z]{{6}}|(?<![\w{{(%@]){_CONSONANTS}[a-z]|[a-z]{_CONSONANTS}\b"
 )
-"""No reading has these."""
+"""No reading has these, as a translation or a normalised text does."""
 _MUSEUM_NUMBER = re.compile(
     r"(?![0-9]+'*\. )[A-Z0-9][\w.,/+ -]{0,60}(?<=[0-9A-Z])|[A-Z]|[A-Za-z]+[-._][0-9][\w.]*"
 )
@@ -189,13 +189,34 @@ def _named_witnesses(row: list[str], below: Rows) -> list[tuple[str, int]]:
 
 
 def _unheaded(rows: Rows) -> Table | None:
-    """A table without a header that we know: ids and line numbers stand to the left of the text."""
+    """A table without a header that we know, told by what its columns hold."""
     filled = [row for row in rows[:SAMPLE] if any(row)]
     parted = [row for row in filled if sum(map(bool, row)) > 1]
     if not parted:
         return None
     width = Counter(map(len, parted)).most_common(1)[0][0]
     full = [row for row in parted if len(row) == width]
+    if table := _with_ids_or_numbers(rows, filled, full):
+        return table
+    return _with_translation(rows, full) if 2 * len(full) >= len(filled) else None
+
+
+def _with_translation(rows: Rows, full: Rows) -> Table | None:
+    """A transliteration with a translation on either side. The `full` rows have all the columns."""
+    columns = [_cells(full, column) for column in range(len(full[0]))]
+    used = [n for n, cells in enumerate(columns) if cells]
+    # A translation has brackets too, where its text is broken.
+    worded = [[cell.replace("[", "") for cell in cells] for cells in columns]
+    kept = [n for n in used if _likeness(worded[n]) >= 0 or not _is_translation(worded[n])]
+    if not kept or kept == used or _likeness(columns[kept[-1]]) <= 0:
+        return None
+    roles = _roles(full, kept[:-1], strict=True)
+    return None if roles is None else Table(rows, 0, roles | {"text": kept[-1]}, [], len(columns))
+
+
+def _with_ids_or_numbers(rows: Rows, filled: Rows, full: Rows) -> Table | None:
+    """A table whose ids and line numbers stand to the left of the text."""
+    width = len(full[0])
     has_header = len(full) > 1 and not any(re.search(r"[-0-9{\[]", cell) for cell in full[0])
     header, body = (full[0], full[1:]) if has_header else ([], full)
     columns = [_cells(body, column) for column in range(width)]

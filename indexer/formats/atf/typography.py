@@ -77,6 +77,8 @@ def _accented(loose: re.Match[str]) -> str:
 
 def raised(text: str) -> str:
     """What is set as superscript, in characters: a determinative, flags, or digits that stay raised."""
+    if text.strip() in ("[", "]"):  # how half brackets are typed in a font that has none
+        return text.replace("[", "⸢").replace("]", "⸣")
     parts = _FLAGS.fullmatch(text.replace("\n", " ")) if len(text) < 200 else None
     if not parts or not parts[2] or parts[2][0] == "{":
         return text

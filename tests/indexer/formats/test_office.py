@@ -244,3 +244,24 @@ def test_an_odd_word_file_is_read_or_refused(tmp_path, part, old, new, readings)
     batch = read([tmp_path / "odd.docx"], None, signs=TABLE)
     assert [one.readings for one in batch.documents] == readings
     assert ["cannot be read" in one.message for one in batch.problems] == ([] if readings else [True])
+
+
+@pytest.mark.parametrize(
+    ("rows", "unread"),
+    [
+        ([("ki-ma", "as though"), ("[...] ba-nu", "[...] good")], "2"),
+        ([("1. ki-ma", "[as] though"), ("2. [...] ba-nu", "[...] good")], "2"),
+        ([("as though", "ki-ma"), ("[...] good", "[...] ba-nu")], "1"),
+        ([("1", "ki-ma", "kīma", "as though"), ("2", "[...] ba-nu", "banû", "good")], "3, 4"),
+    ],
+)
+def test_a_translation_beside_the_text_is_left_out(tmp_path, rows, unread):
+    batch = in_word(tmp_path, f"<w:tbl>{''.join(row(*cells) for cells in rows)}</w:tbl>")
+    assert [one.readings for one in batch.documents] == ["ki- ma\nba- nu"]
+    assert [one.message for one in batch.problems] == [f"columns that are not read: {unread}"]
+
+
+def test_raised_brackets_are_half_brackets(tmp_path):
+    up = '<w:vertAlign w:val="superscript"/>'
+    batch = in_word(tmp_path, paragraph(run("1. "), run("[", up), run("ki"), run("]", up), run("-[ma]")))
+    assert (batch.documents[0].states, batch.problems) == ("dr", [])
