@@ -71,6 +71,7 @@ def _how_to_restore(id: str) -> Hint:
 
 
 def _holding(record: Database, id: str, kinds: Sequence[Kind]) -> list[Kind]:
+    """The kinds that have a document of exactly this id."""
     return [kind for kind in kinds if any((record.chapters if kind == "chapter" else record.fragments)([id]))]
 
 
@@ -106,9 +107,8 @@ def restore(record: Database, name: str, number: int | None, kind: Kind | None) 
     id = having[0][1]
     kind = _only([kind for kind, _ in having], id)
     every = record.earlier(kind, id)
-    if not (
-        layers := [old for old in every if old.number == (every[-1].number if number is None else number)]
-    ):
+    wanted = every[-1].number if number is None else number
+    if not (layers := [old for old in every if old.number == wanted]):
         raise InputError(f"{id} has no version {number}", _SEE_HISTORY)
     for old in reversed(layers):
         machine_read = not isinstance(old.document, Chapter) and old.document.machine_read

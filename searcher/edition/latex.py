@@ -12,6 +12,7 @@ from searcher.render.credit import Credit
 ROOM = 44.0
 """The width of the text in ems, less a margin for this font's wider letters."""
 MOST_ON_A_PAGE = 40
+"""Rows. A longer table is set so that it can break across pages."""
 
 PREAMBLE = r"""\documentclass[10pt,a4paper]{article}
 \usepackage[margin=2cm]{geometry}
@@ -51,6 +52,7 @@ def _cell(cell: GridCell) -> str:
 
 
 def _line(line: ScoreLine, heads: tuple[float, float]) -> Iterator[str]:
+    """One line of the score as tables. `heads` are the widths of the sigla and of the line labels."""
     if line.after_break:
         yield rf"\par\medskip({in_latex(line.BREAK)})"
     yield rf"\scoreline{{{in_latex(line.heading)}}}{{{_styled(styled_reconstruction(line.reconstruction))}}}"

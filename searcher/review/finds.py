@@ -56,7 +56,7 @@ HitsById = dict[str, tuple[Hit, Added]]
 
 
 def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
-    """All decisions on what someone has accepted or called a parallel or a join, or on `everything`.
+    """List the decisions on what someone has accepted or called a parallel or a join, or on `everything`.
 
     Those on chapters come first, then those on two fragments. `name` is a chapter, a group or a fragment.
     """
@@ -74,11 +74,13 @@ def finds(corpus: Corpus, name: str | None, everything: bool) -> list[Find]:
                 for id, case in cases[first].items()
                 if any(d.action in wanted and (name or d.chapter == first) for d in case.standing())
             }
-            found += _finds(corpus, first, own, pair) if own else ()
+            if own:
+                found += _finds(corpus, first, own, pair)
     return found
 
 
 def _finds(corpus: Corpus, first: str, cases: dict[str, Case], pair: bool) -> Iterator[Find]:
+    """A row for each reviewer of each case. `first` is the cases' chapter or, for a `pair`, fragment."""
     ids = names.in_order(cases)
     hits, flags = (_on_fragment if pair else _on_chapter)(corpus, first, ids)
     for id in ids:
@@ -126,8 +128,6 @@ def _on_fragment(corpus: Corpus, id: str, ids: list[str]) -> tuple[HitsById, Fla
 
 def _hits(corpus: Corpus, chapter: Chapter, ids: list[str]) -> HitsById:
     stored = [id for id in ids if id in corpus.backend.index.fragment_ordinals()]
-    return (
-        {found.hit.fragment: (found.hit, found.additions) for found in align_stored(corpus, chapter, stored)}
-        if stored
-        else {}
-    )
+    if not stored:
+        return {}
+    return {one.hit.fragment: (one.hit, one.additions) for one in align_stored(corpus, chapter, stored)}

@@ -1,4 +1,8 @@
-"""The one step in front of the ATF reader: lines as books set them, to ATF's labels, sigla and headings."""
+"""Text that is pasted from a book, brought into ATF's layout before its signs are read.
+
+In turn: headings such as `Obv.` are recognised, then a score's sigla; run-on text is cut into lines; prose is
+dropped; and the number that begins a line, its head, is taken for a line number or left as a sign.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +38,7 @@ class BookLayout:
 
     def entries(self, lines: Sequence[TypedLine]) -> list[TypedLine]:
         """The lines with their labels. One that is left without a label is one of ATF's other lines."""
-        if self.is_atf and (clean := _clean(lines)) is not None:
+        if self.is_atf and (clean := _if_well_formed(lines)) is not None:
             return clean
         lines = [
             TypedLine(one.line, text) for one in lines for text in places.headings(one.text) or [one.text]
@@ -45,7 +49,7 @@ class BookLayout:
         return list(self._labelled(self._without_prose(lines)))
 
     def _without_prose(self, lines: list[TypedLine]) -> list[TypedLine]:
-        """Without titles, remarks and translations. Numbers that stand alone join the line below."""
+        """Drop titles, remarks and translations. Numbers that stand alone join the line below."""
         heads, texts = self._heads(lines)
         trusts_numbers = self.is_atf or _is_score(lines)
         if not (trusts_numbers or self.is_preamble or any(map(is_marked, heads.values()))):
@@ -53,7 +57,7 @@ class BookLayout:
         kept: list[TypedLine] = []
         for n, one in enumerate(lines):
             head = heads.get(n)
-            if not _is_open(one) or len(texts) == 1 or (head and trusts_numbers):
+            if not _may_be_text(one) or len(texts) == 1 or (head and trusts_numbers):
                 kept.append(one)
             elif self._is_prose(head["text"] if head else one.text, bool(head)):
                 self._skip(one)
@@ -69,10 +73,11 @@ class BookLayout:
 
     def _heads(self, lines: list[TypedLine]) -> tuple[Heads, list[int]]:
         """The leading numbers of the lines that may be text, and all those lines."""
-        texts = [n for n, one in enumerate(lines) if _is_open(one)]
+        texts = [n for n, one in enumerate(lines) if _may_be_text(one)]
         return {n: head for n in texts if (head := self._head(lines[n].text))}, texts
 
     def _head(self, text: str) -> re.Match[str] | None:
+        """What begins a line, if that could be its number."""
         labelled, numbered = labels.PLACED.match(text), NUMBERED.match(text)
         if numbered and is_marked(numbered):
             # `r. 1 a-na` is line 1 of the reverse, but in ATF a line can be called `r`.
@@ -82,6 +87,7 @@ class BookLayout:
         return labelled or numbered
 
     def _is_prose(self, text: str, is_numbered: bool) -> bool:
+        """Whether most of a line's words are unknown, and it has no hyphens. A numbered line needs more."""
         row = self.reader.read(text)
         unknown = len(row.unknown)
         if is_numbered:
@@ -90,6 +96,7 @@ class BookLayout:
         return bool(not row.states or is_remark or (2 * unknown > len(row.states) and "-" not in text[:20]))
 
     def _refuse_prose(self, texts: list[str]) -> None:
+        """Raise one error for a file of prose, rather than a warning for each of its words."""
         rows = [self.reader.read(text) for text in texts]
         faults = [fault for row in rows for fault in row.faults]
         if len(faults) >= max(MIN_FAULTS_OF_PROSE, sum(len(row.states) for row in rows) / 2):
@@ -106,6 +113,7 @@ class BookLayout:
         )
 
     def _labelled(self, lines: list[TypedLine]) -> Iterator[TypedLine]:
+        """Give each text line its label: its own number, or one that is counted from its neighbours'."""
         heads, texts = self._heads(lines)
         numbers, counted = self._line_numbers(lines, heads, texts)
         in_atf = {n for n in heads if labels.PLACED.match(lines[n].text)}
@@ -116,13 +124,14 @@ class BookLayout:
         if not heads and (margin := line_numbers.in_right_margin([lines[n].text for n in texts])):
             row, doubt = margin
             self.doubt(lines[texts[row]].line, doubt)
+        # In ATF every line needs its own number, unless they are given for every fifth.
         if self.is_atf and in_atf and all(value(head) % EVERY for head in numbers.values()):
             counted = None
         for n, one in enumerate(lines):
             if head := numbers.get(n):
                 yield from (TypedLine(one.line, heading) for heading in places.headings_of(head))
                 yield one._replace(text=head["text"], label=head["label"])
-            elif not _is_open(one):
+            elif not _may_be_text(one):
                 yield one
             elif counted is not None:
                 yield one._replace(label=counted.get(n, ""))
@@ -136,7 +145,7 @@ class BookLayout:
                 self.warn(lines[n].line, message, _HINT)
 
     def _lacking_its_number(self, entry: TypedLine) -> Iterator[TypedLine]:
-        """The line, unless it is more likely a remark."""
+        """Warn of a line without its number, and keep it unless it is more likely a remark."""
         row = self.reader.read(entry.text)
         if self.is_preamble or 3 * len(row.faults) >= len(row.states):
             self._skip(entry)
@@ -192,6 +201,7 @@ def _sides(lines: list[TypedLine], heads: Heads, texts: list[int]) -> list[list[
 
 
 def _occasional(rows: list[int], heads: Heads) -> Heads:
+    """The heads that number every second, third or fifth of these lines."""
     own = line_numbers.occasional({row: heads[n] for row, n in enumerate(rows) if n in heads}, len(rows))
     return {rows[row]: head for row, head in own.items()}
 
@@ -205,7 +215,7 @@ def _first_word(entry: TypedLine) -> str:
     return entry.text.split()[0][:40]
 
 
-def _clean(lines: Sequence[TypedLine]) -> list[TypedLine] | None:
+def _if_well_formed(lines: Sequence[TypedLine]) -> list[TypedLine] | None:
     """The entries, if every text line is as ATF wants it."""
     found = []
     for one in lines:
@@ -218,5 +228,5 @@ def _clean(lines: Sequence[TypedLine]) -> list[TypedLine] | None:
     return found
 
 
-def _is_open(entry: TypedLine) -> bool:
+def _may_be_text(entry: TypedLine) -> bool:
     return entry.label is None and not entry.text.startswith(CONTROL)
