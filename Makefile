@@ -46,12 +46,13 @@ bench: setup-dev $(VENV)/.compiled
 	$(BIN)/python -m benchmarks $(ONLY) $(if $(UPDATE),--update) $(if $(LARGE),--large $(LARGE)) \
 		$(if $(SKIP),--skip $(SKIP))
 
-# Refits the numbers of the score and of joins, and prints them with held-out figures: see docs/evaluate.md.
+# Refits the numbers of the score, groups, joins and proposals, and prints held-out figures: see docs/evaluate.md.
 fit: setup-dev $(VENV)/.compiled
 	@rm -rf build/fit
 	$(BIN)/gabari add --workspace build/fit --chapters $(GABARI_DATA)/ebl/chapters.jsonl \
 		--fragments $(GABARI_DATA)/ebl/fragments.jsonl
 	$(BIN)/python -m searcher.evaluation.fitting build/fit
+	$(BIN)/python -m searcher.evaluation.fitting_groups build/fit
 	awk -F '\t' 'NR == 1 {print "query\tmatch\tdecision"} NR > 1 {print $$1 "\t" $$2 "\tjoin"}' \
 		$(GABARI_DATA)/ebl/joins.tsv > build/fit-joins.tsv
 	$(BIN)/gabari review --workspace build/fit --import build/fit-joins.tsv --reviewer eBL

@@ -1,4 +1,4 @@
-"""The tuned numbers, stage by stage. `make fit` refits those of `FITTED`, of joins and of proposals.
+"""The tuned numbers, stage by stage. `make fit` refits those of `FITTED`, groups, joins and proposals.
 
 A stage reads only its own numbers and the results of the stages before it in `Parameters`. Derived data is
 named by the `fingerprint` of the stages that it depends on, so a change here outdates it. The compiled loops

@@ -6,8 +6,9 @@ that has helped. Nothing is changed: the numbers are printed, to be put into `in
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -133,20 +134,30 @@ def _sound(tuned: Parameters) -> bool:
     return odds < 1 and tuned.hint.gives <= min(STRONG, tuned.hint.fades_at)
 
 
-def fit(trials: Sequence[Trial], tuned: Parameters) -> Iterator[tuple[str, Parameters]]:
-    """Try each number a step up and down, and yield each change that gains enough, with its result."""
-    best = merit(trials, tuned)
-    numbers = [(stage, name) for stage in FITTED for name in getattr(tuned, stage)._fields]
-    for size in STEPS:
+def coordinate_search(
+    merit_of: Callable[[Parameters], float],
+    tuned: Parameters,
+    numbers: Sequence[tuple[str, str]],
+    steps: Sequence[float],
+    least_gain: float,
+) -> Iterator[tuple[str, Parameters]]:
+    """Try each of the named numbers a step up and down. Yields each change that gains, with its result."""
+    best = merit_of(tuned)
+    for size in steps:
         for stage, name in numbers:
             own = getattr(tuned, stage)
             old = getattr(own, name)
             for step in (size, -size) if isinstance(old, float) else ():
                 tried = tuned._replace(**{stage: own._replace(**{name: _moved(old, step)})})
-                if _sound(tried) and (value := merit(trials, tried)) > best + LEAST_GAIN:
+                if _sound(tried) and (value := merit_of(tried)) > best + least_gain:
                     best, tuned = value, tried
                     yield f"{stage}.{name}: {old:g} -> {_moved(old, step):g}", tuned
                     break
+
+
+def fit(trials: Sequence[Trial], tuned: Parameters) -> Iterator[tuple[str, Parameters]]:
+    numbers = [(stage, name) for stage in FITTED for name in getattr(tuned, stage)._fields]
+    return coordinate_search(partial(merit, trials), tuned, numbers, STEPS, LEAST_GAIN)
 
 
 def figures(trials: Sequence[Trial], tuned: Parameters) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """The groups test: once the chapters are dissolved into the fragments, do their manuscripts meet again?"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import NamedTuple
 
 from indexer.core.progress import Progress
 from indexer.text.documents import Chapter, Fragment
@@ -58,6 +59,30 @@ def quality(kind: str, groups: list[set[str]], home: dict[str, str], judged: set
     )
 
 
+class Dissolved(NamedTuple):
+    """A corpus in which the chapters' manuscripts lie among the fragments, all without their names."""
+
+    kind: str
+    fragments: list[Fragment]
+    home: dict[str, str]
+    """Each manuscript's chapter."""
+
+
+def dissolved(chapters: Sequence[Chapter], fragments: Sequence[Fragment], seed: int) -> Iterator[Dissolved]:
+    """First with the manuscripts alone among the fragments, and then with school tablets that quote them."""
+    random, texts = Random(seed), dict[str, list[SignLines]]()
+    for chapter in chapters:
+        for lines in map(grid, chapter.manuscripts):
+            if legible(lines) >= LEAST_SIGNS:
+                texts.setdefault(chapter.id, []).append(lines)
+    homes = [chapter for chapter, own in texts.items() for _ in own]
+    manuscripts = [lines for own in texts.values() for lines in own]
+    school = [school_tablet(list(texts.values()), random) for _ in range(round(SCHOOL_TABLETS * len(homes)))]
+    for kind, made in (("manuscripts", manuscripts), ("with school tablets", manuscripts + school)):
+        named = anonymous([*(Fragment(id="", signs=written(lines)) for lines in made), *fragments], random)
+        yield Dissolved(kind, named, {text.id: chapter for text, chapter in zip(named, homes, strict=False)})
+
+
 def groups_test(
     open_workspace: OpenWorkspace,
     chapters: Sequence[Chapter],
@@ -66,27 +91,15 @@ def groups_test(
     part: Part,
     progress: Progress,
 ) -> list[GroupQuality]:
-    """First with the manuscripts alone among the fragments, and then with school tablets that quote them."""
-    random, texts = Random(seed), dict[str, list[SignLines]]()
-    for chapter in chapters:
-        for lines in map(grid, chapter.manuscripts):
-            if legible(lines) >= LEAST_SIGNS:
-                texts.setdefault(chapter.id, []).append(lines)
-    judged = {chapter.id for chapter in chapters_in(part, chapters) if len(texts.get(chapter.id, ())) > 1}
-    if not judged:
-        return []
-    homes = [chapter for chapter, own in texts.items() for _ in own]
-    manuscripts = [lines for own in texts.values() for lines in own]
-    school = [school_tablet(list(texts.values()), random) for _ in range(round(SCHOOL_TABLETS * len(homes)))]
-
-    rows = []
-    for kind, made in (("manuscripts", manuscripts), ("with school tablets", manuscripts + school)):
-        dissolved = [Fragment(id="", signs=written(lines)) for lines in made]
-        named = anonymous([*dissolved, *fragments], random)
+    """A row for each kind of dissolved corpus; none if no chapter of the part has two manuscripts."""
+    judged, rows = {chapter.id for chapter in chapters_in(part, chapters)}, []
+    for kind, named, home in dissolved(chapters, fragments, seed):
+        sizes = Counter(home.values())
+        if not any(sizes[chapter] > 1 for chapter in judged):
+            break
         with open_workspace(named) as workspace:
             groups = [
                 {member.fragment for member in group.members} for group in workspace.groups(progress=progress)
             ]
-        home = {text.id: chapter for text, chapter in zip(named, homes, strict=False)}
         rows.append(quality(kind, groups, home, judged))
     return rows

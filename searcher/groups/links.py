@@ -81,8 +81,8 @@ def weights_of(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles
     return weight
 
 
-def _links(corpus: Corpus, found: AllPairs) -> Links:
-    """Pieces or records of one tablet are no duplicates, nor are two dated records."""
+def links_of(corpus: Corpus, found: AllPairs, tuned: Grouping) -> Links:
+    """Weigh the pairs and cluster them. Pieces or records of one tablet are no link, nor two dated ones."""
     index, pairs = corpus.backend.index, found.pairs
     ordinals = index.fragment_ordinals()
     texts = index.texts(np.arange(len(ordinals), dtype=np.int32))
@@ -93,12 +93,12 @@ def _links(corpus: Corpus, found: AllPairs) -> Links:
         if id in ordinals and other in ordinals
     ]
     records, no_tablets = dated_records(texts), [ordinals[id] for id in not_tablets(corpus.backend).hidden]
-    kept = (pairs.bits > GROUPING.chance) & ~found.same_tablet & ~among(pairs, joins)
+    kept = (pairs.bits > tuned.chance) & ~found.same_tablet & ~among(pairs, joins)
     kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
     pairs, lines = pairs.take(kept), line_table(texts)
-    weight = weights_of(pairs, lines, GROUPING)
-    lengths = own_lengths(shared_passages(pairs, lines, GROUPING), lines, GROUPING)
-    sets = sorted(map(sorted, clusters(weighted(pairs, weight, weight > 0), lengths, [], GROUPING)))
+    weight = weights_of(pairs, lines, tuned)
+    lengths = own_lengths(shared_passages(pairs, lines, tuned), lines, tuned)
+    sets = sorted(map(sorted, clusters(weighted(pairs, weight, weight > 0), lengths, [], tuned)))
     members = np.array([one for own in sets for one in own], np.int32)
     return Links(
         np.flatnonzero(kept).astype(np.int32),
@@ -113,7 +113,7 @@ def _links(corpus: Corpus, found: AllPairs) -> Links:
 def linked(corpus: Corpus, progress: Progress) -> Linked:
     def load() -> Linked:
         found = all_pairs(corpus, progress)
-        links = LINKS.get(corpus.backend, lambda: _links(corpus, found))
+        links = LINKS.get(corpus.backend, lambda: links_of(corpus, found, GROUPING))
         found = found.take(links.chosen)
         return Linked(links, found, shared_passages(found.pairs, links.lines, GROUPING))
 

@@ -7,7 +7,7 @@ import pytest
 from scribes import chapter, compose, copy, fragment, patch, save
 
 from gabari import Chapter, Fragment, InputError, Manuscript, Workspace
-from searcher.evaluation import collation, damage, fitting_joins, groups, holdout
+from searcher.evaluation import collation, damage, fitting_groups, fitting_joins, groups, holdout
 from searcher.evaluation.baselines import Baselines
 from searcher.evaluation.collation import MeasuredEdition, WitnessRow
 
@@ -129,6 +129,17 @@ def test_a_refit_mends_spoilt_weights_and_shows_it_on_held_out_tablets(scriptori
     assert report[0].startswith("JoinSeams(") and report[1].startswith("JoinWeights(")
     before, after = (float(line.split("R@15")[1].split()[0]) for line in report if "side by side" in line)
     assert before < 0.5 < after
+
+
+def test_a_refit_mends_a_spoilt_number_of_the_groups(scriptorium, monkeypatch):
+    tuned = fitting_groups.TUNED
+    monkeypatch.setattr(
+        fitting_groups, "TUNED", tuned._replace(grouping=tuned.grouping._replace(core=4000.0))
+    )
+    monkeypatch.setattr(fitting_groups, "STEPS", (7.0,))
+    *changes, before, after = fitting_groups.refit(scriptorium.workspace)
+    assert "grouping.core: 4000 -> 3.65" in changes
+    assert "recall 0.000" in before and "recall 1.000" in after
 
 
 @pytest.mark.parametrize("seed", range(10))
