@@ -1,6 +1,6 @@
 """An editor's say on a text: which tablets make a group, what it is called, and how its score is collated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -22,12 +22,15 @@ from searcher.review.editing import Change, Edit
 
 
 class Edited(NamedTuple):
-    """An edit that has just been made or undone, and the witnesses that it has moved."""
+    """An edit that has just been made or undone, and what it has moved."""
 
     edit: Edit
     is_undone: bool
     come: list[str]
     gone: list[str]
+    """Witnesses of the text."""
+    parted: list[str]
+    """The groups that were part of it until now."""
 
     def __str__(self) -> str:
         sentences = [f"{'Undone' if self.is_undone else 'Recorded'} for {self.edit.text}: {self.edit}."]
@@ -35,6 +38,8 @@ class Edited(NamedTuple):
             sentences.append(f"Now in it: {some_of(self.come)}.")
         if self.gone:
             sentences.append(f"No longer in it: {some_of(self.gone)}.")
+        if self.parted:
+            sentences.append(f"Now a group of its own: {some_of(self.parted)}.")
         return " ".join(sentences)
 
 
@@ -51,15 +56,19 @@ class Editor:
         return self._made(edit)
 
     def _made(self, edit: Edit) -> Edited:
-        before = self._chapter()
-        return self._moved(editing.record(self._storage.backend, edit), before, is_undone=False)
+        return self._changed(lambda _: editing.record(self._storage.backend, edit), is_undone=False)
 
-    def _moved(self, edit: Edit, before: Chapter, *, is_undone: bool) -> Edited:
-        """What an edit has changed among the witnesses that the text had before."""
+    def _changed(self, change: Callable[[Chapter], Edit], *, is_undone: bool) -> Edited:
+        """Make a change to the text, and see what that has moved."""
+        before = self._chapter()
+        with self._storage.reading() as corpus:
+            groups = _groups_beside(corpus, before)
+        edit = change(before)
         with self._storage.reading() as corpus:
             after = as_reviewed(corpus, corpus.chapter(before.id))
+            parted = names.in_order(_groups_beside(corpus, after) - groups)
         old, new = ({witness.siglum for witness in text.manuscripts} for text in (before, after))
-        return Edited(edit, is_undone, names.in_order(new - old), names.in_order(old - new))
+        return Edited(edit, is_undone, names.in_order(new - old), names.in_order(old - new), parted)
 
     def _chapter(self) -> Chapter:
         with self._storage.reading() as corpus:
@@ -77,9 +86,8 @@ class Editor:
 
     def undo(self) -> Edited:
         """Take back the last edit, whoever made it."""
-        before = self._chapter()
-        undone = editing.undo(self._storage.backend, names_of(before), self._reviewer)
-        return self._moved(undone, before, is_undone=True)
+        backend, reviewer = self._storage.backend, self._reviewer
+        return self._changed(lambda text: editing.undo(backend, names_of(text), reviewer), is_undone=True)
 
     def title(self, title: str) -> Edited:
         """Give a group a title, by which it can then be named."""
@@ -130,6 +138,13 @@ class Editor:
             others = [one.siglum for one in chapter.manuscripts if one is not own]
             other = _first_source(corpus, chapter.id, line, others)
         return self._record(chapter, "pin", own.siglum, _line(own, witness_line), other)
+
+
+def _groups_beside(corpus: Corpus, text: Chapter) -> set[str]:
+    """The ids of the other groups. An edit of a chapter changes none, and must not wait for them."""
+    if not texts.is_group(text.id):
+        return set()
+    return {group.id for group in texts.group_texts(corpus)} - {text.id}
 
 
 def check_title(corpus: Corpus, title: str, group: str, kept: tuple[Kind, str] | None = None) -> None:

@@ -116,6 +116,8 @@ def _restore(found: Preview) -> Outcome:
 
 
 def _add(found: Preview, form: dict[str, str], progress: Progress) -> Outcome:
+    if found.unsigned and not form.get("reviewer", "").strip():
+        raise InputError(f"{found.unsigned[0]} names no reviewer", "Drop it again, and say whose it is.")
     files, outcomes = found.files, []
     if files.keys() & {Content.SIGNS, Content.CHAPTERS, Content.FRAGMENTS}:
         added = workspace().add(
@@ -125,12 +127,11 @@ def _add(found: Preview, form: dict[str, str], progress: Progress) -> Outcome:
             progress=progress,
         )
         outcomes.append(outcome_of(added))
-    if sheets := files.get(Content.DECISIONS):
-        signed = [sheet for sheet in sheets if sheet not in found.unsigned]
-        outcomes += _import(signed, None) + _import(found.unsigned, _named_reviewer(found, form))
-    if Content.EDITS in files:
-        done = workspace().import_decisions(files[Content.EDITS])
-        outcomes.append(Outcome(done.edits_in_words or "No edit was new.", done.problems))
+    sheets = [*files.get(Content.DECISIONS, []), *files.get(Content.EDITS, [])]
+    if signed := [sheet for sheet in sheets if sheet not in found.unsigned]:
+        outcomes.append(_import(signed, None))
+    if found.unsigned:
+        outcomes.append(_import(found.unsigned, form["reviewer"]))
     if photos := [Photo(path.name, path.read_bytes()) for path in files.get(Content.PHOTOS, [])]:
         outcomes.append(
             _add_tablet(photos) if form.get("photos_as") == "one" else _keep_all(photos, progress)
@@ -159,25 +160,10 @@ def outcome_of(added: Added) -> Outcome:
     )
 
 
-def _named_reviewer(found: Preview, form: dict[str, str]) -> str:
-    name = form.get("reviewer", "").strip()
-    if found.unsigned and not name:
-        raise InputError(f"{found.unsigned[0]} names no reviewer", "Drop it again, and say whose it is.")
-    return name
-
-
-def _import(sheets: Sequence[Path], reviewer: str | None) -> list[Outcome]:
-    if not sheets:
-        return []
+def _import(sheets: Sequence[Path], reviewer: str | None) -> Outcome:
     done = workspace().import_decisions(sheets, reviewer=reviewer)
-    message = f"Imported {counted(len(done.decisions), 'decision')}"
-    if done.decisions:
-        message += f" by {', '.join(dict.fromkeys(decision.reviewer for decision in done.decisions))}"
-    if done.already_known:
-        message += f", and knew {done.already_known:,} already"
-    if done.unread_columns:
-        message += f". These columns were not read: {', '.join(done.unread_columns)}"
-    return [Outcome(f"{message}.", done.problems)]
+    unread = f" These columns were not read: {', '.join(done.unread_columns)}." if done.unread_columns else ""
+    return Outcome(f"{done}{unread}", done.problems)
 
 
 def _add_tablet(photos: list[Photo]) -> Outcome:

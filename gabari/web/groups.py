@@ -9,7 +9,6 @@ from gabari.web.context import awaited, workspace
 from gabari.web.jobs import Outcome
 from gabari.web.notices import changing
 from gabari.web.pages import ROWS, address
-from indexer.core.errors import UnknownName
 from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
 
@@ -38,10 +37,9 @@ def group() -> str:
     found, chapter, score = awaited(
         "Collating", lambda progress: (ws.groups(name, progress=progress), ws.chapter(name), ws.collate(name))
     )
-    if not found:
-        raise UnknownName(f"{name} has only one piece left", "Its queue and its finds list the others.")
     opening = replace(score, lines=score.lines[:OPENING_LINES]).html(titled=False)
-    return render_template("group.html", group=found[0], chapter=chapter, opening=opening, titles=ws.titles())
+    shown = found[0] if found else None  # it has only one piece left
+    return render_template("group.html", group=shown, chapter=chapter, opening=opening, titles=ws.titles())
 
 
 @routes.post("/group/keep")

@@ -13,7 +13,7 @@ from gabari.workspace import Workspace
 from indexer.text.documents import Chapter, Document, Fragment, Text
 from searcher.alignment.notation import in_print, label, running_text, typeset
 from searcher.exchange.contents import Candidate, ExportContents
-from searcher.groups.assembly import PREFIX
+from searcher.groups.texts import is_group
 from searcher.review import ebl_urls
 from searcher.review.finds import Find
 from searcher.search.settings import Options
@@ -30,10 +30,6 @@ def address(document: Document) -> str:
     if isinstance(document, Fragment):
         return url_for("pages.fragment", id=document.id)
     return url_for("groups.group" if is_group(document.id) else "pages.chapter", id=document.id)
-
-
-def is_group(id: str) -> bool:
-    return id.startswith(PREFIX)
 
 
 def ebl_page(document: Document) -> str:

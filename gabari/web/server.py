@@ -38,6 +38,7 @@ from indexer.core.errors import GabariError, InputError
 from indexer.core.hints import Hint
 from indexer.core.wording import some_of
 from searcher.alignment.notation import typeset
+from searcher.groups.texts import is_group
 from searcher.render import cards, html
 
 ADDRESS = "127.0.0.1"
@@ -109,7 +110,7 @@ def _application(bench: Bench) -> Flask:
         "sentences": sentences,
         "some_of": some_of,
         "ebl_page": pages.ebl_page,
-        "is_group": pages.is_group,
+        "is_group": is_group,
         "typeset": typeset,
     }
     app.jinja_env.filters |= shared.filters

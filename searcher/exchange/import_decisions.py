@@ -5,6 +5,7 @@ importing it again is nothing, from any copy, even after it has been corrected o
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
@@ -67,11 +68,19 @@ class Imported:
     edits: list[Edit] = field(default_factory=list)
     """The new edits of groups and scores, undos included."""
 
-    @property
-    def edits_in_words(self) -> str:
-        """A sentence on the new edits, if there are any."""
-        said = [f"{edit} for {edit.text}" for edit in self.edits]
-        return f"Imported {counted(len(said), 'edit')}: {some_of(said)}." if said else ""
+    def __str__(self) -> str:
+        actions = Counter(decision.action for decision in self.decisions)
+        decided = f"Imported {counted(len(self.decisions), 'decision')}"
+        if actions:
+            decided += f" ({', '.join(f'{count:,} {action}' for action, count in actions.items())})"
+            decided += f" by {', '.join(dict.fromkeys(decision.reviewer for decision in self.decisions))}"
+        if self.already_known:
+            decided += f"; {self.already_known:,} known already"
+        if not self.edits:
+            return f"{decided}."
+        edits = some_of([f"{edit} for {edit.text}" for edit in self.edits])
+        edited = f"Imported {counted(len(self.edits), 'edit')}: {edits}."
+        return f"{decided}. {edited}" if actions or self.already_known else edited
 
     @property
     def failed(self) -> bool:

@@ -5,7 +5,7 @@ from benches import add, freeze, go, press, search
 from browsers import downloading, in_both, serving
 from conftest import Cli
 from playwright.sync_api import expect
-from queues import EPIC, lines, patch, signs, workspace
+from queues import EPIC, ODD, lines, patch, signs, workspace
 
 from gabari import Chapter, Manuscript
 
@@ -99,13 +99,21 @@ def test_an_editor_titles_a_group_leaves_a_piece_out_and_undoes_both(served, pag
     expect(page.locator("#tray")).to_contain_text("changed since you saw them")
 
 
+def test_a_group_that_is_down_to_one_piece_keeps_its_undo(page):
+    go(page, "/group?id=group:K.2")
+    press(page.locator(".members tr", has_text=ODD), "Leave out")
+    expect(page.locator("main")).to_contain_text("Only one piece is left")
+    press(page, "Undo the last")
+    expect(page.locator(".members td:first-child")).to_have_text(["K.2", ODD])
+
+
 def test_a_group_is_split_and_merged_and_its_edits_reach_a_colleague(served, page, tmp_path):
     ws, members = served[0], page.locator(".members td:first-child")
     go(page, "/group?id=group:G.0")
     page.get_by_text("Title, merge, split").click()
     page.get_by_label("The first line of the second text").fill("13")
     press(page, "Split")
-    expect(page.locator("#tray")).to_contain_text("No longer in it: G.3")
+    expect(page.locator("#tray")).to_contain_text("No longer in it: G.3. Now a group of its own: group:G.")
     expect(members).to_have_count(3)
     page.get_by_text("Title, merge, split").click()
     page.get_by_label("A piece of the other group").fill("g 3")

@@ -1,6 +1,5 @@
 """`gabari export` and `gabari review`."""
 
-from collections import Counter
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -156,17 +155,7 @@ def _decide(
 def _import(workspace: "Workspace", files: list[Path], reviewer: str | None, chapter: str | None) -> bool:
     done = workspace.import_decisions(files, reviewer=reviewer, chapter=chapter)
     terminal.report(done.problems)
-    summary = f"Imported {terminal.counted(len(done.decisions), 'decision')}"
-    if actions := Counter(decision.action for decision in done.decisions):
-        summary += f" ({', '.join(f'{count:,} {action}' for action, count in actions.items())})"
-    if done.decisions:
-        summary += f" by {', '.join(dict.fromkeys(decision.reviewer for decision in done.decisions))}"
-    if done.already_known:
-        summary += f"; {done.already_known:,} known already"
-    if done.edits:
-        terminal.note(done.edits_in_words)
-    if done.decisions or done.already_known or not done.edits:
-        terminal.note(f"{summary}.")
+    terminal.note(str(done))
     if done.unread_columns:
         headings = ", ".join(f'"{heading}"' for heading in done.unread_columns)
         terminal.warning(f'not imported: {headings}. To keep such a column, put "note" in its heading.')
