@@ -45,3 +45,16 @@ def test_tablets_that_are_manuscripts_already_are_strong_and_few_others_are(data
     assert len(strong & known) >= 35 and len(strong - known) <= 45
     # Ashurbanipal's colophon closes a manuscript of C050, unmarked, and these have little else.
     assert not strong & {("C050", id) for id in ("K.5703.B", "Sm.242", "Rm.437", "K.7142")}
+
+
+def test_a_kept_groups_unedited_score_changes_nothing(data, workspace, tmp_path):
+    # All pairs of the whole corpus would take a minute.
+    ids = {"K.3240", *(hit.match for hit in workspace.similar("K.3240")), *workspace.ids("fragment")[::50]}
+    with Workspace(tmp_path / "workspace") as small:
+        small.add(signs=data / "signs" / "ebl-signs.json")
+        small.put(workspace.fragments(ids))
+        kept = small.keep_group("group:K.3240", "Kept")
+        score = small.collate("Kept", output=tmp_path / "kept.atf").table()
+        assert small.add(chapters=tmp_path / "kept.atf").stored.unchanged == [("chapter", "Kept")]
+        assert len(kept.manuscripts) > 2
+        assert (small.chapter("Kept"), small.collate("Kept").table()) == (kept, score)

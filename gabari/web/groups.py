@@ -37,9 +37,9 @@ def group() -> str:
     found, chapter, score = awaited(
         "Collating", lambda progress: (ws.groups(name, progress=progress), ws.chapter(name), ws.collate(name))
     )
-    opening = replace(score, lines=score.lines[:OPENING_LINES]).html(titled=False)
+    opening = replace(score, lines=score.lines[:OPENING_LINES])
     shown = found[0] if found else None  # it has only one piece left
-    return render_template("group.html", group=shown, chapter=chapter, opening=opening, titles=ws.titles())
+    return render_template("group.html", group=shown, chapter=chapter, score=opening, titles=ws.titles())
 
 
 @routes.post("/group/keep")

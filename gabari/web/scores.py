@@ -42,8 +42,8 @@ def edition() -> str:
     pages = [score.lines] if request.args.get("page") == "all" else _pages(score)
     number = min(max(request.args.get("page", 1, type=int), 1), len(pages))
     contents = [(page[0].heading, page[-1].heading) for page in pages if page]
-    html = replace(score, lines=pages[number - 1]).html(titled=False)
-    return render_template("edition.html", chapter=chapter, edition=html, contents=contents, page=number)
+    shown = replace(score, lines=pages[number - 1])
+    return render_template("edition.html", chapter=chapter, score=shown, contents=contents, page=number)
 
 
 @routes.get("/edition/line")

@@ -1,6 +1,7 @@
 """A score that is written as ATF and added again changes only what was edited in it."""
 
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -74,6 +75,21 @@ def test_an_unedited_score_changes_nothing(ws, chapter):
     first = ws.collate(chapter.id).lines[0].number
     assert round_trip(ws, chapter.id, lines=first).unchanged == [("chapter", chapter.id)]
     assert ws.chapter(chapter.id) == chapter
+
+
+def test_an_editors_decisions_do_not_enter_the_chapter_by_way_of_its_score(ws):
+    ws.review(BARE.id, "K.9", "accept", reviewer="me")
+    editor = ws.edit(BARE.id)
+    editor.pin("K.9", "1", "2")
+    editor.leave_out("ex_1")
+    assert round_trip(ws, BARE.id).unchanged == [("chapter", BARE.id)]
+
+
+def test_the_demos_scores_change_nothing(tmp_path):
+    demo, ws = Path(__file__).parents[3] / "demo", Workspace(tmp_path / "workspace")
+    ws.add(signs=demo / "signs.json", chapters=demo / "chapters")
+    for id in ws.ids("chapter"):
+        assert round_trip(ws, id).unchanged == [("chapter", id)]
 
 
 def test_a_corrected_sign_changes_only_its_line(ws):
