@@ -53,8 +53,9 @@ if TYPE_CHECKING:
     from indexer.backends.opensearch import Share
     from indexer.ebl.crops import Crops
     from indexer.ebl.fetch import Server
+    from searcher.edition.collating import Outline
     from searcher.edition.concordance import Concordance
-    from searcher.edition.score_edition import ScoreEdition
+    from searcher.edition.score_edition import ScoreEdition, ScoreLine
     from searcher.evaluation import Evaluation, Test
     from searcher.evaluation.holdout import Part
     from searcher.exchange.contents import Candidate, ExportContents
@@ -635,6 +636,17 @@ class Workspace:
         if output is not None:
             write_edition(edition, source, Path(output))
         return edition
+
+    def outline(self, chapter: str, *, lines: str | None = None) -> "Outline":
+        """For the workbench: the same score, of which each page has only its own lines `laid_out`."""
+        from searcher.edition.collating import outline
+
+        with self._storage.reading() as corpus:
+            return outline(corpus, chapter, (), lines)
+
+    def laid_out(self, outline: "Outline", lines: "Sequence[ScoreLine]") -> "ScoreEdition":
+        with self._storage.reading() as corpus:
+            return outline.laid_out(corpus, lines)
 
     # Queues for experts, and their decisions
 

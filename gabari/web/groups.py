@@ -1,7 +1,5 @@
 """The list of groups, and a group's own page."""
 
-from dataclasses import replace
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -9,10 +7,12 @@ from gabari.web.context import awaited, workspace
 from gabari.web.jobs import Outcome
 from gabari.web.notices import changing
 from gabari.web.pages import ROWS, address
+from gabari.web.scores import outlined
 from indexer.core.progress import Progress
 from indexer.index.catalogue import Filter
 
-OPENING_LINES = 12
+SAMPLE_LINES = 5
+"""On a group's page, from the first line that two pieces have."""
 
 routes = Blueprint("groups", __name__)
 
@@ -33,13 +33,15 @@ def listing() -> str:
 
 @routes.get("/group")
 def group() -> str:
-    ws, name = workspace(), request.args["id"]
-    found, chapter, score = awaited(
-        "Collating", lambda progress: (ws.groups(name, progress=progress), ws.chapter(name), ws.collate(name))
+    ws, (chapter, score) = workspace(), outlined()
+    shared = (n for n, line in enumerate(score.lines) if len({witness for witness, _ in line.sources}) > 1)
+    lines = score.lines[next(shared, 0) :][:SAMPLE_LINES]
+    found, sample = awaited(
+        "Describing the group",
+        lambda progress: (ws.groups(chapter.id, progress=progress), ws.laid_out(score, lines)),
     )
-    opening = replace(score, lines=score.lines[:OPENING_LINES])
     shown = found[0] if found else None  # it has only one piece left
-    return render_template("group.html", group=shown, chapter=chapter, score=opening, titles=ws.titles())
+    return render_template("group.html", group=shown, chapter=chapter, score=sample, titles=ws.titles())
 
 
 @routes.post("/group/keep")

@@ -1,7 +1,5 @@
 """A score edition in pages, and the ways between its lines, its sigla and their tablets."""
 
-from dataclasses import replace
-
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -9,22 +7,25 @@ from gabari.web.context import awaited, workspace
 from gabari.web.pages import running_lines
 from indexer.core.errors import UnknownName
 from indexer.text.documents import Chapter, Manuscript
-from searcher.edition.score_edition import ScoreEdition, ScoreLine
+from searcher.alignment.notation import label
+from searcher.edition.collating import Outline
+from searcher.edition.score_edition import ScoreLine
 
 PAGE_ROWS = 400
-"""A page ends with the line that brings its witnesses' rows to so many."""
+"""A page ends with the line that brings its rows to so many."""
 
 routes = Blueprint("scores", __name__)
 
 
-def _collated() -> tuple[Chapter, ScoreEdition]:
+def outlined() -> tuple[Chapter, Outline]:
+    """The text that the address names, and its score. All its pages share them."""
     ws, name, lines = workspace(), request.args["id"], request.args.get("lines") or None
     return awaited(
-        "Collating", lambda _: (ws.chapter(name), ws.collate(name, lines=lines)), args=("score", name, lines)
+        "Collating", lambda _: (ws.chapter(name), ws.outline(name, lines=lines)), args=("score", name, lines)
     )
 
 
-def _pages(score: ScoreEdition) -> list[list[ScoreLine]]:
+def _pages(score: Outline) -> list[list[ScoreLine]]:
     pages: list[list[ScoreLine]] = [[]]
     rows = 0
     for line in score.lines:
@@ -32,29 +33,36 @@ def _pages(score: ScoreEdition) -> list[list[ScoreLine]]:
             pages.append([])
             rows = 0
         pages[-1].append(line)
-        rows += len(line.rows)
+        rows += 1 + len(line.sources)
     return pages
 
 
 @routes.get("/edition")
 def edition() -> str:
-    chapter, score = _collated()
+    chapter, score = outlined()
     pages = [score.lines] if request.args.get("page") == "all" else _pages(score)
     number = min(max(request.args.get("page", 1, type=int), 1), len(pages))
     contents = [(page[0].heading, page[-1].heading) for page in pages if page]
-    shown = replace(score, lines=pages[number - 1])
+    ws = workspace()
+    shown = awaited("Laying out the score", lambda _: ws.laid_out(score, pages[number - 1]))
     return render_template("edition.html", chapter=chapter, score=shown, contents=contents, page=number)
 
 
 @routes.get("/edition/line")
 def line() -> ResponseReturnValue:
     """Leads to a line of the score: by its `number`, or by a witness's `siglum` and its own `label`."""
-    chapter, score = _collated()
-    wanted = request.args.get("siglum"), request.args.get("label")
+    chapter, score = outlined()
+    wanted = {
+        (n, place)
+        for n, one in enumerate(score.witnesses)
+        if one.text.siglum == request.args.get("siglum")
+        for place, own in enumerate(one.text.lines())
+        if label(own) == request.args.get("label")
+    }
     for number, page in enumerate(_pages(score), 1):
         for one in page:
             is_numbered = one.part == "text" and one.number == request.args.get("number")
-            if is_numbered or any((row.siglum, row.label) == wanted for row in one.rows):
+            if is_numbered or wanted.intersection(one.sources):
                 return redirect(
                     url_for(".edition", id=chapter.id, page=number, _anchor=f"line-{one.heading}")
                 )
@@ -64,7 +72,7 @@ def line() -> ResponseReturnValue:
 @routes.get("/witness")
 def witness() -> str:
     """One witness as running text, with links to the score and to its tablet."""
-    (chapter, score), siglum = _collated(), request.args["siglum"]
+    (chapter, score), siglum = outlined(), request.args["siglum"]
     texts = [*(one.text for one in score.witnesses), *chapter.manuscripts]
     text: Manuscript | None = next((one for one in texts if one.siglum == siglum), None)
     if text is None:

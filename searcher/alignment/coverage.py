@@ -9,7 +9,6 @@ from indexer.arrays.ragged import Ints, offsets, owners
 from indexer.text.documents import Chapter
 from searcher.alignment.verses import text_lines
 from searcher.collation.collation import NOWHERE, Collation
-from searcher.collation.progressive import collate
 from searcher.evidence.chapter_index import QueryProfile
 from searcher.profile.columns import are_written
 
@@ -29,10 +28,10 @@ def coverage(target: QueryProfile) -> Coverage:
     return _coverage(target.chapter, target.collation(), target.legible())
 
 
-def coverage_alone(chapter: Chapter) -> Coverage:
+def coverage_alone(chapter: Chapter, collation: Collation) -> Coverage:
     """The same for a text that is only collated, and not made ready for a search."""
     legible = np.flatnonzero(flatten(chapter.manuscripts).sign >= FIRST_SIGN).astype(np.int32)
-    return _coverage(chapter, collate(chapter).collation, legible)
+    return _coverage(chapter, collation, legible)
 
 
 def _coverage(chapter: Chapter, collation: Collation, legible: Ints) -> Coverage:

@@ -1,5 +1,6 @@
 """From a chapter and its pieces to their score edition, which is a view of their collation."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -23,19 +24,23 @@ from searcher.alignment.notation import borrowing
 from searcher.alignment.sign_marks import Addition
 from searcher.alignment.verses import ChapterLine, Stretch, Verses, text_lines
 from searcher.collation.pieces import frame_of
-from searcher.collation.progressive import Resemblance, collate
+from searcher.collation.progressive import Collated
 from searcher.collation.witnesses import EditedChapter, Piece, body_lines
 from searcher.corpus import Corpus
 from searcher.edition.grids import COMPOSITE, Copy, Highlight, composite, followed, line_grid, verse_grid
 from searcher.edition.line_selection import selected
-from searcher.edition.score_edition import Part, ScoreEdition, ScoreLine, Status, Witness
+from searcher.edition.score_edition import Part, ScoreEdition, ScoreLine, Source, Status, Witness
 from searcher.evidence.score import POSSIBLE
+from searcher.groups.collations import collated
 from searcher.review.accepted import as_reviewed
 from searcher.search import identifying
 from searcher.tablet.display import Side, read_lines
 
 MARKS: dict[Addition, Highlight] = {"adds": "new", "further": "further", "unsettled": "unsettled"}
 MOST_NOTES = 12
+
+Proposed = dict[Source, Side]
+"""The readings that are proposed for witnesses' lines."""
 
 
 def score_edition(
@@ -47,6 +52,14 @@ def score_edition(
     sign_names: bool = False,
 ) -> ScoreEdition:
     """`trying` are pieces that nobody has accepted yet; `lines` selects, as in `20-45`."""
+    whole = outline(corpus, named, trying, lines)
+    return whole.laid_out(corpus, whole.lines, sign_names=sign_names)
+
+
+def outline(
+    corpus: Corpus, named: str | Chapter, trying: str | Fragment | Sequence[str | Fragment], lines: str | None
+) -> "Outline":
+    """The same score, with none of its lines laid out yet."""
     chapter = as_reviewed(corpus, corpus.chapter(named))
     if not any(text.signs.strip() or text.states for text in chapter.manuscripts):
         raise InputError(f"no manuscript of {chapter.id} has any text", "Add their transliterations first.")
@@ -57,27 +70,38 @@ def score_edition(
             piece = found.piece if found.hit.score >= POSSIBLE else replace(found.piece, passages=())
             chapter = replace(chapter, manuscripts=(*chapter.manuscripts, piece))
             remarks[fragment.id] = f"{found.hit.score:.1f} bits"
-    collation, resemblances = collate(chapter)
-    score = _Score(Verses(chapter, collation), remarks, corpus.signs())
-    every = score.text_lines()
-    chosen = [*every, *score.other_lines()] if lines is None else selected(every, lines)
-    if not sign_names:
-        score.propose_readings(corpus, chosen)
-    for line in chosen:
-        score.lay_out(line)
-    notes = [*_notes(chosen, score.witnesses), *score.notes_on_order(every, resemblances)]
-    return ScoreEdition(chapter.id, chapter.name, score.witnesses, chosen, notes, corpus.signs())
+    return Outline(chapter, collated(corpus, chapter), remarks, corpus.signs(), lines)
 
 
-class _Score:
-    """Makes a score's lines from a collation."""
+class Outline:
+    """A score's lines with their numbers and sources. Laying them out is slow, so a page does its own."""
 
-    def __init__(self, verses: Verses, on_trial: dict[str, str], table: SignTable | None) -> None:
+    def __init__(
+        self,
+        chapter: Chapter,
+        found: Collated,
+        on_trial: dict[str, str],
+        table: SignTable | None,
+        lines: str | None,
+    ) -> None:
         """`on_trial` has a remark for each piece that is not accepted."""
-        self._verses, self._table, self._chapter = verses, table, verses.chapter
-        self._added: list[Additions] = [additions(verses, n) for n in range(len(self._chapter.manuscripts))]
-        self.witnesses = [self._witness(n, on_trial) for n in range(len(self._chapter.manuscripts))]
-        self._proposed: dict[tuple[int, int], Side] = {}
+        self._chapter, self._table, self._resemblances = chapter, table, found.resemblances
+        self._verses, numbers = Verses(chapter, found.collation), range(len(chapter.manuscripts))
+        self._added: list[Additions] = [additions(self._verses, n) for n in numbers]
+        self.witnesses = [self._witness(n, on_trial) for n in numbers]
+        self._text = self._text_lines()
+        self.lines = [*self._text, *self._other_lines()] if lines is None else selected(self._text, lines)
+
+    def laid_out(
+        self, corpus: Corpus, lines: Sequence[ScoreLine], *, sign_names: bool = False
+    ) -> ScoreEdition:
+        """The edition of these of its lines, with the notes on them."""
+        own = [dataclasses.replace(line, grids=[], stretches=[]) for line in lines]
+        proposed = {} if sign_names else self._proposed(corpus, own)
+        for line in own:
+            self._lay_out(line, proposed)
+        notes = [*_notes(own, self.witnesses), *self._notes_on_order(own)]
+        return ScoreEdition(self._chapter.id, self._chapter.name, self.witnesses, own, notes, self._table)
 
     def _witness(self, n: int, on_trial: dict[str, str]) -> Witness:
         chapter, text = self._chapter, self._chapter.manuscripts[n]
@@ -107,7 +131,7 @@ class _Score:
             if self.witnesses[one.witness].status != "the editor's"
         ]
 
-    def text_lines(self) -> list[ScoreLine]:
+    def _text_lines(self) -> list[ScoreLine]:
         """The lines of the text, with their numbers and sources."""
         lines = text_lines(self._chapter, self._verses.collation)
         joint = frame_of(self._verses.collation).joint
@@ -131,7 +155,7 @@ class _Score:
             )
         return found
 
-    def other_lines(self) -> list[ScoreLine]:
+    def _other_lines(self) -> list[ScoreLine]:
         """The witnesses' colophons, and then the sides of pieces that meet no other witness."""
         texts = self._verses.collation.texts
         body, found = body_lines(self._chapter.manuscripts, texts), []
@@ -141,7 +165,8 @@ class _Score:
                 apart = self._verses.collation.position_verse[texts.line_start[top:bottom]] < 0
                 own = (apart & (body[top:bottom] == (part == "not placed"))).nonzero()[0].tolist()
                 if own and self.witnesses[n].status != "the editor's":
-                    found.append(ScoreLine("", part, sources=[(n, line) for line in own]))
+                    siglum = self.witnesses[n].text.siglum
+                    found.append(ScoreLine("", part, sources=[(n, line) for line in own], siglum=siglum))
         return found
 
     def _rank(self, witness: int) -> int:
@@ -154,43 +179,34 @@ class _Score:
             else 0
         )
 
-    def propose_readings(self, corpus: Corpus, lines: Sequence[ScoreLine]) -> None:
+    def _proposed(self, corpus: Corpus, lines: Sequence[ScoreLine]) -> Proposed:
         """For the lines in which no witness has readings to lend."""
         texts, own = self._chapter.manuscripts, self._verses.lines
         bare = (line.sources for line in lines if not any(texts[n].readings for n, _ in line.sources))
-        self._proposed = read_lines(
-            corpus, {(n, line): own[n][line] for sources in bare for n, line in sources}
-        )
+        return read_lines(corpus, {(n, line): own[n][line] for sources in bare for n, line in sources})
 
-    def _with_readings(self, witness: int, line: int, text: Line, first: int = 0) -> Line:
-        """A line, or its stretch from that place on, with the readings that were proposed for it."""
-        if (witness, line) not in self._proposed:
-            return text
-        proposed = self._proposed[witness, line][first : first + len(text.positions)]
-        return text._replace(positions=[one for one in borrowing(text.positions, proposed) if one])
-
-    def _copy(self, stretch: Stretch) -> Copy:
+    def _copy(self, stretch: Stretch, proposed: Proposed) -> Copy:
         places, added = enumerate(stretch.columns, stretch.first), self._added[stretch.witness]
         marks = {
             column: MARKS[added[stretch.line, place]]
             for place, column in places
             if (stretch.line, place) in added
         }
-        text = self._with_readings(stretch.witness, stretch.line, stretch.text, stretch.first)
+        text = _with_readings(stretch.text, proposed.get((stretch.witness, stretch.line)), stretch.first)
         return Copy(self.witnesses[stretch.witness].text.siglum, stretch._replace(text=text), marks)
 
-    def lay_out(self, line: ScoreLine) -> None:
+    def _lay_out(self, line: ScoreLine, proposed: Proposed) -> None:
         """Give a line its grids and signs.
 
         An interlinear translation shares its line's number, but not its grid.
         """
         if line.part != "text":
             for witness, n in line.sources:
-                own = self._with_readings(witness, n, self._verses.lines[witness][n])
+                own = _with_readings(self._verses.lines[witness][n], proposed.get((witness, n)))
                 line.grids.append(line_grid(self.witnesses[witness].text.siglum, own, self._table))
                 line.stretches.append((witness, n, _written(own.positions)))
         for verse in line.verses:
-            if copies := list(map(self._copy, self._printed(verse))):
+            if copies := [self._copy(one, proposed) for one in self._printed(verse)]:
                 printed, columns = {copy.stretch.witness for copy in copies}, self._verses.columns(verse)
                 testimonies = {n: own for n, own in self._verses.testimonies(verse).items() if n in printed}
                 source = followed(testimonies, self._rank)
@@ -201,26 +217,38 @@ class _Score:
                 signs = [position for position in composite(copies, columns, source)[0] if position]
                 line.composite = f"{line.composite} {_written(signs)}".strip()
 
-    def notes_on_order(
-        self, lines: Sequence[ScoreLine], resemblances: Sequence[Resemblance]
-    ) -> Iterator[str]:
-        """Where a witness leaves the order of the text, or has a passage in another place."""
-        heading = {verse: line.heading for line in lines for verse in line.verses}
-        for n, witness in enumerate(self.witnesses):
+    def _notes_on_order(self, lines: Sequence[ScoreLine]) -> Iterator[str]:
+        """Where, in these lines, a witness leaves the order of the text or has a passage in another place."""
+        heading = {verse: line.heading for line in self._text for verse in line.verses}
+        shown = {verse for line in lines for verse in line.verses}
+        verse_at = self._verses.collation.position_verse
+        for n in sorted({witness for line in lines for witness, _ in line.sources}):
+            witness = self.witnesses[n]
             places = [
                 (line, verse)
                 for line in range(len(self._verses.lines[n]))
                 for verse in self._verses.verses_of(n, line)
             ]
-            back = [line for (_, above), (line, verse) in pairwise(places) if verse < above]
+            back = [
+                line for (_, above), (line, verse) in pairwise(places) if verse < above and verse in shown
+            ]
             if back:
                 where = ", ".join(in_text([line], witness.text) for line in back[:MOST_NOTES])
                 yield f"{witness.text.siglum} has another order: it goes back at its line {where}."
-        for first, last, other in resemblances[:MOST_NOTES]:
+        here = [one for one in self._resemblances if verse_at[one.first] in shown]
+        for first, last, other in here[:MOST_NOTES]:
             (n, top), (_, bottom) = self._verses.line_at(first), self._verses.line_at(last)
-            text, verse = self.witnesses[n].text, int(self._verses.collation.position_verse[other])
+            text, verse = self.witnesses[n].text, int(verse_at[other])
             where = in_text(range(top, bottom + 1), text)
             yield f"{text.siglum} {where} is like line {heading[verse]}, but stands elsewhere."
+
+
+def _with_readings(text: Line, proposed: Side | None, first: int = 0) -> Line:
+    """A line, or its stretch from that place on, with the readings that were proposed for it."""
+    if proposed is None:
+        return text
+    own = proposed[first : first + len(text.positions)]
+    return text._replace(positions=[one for one in borrowing(text.positions, own) if one])
 
 
 def _written(positions: Sequence[Position]) -> str:
@@ -256,6 +284,5 @@ def _notes(lines: Sequence[ScoreLine], witnesses: Sequence[Witness]) -> list[str
         notes.append(f"The lines of {whose} are placed by their signs and their order, not by an editor.")
     for line in lines:
         if line.part == "not placed":
-            siglum = witnesses[line.sources[0][0]].text.siglum
-            notes.append(f"Lines of {siglum} that meet no other witness stand at the end.")
+            notes.append(f"Lines of {line.siglum} that meet no other witness stand at the end.")
     return notes

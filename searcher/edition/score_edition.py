@@ -73,6 +73,8 @@ class ScoreLine:
     """Its place in the collation."""
     beginnings: list[Source] = field(default_factory=list)
     """Those of its sources that begin in it."""
+    siglum: str = ""
+    """Outside the text, whose lines it has."""
     grids: list[Grid] = field(default_factory=list)
     composite: str = ""
     stretches: list[tuple[int, int, str]] = field(default_factory=list)
@@ -92,7 +94,7 @@ class ScoreLine:
     def heading(self) -> str:
         if self.part == "text":
             return f"({self.number})" if self.inferred else self.number
-        return f"{'Colophon' if self.part == 'colophon' else 'Other lines'} of {self.rows[0].siglum}"
+        return f"{'Colophon' if self.part == 'colophon' else 'Other lines'} of {self.siglum}"
 
 
 @dataclass(frozen=True, repr=False)

@@ -27,6 +27,7 @@ from searcher.collation.witnesses import as_stored
 from searcher.corpus import Corpus
 from searcher.groups.all_pairs import were_compared
 from searcher.groups.assembly import Part
+from searcher.groups.collations import collated
 from searcher.groups.links import linked
 from searcher.groups.listing import matches
 from searcher.groups.naming import Name, continued, name_of, overlapped_chapters, proposed_names
@@ -109,8 +110,8 @@ def _standing(corpus: Corpus, text: GroupText) -> _Standing:
     return _Standing(text, text.parts + accepted, as_reviewed(corpus, as_chapter(corpus, text)))
 
 
-def _counted(chapter: Chapter) -> tuple[int, int]:
-    depth = coverage_alone(chapter).depth
+def _counted(corpus: Corpus, chapter: Chapter) -> tuple[int, int]:
+    depth = coverage_alone(chapter, collated(corpus, chapter).collation).depth
     return len(depth), sum(witnesses > 1 for witnesses in depth)
 
 
@@ -127,7 +128,7 @@ def _line_counts(
     def count() -> dict[str, tuple[int, int]]:
         found = {}
         for done, (key, one) in enumerate(zip(keys, listed, strict=True), 1):
-            found[key] = known.get(key) or _counted(one.chapter)
+            found[key] = known.get(key) or _counted(corpus, one.chapter)
             progress("Collating the groups", done, len(keys))
         return found
 

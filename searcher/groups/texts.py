@@ -16,6 +16,7 @@ from indexer.text import names
 from indexer.text.documents import Chapter, as_manuscript, only_lines
 from searcher.alignment.coverage import coverage_alone
 from searcher.alignment.line_ranges import line_names
+from searcher.collation.progressive import collate
 from searcher.corpus import Corpus
 from searcher.groups.assembly import GROUPS, PREFIX, Assembled, Part, assembled
 from searcher.results import Flag
@@ -90,7 +91,8 @@ def split(corpus: Corpus, group: Assembled, edit: Edit) -> list[Assembled]:
     A tablet that runs across the cut is a guest in the part of which it has less.
     """
     chapter = as_chapter(corpus, GroupText("", [], "", group))
-    places, witnesses = coverage_alone(chapter).place, {text.siglum: text for text in chapter.manuscripts}
+    places = coverage_alone(chapter, collate(chapter).collation).place
+    witnesses = {text.siglum: text for text in chapter.manuscripts}
     labels = line_names(witnesses[edit.name]) if edit.name in witnesses else []
     if edit.line not in labels or (cut := places.get((edit.name, labels.index(edit.line)))) is None:
         return [group]
