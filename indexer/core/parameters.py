@@ -382,6 +382,11 @@ class Grouping(NamedTuple):
     power: float = 0.6
     """A link weighs this power of its bits beyond chance, so that many links count for more than a long
     one."""
+    unshared: float = 9.0
+    unshared_power: float = 8.0
+    """Chance may give so many bits more, by this power of the smaller tablet's part that is not shared."""
+    negligible: float = 0.2
+    """A link of less weight has none."""
     sure_passage: float = 20.0
     excerpt: int = 8
     excerpted: float = 0.5
@@ -395,7 +400,7 @@ class Grouping(NamedTuple):
     """Nor do overlaps that are at most this part of those that end there: pupils learn in the same order."""
     copies: int = 3
     """A tablet passes from one text to another where so many duplicates end, and so many others begin."""
-    least_link: float = 0.8
+    least_link: float = 0.3
     core: float = 4.0
     """Weights: the least that adds a chip to a text, and the least that shows that there is a text."""
     share: float = 0.014
@@ -409,6 +414,13 @@ class Grouping(NamedTuple):
     """The length counts by this power of how even the two are, since a small addition changes little."""
     dense: float = 0.5
     """They also do if this part of their pairs have a usual link."""
+    parted: float = 0.9
+    parted_power: float = 14.0
+    undecided: float = 10.0
+    """Two sets need all the smaller one's links if this share of their pairs' support is of parting, and a
+    steep power of that otherwise. So much support for neither side is added first."""
+    longest_gap: int = 5
+    """A tablet's passage in a group runs on over so many lines that have no copy."""
     further_text: float = 14.0
     fewest_lines: int = 2
     taken: float = 0.25
@@ -417,7 +429,7 @@ class Grouping(NamedTuple):
     shared_entry: float = 12.0
     shared_entries: float = 3.0
     """It takes so many passages of these bits, or a catchline, to put two texts in one series."""
-    series_share: float = 0.04
+    series_share: float = 0.08
     """The `share` by which series merge."""
     continues: float = 0.25
     """A group continues a chapter that this part of its members copy."""
@@ -816,6 +828,12 @@ class Partners(NamedTuple):
     costs more, since its profile has to be made."""
     size_power: float = 0.3
     """The index favours scraps, as a chapter's queue should. This power of a fragment's size undoes that."""
+    each: int = 130
+    damping: float = 0.3
+    """For all pairs, each fragment gets so many, by votes that are divided by this power of their sizes."""
+    steps: int = 6000
+    steps_a_trigram: int = 40
+    """Its trigrams are followed, rarest first, to so many holders. So the work grows as the corpus does."""
 
 
 class Composites(NamedTuple):
@@ -842,6 +860,7 @@ class Parameters(NamedTuple):
     hint: WordingHint = WordingHint()
     describing: Describing = Describing()
     pairing: Pairing = Pairing()
+    partners: Partners = Partners()
     same_tablet: SameTablet = SameTablet()
     grouping: Grouping = Grouping()
     join_wording: JoinWording = JoinWording()
@@ -863,7 +882,6 @@ class Parameters(NamedTuple):
     subjects: Subjects = Subjects()
     genres: Genres = Genres()
     parallels: Parallels = Parallels()
-    partners: Partners = Partners()
     composites: Composites = Composites()
 
 

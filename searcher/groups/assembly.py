@@ -15,7 +15,7 @@ from indexer.core.progress import Progress, silent
 from searcher.corpus import Corpus
 from searcher.groups.all_pairs import all_pairs, were_compared
 from searcher.groups.clustering import clusters
-from searcher.groups.links import GROUPING, Linked, TabletPair, among, linked, weighted
+from searcher.groups.links import GROUPING, Linked, TabletPair, among, as_links, linked
 from searcher.groups.membership import with_passages
 from searcher.groups.series import in_series
 from searcher.results import Flag
@@ -73,7 +73,7 @@ def sets_as_decided(links: Linked, decided: Decided) -> list[set[int]]:
     allowed = ~among(pairs, apart + joined)
     for members in links.links.sets():
         if any(members.issuperset(pair) for pair in apart + joined):
-            within = weighted(pairs, links.links.weight, allowed & links.within(members))
+            within = as_links(pairs, links.links.support, allowed & links.within(members))
             sets += clusters(within, links.links.lengths, apart, GROUPING)
         else:
             sets.append(members)

@@ -6,20 +6,20 @@ from indexer.arrays.lattice import Lattice, held_runs
 from indexer.arrays.postings import postings
 from indexer.arrays.ragged import Ints, owners
 from indexer.arrays.term_matrix import TermMatrix, top_neighbours
-
-PARTNERS, DAMPING = 130, 0.3
-"""So many for each fragment, by votes that are divided by this power of the partner's size."""
-STEPS, STEPS_A_TRIGRAM = 6000, 40
-"""A fragment's trigrams are followed, rarest first, to so many holders. So the work grows as the corpus."""
+from indexer.core.parameters import TUNED
 
 
 def candidates(texts: Lattice) -> tuple[Ints, Ints]:
     """Each text, once for each of its partners, and those partners."""
     count = len(texts.text_line) - 1
     holders = TermMatrix.of_postings(postings(*held_runs(texts, 3, 3)))
-    damping = ((np.bincount(holders.column, minlength=count) + 10.0) ** -DAMPING).astype(np.float32)
+    damping = ((np.bincount(holders.column, minlength=count) + 10.0) ** -TUNED.partners.damping).astype(
+        np.float32
+    )
     every = np.arange(count, dtype=np.int32)
-    partners = top_neighbours(_rare_trigrams(holders, count), every, holders, damping, PARTNERS).text
+    partners = top_neighbours(
+        _rare_trigrams(holders, count), every, holders, damping, TUNED.partners.each
+    ).text
     own, place = np.nonzero(partners >= 0)
     return own.astype(np.int32), partners[own, place]
 
@@ -34,5 +34,5 @@ def _rare_trigrams(holders: TermMatrix, count: int) -> TermMatrix:
     steps = steps_so_far[1:] - steps_so_far[ranked.start[text]]
     idf = np.log2(1 + count / holding).astype(np.float32)
     return TermMatrix(idf[term], term, ranked.start).where(
-        steps <= STEPS + STEPS_A_TRIGRAM * ranked.sizes()[text]
+        steps <= TUNED.partners.steps + TUNED.partners.steps_a_trigram * ranked.sizes()[text]
     )

@@ -12,22 +12,20 @@ from indexer.core.progress import Progress
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.all_pairs import AllPairs, all_pairs, pair_keys
-from searcher.groups.clustering import Link, clusters
+from searcher.groups.clustering import Link, Support, clusters
 from searcher.groups.excerpts import holding_several_texts
 from searcher.groups.overlaps import (
     LineTable,
     SharedPassages,
     line_table,
-    link_weights,
     own_lengths,
     shared_passages,
+    supports,
 )
 from searcher.groups.records import dated_records
 from searcher.review.flags import not_tablets
 
 GROUPING = TUNED.grouping
-NEGLIGIBLE = 0.2
-"""A link's weight."""
 
 TabletPair = tuple[int, int]
 
@@ -35,7 +33,7 @@ TabletPair = tuple[int, int]
 class Links(NamedTuple):
     chosen: Ints
     """The pairs that count, among all."""
-    weight: Doubles
+    support: Doubles
     lines: LineTable
     lengths: Doubles
     set_start: Ints
@@ -67,18 +65,19 @@ def among(pairs: ScoredPairs, listed: Iterable[TabletPair]) -> Flags:
     return np.isin(pair_keys(pairs.one, pairs.other), [pair_keys(one, other), pair_keys(other, one)])
 
 
-def weighted(pairs: ScoredPairs, weight: Doubles, kept: Flags) -> Iterable[Link]:
-    kept = kept & (weight > NEGLIGIBLE)
-    return zip(pairs.one[kept].tolist(), pairs.other[kept].tolist(), weight[kept].tolist(), strict=True)
+def as_links(pairs: ScoredPairs, support: Doubles, kept: Flags | bool = True) -> Iterable[Link]:
+    kept = support.any(axis=1) & kept
+    supported = map(Support._make, support[kept].tolist())
+    return zip(pairs.one[kept].tolist(), pairs.other[kept].tolist(), supported, strict=True)
 
 
-def weights_of(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
-    """Each pair's weight as a link. Those of a tablet of several texts have none."""
+def supports_of(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
+    """A row for each pair, with its `Support`. Those of a tablet of several texts give none."""
     is_mixed = holding_several_texts(pairs, lines, tuned)
-    linking, weight = ~(is_mixed[pairs.one] | is_mixed[pairs.other]), np.zeros(len(pairs.bits))
-    pairs = pairs.take(linking)
-    weight[linking] = link_weights(pairs, lines, tuned)
-    return weight
+    linking = ~(is_mixed[pairs.one] | is_mixed[pairs.other])
+    support = np.zeros((len(linking), len(Support._fields)))
+    support[linking] = supports(pairs.take(linking), lines, tuned)
+    return support
 
 
 def links_of(corpus: Corpus, found: AllPairs, tuned: Grouping) -> Links:
@@ -96,13 +95,13 @@ def links_of(corpus: Corpus, found: AllPairs, tuned: Grouping) -> Links:
     kept = (pairs.bits > tuned.chance) & ~found.same_tablet & ~among(pairs, joins)
     kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
     pairs, lines = pairs.take(kept), line_table(texts)
-    weight = weights_of(pairs, lines, tuned)
+    support = supports_of(pairs, lines, tuned)
     lengths = own_lengths(shared_passages(pairs, lines, tuned), lines, tuned)
-    sets = sorted(map(sorted, clusters(weighted(pairs, weight, weight > 0), lengths, [], tuned)))
+    sets = sorted(map(sorted, clusters(as_links(pairs, support), lengths, [], tuned)))
     members = np.array([one for own in sets for one in own], np.int32)
     return Links(
         np.flatnonzero(kept).astype(np.int32),
-        weight,
+        support,
         lines,
         lengths,
         offsets(np.array(list(map(len, sets)), np.int32)),

@@ -11,9 +11,6 @@ from indexer.core.parameters import Grouping
 from searcher.evidence.pair_score import ScoredPairs
 from searcher.groups.overlaps import LineTable, SharedPassages
 
-LONGEST_GAP = 5
-"""A passage runs on over so many lines that have no copy."""
-
 Members = dict[int, list[int] | None]
 """A text's tablets, each with its lines in it, counted from 0; None for all."""
 
@@ -51,8 +48,8 @@ def _claims(
     return found
 
 
-def _filled(lines: set[int]) -> set[int]:
-    near = (range(a, b) for a, b in pairwise(sorted(lines)) if b - a <= LONGEST_GAP + 1)
+def _filled(lines: set[int], tuned: Grouping) -> set[int]:
+    near = (range(a, b) for a, b in pairwise(sorted(lines)) if b - a <= tuned.longest_gap + 1)
     return lines.union(*near)
 
 
@@ -67,7 +64,7 @@ def _further_texts(
             if len(taken.intersection(span)) <= tuned.taken * len(span)
         ]
         if free:
-            lines = _filled(set().union(*free)) - taken
+            lines = _filled(set().union(*free), tuned) - taken
             taken = taken | lines
             yield text, lines
 
@@ -94,7 +91,7 @@ def with_passages(
         own = claims.pop(home[tablet], None) if tablet in home else None
         for other in barred.get(tablet, ()):
             claims.pop(home.get(other, -1), None)
-        further = dict(_further_texts(claims, _filled(own.lines) if own else set(), tuned))
+        further = dict(_further_texts(claims, _filled(own.lines, tuned) if own else set(), tuned))
         for text, some in further.items():
             texts[text][tablet] = sorted(some)
         if further and tablet in home:

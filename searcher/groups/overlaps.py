@@ -14,6 +14,7 @@ from indexer.arrays.ragged import Doubles, Flags, Ints, offsets, owners, spans
 from indexer.background.colophons import colophon_lines
 from indexer.core.parameters import Grouping
 from searcher.evidence.pair_score import ScoredPairs
+from searcher.evidence.score import STRONG
 from searcher.profile.profiles import covering
 from searcher.search.duplicates import CATCHLINE
 
@@ -133,8 +134,17 @@ def _repeated(passages: SharedPassages, telling: Doubles, lines: LineTable, half
     return by_tablet.reshape(-1, 2)
 
 
-def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
-    """For each pair: how much it speaks for one text."""
+def _by_chance(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
+    """The bits that each pair may owe to chance. A large tablet gives that more tries than a chip does."""
+    signs = np.diff(offsets(lines.signs)[lines.text_line])[pairs.one]
+    agreeing = np.bincount(owners(pairs.start), pairs.agreeing, len(signs))
+    unshared = np.maximum(0, 1 - agreeing / np.maximum(1, signs))
+    bits: Doubles = tuned.chance + tuned.unshared * unshared**tuned.unshared_power
+    return bits
+
+
+def supports(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
+    """For each pair, a row with the fields of its `Support`."""
     passages, count = shared_passages(pairs, lines, tuned), len(pairs.bits)
     share = passages.bits / np.maximum(np.bincount(passages.pair, passages.bits)[passages.pair], 1e-9)
 
@@ -143,13 +153,17 @@ def link_weights(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubl
 
     ends, length = parting(passages, lines, tuned), np.bincount(passages.pair, passages.lines(), count)
     # One end may be a side's unmarked end, if the passage is longer than an excerpt. Two seldom both are.
-    one_end = tuned.one_end * by_pair(ends.max(axis=1)) / (1 + (length / tuned.side) ** 2)
+    parts = by_pair(ends.max(axis=1))
+    one_end = tuned.one_end * parts / (1 + (length / tuned.side) ** 2)
     both_ends = by_pair(ends.min(axis=1)) / (1 + (length / tuned.section) ** 2)
     is_slight = 1 / (1 + (np.maximum(0, pairs.bits) / tuned.stray) ** 4)
     formula = by_pair(_repeated(passages, is_slight, lines, tuned.repeats).mean(axis=1))
     entry = by_pair(_repeated(passages, both_ends**4, lines, tuned.entries).max(axis=1))
     distinctive = np.maximum(0, 1 - formula) ** tuned.repeat_power
-    strength = np.maximum(0, pairs.bits * distinctive - tuned.chance) ** tuned.power
+    strength = np.maximum(0, pairs.bits * distinctive - _by_chance(pairs, lines, tuned)) ** tuned.power
     catchline = by_pair(catchlines(passages, lines, 0) | catchlines(passages, lines, 1))
-    weights: Doubles = strength * (1 - one_end) * (1 - both_ends) * (1 - entry) * (1 - catchline)
-    return weights
+    weight = strength * (1 - one_end) * (1 - both_ends) * (1 - entry) * (1 - catchline)
+
+    sure, is_long = np.maximum(0, pairs.bits - STRONG) ** tuned.power, length**2 / (length**2 + tuned.side**2)
+    parting_here = sure * parts * (1 - is_long * pairs.agreement**2)
+    return np.column_stack([weight * (weight > tuned.negligible), parting_here, sure * (1 - parts) * is_long])

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from searcher.groups.clustering import clusters
+from searcher.groups.clustering import Support, clusters
 from searcher.groups.links import GROUPING, Linked
 from searcher.groups.overlaps import catchlines
 
@@ -36,17 +36,17 @@ def in_series(sets: Sequence[set[int]], links: Linked) -> list[tuple[int | None,
     )
     weight: dict[tuple[int, int], float] = defaultdict(float)
     for (one, other), count in Counter(map(tuple, np.sort(texts[across]).tolist())).items():
-        weight[one, other] = count * GROUPING.least_link / GROUPING.shared_entries
+        weight[one, other] = count / GROUPING.shared_entries
     follows: set[tuple[int, int]] = set()
     for upper in (0, 1):
         for row in texts[across & catchlines(passages, links.links.lines, upper)].tolist():
             follows.add((row[upper], row[1 - upper]))
-            weight[min(row), max(row)] += GROUPING.least_link
+            weight[min(row), max(row)] += 1
     found: list[tuple[int | None, int]] = [(None, 0)] * len(sets)
-    tuned = GROUPING._replace(core=0.0, growth=0.0, share=GROUPING.series_share)
-    for series in clusters(
-        ((*texts, value) for texts, value in sorted(weight.items())), np.ones(len(sets)), [], tuned
-    ):
+    joining = [(one, other, Support(value)) for (one, other), value in sorted(weight.items())]
+    # A series may be of any length, so its texts count as having none.
+    tuned = GROUPING._replace(core=0.0, least_link=1.0, share=GROUPING.series_share)
+    for series in clusters(joining, np.zeros(len(sets)), [], tuned):
         largest, order = max(series, key=lambda n: (len(sets[n]), -n)), _order(series, follows)
         for n in series:
             found[n] = largest, order.index(n) + 1 if n in order else 0
