@@ -149,8 +149,9 @@ def _are_edited(corpus: Corpus) -> list[set[str]]:
 
 
 def groups(corpus: Corpus, name: str | None, only: Filter, called: str, progress: Progress) -> list[Group]:
-    """All groups, those of a fragment or a series, or one by its name. The most shared lines come first.
+    """All groups, those of a fragment or a series, or one by its name.
 
+    The best attested come first: by their shared lines, less those that stand on one piece alone.
     A filter asks for one member that passes, and `called` for a part of the name. A group that has been
     kept as a chapter is listed only when it is asked for.
     """
@@ -178,7 +179,7 @@ def groups(corpus: Corpus, name: str | None, only: Filter, called: str, progress
         for group, passes in zip(found, passing, strict=True)
         if passes and names.as_typed(called).strip() in names.as_typed(group.name)
     ]
-    found.sort(key=lambda group: (-group.shared_lines, -group.size, group.id))
+    found.sort(key=lambda group: (group.lines - 2 * group.shared_lines, -group.size, group.id))
     if name and _is_series(name):
         found.sort(key=lambda group: group.place or len(found) + 1)
     return found

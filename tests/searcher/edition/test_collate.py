@@ -63,7 +63,7 @@ def test_each_line_has_its_witnesses_under_their_composite(ws):
     first, second, lost, alone, colophon = ws.collate("Hymn").lines
     assert (first.number, first.reconstruction, first.inferred) == ("1", "ana Šamaš šarri", False)
     assert [(row.siglum, row.label, row.text) for row in first.rows] == [
-        ("", "", "ina {d}UTU šar₃ KUR{ki} GAL"),
+        ("", "", "ina {d}UTU LUGAL KUR{ki} GAL"),
         ("A", "o 1", "a-na {d}UTU LUGAL [...]"),
         ("B", "r ii 4'", "[...] {d}UTU šar₃ KUR{ki} GAL"),
         ("C", "1", "ina {d}UTU LUGAL KUR{ki} [...]"),
