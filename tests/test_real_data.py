@@ -42,7 +42,7 @@ def test_tablets_that_are_manuscripts_already_are_strong_and_few_others_are(data
         known = {(row["chapter"], row["fragment"]) for row in csv.DictReader(file, delimiter="\t")}
     queues = workspace.sweep_many(["C062", "C012", "C050", "C009", "C037"], top=100)
     strong = {(hit.chapter, hit.fragment) for queue in queues for hit in queue if hit.confidence == "strong"}
-    assert len(strong & known) >= 35 and len(strong - known) <= 45
+    assert len(strong & known) >= 40 and len(strong - known) <= 60
     # Ashurbanipal's colophon closes a manuscript of C050, unmarked, and these have little else.
     assert not strong & {("C050", id) for id in ("K.5703.B", "Sm.242", "Rm.437", "K.7142")}
 

@@ -75,8 +75,8 @@ class Placer:
         self._verses = range(len(profiles.verse_prior))
         self._slots: dict[int, Slot] = {}
         self._new_verses = 0
-        widths = np.diff(profiles.verse_column)
-        self._usual_length = float(np.quantile(widths, WHOLE_LINES)) if len(widths) else 0.0
+        widths = np.sort(np.diff(profiles.verse_column))
+        self._usual_length = int(widths[int(WHOLE_LINES * len(widths))]) if len(widths) else 0
         self._reach = len(lines) if any(line.turns or line.is_broken for line in lines) else REACH
 
     def placement(self, passages: Sequence[AlignedPassage], pins: Mapping[int, int]) -> Placement:
@@ -265,7 +265,8 @@ class Placer:
         """The verse after which new lines break the text least. They prefer to stay with their neighbours."""
         last = self._verses.stop - 1
         joints = np.array(self._profiles.joint[lowest + 1 : min(highest, last) + 1], np.float64)
-        joints = np.append(joints, [0.0] * (highest > last))
+        if highest > last:
+            joints = np.append(joints, 0.0)
         joints[0] -= self._joint(start)
         joints[-1] -= self._joint(stop)
         if start == 0:

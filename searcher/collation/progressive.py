@@ -119,6 +119,7 @@ class _Collating:
         """The witnesses that are placed by their signs alone, until they are revised. Lines that were placed
         by counting would stand in the way of those that a later witness really shares."""
         self._with_new_lines: set[int] = set()
+        self._lines = [lines_of(self.texts, witness, self._body) for witness in range(len(manuscripts))]
         self._weighted, self._bigrams = weights.weighted(self.texts, self._body), runs(self.texts, 2)[1]
 
     def _pins(self) -> Ints:
@@ -138,7 +139,7 @@ class _Collating:
         found = align(self._weighted, profiles, pairs, 0.0, COLLATING, pins)
         placements: list[Placement] = []
         for pair, witness in enumerate(witnesses):
-            lines = lines_of(self.texts, witness, self._body)
+            lines = self._lines[witness]
             pinned = {line.number: int(pins[line.number]) for line in lines if pins[line.number] != NOWHERE}
             passages = self._chosen(passages_of(found, pair), pins if pinned else None)
             placer = Placer(profiles, self.texts, lines, counting=witness not in self.provisional)
