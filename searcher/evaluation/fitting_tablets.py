@@ -51,25 +51,36 @@ def _minimum(loss: Loss, start: Sequence[float], decay: float, cases: int) -> li
     return [round(number, 2) for number in found.x.tolist()]
 
 
+def third_of(id: str) -> int:
+    """Which third of the tablets one is in. Only third 0 is fitted to."""
+    return zlib.adler32(id.encode()) % 3
+
+
+def unrestored(tablet: Fragment) -> Fragment:
+    """The tablet with `[...]` in the place of each restoration."""
+    lines = [[one for one in line.positions if one.state != RESTORED] for line in tablet.stored_lines()]
+    return replace(
+        tablet,
+        signs="\n".join(" ".join(one.sign for one in line) for line in lines),
+        readings="\n".join(" ".join(one.reading for one in line) for line in lines),
+        states=re.sub(r"[r.]+", ".", tablet.states),
+    )
+
+
 def broken_off(tablet: Fragment, random: Random) -> Fragment:
     """The tablet without its restorations, and with the legible ends of some lines marked as restored.
 
     Editors restore from the very witnesses that vote, so their restorations alone would teach too much trust.
     """
-    rows = []
-    lines = list(tablet.stored_lines())
+    tablet = unrestored(tablet)
+    lines = [list(states) for states in tablet.states.split("\n")]
     chosen = random.sample(range(len(lines)), min(MOST_BROKEN, len(lines) // 2))
-    for n, line in enumerate(lines):
-        kept = [one for one in line.positions if one.state != RESTORED]
-        states = [one.state for one in kept]
-        cut = random.randint(1, SIGNS)
-        if n in chosen and len(kept) >= cut + 3:
-            states[slice(cut) if random.random() < 0.5 else slice(-cut, None)] = [RESTORED] * cut
-        written, rest = tablet.states.split("\n")[n], iter(states)
-        marks = re.sub(r"\.+", ".", "".join("." if state in "r." else next(rest) for state in written))
-        rows.append((" ".join(one.sign for one in kept), " ".join(one.reading for one in kept), marks))
-    signs, readings, marked = map("\n".join, zip(*rows, strict=True))
-    return replace(tablet, signs=signs, readings=readings, states=marked)
+    for n, states in enumerate(lines):
+        clay, cut = [at for at, state in enumerate(states) if state != "."], random.randint(1, SIGNS)
+        if n in chosen and len(clay) >= cut + 3:
+            for at in clay[:cut] if random.random() < 0.5 else clay[-cut:]:
+                states[at] = RESTORED
+    return replace(tablet, states="\n".join(map("".join, lines)))
 
 
 def restored_signs(comparison: Comparison, aligned: dict[int, Ints]) -> Iterator[tuple[Votes, int]]:
@@ -160,7 +171,7 @@ def _without_readings(whole: Library, tablets: list[Fragment]) -> Library:
 
 
 def fit(corpus: Corpus) -> Iterator[object]:
-    ids = [id for id in corpus.backend.index.fragment_ids() if zlib.adler32(id.encode()) % 3 == 0]
+    ids = [id for id in corpus.backend.index.fragment_ids() if third_of(id) == 0]
     tablets = [
         one for one in corpus.backend.documents.fragments(ids) if one.readings and not one.machine_read
     ]
