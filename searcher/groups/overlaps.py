@@ -91,7 +91,7 @@ def _keys(pair: Ints, line: Ints) -> np.ndarray:
 def parting(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doubles:
     """For the top and the bottom of each passage, from 0 to 1: how plainly both tablets go on and differ."""
     sizes = passages.last - passages.first + 1
-    taken = np.unique(
+    taken = np.sort(
         _keys(passages.pair.repeat(sizes.sum(axis=1)), spans(passages.first.ravel(), sizes.ravel()))
     )
     ends = []
@@ -100,7 +100,8 @@ def parting(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doub
         for distance in range(1, LOOKED_AT + 1):
             line = np.clip(edge + step * distance, 0, len(lines.signs) - 1)
             is_there = (line == edge + step * distance) & (lines.side[line] == lines.side[edge])
-            is_free: Flags = ~np.isin(_keys(passages.pair[:, None], line), taken)
+            keys = _keys(passages.pair[:, None], line)
+            is_free: Flags = taken.searchsorted(keys) == taken.searchsorted(keys, "right")
             signs = (lines.signs[line] * (is_there & is_free)).min(axis=1)
             facing += goes_on * signs
             # Lines dwindle towards a break, which bare signs do not mark in any other way.

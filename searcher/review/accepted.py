@@ -12,7 +12,6 @@ from indexer.core.errors import UnknownName
 from indexer.text.documents import Chapter
 from searcher.alignment.additions import Added, additions, counted
 from searcher.alignment.verses import Verses
-from searcher.collation.progressive import collate
 from searcher.collation.witnesses import Piece, without_witness
 from searcher.corpus import Corpus
 from searcher.evidence.score import POSSIBLE
@@ -107,7 +106,7 @@ def _place(corpus: Corpus, chapter: Chapter, waiting: set[str]) -> dict[str, Acc
         waiting -= placed.keys()
     # Pieces of one round may add the same signs, which count for the first of them.
     whole = editing.as_collated(corpus.backend, _with_pieces(chapter, list(placed.values())))
-    verses = Verses(whole, collate(whole).collation)
+    verses = Verses(whole, corpus.inputs.target(whole).collation())
     witness = {text.siglum: n for n, text in enumerate(whole.manuscripts)}
     return {
         id: one._replace(added=counted(additions(verses, witness[id])) if id in witness else Added())
