@@ -676,6 +676,13 @@ class Workspace:
         with self._storage.reading() as corpus:
             return all_candidates(corpus, progress)
 
+    def last_candidates(self) -> "ExportContents | None":
+        """What `all_candidates` last gave, less the hits that have been decided since. It sweeps nothing."""
+        from searcher.exchange.best_hits import last_candidates
+
+        with self._storage.reading() as corpus:
+            return last_candidates(corpus)
+
     def candidate(self, fragment: str, other: str, *, progress: Progress = silent) -> "Candidate":
         """The same for one fragment beside a chapter, a group or another fragment, whatever their score."""
         from searcher.exchange.contents import candidate

@@ -56,6 +56,13 @@ TABLES = [
                 targets=WARM,
             ),
             Call(
+                'site.client.get("/hits", headers={"Gabari-Wait": "yes"})',
+                "the same, until that chapter's new scores are in",
+                setup=SERVE,
+                before='site.decide_best("accept")',
+                runs=3,
+            ),
+            Call(
                 "seconds = press(page, next(keys))",
                 "until the decision is drawn",
                 setup=QUEUE,

@@ -127,7 +127,9 @@ def reviewer() -> str:
     return reviewer_or_login(unquote(request.cookies.get("gabari-reviewer", "")).strip() or bench().reviewer)
 
 
-def awaited(title: str, work: Callable[[Progress], Result], *, args: Hashable = None) -> Result:
+def awaited(
+    title: str, work: Callable[[Progress], Result], *, args: Hashable = None, patience: float = PATIENCE
+) -> Result:
     """The result of what a page needs, worked out once for as long as the workspace stays the same.
 
     Pages share it if they give the same `args`; by default it belongs to the address. If it is slow, the page
@@ -142,7 +144,7 @@ def awaited(title: str, work: Callable[[Progress], Result], *, args: Hashable = 
     else:
         key = title, args, shown_state()["texts"], shown_state()["decisions"]
         job = jobs.start(key, title, work, listed=False, again=False)
-    if not wait([job.result], None if "Gabari-Wait" in request.headers else PATIENCE).done:
+    if not wait([job.result], None if "Gabari-Wait" in request.headers else patience).done:
         raise StillWorking(job)
     return cast(Result, job.result.result())
 

@@ -13,12 +13,15 @@ from searcher.search.settings import Settings
 STILL_NEW = {Flag.MACHINE_READ, Flag.TEXT_CHANGED, Flag.CONFIDENCE_ROSE}
 
 
+def _swept(corpus: Corpus) -> dict[str, tuple[int, Section]]:
+    """Each chapter's last queue, with the number of events that its log had then."""
+    topics = ["fragment", "chapter", "fetch status", "editing"]
+    return corpus.backend.cache.remembered("all candidates", topics, dict)
+
+
 def all_candidates(corpus: Corpus, progress: Progress) -> ExportContents:
     """The queues of all chapters. Only those with decisions since the last call are swept again."""
-    backend, cases = corpus.backend, decisions.cases(corpus.backend)
-    known: dict[str, tuple[int, Section]] = backend.cache.remembered(
-        "all candidates", ["fragment", "chapter", "fetch status", "editing"], dict
-    )
+    known, cases = _swept(corpus), decisions.cases(corpus.backend)
     # The log only grows, so the number of a chapter's events tells its state.
     events = {id: sum(len(case.events) for case in cases.get(id, {}).values()) for id in corpus.titles()}
     stale = [id for id, count in events.items() if id not in known or known[id][0] != count]
@@ -26,6 +29,19 @@ def all_candidates(corpus: Corpus, progress: Progress) -> ExportContents:
     sections = dict(known) | {one.query.id: (events[one.query.id], one) for one in fresh.sections}
     known.update(sections)
     return replace(fresh, sections=[sections[id][1] for id in events], titles=corpus.titles())
+
+
+def last_candidates(corpus: Corpus) -> ExportContents | None:
+    """The last call's queues, if the texts are still the same, less the hits that have been decided since."""
+
+    def is_unchanged(one: Candidate) -> bool:
+        return decisions.case(corpus.backend, one.hit.chapter, one.hit.fragment).standing() == one.earlier
+
+    sections = [
+        replace(section, candidates=list(filter(is_unchanged, section.candidates)))
+        for _, section in list(_swept(corpus).values())
+    ]
+    return ExportContents(sections, {}, corpus.titles(), corpus.signs()) if sections else None
 
 
 def is_new(hit: Hit) -> bool:

@@ -5,6 +5,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 from functools import cache
+from threading import Thread
 
 import pytest
 from programs import program
@@ -73,6 +74,20 @@ def serving(gabari, *words):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+@pytest.fixture
+def own_server(served):
+    """The address of a workbench in this process, where a test can hold up its work."""
+    from werkzeug.serving import make_server
+
+    from gabari.web.context import Bench
+    from gabari.web.server import _application
+
+    server = make_server("127.0.0.1", 0, _application(Bench(served[0], None, "Ann")), threaded=True)
+    Thread(target=server.serve_forever, args=[0.01]).start()
+    yield f"http://127.0.0.1:{server.port}/"
+    server.shutdown()
 
 
 @contextmanager

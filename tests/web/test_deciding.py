@@ -1,6 +1,7 @@
 """Deciding in the workbench: nothing replaces a decision that its maker has not seen."""
 
 import csv
+from threading import Event
 
 import pytest
 from benches import add, as_on_paper, cut_off, drop, freeze, go, opened, press, recorded, second_tab, thaw
@@ -8,6 +9,8 @@ from browsers import card, choose, decided, downloading, in_both, serving, shown
 from conftest import Cli
 from playwright.sync_api import expect
 from queues import EPIC, HYMN, TEXT, patch, workspace
+
+from searcher.exchange import best_hits
 
 pytestmark = in_both
 
@@ -128,6 +131,25 @@ def test_the_best_hits_keep_their_filter_and_place_and_have_a_search(ws, page):
     page.get_by_label("Find a hit").fill(third.lower())
     page.keyboard.press("Enter")
     expect(page.locator("article h3 a")).to_have_text([third])
+
+
+def test_the_best_hits_do_not_wait_for_a_sweep_and_follow_it(ws, own_server, visit, monkeypatch):
+    page, may_sweep, gather = visit(own_server), Event(), best_hits.gather
+    go(page, "/hits")
+    other = second_tab(page)
+    monkeypatch.setattr(best_hits, "gather", lambda *given: may_sweep.wait(60) and gather(*given))
+    page.bring_to_front()
+    click(page, "A.1", "Accept")
+    recorded(ws, page)
+    other.bring_to_front()
+    expect(card(other, "A.1")).to_have_attribute("data-decision", "accept")
+    page.close()
+    other.reload()
+    expect(other.locator("#renewing")).to_be_visible()
+    assert "K.4" in shown(other) and not {"A.1", "B.1"} & set(shown(other))
+    may_sweep.set()
+    expect(card(other, "B.1")).to_be_attached()  # it copies what A.1 has added
+    expect(other.locator("#renewing")).to_have_count(0)
 
 
 def test_a_page_follows_new_texts_and_keeps_its_filter_and_place(ws, page):

@@ -4,7 +4,7 @@ import csv
 import itertools
 import zipfile
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 
 import pytest
 import wedges
@@ -14,12 +14,9 @@ from conftest import Cli
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from classifier.reading.reader import Reader
 from gabari import Chapter, Fragment, Manuscript, Workspace
-from gabari.web.context import Bench
-from gabari.web.server import _application
 
 PICTURE, _ = wedges.photo(1, 5)
 NUMBERS = itertools.count(1)
@@ -237,15 +234,6 @@ def test_a_readings_atf_does_not_replace_a_transliteration(served, page, photo, 
     expect(page.locator("#tray")).to_contain_text("searches go on using the transliteration")
     assert ws.fragment(photo.stem) == human
     ws.remove(photo.stem)
-
-
-@pytest.fixture
-def own_server(served):
-    """The address of a workbench in this process, where a test can hold up its reading."""
-    server = make_server("127.0.0.1", 0, _application(Bench(served[0], None, "Ann")), threaded=True)
-    Thread(target=server.serve_forever, args=[0.01]).start()
-    yield f"http://127.0.0.1:{server.port}/"
-    server.shutdown()
 
 
 @in_both

@@ -180,6 +180,8 @@ if ($("waiting")) {
     location.reload();
   }, complain);
 }
+// A page that shows an earlier result meanwhile is out of date once that job has ended.
+if ($("renewing")) watch($("renewing").dataset.job, document.createElement("div")).finally(() => (following.shown.texts = "")).catch(complain);
 
 for (const [id, page] of Object.entries(notices())) {
   if (page && page !== location.href) dismiss(id);
