@@ -6,12 +6,14 @@ from msgspec.structs import replace
 
 from indexer import formats
 from indexer.core.errors import InputError, Problem
-from indexer.formats.atf.places import SIDES
+from indexer.formats.atf.places import NAMED_SIDES, SIDES, roman
 from indexer.text.documents import PRESERVED, Fragment
 from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import running_text
 
 _SIDE_NAMES = {short: name for name, short in SIDES.items()}
+_COLUMNS = {roman(number): number for number in range(1, 100)}
+_FLAGS = "?!*'"
 
 StoredLine = tuple[str, str, str]
 """A line's signs, readings and states."""
@@ -31,14 +33,24 @@ def as_atf(fragment: Fragment, signs: SignTable | None) -> str:
 
 
 def _headings(place: str, before: str) -> Iterator[str]:
-    side, _, column = place.partition(" ")
-    if side not in _SIDE_NAMES:
-        yield f"@surface {place}".rstrip()
-        return
-    if not column or side != before.partition(" ")[0]:
-        yield f"@{_SIDE_NAMES[side]}"
+    (side, column), (side_before, _) = _side_and_column(place), _side_and_column(before)
+    if not column or side != side_before:
+        short = side.rstrip(_FLAGS)
+        if short in _SIDE_NAMES:
+            yield f"@{_SIDE_NAMES[short]}{side.removeprefix(short)}"
+        else:
+            yield f"@{side}" if side.partition(" ")[0] in NAMED_SIDES else f"@surface {side}".rstrip()
     if column:
         yield f"@column {column}"
+
+
+def _side_and_column(place: str) -> tuple[str, str]:
+    """The column is in digits, as ATF has it."""
+    side, _, column = place.rpartition(" ")
+    numeral = column.rstrip(_FLAGS)
+    if numeral not in _COLUMNS or side in NAMED_SIDES:
+        return place, ""
+    return side, f"{_COLUMNS[numeral]}{column.removeprefix(numeral)}"
 
 
 def edited(fragment: Fragment, text: str, signs: SignTable | None) -> tuple[Fragment, list[Problem]]:

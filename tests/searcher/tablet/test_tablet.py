@@ -100,6 +100,14 @@ def test_atf_flags_damage_as_ebl_does(ws):
     assert proposed_atf(text) == "1. {d#}UTU#? a#-na#!(ZA) :# ma\n"
 
 
+def test_atf_names_sides_and_columns_as_ebl_does(ws):
+    places = ("i'", "ii'?", "o?", "r iii", "r iv", "face a", "face a i")
+    tablet = Fragment(id="My.1", signs="\n".join(["X"] * len(places)), places=places)
+    written = proposed_atf(ws.transliterate(tablet, sign_names=True))
+    headings = " ".join(row for row in written.splitlines() if row.startswith("@"))
+    assert headings == "@column 1' @column 2'? @obverse? @reverse @column 3 @column 4 @face a @column 1"
+
+
 def test_a_tablet_is_no_parallel_of_itself_as_a_fragment_or_as_a_manuscript(shelf, ws):
     assert "K.1" not in {row.match for row in ws.parallels("K.1", top=20)}
     assert "L/3/7/SB/II" not in {
