@@ -20,7 +20,7 @@ from indexer.text.documents import (
 from indexer.text.sign_table import SignTable
 from searcher.alignment.additions import Additions, additions, counted
 from searcher.alignment.line_ranges import in_text
-from searcher.alignment.notation import borrowing
+from searcher.alignment.notation import Side, borrowing
 from searcher.alignment.sign_marks import Addition
 from searcher.alignment.verses import ChapterLine, Stretch, Verses, text_lines
 from searcher.collation.pieces import frame_of
@@ -34,7 +34,7 @@ from searcher.evidence.score import POSSIBLE
 from searcher.groups.collations import collated
 from searcher.review.accepted import as_reviewed
 from searcher.search import identifying
-from searcher.tablet.display import Side, read_lines
+from searcher.tablet.display import read_lines
 
 MARKS: dict[Addition, Highlight] = {"adds": "new", "further": "further", "unsettled": "unsettled"}
 MOST_NOTES = 12

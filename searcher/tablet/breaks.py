@@ -152,7 +152,7 @@ def restored(comparison: Comparison, aligned: dict[int, Ints], count: int, *, gu
         for run, votes in zip(asked, witnesses.votes([run.edge for run in asked]), strict=True):
             if votes.ending() > TUNED.restoring.ending:
                 done.append(replace(run, is_whole=True))
-            elif longer := _grown(run, votes):
+            elif longer := _with_next_sign(run, votes):
                 growing.append(longer)
             else:
                 done.append(run)
@@ -181,7 +181,7 @@ def _may_grow(run: Run) -> bool:
     return len(run.chances) < run.fewest or run.p >= TUNED.restoring.least
 
 
-def _grown(run: Run, votes: Votes) -> Run | None:
+def _with_next_sign(run: Run, votes: Votes) -> Run | None:
     """The run with one more sign, unless that would make it a mere guess."""
     chances = _chances(run, votes)
     sign = FIRST_SIGN + int(chances[FIRST_SIGN:].argmax())

@@ -12,7 +12,7 @@ from indexer.arrays.lattice import FIRST_SIGN, GAP, LINE_END
 from indexer.arrays.ragged import Doubles, Ints, offsets
 from indexer.core.parameters import TUNED
 from indexer.text.documents import Fragment
-from searcher.tablet.library import Library, Name, Vocabulary, texts_of, without_joiner
+from searcher.tablet.library import Library, Numbering, TextName, texts_of, without_joiner
 
 
 class Occurrences(NamedTuple):
@@ -72,8 +72,8 @@ class Comparison:
 
     def __init__(self, library: Library, tablet: Fragment, also_stored_as: Sequence[str] = ()) -> None:
         self.library, self.tablet = library, tablet
-        stored, own = library.texts, texts_of([(Name(tablet.id), tablet)])
-        signs, readings = Vocabulary(library.signs), Vocabulary(library.readings)
+        stored, own = library.texts, texts_of([(TextName(tablet.id), tablet)])
+        signs, readings = Numbering(library.signs), Numbering(library.readings)
         self.sign = np.concatenate([stored.sign, signs.numbers(own.signs)[own.sign]])
         self.reading = np.concatenate([stored.reading, readings.numbers(own.readings)[own.reading]])
         self.signs, self.readings = list(signs), list(readings)
@@ -89,14 +89,14 @@ class Comparison:
         self.owner = np.concatenate([library.owner, np.full(len(own.sign), self.own, np.int32)])
         # A photo's reading is not the transliteration that is stored under the same number.
         ids = [] if tablet.machine_read else [tablet.id, *also_stored_as]
-        self.own_records = [text for id in ids for text in library.by_tablet.get(Name(id).tablet, [])]
+        self.own_records = [text for id in ids for text in library.by_tablet.get(TextName(id).tablet, [])]
         for text in self.own_records:
             record = slice(self.start[text], self.start[text + 1])
             self.sign[record] = np.where(self.sign[record] == LINE_END, LINE_END, GAP)
             self.reading[record] = 0
 
-    def name(self, text: int) -> Name:
-        return Name(self.tablet.id) if text == self.own else self.library.names[text]
+    def name(self, text: int) -> TextName:
+        return TextName(self.tablet.id) if text == self.own else self.library.names[text]
 
     def line_of(self, positions: NDArray[Any]) -> Ints:
         """Each position's line among those of all texts."""
@@ -125,7 +125,7 @@ class Comparison:
     def word(self) -> Ints:
         """For each reading, a number that is the same whatever joins it to the next."""
         known, numbers = self.library.words
-        words = Vocabulary(known)
+        words = Numbering(known)
         new = [words[without_joiner(reading)] for reading in self.readings[len(numbers) :]]
         return np.append(numbers, np.array(new, np.int32))
 

@@ -6,18 +6,17 @@ from typing import TypeVar
 
 import msgspec
 
-from indexer.text.documents import GAP, Fragment, Line, Position
+from indexer.text.documents import GAP, Fragment, Line
 from searcher.alignment.aligned_lines import AlignedLine
-from searcher.alignment.notation import BORROWED, borrowing
+from searcher.alignment.notation import BORROWED, Side, borrowing
 from searcher.corpus import Corpus
 from searcher.results import Alignment
 from searcher.tablet.study import Study
 
 Key = TypeVar("Key")
-Side = list[Position | None]
 
 
-def _read(study: Study, sides: Sequence[Sequence[Position | None]]) -> list[Side]:
+def _read(study: Study, sides: Sequence[Side]) -> list[Side]:
     """Each stretch of a line with the readings that are proposed for it alone."""
     bare = [[one._replace(reading="") for one in side if one] for side in sides]
     lines = study.with_readings([Line("", "", positions, False) for positions in bare])

@@ -15,7 +15,7 @@ from searcher.review.same_tablet import one_tablet
 from searcher.search import duplicates, identifying, searches
 from searcher.search.evidence import Evidence
 from searcher.search.settings import Settings
-from searcher.tablet.library import Name
+from searcher.tablet.library import TextName
 
 FRAGMENTS, CHAPTERS = 4, 2
 """So many of the strong hits are aligned."""
@@ -23,7 +23,7 @@ FRAGMENTS, CHAPTERS = 4, 2
 
 class DuplicateLine(NamedTuple):
     line: int
-    witness: Name
+    witness: TextName
     witness_line: int
     """Both lines are counted from 0."""
     signs: dict[int, str]
@@ -51,9 +51,9 @@ def duplicates_of(corpus: Corpus, tablet: Fragment) -> Duplicates:
     lines = [
         DuplicateLine(
             one.line,
-            Name(found.chapter.id, one.siglum if is_chapter else ""),
+            TextName(found.chapter.id, one.siglum if is_chapter else ""),
             one.manuscript_line,
-            _beside(one.cells, shown[one.line], stored[one.line]),
+            _witness_signs(one.cells, shown[one.line], stored[one.line]),
         )
         for found, is_chapter in sorted(alignments, key=lambda one: -one[0].hit.score)
         for one in _agreeing(found)
@@ -80,7 +80,7 @@ def _strong_fragments(corpus: Corpus, tablet: Fragment) -> list[Fragment]:
     return [other for other in others if not other.machine_read]
 
 
-def _beside(cells: list[Cell], shown: Line, stored: Line) -> dict[int, str]:
+def _witness_signs(cells: list[Cell], shown: Line, stored: Line) -> dict[int, str]:
     """Cells hold a stretch of the line as it is shown, in which a number has a position for each wedge."""
     own = [cell for cell in cells if cell.fragment]
     signs = [one.sign for one in shown.positions]

@@ -18,7 +18,7 @@ from indexer.index.catalogue import Filter
 from indexer.text.documents import Fragment
 from searcher.corpus import Corpus
 from searcher.tablet.genre_model import GenrePath, Model, kernel, learn, teachers, tree_of
-from searcher.tablet.library import QUICKLY_LEARNT, Name, Texts, library, texts_of
+from searcher.tablet.library import QUICKLY_LEARNT, LibraryTexts, TextName, library, texts_of
 from searcher.tablet.proposals import Proposals, ProposedGenre, as_probability
 from searcher.tablet.subjects import AT_ONCE, Space, Subjects, learn_space
 
@@ -67,7 +67,7 @@ class Classifier:
     def _scored(self, fragments: Sequence[Fragment]) -> tuple[Floats, Floats, Floats]:
         """For each fragment: its likeness to the model's teachers, its scores, and the paths' sizes."""
         model = self._model
-        terms, subjects = self._subjects.vectors(texts_of((Name(one.id), one) for one in fragments))
+        terms, subjects = self._subjects.vectors(texts_of((TextName(one.id), one) for one in fragments))
         alike = kernel(terms, subjects, self._terms, model.subjects)
         scores = alike @ model.coefficients
         sizes = np.tile(model.members.sum(axis=0), (len(fragments), 1))
@@ -90,7 +90,7 @@ class Classifier:
                 for rank, path in enumerate(paths, 1)
             ]
 
-    def together(self, texts: Texts, groups: Mapping[str, Sequence[int]]) -> Iterator[ProposedGenre]:
+    def together(self, texts: LibraryTexts, groups: Mapping[str, Sequence[int]]) -> Iterator[ProposedGenre]:
         """The likeliest genre of each group of texts, whose signs are taken together as one text's."""
         model = self._model
         terms, subjects = self._subjects.of_groups(texts, list(groups.values()))
@@ -170,7 +170,7 @@ def classifier(corpus: Corpus) -> Classifier | None:
         subjects, taught = Subjects(space), {id: genres[id] for id in teachers(genres)}
 
         def build() -> Model:
-            texts = texts_of((Name(one.id), one) for one in backend.documents.fragments(taught))
+            texts = texts_of((TextName(one.id), one) for one in backend.documents.fragments(taught))
             return learn(taught, *subjects.vectors(texts))
 
         changed = backend.documents.fragments(sorted(backend.index.changed_ids() & taught.keys()))

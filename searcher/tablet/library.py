@@ -34,7 +34,7 @@ _RESERVED = ["x", "...", "end"]
 """The first entries of a vocabulary, for ILLEGIBLE, GAP and LINE_END."""
 
 
-class Name(NamedTuple):
+class TextName(NamedTuple):
     """A fragment's id; or a chapter's, with a manuscript's siglum and museum number."""
 
     id: str
@@ -49,7 +49,7 @@ class Name(NamedTuple):
         return loose(self.museum_number or self.id)
 
 
-class Texts(NamedTuple):
+class LibraryTexts(NamedTuple):
     """Texts end to end. Each starts with a LINE_END, and so does each further line; one more ends it."""
 
     sign: Ints
@@ -64,9 +64,9 @@ class Texts(NamedTuple):
     readings: NDArray[np.uint8]
     """Each is a sign, a reading with its joiner, and which of that reading's signs it is: `ABZ579 a- 0`."""
 
-    def take(self, texts: NDArray[Any]) -> "Texts":
+    def take(self, texts: NDArray[Any]) -> "LibraryTexts":
         positions, _ = members(self.start, texts)
-        names = unpacked(self.names, list[Name])
+        names = unpacked(self.names, list[TextName])
         return self._replace(
             sign=self.sign[positions],
             reading=self.reading[positions],
@@ -76,7 +76,7 @@ class Texts(NamedTuple):
         )
 
 
-class Vocabulary(dict[str, int]):
+class Numbering(dict[str, int]):
     """Numbers words in the order in which they are first asked for."""
 
     def __init__(self, words: Iterable[str] = _RESERVED) -> None:
@@ -92,16 +92,16 @@ class Vocabulary(dict[str, int]):
 
 
 def without_joiner(reading: str) -> str:
-    """One of `Texts.readings`, the same whatever joins it to the next."""
+    """One of `LibraryTexts.readings`, the same whatever joins it to the next."""
     return " ".join(part.rstrip(JOINERS) for part in reading.split(" "))
 
 
 class _Writer:
-    """Makes `Texts`, one at a time."""
+    """Makes `LibraryTexts`, one at a time."""
 
     def __init__(self) -> None:
         self.sign, self.reading = array("i"), array("i")
-        self.signs, self.readings = Vocabulary(), Vocabulary()
+        self.signs, self.readings = Numbering(), Numbering()
         self._signs = {"\0": LINE_END}
         self._readings: dict[tuple[str, str, int], int] = {}
 
@@ -152,14 +152,14 @@ class _Writer:
         return self.readings[f"{RENAMED.get(token, token)} {printed.reading} {part}"]
 
 
-def texts_of(named: Iterable[tuple[Name, Text]]) -> Texts:
+def texts_of(named: Iterable[tuple[TextName, Text]]) -> LibraryTexts:
     writer, names, ends, has_states = _Writer(), [], [0], []
     for name, text in named:
         writer.add(text)
         names.append(name)
         ends.append(len(writer.sign))
         has_states.append(bool(text.states))
-    return Texts(
+    return LibraryTexts(
         np.asarray(writer.sign, np.int32),
         np.asarray(writer.reading, np.int32),
         np.array(ends, np.int32),
@@ -170,15 +170,15 @@ def texts_of(named: Iterable[tuple[Name, Text]]) -> Texts:
     )
 
 
-def joined(first: Texts, second: Texts) -> Texts:
+def joined(first: LibraryTexts, second: LibraryTexts) -> LibraryTexts:
     """Both as one, in which the first's signs and readings keep their numbers."""
-    signs, readings = (Vocabulary(unpacked(words, list[str])) for words in (first.signs, first.readings))
-    return Texts(
+    signs, readings = (Numbering(unpacked(words, list[str])) for words in (first.signs, first.readings))
+    return LibraryTexts(
         np.concatenate([first.sign, signs.numbers(second.signs)[second.sign]]),
         np.concatenate([first.reading, readings.numbers(second.readings)[second.reading]]),
         np.concatenate([first.start, first.start[-1] + second.start[1:]]),
         np.concatenate([first.has_states, second.has_states]),
-        packed(unpacked(first.names, list[Name]) + unpacked(second.names, list[Name])),
+        packed(unpacked(first.names, list[TextName]) + unpacked(second.names, list[TextName])),
         packed(list(signs)),
         packed(list(readings)),
     )
@@ -187,11 +187,11 @@ def joined(first: Texts, second: Texts) -> Texts:
 class Library:
     """The fragments in the order of their ids, then the chapters' manuscripts."""
 
-    def __init__(self, texts: Texts) -> None:
+    def __init__(self, texts: LibraryTexts) -> None:
         self.texts = texts
-        self.names = unpacked(texts.names, list[Name])
-        self.signs = Vocabulary(unpacked(texts.signs, list[str]))
-        self.readings = Vocabulary(unpacked(texts.readings, list[str]))
+        self.names = unpacked(texts.names, list[TextName])
+        self.signs = Numbering(unpacked(texts.signs, list[str]))
+        self.readings = Numbering(unpacked(texts.readings, list[str]))
 
     def announce(self, learnt: str) -> None:
         """Say that something is being learnt from it, if that takes a while."""
@@ -201,9 +201,9 @@ class Library:
             )
 
     @cached_property
-    def words(self) -> tuple[Vocabulary, Ints]:
+    def words(self) -> tuple[Numbering, Ints]:
         """The readings without their joiners, and each reading's number among those."""
-        words = Vocabulary()
+        words = Numbering()
         return words, np.array([words[without_joiner(reading)] for reading in self.readings], np.int32)
 
     @cached_property
@@ -259,7 +259,7 @@ class Library:
         counts = csr_array((np.ones(len(sign[1:]), np.float32), (sign[:-1], sign[1:])), (size, size))
         return {1: counts, -1: counts.T.tocsr()}
 
-    def beside(self, sign: int, step: int, count: int) -> Doubles:
+    def neighbour_counts(self, sign: int, step: int, count: int) -> Doubles:
         """How often each of so many signs stands next to this one: after it for a step of 1, else before."""
         found = np.zeros(count)
         if sign < len(self.signs):
@@ -270,8 +270,8 @@ class Library:
         return found
 
 
-FRAGMENTS = Derived("fragment-signs", Texts, ("fragment",), before_stage="background", shared=True)
-MANUSCRIPTS = Derived("manuscript-signs", Texts, ("chapter",), before_stage="background", shared=True)
+FRAGMENTS = Derived("fragment-signs", LibraryTexts, ("fragment",), before_stage="background", shared=True)
+MANUSCRIPTS = Derived("manuscript-signs", LibraryTexts, ("chapter",), before_stage="background", shared=True)
 
 
 def library(corpus: Corpus) -> Library:
@@ -284,27 +284,27 @@ def library(corpus: Corpus) -> Library:
     return corpus.backend.cache.remembered("library", ["fragment", "chapter"], make)
 
 
-def _manuscripts(corpus: Corpus) -> Iterator[tuple[Name, Text]]:
+def _manuscripts(corpus: Corpus) -> Iterator[tuple[TextName, Text]]:
     stored = corpus.backend.documents
     for chapter in stored.chapters(stored.chapter_ids()):
         for manuscript in chapter.manuscripts:
-            yield Name(chapter.id, manuscript.siglum, manuscript.museum_number), manuscript
+            yield TextName(chapter.id, manuscript.siglum, manuscript.museum_number), manuscript
 
 
-def _fragments(corpus: Corpus) -> Texts:
+def _fragments(corpus: Corpus) -> LibraryTexts:
     index = corpus.backend.index
 
-    def read(ordinals: NDArray[Any]) -> Texts:
+    def read(ordinals: NDArray[Any]) -> LibraryTexts:
         ids, transliterated = index.fragment_ids(), ordinals[index.catalogue().counted[ordinals]]
         fragments: Iterable[Fragment] = corpus.backend.documents.fragments(ids[n] for n in transliterated)
-        return texts_of((Name(fragment.id), fragment) for fragment in fragments)
+        return texts_of((TextName(fragment.id), fragment) for fragment in fragments)
 
-    def update(built: Texts, changes: FragmentChanges) -> Texts:
-        kept = [name.id not in changes.ids for name in unpacked(built.names, list[Name])]
+    def update(built: LibraryTexts, changes: FragmentChanges) -> LibraryTexts:
+        kept = [name.id not in changes.ids for name in unpacked(built.names, list[TextName])]
         fresh = read(changes.fresh)
         both = joined(built, fresh)
         current = np.flatnonzero(np.array(kept + [True] * len(fresh.has_states), bool))
-        names, ordinals = unpacked(both.names, list[Name]), index.fragment_ordinals()
+        names, ordinals = unpacked(both.names, list[TextName]), index.fragment_ordinals()
         return both.take(current[np.argsort([ordinals[names[text].id] for text in current.tolist()])])
 
     return FRAGMENTS.updated(corpus.backend, lambda: read(np.arange(len(index.fragment_ids()))), update)

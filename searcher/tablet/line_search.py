@@ -27,7 +27,7 @@ class Match(NamedTuple):
     is_close: bool
 
 
-class LineMatches(NamedTuple):
+class LineParallels(NamedTuple):
     matches: list[Match]
     """The best first, and one for each tablet."""
     formula: int
@@ -90,7 +90,7 @@ class LineSearch:
                 total += np.maximum(0, best - tuned.stray)
         return np.minimum(tuned.neighbours * total, tuned.most_context)
 
-    def matches(self, line: int) -> LineMatches:
+    def matches(self, line: int) -> LineParallels:
         """All that share more with the line than differs, however little that is."""
         own, tuned, shared = self._comparison, TUNED.parallels, self._shared[line]
         promise = shared.bits + tuned.resembling * own.resemblance[own.owner[own.line_ends[shared.line]]]
@@ -142,16 +142,16 @@ class LineSearch:
         itself = SequenceMatcher(None, _comparable(signs, -2), _comparable(signs, -1), autojunk=False)
         return min(self.chance, self._compared(itself, span.start)[0])
 
-    def _without_formula(self, matches: list[Match], shared: _Shared, needed: float) -> LineMatches:
+    def _without_formula(self, matches: list[Match], shared: _Shared, needed: float) -> LineParallels:
         tuned, own = TUNED.parallels, self._comparison
         by_own_bits = sorted(matches, key=lambda one: -one.own_bits)
         if len(matches) < tuned.formula or by_own_bits[tuned.formula - 1].own_bits < needed:
-            return LineMatches(matches, 0)
+            return LineParallels(matches, 0)
         common = by_own_bits[tuned.formula - 1].own_bits
         least = shared.of(np.array([one.line for one in by_own_bits[: tuned.formula]], np.int32)).min()
         texts = np.unique(own.owner[own.line_ends[shared.line[shared.bits >= least - 1e-6]]])
         listed = [one for one in matches if one.bits >= common + tuned.above_formula]
-        return LineMatches(listed, max(len(texts), tuned.formula))
+        return LineParallels(listed, max(len(texts), tuned.formula))
 
 
 def _comparable(signs: list[int], unreadable: int) -> list[int]:

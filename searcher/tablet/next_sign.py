@@ -236,7 +236,7 @@ class Witnesses:
         _match(own.sign, witness, context, step, self._surprise, matches)
 
         text = own.owner[witness]
-        beside = own.library.beside(context[0], step, len(own.signs))
+        beside = own.library.neighbour_counts(context[0], step, len(own.signs))
         language = (beside + tuned.pair_pseudocount * own.frequency) / (beside.sum() + tuned.pair_pseudocount)
         runs = self._language(language, np.where(ends, 0, matches.run), following, self._text_weight[text])
         _, of_signs = self._at(edge)
@@ -314,7 +314,7 @@ class Witnesses:
     def _habits(self, edge: Edge) -> Doubles:
         """For each sign: how common it is, here and anywhere, and how often it ends lines on that side."""
         own, signs = self._comparison, len(self._comparison.signs)
-        ending = own.library.beside(LINE_END, -edge.step, signs)
+        ending = own.library.neighbour_counts(LINE_END, -edge.step, signs)
         ending = (ending + 0.5) / (own.frequency * ending.sum() + 5)
         last = own.own_lines[1:] - 1 if edge.step > 0 else own.own_lines[:-1] + 1
         distance = np.abs(np.arange(len(last)) - (np.searchsorted(own.own_lines, edge.position) - 1))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.arrays.jit import compiled
+from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, ILLEGIBLE, LINE_END
 from indexer.arrays.ragged import Doubles, Ints
 from indexer.core.parameters import TUNED, NeighbourWeights, ReadingWeights
@@ -97,6 +97,16 @@ def posterior(odds: Doubles, pair_odds: Doubles) -> Posterior:
     return Posterior(single, pairs, log_total)
 
 
+@inner
+def _agreeing(ours: Ints, at: int, theirs: Ints, other: int, step: int) -> int:
+    """How many neighbours on one side two positions have in common, up to REACH."""
+    for count in range(REACH):
+        at, other = at + step, other + step
+        if ours[at] != theirs[other] or ours[at] == ILLEGIBLE:
+            return count
+    return REACH
+
+
 @compiled
 def _count(
     examples: Examples, asked: Asked, weight: Doubles, lent: float, counts: Doubles, sizes: Doubles
@@ -108,11 +118,7 @@ def _count(
             continue
         start, stop = examples.by_sign.start[ours[at]], examples.by_sign.start[ours[at] + 1]
         for other in examples.by_sign.position[start:stop]:
-            left = right = 0
-            while left < REACH and theirs[other - left - 1] == ours[at - left - 1] != ILLEGIBLE:
-                left += 1
-            while right < REACH and theirs[other + right + 1] == ours[at + right + 1] != ILLEGIBLE:
-                right += 1
+            left, right = _agreeing(ours, at, theirs, other, -1), _agreeing(ours, at, theirs, other, 1)
             vote = examples.weight[other] * weight[examples.text[other]]
             for line in asked.lender[at]:
                 vote *= lent if line == examples.line[other] else 1

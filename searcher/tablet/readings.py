@@ -109,7 +109,7 @@ class Reader:
 
         def share(step: int, edge: Ints, beyond: Ints) -> tuple[Doubles, Doubles]:
             """How often each sign is at that edge of a line, and how much more often as part of each pair."""
-            of_sign = (own.library.beside(LINE_END, step, count) + 1) / (uses + 10)
+            of_sign = (own.library.neighbour_counts(LINE_END, step, count) + 1) / (uses + 10)
             at_edge = np.diff(offsets(np.isin(own.sign[beyond], (LINE_END, GAP)))[start])
             return of_sign, (at_edge + 5 * of_sign[edge]) / (np.diff(start) + 5) / of_sign[edge]
 

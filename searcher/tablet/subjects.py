@@ -18,7 +18,7 @@ from indexer.arrays.postings import KeySet, key_set, places, runs_ending
 from indexer.arrays.ragged import Flags, Floats, Ints, Keys, owners
 from indexer.arrays.term_matrix import TermMatrix, top_neighbours
 from indexer.core.parameters import TUNED
-from searcher.tablet.library import Name, Texts
+from searcher.tablet.library import LibraryTexts, TextName
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -47,7 +47,7 @@ class _Runs(NamedTuple):
     in_first_half: Flags
 
 
-def _runs(texts: Texts) -> _Runs:
+def _runs(texts: LibraryTexts) -> _Runs:
     """Every run of one to three signs, of which one may be a line's end."""
     signs, readings = unpacked(texts.signs, list[str]), unpacked(texts.readings, list[str])
     of_sign = np.array([0, GAP, LINE_END, *map(code, signs[FIRST_SIGN:])], np.uint32)
@@ -94,7 +94,7 @@ def _unit(vectors: NDArray[Any]) -> Floats:
     return scaled
 
 
-def learn_space(texts: Texts) -> Space:
+def learn_space(texts: LibraryTexts) -> Space:
     tuned, count, runs = TUNED.subjects, len(texts.has_states), _runs(texts)
     every_term = key_set(runs.key)
     term, shape = places(every_term, runs.key), (count, len(every_term.keys))
@@ -155,12 +155,12 @@ class Subjects:
         self._space = space
         self._latent = space.latent.astype(np.float32)
         self._directions = _unit(self._latent)
-        names = unpacked(space.names, list[Name])
+        names = unpacked(space.names, list[TextName])
         self._rows = {name.id: row for row, name in enumerate(names) if not name.siglum}
 
-    def vectors(self, texts: Texts) -> tuple["csr_array", Floats]:
+    def vectors(self, texts: LibraryTexts) -> tuple["csr_array", Floats]:
         """A row of unit length for each text: of its own terms, and of its subject."""
-        names, runs = unpacked(texts.names, list[Name]), _runs(texts)
+        names, runs = unpacked(texts.names, list[TextName]), _runs(texts)
         terms = self._terms(runs.key, runs.text, len(names))
         stored = np.array([self._rows.get(name.id, -1) for name in names], np.int32)
         subjects = self._projected(terms)
@@ -169,7 +169,7 @@ class Subjects:
             subjects[part] += self._of_nearest(subjects[part], stored[part])
         return terms, _unit(_unit(subjects) + self._of_duplicates(terms, stored))
 
-    def of_groups(self, texts: Texts, groups: Sequence[Sequence[int]]) -> tuple["csr_array", Floats]:
+    def of_groups(self, texts: LibraryTexts, groups: Sequence[Sequence[int]]) -> tuple["csr_array", Floats]:
         """The same for groups of texts. A group has signs enough, and does without its neighbours."""
         group = np.repeat(np.arange(len(groups), dtype=np.int32), list(map(len, groups)))
         runs = _runs(texts.take(np.concatenate(groups)))
