@@ -11,6 +11,7 @@ from gabari.edit_sheets import edit_rows
 from gabari.photos import is_photo
 from indexer import formats
 from indexer.core.errors import InputError, Problem
+from indexer.core.hints import GET_SIGN_TABLE, REPLACE_DEMO_SIGNS
 from indexer.core.outputs import is_database
 from indexer.formats import spreadsheets
 from indexer.store.database import Database, Stored
@@ -49,7 +50,7 @@ class Preview:
     unsigned: list[Path] = field(default_factory=list)
     """The sheets that do not say whose they are."""
     lacks_signs: bool = False
-    """Whether there are texts, but no sign table to read transliterations by."""
+    """Whether a text needs a sign table, and there is none, or only the demo's."""
 
 
 def preview(
@@ -64,7 +65,6 @@ def preview(
             texts.append(path)
     if tables := found.files.get(Content.SIGNS):
         signs = formats.read_signs(tables[-1])
-    found.lacks_signs = bool(texts) and signs is None
     for path in texts:
         kind = texts_as or _kind_of_texts(path, signs)
         found.files.setdefault(Content.CHAPTERS if kind == "chapter" else Content.FRAGMENTS, []).append(path)
@@ -76,6 +76,7 @@ def preview(
             _fate(record, document, found.stored).append((kind_of(document), document.id))
         found.documents += batch.documents
         found.problems += batch.problems
+    found.lacks_signs = any(one.hint in (GET_SIGN_TABLE, REPLACE_DEMO_SIGNS) for one in found.problems)
     return found
 
 

@@ -40,3 +40,4 @@ GET_SIGN_TABLE = Hint(
     terminal="Get it with `gabari fetch --quick`, or from eBL's list with `gabari add --signs FILE`.",
     python="Get it with fetch(quick=True), or from eBL's list with add(signs=FILE).",
 )
+REPLACE_DEMO_SIGNS = joined("This sign table has only the demo's few signs.", GET_SIGN_TABLE)

@@ -17,7 +17,6 @@ from indexer.formats.batch import Batch, Origin
 from indexer.formats.ebl_records import ChapterRecord, FragmentDetails, ManuscriptRecord
 from indexer.store.database import Database
 from indexer.text.documents import Chapter
-from indexer.text.sign_table import SignTable
 
 FAILURES_IN_A_ROW = 20
 """After so many, a route is taken to be broken as a whole, and its other items wait for the next run."""
@@ -38,7 +37,7 @@ class FetchRun:
     @cached_property
     def reader(self) -> AtfReader:
         return AtfReader(
-            SignTable.stored(self.record) or sign_list.download(self.client, self.batch), self.batch
+            sign_list.stored(self.record) or sign_list.download(self.client, self.batch), self.batch
         )
 
     @cached_property

@@ -27,10 +27,16 @@ def download(client: Client, batch: Batch) -> SignTable:
         return table
 
 
+def stored(record: Database) -> SignTable | None:
+    """The workspace's table, unless it is the demo's."""
+    table = SignTable.stored(record)
+    return None if table and table.is_the_demos else table
+
+
 def save(table: SignTable, record: Database) -> None:
     """Store a fetched table, unless the user has added one."""
     with resume_state.changing(record) as done:
-        if record.get(KEY) is None or is_fetched(record):
+        if is_fetched(record) or stored(record) is None:
             record.set(KEY, data := table.to_json())
             done.sign_table = hashlib.sha256(data).hexdigest()
 

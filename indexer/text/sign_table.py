@@ -1,6 +1,7 @@
 """The sign table: from readings and names to the tokens of eBL's sign strings, and back."""
 
 import re
+import zlib
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Protocol
@@ -16,6 +17,8 @@ KEY = "signs"
 LISTS = ("ABZ", "MZL")
 RENAMED = {"IDIM": "ABZ69"}
 """Tokens that older strings have for signs that have since been given a number."""
+DEMO_NAMES = 225503295
+"""The checksum of the names in the demo's table."""
 
 _READING = re.compile(r"([^\W\d]+)(?:@\w+)*")
 _LIST_LABEL = re.compile(r"(ABZ|MZL) ?0*(\S+)", re.IGNORECASE)
@@ -94,6 +97,11 @@ class SignTable:
     def to_json(self) -> bytes:
         """Names, numbers, readings and code points. The rest of eBL's records is not ours to copy."""
         return msgspec.json.encode(self.signs)
+
+    @cached_property
+    def is_the_demos(self) -> bool:
+        """That table has too few signs for real texts, and only stands in until eBL's has come."""
+        return zlib.crc32(" ".join(self.by_name).encode()) == DEMO_NAMES
 
     @cached_property
     def by_reading(self) -> dict[str, Sign]:

@@ -149,6 +149,24 @@ def test_an_empty_workspace_offers_the_demo_and_ebl_and_names_no_command(tmp_pat
             expect(page.get_by_role("link", name="eBL")).to_be_visible()
 
 
+def test_the_demos_few_signs_give_way_to_ebls(tmp_path, visit):
+    (tmp_path / "mine.atf").write_text("&Mine.1\n1. a-na nova\n", "utf-8")
+    library = ebl_mock.Library(fragments=3, chapters=1)
+    library.signs.append({"name": "NOVA", "values": [{"value": "nova", "subIndex": 1}]})
+    with ebl_mock.Server(library) as ebl:
+        gabari = Cli(tmp_path, GABARI_EBL_API=ebl.api, GABARI_SIGNS_URL=ebl.sign_dump)
+        with serving(gabari, "--pause", 0.1) as url:
+            page = visit(url)
+            press(page, "Try the demo")
+            expect(page.get_by_role("link", name="Hymn to the River")).to_be_visible()
+            dialog = drop(page, tmp_path / "mine.atf")
+            expect(dialog).to_contain_text("only the demo's few signs")
+            press(dialog, "Fetch from eBL, and add")
+            expect(page.locator("#tray")).to_contain_text("Added 1 fragment: Mine.1")
+    with Workspace(gabari.workspace) as ws:
+        assert ws.fragment("Mine.1").signs.endswith("NOVA")
+
+
 def test_an_addition_waits_for_another_writer_and_can_be_cancelled(ws, page, tmp_path):
     (tmp_path / "bad.atf").write_bytes(b"\xff\xfe\x00")
     dialog = drop(page, DEMO / "fragments/fragments.atf", tmp_path / "bad.atf")

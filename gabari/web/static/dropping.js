@@ -52,7 +52,8 @@ dropForm.addEventListener("submit", event => {
   tell("Sending the files…");
   send("/drop", body);
 });
-$("adding").addEventListener("close", () => previewing?.abort());
+// This event comes late, when the next drop may have opened the dialog again.
+$("adding").addEventListener("close", ({ target }) => target.open || previewing?.abort());
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-choose]");

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from indexer.core.hints import GET_SIGN_TABLE, joined
+from indexer.core.hints import GET_SIGN_TABLE, REPLACE_DEMO_SIGNS, joined
 from indexer.formats.atf import determinatives
 from indexer.text.documents import ILLEGIBLE
 from indexer.text.normalise import LIST_NUMBER, LOWERED, RAISED_DIGITS, in_unicode
@@ -212,6 +212,8 @@ class Graphemes:
 
     def _hint(self, typed: str) -> str:
         """What to do about an unknown reading, with the known ones that are nearest to it."""
+        if self.table.is_the_demos:
+            return REPLACE_DEMO_SIGNS
         if typed >= CUNEIFORM[0] and not self.table.by_character:
             return joined("This sign table has no code points, and must be renewed.", GET_SIGN_TABLE)
         if parts := determinatives.parted(typed, self._is_known):
