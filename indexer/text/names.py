@@ -18,6 +18,8 @@ _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN_NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n).zfill(12) for n in range(1, 40)}
 MOST_CHOICES = 8
 """So many of an ambiguous name's meanings are listed."""
+SHORTEST_ABBREVIATION = 4
+"""In letters. A shorter one could be a museum number's collection."""
 
 _SEE_CHAPTERS = Hint(
     "Look at the list of chapters.",
@@ -140,6 +142,17 @@ def as_typed(title: str) -> str:
     return f" {' '.join(_ROMAN_NUMBERS.get(word, word) for word in words)} "
 
 
+def _in_any_spelling(title: str) -> list[str]:
+    """Its words, the same for `Gilgamesh Tablet XI` and `Gilgameš 11`, or `Atra-hasis` and `Atraḫasīs`."""
+    typed = as_typed(re.sub(r"(?<=[^\W\d])-(?=[^\W\dA-Z])", "", title))
+    return [word for word in re.sub("(?<=s)[hz]|k(?=h)", "", typed).split() if word != "tablet"]
+
+
+def _stands_in(word: str, words: Sequence[str]) -> bool:
+    is_abbreviation = word.isalpha() and len(word) >= SHORTEST_ABBREVIATION
+    return any(one.startswith(word) for one in words) if is_abbreviation else word in words
+
+
 def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int]:
     """The ids whose titles fit best: the closest kind of match wins, so `Tablet I` is not `Tablet II`."""
     wanted = as_typed(name)
@@ -155,4 +168,5 @@ def titled(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> list[int
     for test in tests:
         if found := [i for i, title in enumerate(plain) if test(title)]:
             return found
-    return []
+    words, respelt = _in_any_spelling(name), (_in_any_spelling(titles[id]) for id in ids)
+    return [i for i, title in enumerate(respelt) if words and all(_stands_in(word, title) for word in words)]

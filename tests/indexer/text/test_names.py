@@ -72,3 +72,22 @@ def test_the_case_of_an_id_counts():
     assert names.cited("Rm.7", ids) == names.cited("Rm 0007", ids) == []
     with pytest.raises(UnknownName, match="could be 2"):
         names.resolve("rm.6", ids, "fragment")
+
+
+TITLES = ["Poem of Gilgameš I", "Poem of Gilgameš XI", "Enūma eliš IV", "Atra-ḫasīs I", "Kutha 4"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "places"),
+    [
+        ("Gilgamesh", [0, 1]),
+        ("gilgamesh Tablet 11", [1]),
+        ("Gilg. I", [0]),
+        ("enuma elish 4", [2]),
+        ("Atrakhasis", [3]),
+        ("K.4", []),
+        ("tablet", []),
+    ],
+)
+def test_a_title_is_found_in_its_english_spelling_and_abbreviated(typed, places):
+    assert names.titled(typed, TITLES, {title: title for title in TITLES}) == places
