@@ -44,7 +44,7 @@ COMMANDS = [
         "after a fragment was added",
         before="gabari add --fragments one.jsonl",
         after="gabari remove Mine.1",
-        targets=[times("a sweep", SWEEP, 3)],
+        targets=[times("a sweep", SWEEP, 5)],
     ),
     Command("gabari similar --all --format jsonl", "again", skip=[TENFOLD]),
     Command('gabari edit $median base "$siglum"', after="gabari edit $median undo"),

@@ -3,8 +3,8 @@
 import numpy as np
 
 from indexer.arrays.lattice import Lattice
-from indexer.arrays.postings import extend
-from indexer.arrays.ragged import Floats
+from indexer.arrays.postings import distinct, extend, key_set, places
+from indexer.arrays.ragged import Flags, Floats, Keys
 from indexer.background import counts as counting
 from indexer.background.counts import ORDER, Counts, size
 from indexer.background.long_runs import long_runs
@@ -44,6 +44,14 @@ def long_run_bits(texts: Lattice, counts: Counts, own: Floats, tuned: Background
     text = np.searchsorted(texts.text_start(), long.end, "right") - 1
     others = np.maximum(0, counting.uses(counts, long.keys) - own[text] - 1)
     # A text that repeats a run says nothing new by it.
-    _, first = np.unique(extend(long.keys, text + 1), return_index=True)
+    first = _are_first(extend(long.keys, text + 1))
     bits[long.end[first]] = tuned.long_run_bits / (1 + (others[first] / tuned.long_run_uses) ** 2)
     return bits
+
+
+def _are_first(keys: Keys) -> Flags:
+    """Whether no earlier key is the same. Few are repeated, and only those need the slower, stable sort."""
+    first: Flags = places(key_set(distinct(keys, at_least=2)), keys) < 0
+    repeated = np.flatnonzero(~first)
+    first[repeated[np.unique(keys[repeated], return_index=True)[1]]] = True
+    return first

@@ -126,10 +126,12 @@ def _drift(then: _Worth, now: _Worth, new_ordinal: Ints) -> Doubles:
 
 def _updated(corpus: Corpus, stored: _Compared, changes: FragmentChanges, progress: Progress) -> AllPairs:
     index, now = corpus.backend.index, changes.new_ordinal
-    keys = _candidate_keys(index)
     if len(changes.ids) > SMALL_CHANGE * len(now):
-        return scored(corpus, keys, progress)
-    drift, pairs = _drift(stored.worth, _worth(index), now), stored.found.pairs
+        return scored(corpus, _candidate_keys(index), progress)
+    with ThreadPoolExecutor(1) as beside:
+        partners = beside.submit(candidates, index.texts(_every(index)))
+        drift, pairs = _drift(stored.worth, _worth(index), now), stored.found.pairs
+    keys = copy_first(index, *partners.result())
     copy, exemplar = now[stored.tried.astype(np.int32)], now[stored.tried >> 32]
     settled = pair_keys(copy, exemplar)[(copy >= 0) & (exemplar >= 0) & (drift[copy] < DRIFT)]
     earlier = stored.found._replace(pairs=pairs._replace(one=now[pairs.one], other=now[pairs.other]))
