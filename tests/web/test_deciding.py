@@ -152,6 +152,23 @@ def test_the_best_hits_do_not_wait_for_a_sweep_and_follow_it(ws, own_server, vis
     expect(other.locator("#renewing")).to_have_count(0)
 
 
+def test_an_undo_among_the_best_hits_leads_to_its_card_once_that_is_back(ws, own_server, visit, monkeypatch):
+    page, may_sweep, gather = visit(own_server), Event(), best_hits.gather
+    go(page, "/hits")
+    click(page, "K.4", "Reject")
+    recorded(ws, page)
+    ws.all_candidates()
+    page.reload()
+    expect(card(page, "K.4")).to_have_count(0)
+    monkeypatch.setattr(best_hits, "gather", lambda *given: may_sweep.wait(60) and gather(*given))
+    with page.expect_navigation():
+        page.keyboard.type("z")
+    expect(page.locator("#renewing")).to_be_attached()
+    may_sweep.set()
+    expect(page.locator("article.current")).to_have_attribute("data-fragment", "K.4")
+    assert page.locator(".rank").all_inner_texts()[:3] == ["1", "2", "3"]
+
+
 def test_a_page_follows_new_texts_and_keeps_its_filter_and_place(ws, page):
     choose(page, "Strong")
     page.keyboard.type("j")

@@ -134,7 +134,8 @@ function decideInWorkspace() {
   }, true);
 
   const [undone, told] = JSON.parse(sessionStorage.undone ?? "[]");
-  sessionStorage.removeItem("undone");
+  // A page that still shows its last result may lack that card, which then comes with the next.
+  if (!$("renewing")) sessionStorage.removeItem("undone");
   if (undone) page.show(undone, told);
   for (const box of $$("[data-later]")) fill(box).then(() => undone && page.show(undone, told));
 }
