@@ -603,22 +603,28 @@ class Restoring(NamedTuple):
     run_doubt: float = 1.5
     reading_doubt: float = 3.0
     """How many observations a shorter context is worth, for each different sign that a longer one has."""
+    tablet_doubt: float = 100.0
+    """How many signs of the tablet weigh as much as the resembling texts, in which signs are usual."""
+    ample_votes: float = 300.0
+    """More votes than these add little: scribes vary, however close a duplicate is."""
     window: int = 70
     fading: float = 0.975
     """Pairs are compared for so many positions on either side, each worth this part of the one before."""
     common_pair: float = 0.007
     common_sign: float = 2.5
     """A pair of this frequency, and a sign of this surprise in nats, say nothing of a witness."""
+    variant: float = 0.04
+    """The chance that the scribe departs from a lone witness. It falls with the root of their number."""
     sure: float = 0.8
     """From this probability on, an editor's other restoration is said to differ."""
     least: float = 0.3
     """No sign is added that would leave a restoration less likely than this."""
-    kept_share: float = 0.93
+    kept_share: float = 0.83
     """Its beginning is listed by itself, for as long as it keeps this part of its probability."""
-    first_signs: int = 3
+    first_signs: tuple[float, ...] = (0.1, 1.0, 1.0)
     close_share: float = 0.3
-    """Restorations are ranked by so many signs. A guess goes on to them if its first sign has this part of
-    the best one's probability."""
+    """Restorations are ranked by their first signs, each of this worth. A guess goes on to so many if its
+    first sign has this part of the best one's probability."""
     ending: float = 0.75
     """It fills its break if this part of the witnesses have nothing more."""
     empty_gap: float = 0.6
@@ -628,41 +634,49 @@ class Restoring(NamedTuple):
 class WitnessWeights(NamedTuple):
     """What each trait of a witness adds to the logarithm of its vote. `make fit` fits them."""
 
-    any: float = 1.19
-    shared: float = 3.26
+    any: float = 0.89
+    shared: float = 3.34
     """The signs that it shares with the edge."""
-    other_sign: float = -2.66
-    one_sign: float = -1.84
+    other_sign: float = -2.63
+    one_sign: float = -1.99
     """It has another sign at the very edge; or that one, but not the one before."""
-    to_line_end: float = 3.59
-    next_line: float = -1.32
-    other_reading: float = -1.62
-    aligned: float = 3.17
-    resemblance: float = 1.88
-    size: float = -0.65
-    has_states: float = 0.7
-    pairs_before: float = 2.54
-    pairs_beyond: float = 2.01
-    lines_before: float = 1.24
-    lines_beyond: float = 1.72
-    own: float = 0.64
-    own_nearness: float = 1.24
-    own_but_one: float = 1.56
-    """It is on the tablet itself; near by; two lines away, as in a bilingual."""
-    own_lines: float = 2.05
+    to_line_end: float = 2.18
+    next_line: float = -1.54
+    rest_of_line: float = -0.52
+    other_place: float = -0.56
+    """How far its line goes on, if the break ends the tablet's; how much earlier or later it stands in it."""
+    other_reading: float = -1.29
+    aligned: float = 2.37
+    resemblance: float = 1.33
+    size: float = -0.39
+    has_states: float = 0.76
+    pairs_before: float = 1.92
+    pairs_beyond: float = 1.29
+    lines_before: float = 1.04
+    lines_beyond: float = 1.34
+    own: float = 0.18
+    own_going_on: float = 0.83
+    own_nearness: float = 2.14
+    own_but_one: float = 1.4
+    """It is on the tablet itself; that, after a restored sign; near by; two lines away, as in a bilingual."""
+    own_lines: float = 1.7
 
 
 class CandidateWeights(NamedTuple):
     """The power of each estimate in a restored sign's odds."""
 
-    votes: float = 0.35
-    after_sign: float = -0.01
-    after_run: float = 0.34
-    after_reading: float = 0.42
-    frequency: float = -0.2
-    in_resembling: float = 0.27
+    votes: float = 0.21
+    ample_votes: float = -0.14
+    share_of_votes: float = 2.45
+    after_sign: float = 0.09
+    after_run: float = 0.3
+    after_reading: float = 0.48
+    frequency: float = -0.24
+    in_resembling: float = 0.29
+    on_tablet: float = 0.3
     ends_lines: float = 0.12
-    ends_own_lines: float = 0.9
+    ends_own_lines: float = 0.75
+    in_duplicates: float = 1.11
 
 
 class Reading(NamedTuple):
@@ -676,6 +690,8 @@ class Reading(NamedTuple):
     """A line that is aligned with the tablet's counts so many times more."""
     repeats: float = 0.4
     """A value that a text has n times counts, each time, as n to the minus this."""
+    passage: int = 6
+    """Lines, within which a value is repeated near by."""
     other_case: float = 0.1
     value_doubt: float = 0.2
     context_doubt: float = 1.0
@@ -693,12 +709,16 @@ class ReadingNetwork(NamedTuple):
     """For each kind of company of a pair: the signs counted, a pseudocount, and the components kept."""
     mean_weight: float = 2.0
     """Of a line's or a text's mean vector, beside a pair's."""
-    units: int = 64
+    units: int = 128
     noise: float = 0.1
     """The spread of the weights before the training."""
     prior: float = 0.7
     """The power of a value's uses in its odds."""
-    epochs: int = 6
+    dropped_signs: float = 0.2
+    dropped_vectors: float = 0.1
+    dropped_units: float = 0.25
+    """The share of each that a step of the training does without."""
+    epochs: int = 10
     most_steps: int = 1_500_000
     rate: float = 0.022
     rate_shares: tuple[float, ...] = (0.25, 1.0, 0.2)
@@ -711,44 +731,52 @@ class ReadingWeights(NamedTuple):
     The first are of its value, its value in either case and its word's end, in each kind of context.
     """
 
-    value_alone: float = 0.19
-    value_left: float = 0.01
-    value_right: float = 0.1
-    value_both: float = 0.52
-    value_wide: float = -0.45
-    value_network: float = 0.3
-    any_case_alone: float = -0.42
-    any_case_left: float = 0.38
-    any_case_right: float = 0.27
-    any_case_both: float = 0.31
-    any_case_wide: float = -0.36
-    any_case_network: float = -0.02
-    end_alone: float = -0.39
-    end_left: float = 0.29
-    end_right: float = 0.45
+    value_alone: float = 0.2
+    value_left: float = 0.0
+    value_right: float = -0.04
+    value_both: float = 0.37
+    value_wide: float = -0.34
+    value_network: float = 0.29
+    any_case_alone: float = -0.39
+    any_case_left: float = 0.31
+    any_case_right: float = 0.23
+    any_case_both: float = 0.4
+    any_case_wide: float = -0.39
+    any_case_network: float = -0.01
+    end_alone: float = -0.37
+    end_left: float = 0.23
+    end_right: float = 0.33
     end_both: float = -0.41
-    end_wide: float = 0.19
-    end_network: float = 0.32
-    any_end: float = 0.22
-    line: float = -0.29
-    tablet: float = 0.07
+    end_wide: float = 0.23
+    end_network: float = 0.36
+    any_end: float = 0.16
+    share_left: float = 0.12
+    share_right: float = 0.45
+    """Its chance after the signs before it, and before those after it; not as a logarithm."""
+    line: float = -0.3
+    tablet: float = 0.22
     """How common its kind is in the line, and on the tablet: syllables, word signs or numbers."""
-    repeated: float = 0.62
-    further_sign: float = 3.11
-    joined: float = -0.31
-    ends_lines: float = -0.11
-    next_starts_lines: float = -0.05
-    pair_starts_lines: float = -0.36
+    repeated: float = 0.42
+    repeated_nearby: float = 0.35
+    unattested: float = 0.74
+    """The library has the value only in the other case."""
+    joined_determinative: float = -0.81
+    joined_number: float = 0.87
+    further_sign: float = 2.92
+    joined: float = -0.34
+    ends_lines: float = -0.1
+    next_starts_lines: float = -0.06
+    pair_starts_lines: float = -0.38
 
 
 class NeighbourWeights(NamedTuple):
     """The same for two readings side by side."""
 
-    together: float = 0.68
-    kinds: float = -0.08
-    next_kind: float = 0.18
-    kind_before: float = 0.39
-    sounds: float = 0.31
+    together: float = 0.69
+    kinds: float = -0.06
+    next_kind: float = 0.17
+    kind_before: float = 0.4
+    sounds: float = 0.3
     """The letters that meet, as in `pa-aq`."""
 
 
@@ -807,9 +835,9 @@ class Parallels(NamedTuple):
     resembling: float = 30.0
     most_resembling: float = 0.25
     """And by its text's resemblance to the tablet, up to a limit."""
-    close_gain: float = 2.0
     loose_gain: float = 0.75
-    """It gains at most so many times its own bits: if few signs differ, and if more do."""
+    close_gain: float = 1.25
+    """It gains at most so many times its own bits; and so many more if it is close and has all the line."""
     margin: float = 4.0
     """It needs so many bits more than chance gives in a corpus of that size."""
     formula: int = 10

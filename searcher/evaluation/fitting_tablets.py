@@ -27,7 +27,7 @@ from searcher.corpus import Corpus
 from searcher.tablet.breaks import breaks, edges
 from searcher.tablet.comparison import Comparison
 from searcher.tablet.library import Library, library
-from searcher.tablet.next_sign import Edge, Votes, Witnesses
+from searcher.tablet.next_sign import Edge, Votes, Witnesses, of_tally
 from searcher.tablet.reading_model import Field, posterior
 from searcher.tablet.reading_network import Predictor, train
 from searcher.tablet.readings import Learnt, Reader
@@ -36,7 +36,7 @@ from searcher.tablet.study import Study
 
 SIGNS = 4
 """Of each restoration."""
-MOST_TABLETS, MOST_BROKEN, STEPS = 300, 12, 60
+MOST_TABLETS, MOST_BROKEN, STEPS = 300, 24, 60
 RESTORING_DECAY, READING_DECAY = 1.0, 1.0
 
 Loss = Callable[[Doubles], tuple[float, Doubles]]
@@ -115,17 +115,22 @@ def fit_restoring(cases: list[tuple[Votes, int]], signs: int) -> tuple[WitnessWe
 
     def loss(numbers: Doubles) -> tuple[float, Doubles]:
         weights = np.exp(np.minimum(of_witnesses @ numbers[:split], 60))
-        witnessed = np.bincount(cell, weights, language.size).reshape(language.shape)
-        tally = language + witnessed.astype(np.float32)
-        votes, powers = np.log(tally), numbers[split:].astype(np.float32)
-        odds = powers[0] * votes + (of_signs @ powers[1:]).reshape(votes.shape)
+        tally = np.bincount(cell, weights, language.size).reshape(language.shape)
+        votes = np.array(of_tally(tally, language))
+        (plain, ample, shared), powers = np.split(numbers[split:], [len(votes)])
+        odds = np.tensordot([plain, ample, shared], votes, 1)
+        odds += (of_signs @ powers.astype(np.float32)).reshape(tally.shape)
         chances = np.exp(odds - odds.max(axis=1, keepdims=True))
         chances[:, [GAP, LINE_END]] = 0
         chances /= chances.sum(axis=1, keepdims=True)
         value = float(-np.log(chances[right] + 1e-30).sum())
         chances[right] -= 1
-        by_witness = (powers[0] * (chances / tally).ravel()[cell] * weights) @ of_witnesses
-        return value, np.concatenate([by_witness, [(chances * votes).sum()], chances.ravel() @ of_signs])
+        by_tally = chances * (plain / (language + tally) + ample / (TUNED.restoring.ample_votes + tally))
+        by_share = chances - (chances * votes[2]).sum(axis=1, keepdims=True)
+        by_tally += shared * by_share / (1 + tally.sum(axis=1, keepdims=True))
+        by_witness = (by_tally.ravel()[cell] * weights) @ of_witnesses
+        by_power = chances.ravel().astype(np.float32) @ of_signs
+        return value, np.concatenate([by_witness, np.tensordot(votes, chances, 2), by_power])
 
     found = _minimum(loss, [*TUNED.witnesses, *TUNED.candidates], RESTORING_DECAY, len(cases))
     return WitnessWeights(*found[:split]), CandidateWeights(*found[split:])

@@ -105,15 +105,16 @@ class Run:
 
     @property
     def expected_right(self) -> float:
-        """How many of its first signs are expected to be right. A whole run loses nothing by being short."""
-        count = TUNED.restoring.first_signs
-        rest = (self.p,) * count if self.is_whole else ()
-        return sum((self.chances + rest)[:count])
+        """The expected worth of its first signs. A whole run loses nothing by being short."""
+        worth = TUNED.restoring.first_signs
+        rest = (self.p,) * len(worth) if self.is_whole else ()
+        return sum(p * share for p, share in zip(self.chances + rest, worth, strict=False))
 
     def longer(self, sign: int, p: float, votes: Votes) -> "Run":
         restored = (*self.edge.restored, sign)
         order = np.argsort(-votes.weights(TUNED.witnesses), kind="stable")
         attesting = order[(votes.sign[order] == sign) & (votes.run[order] >= len(restored))]
+        p *= 1 - TUNED.restoring.variant / max(1, len(attesting)) ** 0.5
         return replace(
             self,
             edge=self.edge._replace(restored=restored),
@@ -123,9 +124,15 @@ class Run:
         )
 
     def surest_part(self) -> "Run":
-        """Its beginning, for as long as further signs add next to no doubt."""
-        least = TUNED.restoring.kept_share * self.chances[: self.fewest][-1]
-        count = sum(chance >= least for chance in self.chances)
+        """Its beginning, for as long as further signs add little doubt.
+
+        That of a guess is its first signs, but for a last one that would make a mere guess of sure ones.
+        """
+        tuned, first = TUNED.restoring, self.chances[: self.fewest]
+        if len(first) > 1:
+            count = len(first) - (first[-2] >= tuned.sure and first[-1] < tuned.least)
+        else:
+            count = sum(chance >= tuned.kept_share * first[0] for chance in self.chances)
         if count == len(self.chances):
             return self
         edge = self.edge._replace(restored=self.edge.restored[:count])
@@ -172,7 +179,7 @@ def _begun(empty: Run, votes: Votes, count: int, guessing: bool) -> Iterator[Run
     for sign, p in zip(best.tolist(), chances[best].tolist(), strict=True):
         if guessing or p >= tuned.least:
             goes_on = guessing and p >= tuned.close_share * chances[best[0]]
-            yield replace(empty, fewest=tuned.first_signs if goes_on else 1).longer(sign, p, votes)
+            yield replace(empty, fewest=len(tuned.first_signs) if goes_on else 1).longer(sign, p, votes)
 
 
 def _may_grow(run: Run) -> bool:

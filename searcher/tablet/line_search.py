@@ -101,11 +101,11 @@ class LineSearch:
         best: dict[str, Match] = {}
         for other, context in zip(others.tolist(), self._context(line, others).tolist(), strict=True):
             matcher.set_seq1(_comparable(own.sign[self._span(other)].tolist(), -2))
-            bits, is_close = self._compared(matcher, span.start)
+            bits, is_close, covered = self._compared(matcher, span.start)
             text, is_aligned = own.text_of(other), other in aligned
             context += tuned.resembling * min(own.resemblance[text], tuned.most_resembling)
             context += tuned.aligned if is_aligned else 0
-            gained = min(context, bits * (tuned.close_gain if is_close else tuned.loose_gain))
+            gained = min(context, bits * (tuned.loose_gain + tuned.close_gain * is_close * covered))
             found = Match(other, text, float(bits + gained), bits, is_aligned, is_close)
             tablet = own.name(text).tablet
             if bits > 0 and (tablet not in best or found.bits > best[tablet].bits):
@@ -113,8 +113,11 @@ class LineSearch:
         matches = sorted(best.values(), key=lambda one: -one.bits)
         return self._without_formula(matches, shared, self._least_for_formula(span))
 
-    def _compared(self, matcher: "SequenceMatcher[int]", first: int) -> tuple[float, bool]:
-        """The bits of the signs that two lines share, less those that differ; and whether few do."""
+    def _compared(self, matcher: "SequenceMatcher[int]", first: int) -> tuple[float, bool, float]:
+        """The bits of the signs that two lines share, less those that differ.
+
+        Then whether few differ, and the part of the tablet's line that is shared.
+        """
         tuned, own = TUNED.parallels, self._comparison
         theirs, ours = matcher.a, matcher.b  # type: ignore[attr-defined]
         steps = matcher.get_opcodes()
@@ -131,7 +134,8 @@ class LineSearch:
             is_whole = 0 < n < len(steps) - 1 and min(*one, *other, 0) == 0
             differing += max(counts) if is_whole else min(counts)
         is_close = differing <= CLOSE * (same + differing)
-        return (float(bits - tuned.differing * differing) if same else 0.0), is_close
+        covered = same / max(1, sum(sign >= 0 for sign in ours))
+        return (float(bits - tuned.differing * differing) if same else 0.0), is_close, covered
 
     def _least_for_formula(self, span: slice) -> float:
         """The bits that its places need. A line of common words has few, and then they need all."""

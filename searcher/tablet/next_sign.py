@@ -48,7 +48,7 @@ class Votes(NamedTuple):
     of_witnesses: Doubles
     """A row for each witness, and a column for each of `WitnessWeights`."""
     of_signs: Doubles
-    """A row for each sign, and a column for each of `CandidateWeights` but the first."""
+    """A row for each sign, and a column for each of `CandidateWeights` from `after_sign` on."""
     language: Doubles
     """Each sign's chance after the edge's last one."""
 
@@ -56,12 +56,10 @@ class Votes(NamedTuple):
         weights: Doubles = np.exp(self.of_witnesses @ np.array(tuned))
         return weights
 
-    def tally(self, weights: Doubles) -> Doubles:
-        return self.language + np.bincount(self.sign, weights, len(self.language))
-
     def chances(self, weights: Doubles, tuned: CandidateWeights) -> Doubles:
         """Each sign's probability. ILLEGIBLE stands for the signs that the workspace has not seen."""
-        odds = np.exp(tuned.votes * np.log(self.tally(weights)) + self.of_signs @ np.array(tuned[1:]))
+        tally = np.bincount(self.sign, weights, len(self.language))
+        odds = np.exp(np.column_stack([*of_tally(tally, self.language), self.of_signs]) @ np.array(tuned))
         odds[[GAP, LINE_END]] = 0
         return odds / odds.sum()  # type: ignore[no-any-return]
 
@@ -69,6 +67,12 @@ class Votes(NamedTuple):
         """The part of the witnesses' weight that has nothing more for the break."""
         weights = self.weights(TUNED.witnesses._replace(next_line=0))
         return float(weights @ self.has_no_more / (1 + weights.sum()))
+
+
+def of_tally(tally: Doubles, language: Doubles) -> list[Doubles]:
+    """The first of `CandidateWeights`, from the sum of each sign's votes. Signs are the last axis."""
+    share = tally / (1 + tally.sum(axis=-1, keepdims=True))
+    return [np.log(language + tally), np.log1p(tally / TUNED.restoring.ample_votes), share]
 
 
 class _Matches(NamedTuple):
@@ -186,6 +190,9 @@ class Witnesses:
         usual = np.bincount(own.sign[positions], own.resemblance[own.owner[positions]] ** 2, len(own.signs))
         usual[:FIRST_SIGN] = 0
         self._usual = np.log((usual + 0.01 * own.frequency) / (usual.sum() + 0.01) + 1e-5)
+        on_tablet = np.bincount(own.sign[own.first :], minlength=len(own.signs)) / np.exp(self._usual)
+        on_tablet[:FIRST_SIGN] = 0
+        self._on_tablet = np.log1p(on_tablet / self._tuned.tablet_doubt)
         self._constant: dict[tuple[int, int], tuple[_Surroundings, Doubles]] = {}
 
     def votes(self, edges: Sequence[Edge]) -> list[Votes]:
@@ -241,7 +248,9 @@ class Witnesses:
         runs = self._language(language, np.where(ends, 0, matches.run), following, self._text_weight[text])
         _, of_signs = self._at(edge)
         as_read = self._after_reading(edge, language)
-        of_signs = np.column_stack([np.log(language), np.log(runs), np.log(as_read / language), of_signs])
+        of_signs = np.column_stack(
+            [np.log(language), np.log(runs), np.log(as_read / language), of_signs, self._in_duplicates(edge)]
+        )
 
         # Only those are described in full that a rough vote puts first.
         promise = 0.35 * matches.shared + 2 * np.log(self._resemblance[text] + 0.01) - 2 * ends
@@ -253,11 +262,20 @@ class Witnesses:
             witness[best], following[best], matches.run, has_no_more, of_witnesses, of_signs, language
         )
 
+    def _onward(self, edge: Edge) -> Ints:
+        """The tablet's positions beyond the edge."""
+        own = self._comparison
+        return own.sign[own.first :][edge.position - own.first :: edge.step][1:]
+
+    def _ends_line(self, edge: Edge) -> bool:
+        """Whether nothing legible follows the break on its line."""
+        onward = self._onward(edge)
+        return bool(onward[np.argmax(onward >= LINE_END)] == LINE_END)
+
     def _has_no_more(self, edge: Edge, witness: Ints, ends: Flags) -> Flags:
         """Whether each witness's line ends where the break ends the tablet's, or it has the signs beyond."""
         own, step = self._comparison, edge.step
-        onward = own.sign[own.first :][edge.position - own.first :: step][1:]
-        is_last = onward[np.argmax(onward >= LINE_END)] == LINE_END
+        onward, is_last = self._onward(edge), self._ends_line(edge)
         beyond = onward[np.argmax(onward >= FIRST_SIGN) :][:2]
         if len(beyond) < 2 or beyond[0] < FIRST_SIGN or (is_last and beyond[1] < FIRST_SIGN):
             return ends & is_last  # type: ignore[no-any-return]
@@ -319,7 +337,18 @@ class Witnesses:
         last = own.own_lines[1:] - 1 if edge.step > 0 else own.own_lines[:-1] + 1
         distance = np.abs(np.arange(len(last)) - (np.searchsorted(own.own_lines, edge.position) - 1))
         own_ending = np.bincount(own.sign[last], 3 / (1 + distance), signs)
-        return np.column_stack([np.log(own.frequency), self._usual, np.log(ending), np.log1p(own_ending)])
+        common = [np.log(own.frequency), self._usual, self._on_tablet]
+        return np.column_stack([*common, np.log(ending), np.log1p(own_ending)])
+
+    def _in_duplicates(self, edge: Edge) -> Flags:
+        """Which signs the aligned lines have anywhere, and the edge's line still lacks."""
+        own = self._comparison
+        line, found = int(np.searchsorted(own.own_lines, edge.position)) - 1, np.zeros(len(own.signs), bool)
+        for other in self._aligned.get(line, ()):
+            found[own.sign[own.line_ends[other] : own.line_ends[other + 1]]] = True
+        found[own.sign[own.own_lines[line] : own.own_lines[line + 1]]] = False
+        found[[*range(FIRST_SIGN), *edge.restored]] = False
+        return found
 
     def _surroundings(self, edge: Edge) -> _Surroundings:
         own, tuned = self._comparison, self._tuned
@@ -351,6 +380,8 @@ class Witnesses:
         _compare(self._flat, self._at(edge)[0], rows, edge.step, self._tuned, shared)
         shared = np.log1p(shared / 3)
         aligned = self._aligned.get(own_line - own.first_line(own.own), np.zeros(0, np.int32))
+        ahead, behind = (np.abs(own.line_ends[line + (way > 0)] - witness) for way in (edge.step, -edge.step))
+        own_behind = abs(own.line_ends[own_line + (edge.step < 0)] - edge.position) + len(edge.restored)
         columns: dict[str, NDArray[np.generic]] = {
             "any": np.ones(len(witness)),
             "shared": np.log1p(matches.shared / 5),
@@ -358,6 +389,8 @@ class Witnesses:
             "one_sign": matches.run == 1,
             "to_line_end": matches.to_line_end,
             "next_line": ends,
+            "rest_of_line": np.log(ahead) * self._ends_line(edge),
+            "other_place": np.abs(np.log(behind / own_behind)),
             "other_reading": self._read_otherwise(edge, witness),
             "aligned": np.isin(line, aligned),
             "resemblance": np.log(self._resemblance[text] + 0.01),
@@ -368,6 +401,7 @@ class Witnesses:
             "lines_before": shared[2] * is_other,
             "lines_beyond": shared[3] * is_other,
             "own": is_own,
+            "own_going_on": is_own & bool(edge.restored),
             "own_nearness": is_own / np.maximum(apart, 1),
             "own_but_one": is_own & (apart == 2),
             "own_lines": (shared[2] + shared[3]) * (is_own & (apart > 0)),

@@ -13,7 +13,7 @@ from indexer.arrays.jit import compiled, inner
 from indexer.arrays.lattice import FIRST_SIGN, ILLEGIBLE, LINE_END
 from indexer.arrays.ragged import Doubles, Ints
 from indexer.core.parameters import TUNED, NeighbourWeights, ReadingWeights
-from searcher.tablet.spellings import MOST_VALUES, REACH, Examples, Spellings
+from searcher.tablet.spellings import DETERMINATIVE, MOST_VALUES, NUMBER, REACH, Examples, Spellings
 
 CANDIDATES = 8
 """The values that are weighed for a sign. Each makes two states."""
@@ -219,11 +219,24 @@ def _traits(
         columns[f"end_{name}"] = np.log(_shares(chances + 1e-7, 2) + 1e-3)
     columns["any_end"] = np.log(_shares(contexts["wide"].sum(axis=1, keepdims=True) + 1e-6, 2))
 
-    likely, usual, kind = contexts["wide"].sum(axis=2), contexts["alone"].sum(axis=2), spellings.kind[value]
+    columns["share_left"], columns["share_right"] = (
+        contexts[side].sum(axis=2, keepdims=True) + contexts[side] for side in ("left", "right")
+    )
+
+    likely = _shares(np.sqrt(contexts["wide"].sum(axis=2) * contexts["network"].sum(axis=2)), 1)
+    usual, kind = contexts["alone"].sum(axis=2), spellings.kind[value]
     line, whole = np.cumsum(asked.sign == LINE_END, dtype=np.int32), np.zeros(len(value), np.int32)
-    for name, group, key in (("line", line, kind), ("tablet", whole, kind), ("repeated", whole, value)):
+    for name, group, key in (
+        ("line", line, kind),
+        ("tablet", whole, kind),
+        ("repeated", whole, value),
+        ("repeated_nearby", line // TUNED.reading.passage, value),
+    ):
         odds = (_elsewhere(group, key, likely) + 1) / (_elsewhere(group, key, usual) + 1)
         columns[name] = np.log(odds)[:, :, None]
+    columns["unattested"] = (spellings.uses[value] == 0)[:, :, None] * 1.0
+    columns["joined_determinative"] = (kind == DETERMINATIVE)[:, :, None] * joined
+    columns["joined_number"] = (kind == NUMBER)[:, :, None] * joined
     columns["further_sign"] = (spellings.part[value] > 0)[:, :, None] * 1.0
     columns["joined"] = joined
     for n, name in enumerate(("ends_lines", "next_starts_lines", "pair_starts_lines")):
