@@ -613,7 +613,7 @@ class Restoring(NamedTuple):
     common_pair: float = 0.007
     common_sign: float = 2.5
     """A pair of this frequency, and a sign of this surprise in nats, say nothing of a witness."""
-    variant: float = 0.04
+    variant: float = 0.03
     """The chance that the scribe departs from a lone witness. It falls with the root of their number."""
     sure: float = 0.8
     """From this probability on, an editor's other restoration is said to differ."""

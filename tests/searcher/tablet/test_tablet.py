@@ -1,6 +1,7 @@
 """Parallels, restorations, readings and genres."""
 
 import itertools
+from collections import Counter
 from random import Random
 
 import msgspec
@@ -131,6 +132,14 @@ def test_a_duplicate_restores_a_break_to_the_end_of_its_line(shelf, ws):
     assert f" {words}".endswith(" " + best.in_context.replace("[", "").replace("]", ""))
     assert 0.8 < best.p <= best.p_next < 1 and "..." not in best.text
     assert {row.line_index for row in found} == {3}
+
+
+def test_a_scrap_that_has_two_signs_of_each_line_is_no_parallel(shelf, tmp_path):
+    with Workspace(tmp_path) as ws:
+        scrap = bare("K.3", [line[:2] for line in shelf.text])
+        ws.put(map(as_fragment, [*shelf.fragments[:61], scrap]))
+        listed = Counter(row.match for row in ws.parallels(shelf.broken()))
+    assert listed["K.1"] == len(shelf.text) and listed["K.3"] < len(shelf.text) / 2
 
 
 def test_a_break_at_the_start_or_within_a_line_is_filled_and_no_more(shelf, ws):
