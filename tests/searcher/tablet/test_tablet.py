@@ -1,7 +1,6 @@
 """Parallels, restorations, readings and genres."""
 
 import itertools
-from collections import Counter
 from random import Random
 
 import msgspec
@@ -134,12 +133,16 @@ def test_a_duplicate_restores_a_break_to_the_end_of_its_line(shelf, ws):
     assert {row.line_index for row in found} == {3}
 
 
-def test_a_scrap_that_has_two_signs_of_each_line_is_no_parallel(shelf, tmp_path):
+def test_context_adds_less_to_a_parallel_the_less_of_the_line_it_has(shelf, tmp_path):
+    first, second, third = shelf.text[:3]
     with Workspace(tmp_path) as ws:
-        scrap = bare("K.3", [line[:2] for line in shelf.text])
-        ws.put(map(as_fragment, [*shelf.fragments[:61], scrap]))
-        listed = Counter(row.match for row in ws.parallels(shelf.broken()))
-    assert listed["K.1"] == len(shelf.text) and listed["K.3"] < len(shelf.text) / 2
+        ws.put(map(as_fragment, [*shelf.fragments[:60], bare("K.3", [first, second[:2], third])]))
+
+        def bits(line):
+            found = ws.parallels(as_fragment(bare("My.1", [first, line, third])), top=50)
+            return next(row.score for row in found.of_line(2) if row.match == "K.3")
+
+        assert bits(second) < bits(second[:2]) - 1
 
 
 def test_a_break_at_the_start_or_within_a_line_is_filled_and_no_more(shelf, ws):
