@@ -709,16 +709,12 @@ class ReadingNetwork(NamedTuple):
     """For each kind of company of a pair: the signs counted, a pseudocount, and the components kept."""
     mean_weight: float = 2.0
     """Of a line's or a text's mean vector, beside a pair's."""
-    units: int = 128
+    units: int = 64
     noise: float = 0.1
     """The spread of the weights before the training."""
     prior: float = 0.7
     """The power of a value's uses in its odds."""
-    dropped_signs: float = 0.2
-    dropped_vectors: float = 0.1
-    dropped_units: float = 0.25
-    """The share of each that a step of the training does without."""
-    epochs: int = 10
+    epochs: int = 6
     most_steps: int = 1_500_000
     rate: float = 0.022
     rate_shares: tuple[float, ...] = (0.25, 1.0, 0.2)
@@ -731,41 +727,41 @@ class ReadingWeights(NamedTuple):
     The first are of its value, its value in either case and its word's end, in each kind of context.
     """
 
-    value_alone: float = 0.2
-    value_left: float = 0.0
-    value_right: float = -0.04
-    value_both: float = 0.37
-    value_wide: float = -0.34
-    value_network: float = 0.29
-    any_case_alone: float = -0.39
-    any_case_left: float = 0.31
-    any_case_right: float = 0.23
-    any_case_both: float = 0.4
+    value_alone: float = 0.22
+    value_left: float = -0.02
+    value_right: float = -0.06
+    value_both: float = 0.49
+    value_wide: float = -0.4
+    value_network: float = 0.25
+    any_case_alone: float = -0.42
+    any_case_left: float = 0.35
+    any_case_right: float = 0.26
+    any_case_both: float = 0.36
     any_case_wide: float = -0.39
-    any_case_network: float = -0.01
-    end_alone: float = -0.37
-    end_left: float = 0.23
-    end_right: float = 0.33
-    end_both: float = -0.41
+    any_case_network: float = 0.0
+    end_alone: float = -0.38
+    end_left: float = 0.24
+    end_right: float = 0.35
+    end_both: float = -0.39
     end_wide: float = 0.23
-    end_network: float = 0.36
+    end_network: float = 0.33
     any_end: float = 0.16
-    share_left: float = 0.12
-    share_right: float = 0.45
+    share_left: float = 0.15
+    share_right: float = 0.48
     """Its chance after the signs before it, and before those after it; not as a logarithm."""
-    line: float = -0.3
-    tablet: float = 0.22
+    line: float = -0.23
+    tablet: float = 0.15
     """How common its kind is in the line, and on the tablet: syllables, word signs or numbers."""
-    repeated: float = 0.42
-    repeated_nearby: float = 0.35
-    unattested: float = 0.74
+    repeated: float = 0.46
+    repeated_nearby: float = 0.33
+    unattested: float = 0.87
     """The library has the value only in the other case."""
-    joined_determinative: float = -0.81
-    joined_number: float = 0.87
-    further_sign: float = 2.92
-    joined: float = -0.34
-    ends_lines: float = -0.1
-    next_starts_lines: float = -0.06
+    joined_determinative: float = -0.87
+    joined_number: float = 0.68
+    further_sign: float = 3.06
+    joined: float = -0.31
+    ends_lines: float = -0.12
+    next_starts_lines: float = -0.03
     pair_starts_lines: float = -0.38
 
 
@@ -774,9 +770,9 @@ class NeighbourWeights(NamedTuple):
 
     together: float = 0.69
     kinds: float = -0.06
-    next_kind: float = 0.17
-    kind_before: float = 0.4
-    sounds: float = 0.3
+    next_kind: float = 0.18
+    kind_before: float = 0.39
+    sounds: float = 0.32
     """The letters that meet, as in `pa-aq`."""
 
 

@@ -26,9 +26,6 @@ from searcher.tablet.spellings import KINDS, MOST_VALUES, Spellings
 
 WINDOW = (0, -1, 1, -2, 2)
 """The signs that are looked at, by their distance."""
-INPUTS = len(WINDOW) + SURROUNDINGS
-MASKS = 4001
-"""So many choices of what to drop are taken in turn."""
 NEGLIGIBLE = 0.003
 """An error that is not worth the time of a step."""
 
@@ -72,17 +69,16 @@ class _Scratch(NamedTuple):
 
 @inner
 def _set_hidden(
-    layers: Layers, wiring: _Wiring, sign: Ints, around: Surroundings, at: int, gain: Floats, hidden: Floats
+    layers: Layers, wiring: _Wiring, sign: Ints, around: Surroundings, at: int, hidden: Floats
 ) -> None:
-    """`gain` has a factor for each of the INPUTS, and then for each hidden unit."""
     hidden[:] = 0
     for place, distance in enumerate(WINDOW):
-        _add(hidden, gain[place], layers.of_sign[place, wiring.sign[sign[at + distance]]])
+        _add(hidden, np.float32(1), layers.of_sign[place, wiring.sign[sign[at + distance]]])
     for which in range(SURROUNDINGS):
         for dimension, amount in enumerate(around.vector[around.row[at, which]]):
-            _add(hidden, gain[len(WINDOW) + which] * amount, layers.of_vector[which, dimension])
+            _add(hidden, amount, layers.of_vector[which, dimension])
     for unit in range(len(hidden)):
-        hidden[unit] = max(hidden[unit], 0) * gain[INPUTS + unit]
+        hidden[unit] = max(hidden[unit], 0)
     hidden[0] = 1  # the outputs' bias
 
 
@@ -112,17 +108,11 @@ def _set_chances(layers: Layers, wiring: _Wiring, values: Ints, hidden: Floats, 
 
 @compiled
 def _predict(
-    layers: Layers,
-    wiring: _Wiring,
-    sign: Ints,
-    around: Surroundings,
-    gain: Floats,
-    hidden: Floats,
-    chances: Doubles,
+    layers: Layers, wiring: _Wiring, sign: Ints, around: Surroundings, hidden: Floats, chances: Doubles
 ) -> None:
     for at in range(len(sign)):
         if sign[at] >= FIRST_SIGN:
-            _set_hidden(layers, wiring, sign, around, at, gain, hidden)
+            _set_hidden(layers, wiring, sign, around, at, hidden)
             _set_chances(layers, wiring, wiring.candidates[sign[at]], hidden, chances[at])
 
 
@@ -133,8 +123,6 @@ class _Lessons(NamedTuple):
     answer: Ints
     """The place of the editor's state among the sign's."""
     rate: Floats
-    gains: Floats
-    """MASKS rows. Dropping some inputs and units at each step keeps it from learning its texts by heart."""
 
 
 @compiled
@@ -150,8 +138,8 @@ def _descend(
     """Stochastic gradient descent on the cross-entropy. `shares` scales the rate for each of the outputs."""
     hidden, slope, chance = scratch
     for step, at in enumerate(lessons.position):
-        values, gain = wiring.candidates[sign[at]], lessons.gains[step % MASKS]
-        _set_hidden(layers, wiring, sign, around, at, gain, hidden)
+        values = wiring.candidates[sign[at]]
+        _set_hidden(layers, wiring, sign, around, at, hidden)
         slope[:] = 0
         for n in range(_set_chances(layers, wiring, values, hidden, chance)):
             error = (n == lessons.answer[step]) - chance[n]
@@ -161,12 +149,12 @@ def _descend(
                     _add(slope, change, layers.output[row])
                     _add(layers.output[row], change * shares[part], hidden)
         for unit in range(len(hidden)):
-            slope[unit] *= (hidden[unit] > 0) * gain[INPUTS + unit]
+            slope[unit] *= hidden[unit] > 0
         for place, distance in enumerate(WINDOW):
-            _add(layers.of_sign[place, wiring.sign[sign[at + distance]]], gain[place], slope)
+            _add(layers.of_sign[place, wiring.sign[sign[at + distance]]], np.float32(1), slope)
         for which in range(SURROUNDINGS):
             for dimension, amount in enumerate(around.vector[around.row[at, which]]):
-                _add(layers.of_vector[which, dimension], gain[len(WINDOW) + which] * amount, slope)
+                _add(layers.of_vector[which, dimension], amount, slope)
 
 
 def _value_names(library: Library, spellings: Spellings) -> list[str]:
@@ -209,10 +197,7 @@ def _lessons(spellings: Spellings, random: np.random.Generator) -> _Lessons:
     read = np.flatnonzero((examples.sign >= FIRST_SIGN) & (examples.slot < MOST_VALUES)).astype(np.int32)
     position = np.concatenate([random.permutation(read) for _ in range(tuned.epochs)])[: tuned.most_steps]
     rate = np.linspace(tuned.rate, 0, len(position), dtype=np.float32) * examples.weight[position]
-    shares = [0, tuned.dropped_signs, tuned.dropped_vectors, tuned.dropped_units]
-    dropped = np.repeat(shares, [1, len(WINDOW) - 1, SURROUNDINGS, tuned.units])
-    gains = ((random.random((MASKS, len(dropped))) >= dropped) / (1 - dropped)).astype(np.float32)
-    return _Lessons(position, 2 * examples.slot[position] + examples.joined[position], rate, gains)
+    return _Lessons(position, 2 * examples.slot[position] + examples.joined[position], rate)
 
 
 def train(library: Library, spellings: Spellings) -> Network:
@@ -244,8 +229,7 @@ class Predictor:
     def chances(self, sign: Ints) -> Doubles:
         """By position, value and whether the word goes on. Two illegible signs pad either end."""
         around = surroundings(self._pairs, self._wiring.sign[sign], np.zeros_like(sign))
-        hidden = np.zeros(self._layers.output.shape[1], np.float32)
-        gain = np.ones(INPUTS + len(hidden), np.float32)
+        hidden = np.zeros(TUNED.reading_network.units, np.float32)
         chances = np.zeros((len(sign), 2 * MOST_VALUES))
-        _predict(self._layers, self._wiring, sign, around, gain, hidden, chances)
+        _predict(self._layers, self._wiring, sign, around, hidden, chances)
         return chances.reshape(len(sign), MOST_VALUES, 2)
