@@ -275,17 +275,27 @@ class Collating(NamedTuple):
     """A line that shares no sign is placed by its neighbours if it differs in at most so many."""
 
 
+class Coverage(NamedTuple):
+    """What a hit gains or loses by the part of its tablet's lines that meet the chapter."""
+
+    all_lines: float = 4.0
+    """The bits that it gains if they all do."""
+    knee: float = 10.0
+    above_knee: float = 0.3
+    """If hardly any do, its bits beyond the knee count by this part. So copies stand above quotations."""
+
+
 class WordingHint(NamedTuple):
     """How much a fragment sounds like a chapter, where it shares no passage with it."""
 
     gives: float = 10.0
     takes: float = 40.0
-    fades_at: float = 16.0
+    fades_at: float = 22.0
     """Its bounds: alone it is never `strong`. It fades as passages take over."""
-    unquoted: float = 30.0
+    unquoted: float = 35.0
     quoted_among: float = 8.0
     """The most that it takes from a passage, and the differing signs around that at which it is a quarter."""
-    chance_passage: float = 6.0
+    chance_passage: float = 2.0
     """That bound falls so many times as fast once it is below 0."""
     pseudocounts: tuple[float, ...] = (1500.0, 8.0, 3.0)
     """For single signs, bigrams and trigrams: how many observations the estimate before is worth."""
@@ -293,13 +303,13 @@ class WordingHint(NamedTuple):
     """The chapter's weight beside the background's."""
     pool_pseudocount: float = 1.3e-4
     """A sign of this frequency in the chapters says as much about the next one as that sign's own does."""
-    phrasing: float = 0.5
-    favoured: float = 7.0
-    literary: float = 8.0
-    unparalleled: float = 4.0
-    usually: float = -22.0
+    phrasing: float = 0.65
+    favoured: float = 9.1
+    literary: float = 10.4
+    unparalleled: float = 5.2
+    usually: float = -28.6
     """What each measure weighs, and the bits that the hint starts from."""
-    unstored: float = -5.5
+    unstored: float = -7.2
     """Those bits for a chapter that is not in the workspace, where only phrasing counts."""
     scrap: float = 6.0
     short_text: float = 12.0
@@ -881,6 +891,7 @@ class Parameters(NamedTuple):
     copying: Copying = Copying()
     ending: Ending = Ending()
     collating: Collating = Collating()
+    coverage: Coverage = Coverage()
     hint: WordingHint = WordingHint()
     describing: Describing = Describing()
     pairing: Pairing = Pairing()
@@ -910,7 +921,7 @@ class Parameters(NamedTuple):
 
 
 TUNED = Parameters()
-FITTED = ("copying", "ending", "hint")
+FITTED = ("copying", "ending", "coverage", "hint")
 
 
 def fingerprint(before_stage: str | None = None) -> str:

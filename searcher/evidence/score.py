@@ -63,6 +63,21 @@ class Scored(NamedTuple):
     found: Alignments
 
 
+def _by_coverage(batch: ScoringBatch, found: Alignments) -> Doubles:
+    """The passages' bits, weighed by the part of each text's lines in which they lie."""
+    texts, tuned = batch.fragments.texts, batch.tuned.coverage
+    pair, line = owners(found.start), np.searchsorted(texts.line_start, found.position, "right")
+    is_new = (np.diff(pair, prepend=-1) != 0) | (np.diff(line, prepend=-1) != 0)
+    lines = texts.text_line[batch.text + 1] - texts.text_line[batch.text]
+    part = np.bincount(pair[is_new], minlength=len(lines)) / np.maximum(1, lines)
+    # Signs that are no likelier as a copy than by chance earn nothing by being spread over the lines.
+    nothing = batch.tuned.ending.nothing
+    gain = tuned.all_lines * part * np.clip((found.bits - nothing) / (-2 * nothing), 0, 1)
+    loss = (1 - tuned.above_knee) * (1 - part) * np.maximum(0, found.bits - tuned.knee)
+    bits: Doubles = found.bits + gain - loss
+    return bits
+
+
 def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
     """Each pair's score: the bits of its passages, and the hint from its wording as far as those are few."""
     fragments, tuned, pairs = batch.fragments, batch.tuned.hint, Pairs(batch.text, batch.target)
@@ -75,10 +90,11 @@ def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
     words = np.minimum(
         words, words * (1 + np.bincount(pair, distinctive, len(words))) / (1 + np.diff(found.start))
     )
-    bits = found.bits + words * np.clip(1 - found.bits / tuned.fades_at, 0, 1)
+    passages = _by_coverage(batch, found)
+    bits = passages + words * np.clip(1 - passages / tuned.fades_at, 0, 1)
     # A tablet that only quotes a passage has other words around it, and the passage has paid for those
     # already. So the more signs differ around it, the less the hint may take away.
-    quoted = found.bits - tuned.unquoted / (1 + found.differing_signs() / tuned.quoted_among) ** 2
+    quoted = passages - tuned.unquoted / (1 + found.differing_signs() / tuned.quoted_among) ** 2
     bits = np.maximum(bits, np.minimum(quoted, tuned.chance_passage * quoted))
     return np.round(bits, DIGITS) + 0.0, found
 
