@@ -1,16 +1,16 @@
 """The witnesses of one verse, sign under sign, below the composite line that they make together."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from indexer.text.documents import ILLEGIBLE, PRESERVED, RESTORED, Line, Position
 from indexer.text.sign_table import SignTable
 from searcher.alignment.notation import BORROWED, borrowing, in_print, label, spaced, styled, words
 from searcher.alignment.sign_marks import same_sign
-from searcher.alignment.verses import Stretch, Testimony
+from searcher.alignment.verses import OMITS, Stretch, Testimony
 
 Highlight = Literal["", "variant", "new", "further", "unsettled"]
 """`variant`: the composite has another sign, or none. The others are what a piece adds."""
@@ -52,16 +52,36 @@ Grid = list[GridRow]
 _EMPTY = GridCell("", "")
 
 
+def _variation_units(testimonies: Mapping[int, Testimony]) -> Iterator[list[int]]:
+    """The columns in runs, parted by the signs on which several witnesses agree and none differs."""
+    entries: dict[int, list[str]] = defaultdict(list)
+    for own in testimonies.values():
+        for column, sign in own.items():
+            entries[column].append(sign)
+
+    def is_agreed(column: int) -> bool:
+        return len(entries[column]) > 1 and len(set(entries[column])) == 1 and OMITS not in entries[column]
+
+    return (list(run) for _, run in groupby(sorted(entries), is_agreed))
+
+
 def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -> dict[int, int]:
     """The witness whose reading the composite has in each column.
 
-    It follows the one of the highest `rank` that agrees best with the rest, and others only where that one is
-    broken: a vote in each column would mix spellings.
+    Wherever the witnesses differ, it follows the one of the highest `rank` that most of them bear out, and
+    others only where that one is broken. A vote in each single column would mix spellings.
     """
     votes = Counter(entry for own in testimonies.values() for entry in own.items())
-    support = {witness: sum(votes[entry] for entry in own.items()) for witness, own in testimonies.items()}
-    worst_first = sorted(testimonies, key=lambda witness: (rank(witness), support[witness], -witness))
-    return {column: witness for witness in worst_first for column in testimonies[witness]}
+    overall = {witness: sum(votes[entry] for entry in own.items()) for witness, own in testimonies.items()}
+    source = {}
+    for unit in _variation_units(testimonies):
+        merit = {}
+        for witness, own in testimonies.items():
+            support = sum(votes[column, own[column]] for column in unit if column in own)
+            merit[witness] = rank(witness), support, overall[witness], -witness
+        for witness in sorted(merit, key=merit.__getitem__):
+            source |= {column: witness for column in unit if column in testimonies[witness]}
+    return source
 
 
 def composite(
