@@ -253,10 +253,12 @@ class Collating(NamedTuple):
     copying: Copying = Copying(
         differing=2.5,
         differing_on=0.3,
+        differing_lines=0.95,
         blur=0.7,
         place_blur=0.8,
         line_for_line=0.85,
         unbroken=0.05,
+        changes_manner=0.05,
         split_verse=0.015,
         own_words=0.0,
         above_knee=0.5,
@@ -268,11 +270,13 @@ class Collating(NamedTuple):
     room: float = 0.4
     """It keeps its place if the text has so many columns there for each of its signs."""
     refrain: float = 220.0
-    own_way: float = 25.0
+    own_way: float = 60.0
     """What it needs if witness and text both go their own ways for so many signs before it and after it."""
-    short_line: float = 3.0
+    short_line: float = 1.5
     shared_sign: float = 1.5
-    """A line that shares no sign is placed by its neighbours if it differs in at most so many."""
+    """A line without a passage is placed by its neighbours if it differs in at most so many signs."""
+    sure_count: float = 2.0
+    """So many more may differ if both sides give the same count, and again if the breaks are marked."""
 
 
 class Coverage(NamedTuple):

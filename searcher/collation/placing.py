@@ -77,7 +77,8 @@ class Placer:
         self._new_verses = 0
         widths = np.sort(np.diff(profiles.verse_column))
         self._usual_length = int(widths[int(WHOLE_LINES * len(widths))]) if len(widths) else 0
-        self._reach = len(lines) if any(line.turns or line.is_broken for line in lines) else REACH
+        self._marks_breaks = any(line.turns or line.is_broken for line in lines)
+        self._reach = len(lines) if self._marks_breaks else REACH
 
     def placement(self, passages: Sequence[AlignedPassage], pins: Mapping[int, int]) -> Placement:
         """`pins` has the verses of the lines whose place is known, by their numbers in the lattice."""
@@ -194,9 +195,8 @@ class Placer:
             step = column - nearest if columns else column - first + 1
             self._slots[position] = Slot(verse, 0, nearest, step)
 
-    def _fits(self, line: WitnessLine, verse: int) -> bool:
-        """Whether too little is preserved of the line or of the verse for the two to contradict
-        each other."""
+    def _fits(self, line: WitnessLine, verse: int, *, from_both_sides: bool = False) -> bool:
+        """Whether too little is preserved of a line, or of the verse that its count gives, to differ."""
         if not self._counting:
             return False
         columns, expected = self._columns_of(verse), self._profiles.emissions
@@ -207,7 +207,9 @@ class Placer:
             # The two may be the two halves of a line.
             facing = min(facing, line.legible + seen - self._usual_length)
         shared = len(set(theirs).intersection(self._texts.sign[line.signs].tolist()))
-        return facing - TUNED.collating.shared_sign * shared <= TUNED.collating.short_line
+        tuned = TUNED.collating
+        allowed = tuned.short_line + tuned.sure_count * sum((from_both_sides, self._marks_breaks))
+        return facing - tuned.shared_sign * shared <= allowed
 
     def _verse_at(self, n: int, end: int) -> int:
         """The verse of a placed line's first sign (`end` 0) or last (-1)."""
@@ -224,7 +226,7 @@ class Placer:
             return
         if above is not None and below is not None and below - above - 1 == stop - start:
             for verse, line in enumerate(self._lines[start:stop], above + 1):
-                if self._fits(line, verse):
+                if self._fits(line, verse, from_both_sides=True):
                     self._place_in(line, verse)
                 else:
                     self._place_anew([line], verse)
