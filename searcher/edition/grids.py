@@ -73,7 +73,7 @@ def followed(testimonies: Mapping[int, Testimony], rank: Callable[[int], int]) -
     """
     votes = Counter(entry for own in testimonies.values() for entry in own.items())
     overall = {witness: sum(votes[entry] for entry in own.items()) for witness, own in testimonies.items()}
-    source = {}
+    source: dict[int, int] = {}
     for unit in _variation_units(testimonies):
         merit = {}
         for witness, own in testimonies.items():

@@ -66,9 +66,9 @@ def among(pairs: ScoredPairs, listed: Iterable[TabletPair]) -> Flags:
 
 
 def as_links(pairs: ScoredPairs, support: Doubles, kept: Flags | bool = True) -> Iterable[Link]:
-    kept = support.any(axis=1) & kept
-    supported = map(Support._make, support[kept].tolist())
-    return zip(pairs.one[kept].tolist(), pairs.other[kept].tolist(), supported, strict=True)
+    chosen = support.any(axis=1) & kept
+    supported = map(Support._make, support[chosen].tolist())
+    return zip(pairs.one[chosen].tolist(), pairs.other[chosen].tolist(), supported, strict=True)
 
 
 def supports_of(pairs: ScoredPairs, lines: LineTable, tuned: Grouping) -> Doubles:
