@@ -282,8 +282,8 @@ class Collating(NamedTuple):
 class Coverage(NamedTuple):
     """What a hit gains or loses by the part of its tablet's lines that meet the chapter."""
 
-    all_lines: float = 4.0
-    """The bits that it gains if they all do."""
+    all_lines: float = 5.0
+    """The bits that it gains if they all do, and are many."""
     knee: float = 10.0
     above_knee: float = 0.3
     """If hardly any do, its bits beyond the knee count by this part. So copies stand above quotations."""

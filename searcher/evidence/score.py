@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from indexer.arrays.lattice import Lattice
 from indexer.arrays.ragged import Doubles, Ints, owners
 from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import TUNED, Parameters
@@ -63,17 +64,21 @@ class Scored(NamedTuple):
     found: Alignments
 
 
-def _by_coverage(batch: ScoringBatch, found: Alignments) -> Doubles:
-    """The passages' bits, weighed by the part of each text's lines in which they lie."""
-    texts, tuned = batch.fragments.texts, batch.tuned.coverage
+def _lines_met(texts: Lattice, found: Alignments) -> Ints:
+    """For each pair: in how many of its text's lines its passages lie."""
     pair, line = owners(found.start), np.searchsorted(texts.line_start, found.position, "right")
     is_new = (np.diff(pair, prepend=-1) != 0) | (np.diff(line, prepend=-1) != 0)
-    lines = texts.text_line[batch.text + 1] - texts.text_line[batch.text]
-    part = np.bincount(pair[is_new], minlength=len(lines)) / np.maximum(1, lines)
-    # Signs that are no likelier as a copy than by chance earn nothing by being spread over the lines.
-    nothing = batch.tuned.ending.nothing
-    gain = tuned.all_lines * part * np.clip((found.bits - nothing) / (-2 * nothing), 0, 1)
-    loss = (1 - tuned.above_knee) * (1 - part) * np.maximum(0, found.bits - tuned.knee)
+    return np.bincount(pair[is_new], minlength=len(found.bits)).astype(np.int32)
+
+
+def _passage_bits(batch: ScoringBatch, found: Alignments, distinctive: Doubles) -> Doubles:
+    """The aligner's bits, weighed by the part of each text's lines that meet the chapter."""
+    texts, tuned, nothing = batch.fragments.texts, batch.tuned.coverage, batch.tuned.ending.nothing
+    met, lines = _lines_met(texts, found), np.maximum(1, np.diff(texts.text_line)[batch.text])
+    # Any hit has one line, so only the others gain, and only as far as they are likelier than chance.
+    gain = tuned.all_lines * distinctive * np.maximum(0, met - 1) / lines
+    gain *= np.clip((found.bits - nothing) / (-2 * nothing), 0, 1)
+    loss = (1 - tuned.above_knee) * (1 - met / lines) * np.maximum(0, found.bits - tuned.knee)
     bits: Doubles = found.bits + gain - loss
     return bits
 
@@ -85,12 +90,10 @@ def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
     words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned)
     # The hint is squeezed between its bounds, and counts less where the background is uncertain.
     words *= (1 - batch.uncertainty / 2) / (1 + np.maximum(words / tuned.gives, -words / tuned.takes))
-    # The words of a formula are no hint either.
-    pair, distinctive = owners(found.start), batch.targets.profiles.distinctive[found.column]
-    words = np.minimum(
-        words, words * (1 + np.bincount(pair, distinctive, len(words))) / (1 + np.diff(found.start))
-    )
-    passages = _by_coverage(batch, found)
+    # A formula gains nothing by its words or its coverage.
+    own = np.bincount(owners(found.start), batch.targets.profiles.distinctive[found.column], len(words))
+    distinctive = (1 + own) / (1 + np.diff(found.start))
+    words, passages = np.minimum(words, words * distinctive), _passage_bits(batch, found, distinctive)
     bits = passages + words * np.clip(1 - passages / tuned.fades_at, 0, 1)
     # A tablet that only quotes a passage has other words around it, and the passage has paid for those
     # already. So the more signs differ around it, the less the hint may take away.

@@ -246,3 +246,19 @@ def test_results_show_in_a_notebook(ws):
 def test_real_witnesses_land_on_their_editors_line(data, source):
     right = [right for shared, right in line_links.measured(data, line_links.SOURCES[source]) if shared >= 2]
     assert len(right) > 200 and sum(right) / len(right) >= 0.95
+
+
+def test_no_witness_keeps_a_slip_in_the_composite_that_two_others_lack(tmp_path):
+    verse = [f"ABZ{n}" for n in range(50, 66)]
+    slips = {"A": 2, "B": 7, "C": 12}
+    manuscripts = tuple(
+        Manuscript(siglum=siglum, signs=" ".join([*verse[:n], "ABZ300", *verse[n + 1 :]]))
+        for siglum, n in slips.items()
+    )
+    with Workspace(tmp_path) as workspace:
+        workspace.put([Chapter(id="C", manuscripts=manuscripts)])
+        (line,) = workspace.collate("C").lines
+        assert line.composite.split() == verse
+        workspace.edit("C").base("B")
+        (line,) = workspace.collate("C").lines
+        assert line.composite == manuscripts[1].signs

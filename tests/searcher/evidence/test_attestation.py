@@ -57,11 +57,19 @@ def test_an_excerpt_is_judged_where_it_stands(searching, library, place):
     assert hits["K.1"].flags == ()
 
 
-def test_an_excerpt_pays_a_bit_for_twice_the_places(searching, library):
+def test_an_excerpt_counts_less_in_a_longer_tablet_but_stays_strong(searching, library):
     host, quoted = compose(Random(4), 255), library.texts["C1"][22:24]
     workspace = searching(library.chapters, library.fragments)
     short, long = (bits(workspace, host[:3] + quoted + host[3:size]) for size in (15, 255))
-    assert short - long == pytest.approx(4, abs=0.5)
+    assert 10 < long < short < long + 8
+
+
+def test_a_chip_that_is_all_copy_stands_above_a_tablet_that_quotes_more_signs(searching, library):
+    host, text = compose(Random(4), 30), library.texts["C1"]
+    workspace = searching(library.chapters, library.fragments)
+    chip, quotation = [line[2:4] for line in text[10:14]], text[22:23]
+    assert sum(map(len, chip)) < len(quotation[0])
+    assert bits(workspace, chip) > bits(workspace, host[:3] + quotation + host[3:])
 
 
 @pytest.mark.parametrize("seed", range(2))
