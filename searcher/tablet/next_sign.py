@@ -237,6 +237,8 @@ class Witnesses:
         ends = own.sign[witness + step] == LINE_END
         following = own.sign.take(witness + step * (1 + ends), mode="clip")
         usable = (following >= FIRST_SIGN) & (witness != edge.position)
+        if own.tablet.machine_read:  # a classifier repeats its misreadings, which would seem a pattern
+            usable &= witness < own.first
         witness, ends, following = witness[usable], ends[usable], following[usable]
         count = len(witness)
         matches = _Matches(np.zeros(count, np.int32), np.zeros(count), np.zeros(count, bool))

@@ -190,6 +190,8 @@ def test_a_list_is_restored_from_its_own_pattern(shelf, ws):
     lines[3] = lines[3][:-2]
     best = ws.gaps(as_fragment(edited("My.1", lines, {3: "p" * len(lines[3]) + "."})))[0]
     assert (best.signs, best.basis) == ("ABZ281 ABZ282", "own pattern") and best.cited.startswith("so line ")
+    photo = Fragment(id="My.1", signs=column(lines, 0), machine_read=True)
+    assert "own pattern" not in {row.basis for row in ws.gaps(photo, top=3)}
 
 
 def test_a_restoration_stops_where_it_is_no_longer_sure_unless_guesses_are_asked_for(shelf, ws):
