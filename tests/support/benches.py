@@ -37,7 +37,7 @@ def drop(page, *paths):
 
 
 def add(page, *paths):
-    drop(page, *paths).get_by_role("button", name="Add", exact=True).click()
+    drop(page, *paths).locator("[value=add]").click()
 
 
 def second_tab(page):

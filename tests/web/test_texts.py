@@ -96,6 +96,7 @@ def test_each_of_two_pasted_tablets_can_be_kept(ws, page):
 def test_a_drop_says_what_it_would_change_and_can_be_undone(ws, page):
     chapters = ws.ids("chapter")
     dialog = drop(page, DEMO / "fragments/fragments.atf")
+    page.evaluate("$('adding').close(), receive(dropped)")  # cancelled, and at once dropped again
     expect(dialog).to_contain_text("This adds 12 fragments")
     dialog.get_by_label("as known chapters").click()
     expect(dialog).to_contain_text("This adds 12 chapters")
