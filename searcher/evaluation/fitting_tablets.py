@@ -107,7 +107,7 @@ def fit_restoring(cases: list[tuple[Votes, int]], signs: int) -> tuple[WitnessWe
     """Signs from that number on are unknown to the library, and are left out."""
     cases = [(votes, answer if answer < signs else ILLEGIBLE) for votes, answer in cases]
     of_signs = np.concatenate([votes.of_signs[:signs].astype(np.float32) for votes, _ in cases])
-    language = np.array([votes.language[:signs] for votes, _ in cases], np.float32)
+    language = np.array([votes.language[:signs] for votes, _ in cases])
     of_witnesses = np.concatenate([votes.of_witnesses for votes, _ in cases])
     voted = [np.where(votes.sign < signs, votes.sign, ILLEGIBLE) for votes, _ in cases]
     cell = np.concatenate([n * signs + own for n, own in enumerate(voted)])
@@ -115,7 +115,7 @@ def fit_restoring(cases: list[tuple[Votes, int]], signs: int) -> tuple[WitnessWe
 
     def loss(numbers: Doubles) -> tuple[float, Doubles]:
         weights = np.exp(np.minimum(of_witnesses @ numbers[:split], 60))
-        tally = np.bincount(cell, weights, language.size).reshape(language.shape)
+        tally = np.bincount(cell, weights, language.size).reshape(language.shape).astype(np.float64)
         votes = np.array(of_tally(tally, language))
         (plain, ample, shared), powers = np.split(numbers[split:], [len(votes)])
         odds = np.tensordot([plain, ample, shared], votes, 1)

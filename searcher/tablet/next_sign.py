@@ -58,7 +58,7 @@ class Votes(NamedTuple):
 
     def chances(self, weights: Doubles, tuned: CandidateWeights) -> Doubles:
         """Each sign's probability. ILLEGIBLE stands for the signs that the workspace has not seen."""
-        tally = np.bincount(self.sign, weights, len(self.language))
+        tally = np.bincount(self.sign, weights, len(self.language)).astype(np.float64)
         odds = np.exp(np.column_stack([*of_tally(tally, self.language), self.of_signs]) @ np.array(tuned))
         odds[[GAP, LINE_END]] = 0
         return odds / odds.sum()  # type: ignore[no-any-return]
@@ -280,7 +280,7 @@ class Witnesses:
         onward, is_last = self._onward(edge), self._ends_line(edge)
         beyond = onward[np.argmax(onward >= FIRST_SIGN) :][:2]
         if len(beyond) < 2 or beyond[0] < FIRST_SIGN or (is_last and beyond[1] < FIRST_SIGN):
-            return ends & is_last  # type: ignore[no-any-return]
+            return ends & is_last
         first, second = (own.sign.take(witness + step * (n + ends), mode="clip") for n in (1, 2))
         goes_on = (first == beyond[0]) & ((second == beyond[1]) | (beyond[1] < FIRST_SIGN))
         return goes_on | (ends & is_last)  # type: ignore[no-any-return]
