@@ -128,6 +128,9 @@ class Profile(NamedTuple):
     same_text: float = 0.7
     """A chapter is another's text if the other has this part of its phrases, and this part of the signs agree
     that both preserve."""
+    own_phrase: int = 2
+    own_phrases: float = 0.4
+    """It is not if less than this part of the phrases that they share are in at most so many texts."""
     same_text_tried: int = 3
     common_phrase: int = 200
     """It is aligned with so many larger chapters, chosen by the phrases that at most so many hold."""

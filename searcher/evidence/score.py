@@ -13,6 +13,7 @@ from searcher.aligner.align import align
 from searcher.aligner.alignments import Alignments, Pairs
 from searcher.evidence.chapter_index import ChapterIndex
 from searcher.evidence.rivals import rivals
+from searcher.evidence.shared_phrases import distinctive_signs
 from searcher.evidence.wording_hint import wording
 
 Confidence = Literal["strong", "possible", "weak"]
@@ -64,6 +65,25 @@ class Scored(NamedTuple):
     found: Alignments
 
 
+def _less_formulae(batch: ScoringBatch, found: Alignments) -> tuple[Alignments, Doubles]:
+    """The alignments, less the bits of wording that several chapters have; and how distinctive each is.
+
+    The aligner knows a formula by the chapter's signs. Where those are broken, the fragment's may show it.
+    """
+    texts, pair = batch.fragments.texts, owners(found.start)
+    by_chapter = batch.targets.profiles.distinctive[found.column]
+    by_both, telling = by_chapter.copy(), np.flatnonzero(found.share > 0)
+    chosen, text = np.unique(batch.text[pair[telling]], return_inverse=True)
+    some = texts.take(chosen)
+    positions = found.position[telling] + (some.text_start()[:-1] - texts.text_start()[chosen])[text]
+    by_fragment = distinctive_signs(some, batch.chapters.phrases)[positions]
+    by_both[telling] = np.minimum(by_chapter[telling], by_fragment)
+    share = found.share * by_both / np.maximum(by_chapter, 1e-30)
+    lost = np.bincount(pair, found.share - share, len(found.bits))
+    distinctive = (1 + np.bincount(pair, by_both, len(found.bits))) / (1 + np.diff(found.start))
+    return found._replace(bits=found.bits - lost, share=share), distinctive
+
+
 def _lines_met(texts: Lattice, found: Alignments) -> Ints:
     """For each pair: in how many of its text's lines its passages lie."""
     pair, line = owners(found.start), np.searchsorted(texts.line_start, found.position, "right")
@@ -87,12 +107,11 @@ def all_bits(batch: ScoringBatch) -> tuple[Doubles, Alignments]:
     """Each pair's score: the bits of its passages, and the hint from its wording as far as those are few."""
     fragments, tuned, pairs = batch.fragments, batch.tuned.hint, Pairs(batch.text, batch.target)
     found = align(fragments, batch.targets.profiles, pairs, batch.uncertainty, batch.tuned)
+    found, distinctive = _less_formulae(batch, found)
     words = wording(fragments, batch.targets, pairs, batch.chapters, batch.own, tuned)
     # The hint is squeezed between its bounds, and counts less where the background is uncertain.
     words *= (1 - batch.uncertainty / 2) / (1 + np.maximum(words / tuned.gives, -words / tuned.takes))
     # A formula gains nothing by its words or its coverage.
-    own = np.bincount(owners(found.start), batch.targets.profiles.distinctive[found.column], len(words))
-    distinctive = (1 + own) / (1 + np.diff(found.start))
     words, passages = np.minimum(words, words * distinctive), _passage_bits(batch, found, distinctive)
     bits = passages + words * np.clip(1 - passages / tuned.fades_at, 0, 1)
     # A tablet that only quotes a passage has other words around it, and the passage has paid for those

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.arrays.lattice import Runs, runs
+from indexer.arrays.lattice import Lattice, Runs, runs
 from indexer.arrays.postings import Postings, places, postings
-from indexer.arrays.ragged import Floats, Ints, members, owners
+from indexer.arrays.ragged import Flags, Floats, Ints, members, owners
 from indexer.core.parameters import TUNED
 from searcher.aligner.align import align
 from searcher.aligner.alignments import Pairs
@@ -75,14 +75,26 @@ def _families(columns: Columns, holders: Postings, profiles: Profiles) -> Ints:
     return family
 
 
+def _counted(holders: Postings, family: Ints) -> tuple[Ints, Flags]:
+    """How many families have each phrase; and for each holder, whether another of its family has it too."""
+    cells = owners(holders.start).astype(np.int64) << 32 | family[holders.items]
+    held, cell, relatives = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.bincount(held >> 32, minlength=len(holders.start)).astype(np.int32), relatives[cell] > 1
+
+
+def _without_strangers(holders: Postings, family: Ints) -> Ints:
+    """The families, less the chapters that agree with theirs mostly in what other families have as well."""
+    (texts, is_shared), tuned = _counted(holders, family), TUNED.profile
+    is_own = is_shared & (texts[owners(holders.start)] <= tuned.own_phrase)
+    shared, own = (np.bincount(holders.items, flags, len(family)) for flags in (is_shared, is_own))
+    return np.where(own >= tuned.own_phrases * shared, family, np.arange(len(family))).astype(np.int32)
+
+
 def shared_phrases(columns: Columns, phrases: Runs, profiles: Profiles) -> SharedPhrases:
     """Count the families that have each of `phrases`, the chapters' runs of PHRASE signs."""
     holders = postings(phrases.keys, owners(columns.chapter_verse)[profiles.column_verse[phrases.end]])
-    family = _families(columns, holders, profiles)
-    held = np.unique(owners(holders.start).astype(np.int64) << 32 | family[holders.items])
-    return SharedPhrases(
-        holders, np.bincount(held >> 32, minlength=len(holders.start)).astype(np.int32), family
-    )
+    family = _without_strangers(holders, _families(columns, holders, profiles))
+    return SharedPhrases(holders, _counted(holders, family)[0], family)
 
 
 def _sliding(values: Floats, width: int, combine: np.ufunc, ahead: bool) -> Floats:
@@ -94,10 +106,10 @@ def _sliding(values: Floats, width: int, combine: np.ufunc, ahead: bool) -> Floa
     return found
 
 
-def distinctive(columns: Columns, shared: SharedPhrases) -> Floats:
-    """For each column: the part of a sign's bits that is left if other texts have its wording too."""
-    phrases, tuned = runs(columns.texts, PHRASE)[-1], TUNED.profile
-    others = np.zeros(len(columns.position_column), np.float32)
+def distinctive_signs(texts: Lattice, shared: SharedPhrases) -> Floats:
+    """For each position: the part of its sign's bits that is left if several texts have its wording."""
+    phrases, tuned = runs(texts, PHRASE)[-1], TUNED.profile
+    others = np.zeros(len(texts.sign), np.float32)
     np.maximum.at(others, phrases.end, shared.texts[places(shared.holders.terms, phrases.keys)] - 1.0)
     # One phrase may be a common word. It takes several in a row, and then all their signs are shared.
     others = _sliding(others, tuned.shared_signs - PHRASE + 1, np.minimum, ahead=False)
@@ -105,6 +117,11 @@ def distinctive(columns: Columns, shared: SharedPhrases) -> Floats:
     # Widening each shared stretch and narrowing it again closes the short holes between two.
     others = _sliding(others, tuned.respelled_signs + 1, np.maximum, ahead=True)
     others = _sliding(others, tuned.respelled_signs + 1, np.minimum, ahead=False)
-    placed, most = columns.position_column != NOWHERE, np.zeros(columns.verse_column[-1], np.float32)
-    np.maximum.at(most, columns.position_column[placed], others[placed])
-    return (1 / (1 + (most / tuned.shared_by) ** tuned.shared_steepness)).astype(np.float32)
+    return (1 / (1 + (others / tuned.shared_by) ** tuned.shared_steepness)).astype(np.float32)
+
+
+def distinctive(columns: Columns, shared: SharedPhrases) -> Floats:
+    """The same for each column, by its least distinctive witness."""
+    placed, least = columns.position_column != NOWHERE, np.ones(columns.verse_column[-1], np.float32)
+    np.minimum.at(least, columns.position_column[placed], distinctive_signs(columns.texts, shared)[placed])
+    return least
