@@ -22,16 +22,19 @@ class Added(NamedTuple):
 
 
 def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progress) -> Added:
-    """Store each reading at once, so that an interrupted batch goes on where it stopped."""
+    """Read the new and changed photos.
+
+    Each reading is stored at once, so that an interrupted batch goes on where it stopped.
+    """
     problems: list[Problem] = []
     photos = photos_in(paths, problems)
-    stamps = {}
-    known = []
+    stamps: dict[Path, bytes] = {}
+    unchanged = []
     for done, photo in enumerate(photos, 1):
         stamp, tablet = _stamp(photo, reader), tablet_sides.tablet_of(photo)
         stored = [path for one in record.fragments([tablet], machine_read=True) for path in one.photos]
-        if record.get(_key(photo)) == stamp and str(photo.absolute()) in stored:
-            known.append(tablet)
+        if record.get(_stamp_key(photo)) == stamp and str(photo.absolute()) in stored:
+            unchanged.append(tablet)
         elif record.is_corrected(tablet):
             message = f"left out: the reading of {tablet} has been corrected by hand"
             hint = "Drop the photo on the workbench, which keeps the corrections, or give it another name."
@@ -47,7 +50,7 @@ def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progr
                 before = list(record.fragments([view.id], machine_read=True))
                 whole = tablet_sides.join([*before, view])
                 record.put([whole])
-                record.set(_key(photo), stamps[photo])
+                record.set(_stamp_key(photo), stamps[photo])
             added[view.id] = None
             if any(set(old.photo_digests) - {"", *whole.photo_digests} for old in before):
                 message = f"{view.id} was read from another photo before, and that reading is replaced"
@@ -65,14 +68,14 @@ def add(record: Database, reader: Reader, paths: Iterable[Path], progress: Progr
             "or add it under another name.",
         )
         problems.append(Problem("note", human.id, None, message, hint))
-    return Added(list(added), [id for id in dict.fromkeys(known) if id not in added], problems)
+    return Added(list(added), [id for id in dict.fromkeys(unchanged) if id not in added], problems)
 
 
-def _key(photo: Path) -> str:
+def _stamp_key(photo: Path) -> str:
     return f"photo {photo.stem}"
 
 
 def _stamp(photo: Path, reader: Reader) -> bytes:
-    """What a reading was made from. Hashing a collection of photos again would take as long as copying it."""
+    """What tells that a photo must be read again. It is no hash, which would mean opening every photo."""
     status = photo.stat()
     return f"{status.st_size} {status.st_mtime_ns} {reader.version}".encode()

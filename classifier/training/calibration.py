@@ -18,12 +18,13 @@ from classifier.signs.model import Classifier, ClassifierSettings, softmax
 from indexer.core.progress import Progress, silent
 
 FEWEST = 30
-"""Fewer validation signs tell nothing."""
+"""The validation signs that a calibration needs."""
 PHOTOS = 50
+"""The most photos from which examples are taken."""
 EXAMPLES = 1500
 """The most signs, and as many boxes without one, that teach the difference."""
 NO_SIGN_ODDS = 0.05
-"""Of a box that somebody asks about, before it is looked at."""
+"""The prior odds that a box which is to be classified holds no sign."""
 LOOSE = 0.12
 """The deviation, in sign heights, between the edges of two people's boxes."""
 
@@ -78,7 +79,7 @@ def _temperature(classifier: Classifier, validation: Sequence[Instance]) -> floa
 
 
 def _no_sign_weights(classifier: Classifier, images: Sequence[TrainingImage]) -> tuple[float, ...]:
-    """A logistic regression on the classifier's features."""
+    """The weights, then the bias, of a logistic regression from a box's features to its being no sign."""
     from sklearn.linear_model import LogisticRegression
 
     signs, others = examples(images, random.Random(0))
@@ -92,7 +93,7 @@ def _no_sign_weights(classifier: Classifier, images: Sequence[TrainingImage]) ->
 
 
 def examples(images: Sequence[TrainingImage], rng: random.Random) -> tuple[list[Example], list[Example]]:
-    """Signs; and boxes round several lines, on ground or bare clay, and on other things."""
+    """Boxes with a sign, and boxes without: round several lines, on ground or bare clay, on other things."""
     signs = [(image.picture, Box(*box)) for image in images for box in image.boxes.tolist()]
     count = min(EXAMPLES, len(signs))
     signs = rng.sample(signs, count)
@@ -105,7 +106,9 @@ def examples(images: Sequence[TrainingImage], rng: random.Random) -> tuple[list[
             _box_around(image.picture, x + w / 2, y + h / 2, height * rng.lognormvariate(0, 0.4), height)
         )
     detector = Detector.load()
-    bare = [example for image in images if not image.complete for example in _bare(image, detector, rng)]
+    bare = [
+        example for image in images if not image.complete for example in _bare_boxes(image, detector, rng)
+    ]
     others += rng.sample(bare, min(len(bare), count // 2))
     for picture in (clutter(rng).picture for _ in range(count // 50 + 1)):
         others += [
@@ -114,7 +117,7 @@ def examples(images: Sequence[TrainingImage], rng: random.Random) -> tuple[list[
     return signs, others
 
 
-def _bare(image: TrainingImage, detector: Detector, rng: random.Random) -> Iterator[Example]:
+def _bare_boxes(image: TrainingImage, detector: Detector, rng: random.Random) -> Iterator[Example]:
     """Boxes on ground or bare clay. An unboxed place may hold a sign, so the detector must see none."""
     for survey in detector.surveys(image.picture, [0]):
         on_signs = survey.writing[cells_at(centres(image.boxes), survey.cell, survey.writing.shape)]

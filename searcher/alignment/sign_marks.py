@@ -1,4 +1,4 @@
-"""How a fragment's sign stands to a manuscript's."""
+"""The marks of an alignment: whether a fragment's sign agrees with a manuscript's, differs, or is new."""
 
 from typing import Literal, NamedTuple
 
@@ -23,13 +23,15 @@ ADDITIONS: dict[Addition, str] = {
 
 
 class Cell(NamedTuple):
+    """One place in two aligned lines. A side is None if it has no position there."""
+
     fragment: Position | None
     manuscript: Position | None
     mark: Mark
 
 
 def legible(position: Position | None) -> str:
-    """Its sign, if that is on the clay."""
+    """The position's sign, or "" if that is restored, unreadable or absent."""
     if position is None or position.state == RESTORED or position.sign in UNREADABLE:
         return ""
     return RENAMED.get(position.sign, position.sign)

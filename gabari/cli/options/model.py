@@ -33,7 +33,7 @@ class Split(StrEnum):
 
 @dataclass(frozen=True)
 class Schedule:
-    """Changes to a preset that the classifier and the detector both know."""
+    """How long and how fast a classifier or a detector is trained, if not as its preset says."""
 
     epochs: Annotated[int | None, Option(min=1, help="Passes over the data. Default: the preset's.")] = None
     batch: Annotated[int | None, Option(min=2, help="Signs a step.")] = None
@@ -45,7 +45,7 @@ class Schedule:
 
 @dataclass(frozen=True)
 class Sampling:
-    """Changes to a preset that only the classifier knows."""
+    """Which signs a classifier is trained and tested on, if not as its preset says."""
 
     min_instances: Annotated[int | None, Option(min=1, help="Leave out signs with fewer instances.")] = None
     test_share: Annotated[
@@ -77,7 +77,10 @@ class Source:
 
     @contextmanager
     def instances(self, data: list[Path]) -> "Iterator[list[Instance]]":
-        """Faults are told at once, and not after hours of training; they fail the command at its end."""
+        """The datasets' labelled signs.
+
+        Faults are told at once, and not after hours of training; they fail the command at its end.
+        """
         from classifier.data.datasets import read_dataset
 
         instances, problems = read_dataset(data, self.table, self.photos)

@@ -35,6 +35,8 @@ _LETTERS = "abdegĝhiklmnpqrsṣštṭuwyzʾ"
 
 
 class Fault(NamedTuple):
+    """What is wrong with a typed sign, and what to do about it."""
+
     message: str
     hint: str
     is_unknown: bool = False
@@ -70,7 +72,11 @@ class Graphemes:
         return self.tokens(typed, "", True) != self.tokens(qualifier, "", True)
 
     def _read(self, typed: str, qualifier: str, split: bool) -> tuple[list[str], Fault | None]:
-        """The tokens of a sign. What is unknown is illegible. Alternatives are not `split`."""
+        """The tokens of a sign; an unknown one is illegible, and has a fault.
+
+        `qualifier` is what follows it in parentheses. `split` gives a compound as the signs that it is
+        written with, which cannot be done for one of several alternatives.
+        """
         if not qualifier and (typed in BLANKS or not typed.strip("xX×")):
             return [] if typed in BLANKS else [ILLEGIBLE] * len(typed), None
         name = self._qualified(typed, qualifier) if qualifier else self._name(typed)
@@ -130,6 +136,7 @@ class Graphemes:
         return self._name(typed) is not None
 
     def _name(self, typed: str) -> str | None:
+        """The sign's name, from a reading, a name, a number or a cuneiform character. None if unknown."""
         typed = _MEANT.get(typed, typed)
         if sign := self.table.by_reading.get(typed.lower()):
             return sign.name
@@ -150,14 +157,14 @@ class Graphemes:
         return spelled if _NUMBER.fullmatch(typed) else None
 
     def _character(self, typed: str) -> str | None:
-        """Numbers go by Unicode's names, so that they are spelled as when they are typed."""
+        """The name of a cuneiform character. A number is named as if it were typed, such as `3(u)`."""
         if len(typed) == 1 and (number := _FROM_UNICODE.fullmatch(unicodedata.name(typed, ""))):
             return self._count(str(_COUNTS.index(number[1]) + 2), in_unicode(number[2].replace("SH", "Š")))
         sign = self.table.by_character.get(typed)
         return sign.name if sign else None
 
     def _compound(self, name: str) -> str:
-        """A name in pipes as the table has it, if it has. eBL itself knows no other spellings."""
+        """The table's spelling of a name in pipes. Only Oracc's and lower-case names are respelled."""
         if name not in self.table.by_name and name.strip("|").isalnum():  # one sign, and no compound
             return self._name(name.strip("|")) or name
         if name in self.table.by_name or not (self.oracc or name.islower()):
@@ -179,6 +186,7 @@ class Graphemes:
         ]
 
     def _qualified(self, typed: str, qualifier: str) -> str | None:
+        """The name of `typed(qualifier)`: mostly the qualifier's sign, or else a count such as `3(u)`."""
         if qualifier.startswith("|"):
             name = self._compound(in_unicode(qualifier))
         else:
@@ -199,7 +207,7 @@ class Graphemes:
         return self._name(typed) if LIST_NUMBER.match(name) else None
 
     def _count(self, number: str, unit: str) -> str | None:
-        """Oracc's and CDLI's `3(u)` is so many of that unit."""
+        """The name of the sign for so many of a unit, which Oracc and CDLI write as `3(u)`."""
         if unit.lower() == "diš":
             return self._name(FRACTIONS.get(number, number))
         if unit.lower() == "u" and "/" not in number:
@@ -219,14 +227,14 @@ class Graphemes:
         if parts := determinatives.parted(typed, self._is_known):
             return f"If it has a determinative, write {determinatives.written(parts)}."
         spelled = in_unicode(typed).lower()
-        near = dict.fromkeys(one for one in _neighbours(spelled) if one in self.table.by_reading)
+        near = dict.fromkeys(one for one in _near_spellings(spelled) if one in self.table.by_reading)
         if len(typed) > 20 or not near:
             return ILLEGIBLE_HINT
         shown = [one.upper() if typed.isupper() else one for one in near][:3]
         return f"Did you mean {' or '.join(shown)}? Write x for a sign you cannot read."
 
 
-def _neighbours(reading: str) -> Iterator[str]:
+def _near_spellings(reading: str) -> Iterator[str]:
     """Spellings one slip away, the likeliest slips first."""
     reading = reading[:20]
     yield reading.replace("sh", "š").replace("kh", "h").replace("ĝ", "y")
