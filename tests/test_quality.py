@@ -62,3 +62,13 @@ def test_the_formulae_of_the_queries_to_the_sun_god_make_no_strong_join(data, tm
         )
         best = workspace.joins(top=3)
     assert len(best) == 3 and best[0].confidence != "strong"
+
+
+def test_a_query_to_the_sun_god_is_known_by_its_question_and_not_by_its_formulae(data, tmp_path):
+    with Workspace(tmp_path) as workspace:
+        workspace.add(signs=data / "signs" / "ebl-signs.json", chapters=data / "formulaic" / "saao-saa04.zip")
+        workspace.add(fragments=data / "ebl" / "fragments.jsonl")
+        hits = workspace.identify("1881,0204.189", top=50)
+    strong = [hit.chapter for hit in hits if hit.confidence == "strong"]
+    saa_4_132 = "P336077"
+    assert strong[0] == saa_4_132 and len(strong) <= 8

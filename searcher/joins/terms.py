@@ -22,8 +22,8 @@ class RunVocabulary(NamedTuple):
     terms: KeySet
     formulae: KeySet
     """The longer runs that several texts have."""
-    formula_texts: Ints
-    """How many texts have each of them. A 0 follows the last."""
+    commonness: Floats
+    """How many texts have each of them, over how many make a formula. A 0 follows the last."""
 
 
 class TermsByPosition(NamedTuple):
@@ -45,14 +45,16 @@ def _runs_ending(texts: Lattice, longest: int) -> list[Keys]:
 
 def vocabulary_of(texts: Lattice, as_edited: Lattice) -> RunVocabulary:
     """The terms of the texts, and the formulae of those `as_edited`: editors restore formulae above all."""
+    tuned = TUNED.join_wording
     terms = [distinct(keys, reusing=True) for keys in _runs_ending(texts, LONGEST)]
-    long_runs = _runs_ending(as_edited, TUNED.join_wording.formula_signs)[-1]
+    long_runs = _runs_ending(as_edited, tuned.formula_signs)[-1]
     holders = postings(long_runs, owners(as_edited.text_start()), reusing=True)
     holding = np.diff(holders.start)
+    formula_texts = tuned.formula_texts + tuned.formula_share * (len(as_edited.text_line) - 1)
     return RunVocabulary(
         key_set(np.concatenate(terms)),
         key_set(holders.terms.keys[holding > 1]),
-        np.append(holding[holding > 1], 0).astype(np.int32),
+        np.append(holding[holding > 1] / formula_texts, 0).astype(np.float32),
     )
 
 
@@ -73,8 +75,8 @@ def _originality(vocabulary: RunVocabulary, texts: Lattice, long_runs: Keys) -> 
     One that is part of none, in a scrap of a line, is taken to be like the rest of its text.
     """
     tuned = TUNED.join_wording
-    sign_texts = _greatest_over_runs(vocabulary.formula_texts[places(vocabulary.formulae, long_runs)])
-    originality = np.exp(-np.square(sign_texts.astype(np.float32) / tuned.formula_texts))
+    commonness = _greatest_over_runs(vocabulary.commonness[places(vocabulary.formulae, long_runs)])
+    originality = np.exp(-np.square(commonness))
 
     is_judged = _greatest_over_runs(long_runs != NO_RUN)
     text, count = owners(texts.text_start()), len(texts.text_line) - 1
