@@ -134,6 +134,8 @@ class Profile(NamedTuple):
     same_text_tried: int = 3
     common_phrase: int = 200
     """It is aligned with so many larger chapters, chosen by the phrases that at most so many hold."""
+    longest_verse: int = 120
+    """Signs. A longer line is cut into several verses, to bound the work on each."""
 
 
 class Prefilter(NamedTuple):
@@ -178,6 +180,31 @@ class Seeding(NamedTuple):
     short_line: float = 4.0
     long_line: float = 13.0
     """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
+    commonest: int = 150
+    """A bigram that stands in more verses points to none of them."""
+    margin: int = 3
+    """The columns beyond a seed's verse in which its passage may begin."""
+
+
+class Reach(NamedTuple):
+    """How far the aligner looks from the anchors that it has."""
+
+    lines: int = 5
+    signs: int = 80
+    columns: int = 160
+    """The longest step within a passage."""
+    least_step: float = 1.0
+    """Bits. A step that passes over signs costs at least so many."""
+    same_stretch: int = 24
+    """Within so many columns, only one chain is followed."""
+    ahead_verses: int = 2
+    ahead_columns: int = 24
+    """How far a window reaches beyond where a chain is expected."""
+    line_without: float = 3.0
+    behind_leader: float = 7.0
+    """Bits: about what a line without an anchor costs, and how far an anchor may fall short of its chain."""
+    beyond_passage: int = 20
+    """Signs. Further from a passage, a side may have ended without a mark."""
 
 
 class Copying(NamedTuple):
@@ -280,6 +307,22 @@ class Collating(NamedTuple):
     """A line without a passage is placed by its neighbours if it differs in at most so many signs."""
     sure_count: float = 2.0
     """So many more may differ if both sides give the same count, and again if the breaks are marked."""
+    counted_lines: int = 4
+    """So many lines beyond a passage are placed by counting, on a witness without marks of sides or gaps."""
+    whole_lines: float = 0.85
+    """The quantile of the verses' lengths that is taken for that of a whole line."""
+    looked_back: int = 200
+    """In putting passages in order, each is tried after so many before it."""
+    likeliest: float = 0.5
+    """No sign is expected with a greater probability."""
+    divider_odds: float = 0.5
+    """Two dividers that agree are worth less than nothing, lest they keep the words between them apart."""
+    one_by_one: int = 4
+    few_new_signs: int = 12
+    """For every so many witnesses that are placed, one more is aligned with the same profile, as long as none
+    of them brings more than a few new signs."""
+    most_revised: int = 60
+    """So many witnesses are placed again. Those that come later have had most of the text before them."""
 
 
 class Coverage(NamedTuple):
@@ -450,6 +493,18 @@ class Grouping(NamedTuple):
     """The `share` by which series merge."""
     continues: float = 0.25
     """A group continues a chapter that this part of its members copy."""
+    fewest_phrases: int = 3
+    most_holders: int = 8
+    """A member is aligned with a chapter that has so many of its phrases, of those that few chapters have."""
+    likely_genre: float = 0.5
+    """The probability from which a proposed genre names a group."""
+    looked_at: int = 3
+    """The lines beyond a passage's end that show whether two tablets part there."""
+    after_catchline: int = 2
+    """So many written lines may follow a catchline: the rubric, or an unmarked colophon."""
+    date_lines: int = 4
+    record_lines: int = 25
+    """A month among so many last lines makes a dated record of a tablet that has at most so many."""
 
 
 class JoinWording(NamedTuple):
@@ -862,7 +917,7 @@ class Parallels(NamedTuple):
 
 
 class Partners(NamedTuple):
-    """Which fragments `similar` aligns with its query."""
+    """Which fragments are aligned with one another, and when that is done again."""
 
     proposed: int = 2000
     copies: int = 400
@@ -877,6 +932,15 @@ class Partners(NamedTuple):
     steps: int = 6000
     steps_a_trigram: int = 40
     """Its trigrams are followed, rarest first, to so many holders. So the work grows as the corpus does."""
+    slight_drift: float = 0.3
+    drift: float = 3.0
+    """Bits, by which a change moves all of a fragment's signs. From the first, its pairs are aligned again;
+    from the second, also those that had no evidence."""
+    small_change: float = 1 / 300
+    """The part of the fragments. A larger change makes the background as a whole more reliable, or less."""
+    least_bits: float = 2.0
+    most_chapters: int = 3
+    """For joins, a fragment lies on any text that it matches with these bits, and on so many chapters."""
 
 
 class Composites(NamedTuple):
@@ -897,6 +961,7 @@ class Parameters(NamedTuple):
     profile: Profile = Profile()
     prefilter: Prefilter = Prefilter()
     seeding: Seeding = Seeding()
+    reach: Reach = Reach()
     copying: Copying = Copying()
     ending: Ending = Ending()
     collating: Collating = Collating()

@@ -157,7 +157,7 @@ def align(
             blank_seeds(int(segments[part].max(initial=0)), len(profiles.verse_prior), tuned.seeding),
             blank_windows(),
             blank_candidates(len(profiles.layout), max(tuned.copying.own_words, uncertainty)),
-            blank_chains(int(lengths[part].max(initial=0)), tuned.copying, tuned.ending, trust),
+            blank_chains(int(lengths[part].max(initial=0)), tuned, trust),
         )
         own = found._replace(bits=found.bits[part], start=found.start[part])
         _align(

@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.arrays.ragged import Doubles, Flags, Floats, Ints, members, offsets, owners
-
-NEXT_LINES = 20
-"""Signs. Further from a passage, a side may have ended without a mark."""
+from indexer.core.parameters import TUNED
 
 
 class Pairs(NamedTuple):
@@ -46,8 +44,8 @@ class Alignments(NamedTuple):
 
     def differing_signs(self) -> Doubles:
         """For each pair: the signs that differ although both texts are preserved."""
-        before = np.where(self.is_first, np.minimum(self.before, NEXT_LINES), self.before)
-        signs = before + np.minimum(self.after, NEXT_LINES)
+        before = np.where(self.is_first, np.minimum(self.before, TUNED.reach.beyond_passage), self.before)
+        signs = before + np.minimum(self.after, TUNED.reach.beyond_passage)
         return np.bincount(owners(self.start), signs, len(self.bits)).astype(np.float64)
 
     def agreement(self) -> Doubles:

@@ -13,7 +13,7 @@ from indexer.arrays.ragged import Doubles, Floats, Ints
 from indexer.arrays.term_matrix import weakest
 from indexer.background.long_runs import LONG_RUN
 from indexer.background.weighted_fragments import WeightedFragments
-from indexer.core.parameters import Copying, Ending
+from indexer.core.parameters import Copying, Ending, Parameters, Reach
 from searcher.aligner import steps
 from searcher.aligner.alignments import Alignments
 from searcher.aligner.candidates import Candidates
@@ -23,12 +23,8 @@ from searcher.profile.profiles import Profiles
 
 KEPT = 3
 """Anchors for each sign."""
-FOLLOWED, SAME_STRETCH = 4, 24
-"""The chains that are followed into the next segment, and the columns within which only one is."""
-FURTHEST_LINES, FURTHEST_SIGNS, FURTHEST_COLUMNS = 5, 80, 160
-"""The longest step within a passage."""
-LEAST_STEP = 1.0
-"""Bits. A step that passes over signs costs at least so many."""
+FOLLOWED = 4
+"""The chains that are followed into the next segment."""
 NONE, NEVER = -1, -1e30
 
 
@@ -59,11 +55,12 @@ class Chains(NamedTuple):
     """The best total of passages that have ended, and their last anchor."""
     copying: Copying
     ending: Ending
+    reach: Reach
     trust: float
     """The part of a sign's bits that the background is good for."""
 
 
-def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float) -> Chains:
+def blank_chains(positions: int, tuned: Parameters, trust: float) -> Chains:
     slots = positions * KEPT
     return Chains(
         layout=np.empty((positions, FIELDS), np.float32),
@@ -81,8 +78,9 @@ def blank_chains(positions: int, copying: Copying, ending: Ending, trust: float)
         flank=np.empty(1),
         closed=np.empty(1),
         closed_at=np.empty(1, np.int32),
-        copying=copying,
-        ending=ending,
+        copying=tuned.copying,
+        ending=tuned.ending,
+        reach=tuned.reach,
         trust=trust,
     )
 
@@ -169,11 +167,11 @@ def _extend(
     i, most = slot // KEPT, max(bits, chains.copying.above_knee * bits)
     for n in range(len(in_reach) - 1, -1, -1):
         anchor = in_reach[n]
-        if not 0 < column - chains.column[anchor] <= FURTHEST_COLUMNS:
+        if not 0 < column - chains.column[anchor] <= chains.reach.columns:
             continue
         gain = in_long_run if chains.belief[anchor, RUN] + 1 >= LONG_RUN else most
         to_spare = chains.total[anchor] + gain - floor
-        if to_spare <= (LEAST_STEP if anchor // KEPT < i - 1 else 0):
+        if to_spare <= (chains.reach.least_step if anchor // KEPT < i - 1 else 0):
             continue
         chance = _step(chains, profiles, anchor, slot, column, np.exp2(-to_spare))
         if not chance:
@@ -199,7 +197,7 @@ def _follow(chains: Chains, anchor: int) -> None:
     """Make the anchor a leader, in place of one on the same stretch of the profile or else of the weakest."""
     place = 0
     for k, leader in enumerate(chains.leader):
-        if leader != NONE and abs(chains.column[leader] - chains.column[anchor]) < SAME_STRETCH:
+        if leader != NONE and abs(chains.column[leader] - chains.column[anchor]) < chains.reach.same_stretch:
             place = k
             break
         if _total(chains, leader) < _total(chains, chains.leader[place]):
@@ -221,7 +219,7 @@ def _close(chains: Chains, profiles: Profiles, anchor: int) -> None:
 def _in_reach(chains: Chains, anchor: int, i: int) -> bool:
     """Whether a step can lead from the anchor to this position."""
     lines = chains.layout[i, LINE_NUMBER] - chains.layout[anchor // KEPT, LINE_NUMBER]
-    return i - anchor // KEPT < FURTHEST_SIGNS and bool(lines <= FURTHEST_LINES)
+    return i - anchor // KEPT < chains.reach.signs and bool(lines <= chains.reach.lines)
 
 
 @inner

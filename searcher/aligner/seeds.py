@@ -14,8 +14,6 @@ from indexer.core.parameters import Seeding
 from searcher.profile.profiles import Profiles
 
 SEEDS = 8
-COMMONEST = 150
-"""A bigram that stands in more verses points to none of them."""
 INHERITED = -1
 
 
@@ -49,7 +47,7 @@ def _bits_of_bigrams(
                     break
                 bigram = extended(extended(EMPTY_RUN, texts.choice[a]), texts.choice[b])
                 term = place(index.terms, extended(bigram, chapter + 1))
-                if term < 0 or index.start[term + 1] - index.start[term] > COMMONEST:
+                if term < 0 or index.start[term + 1] - index.start[term] > seeds.tuned.commonest:
                     continue
                 onward = max(0.1, np.log2(fragments.odds[b]), fragments.least_bits[i])
                 afresh = max(0.1, np.log2(fragments.odds[a] * fragments.odds[b]) - seeds.tuned.run_cost)

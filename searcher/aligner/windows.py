@@ -4,17 +4,13 @@ import numpy as np
 
 from indexer.arrays.jit import inner
 from indexer.arrays.ragged import Doubles
-from searcher.aligner.chains import FOLLOWED, FURTHEST_COLUMNS, FURTHEST_LINES, KEPT, NONE, Chains
+from searcher.aligner.chains import FOLLOWED, KEPT, NONE, Chains
 from searcher.aligner.seeds import SEEDS, Seeds
 from searcher.profile.layout import LINE_NUMBER
 from searcher.profile.profiles import Profiles
 
 FIRST, LAST, FLOOR = range(3)
 """A window has its columns, and the total that an anchor in it must pass."""
-AHEAD_VERSES, AHEAD_COLUMNS, MARGIN = 2, 24, 3
-"""How far a window reaches beyond where a chain is expected, and beyond a seed's verse."""
-LINE_WITHOUT, BEHIND_LEADER = 3.0, 7.0
-"""Bits: about what a line without an anchor costs, and by how much an anchor may fall short of its chain."""
 
 
 def blank_windows() -> Doubles:
@@ -42,14 +38,14 @@ def ahead_of_leaders(
             continue
         column, total = chains.column[leader], chains.total[leader]
         lines = line - int(chains.layout[leader // KEPT, LINE_NUMBER])
-        behind = max(0.0, chains.closed[0]) - total + LINE_WITHOUT * (lines - 1)
-        if lines > FURTHEST_LINES or behind > chains.ending.beam:
+        behind = max(0.0, chains.closed[0]) - total + chains.reach.line_without * (lines - 1)
+        if lines > chains.reach.lines or behind > chains.ending.beam:
             chains.leader[k] = NONE
             continue
-        verse = min(profiles.column_verse[column] + lines + AHEAD_VERSES, last_verse)
-        stop = max(profiles.verse_column[verse], column + AHEAD_COLUMNS + length)
-        stop = min(stop, column + FURTHEST_COLUMNS, profiles.verse_column[last_verse])
-        count = set_window(windows, count, column + 1, stop, total - BEHIND_LEADER)
+        verse = min(profiles.column_verse[column] + lines + chains.reach.ahead_verses, last_verse)
+        stop = max(profiles.verse_column[verse], column + chains.reach.ahead_columns + length)
+        stop = min(stop, column + chains.reach.columns, profiles.verse_column[last_verse])
+        count = set_window(windows, count, column + 1, stop, total - chains.reach.behind_leader)
     return count
 
 
@@ -72,7 +68,7 @@ def around_seeds(
         verse, expected = seeds.verse[n, k], seeds.bits[n, k]
         if expected > 0 and expected + profiles.verse_prior[verse] > needed:
             first, stop = profiles.verse_column[verse], profiles.verse_column[verse + 1]
-            margin = min(length - 1, MARGIN + max(0, length - (stop - first)))
+            margin = min(length - 1, seeds.tuned.margin + max(0, length - (stop - first)))
             first, stop = max(lowest, first - margin), min(highest, stop + margin)
             count = set_window(windows, count, first, stop, max(0.0, closed) - expected)
     return count

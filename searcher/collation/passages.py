@@ -9,9 +9,6 @@ import numpy as np
 from indexer.core.parameters import TUNED
 from searcher.aligner.alignments import Alignments
 
-LOOKED_BACK = 200
-"""Passages."""
-
 
 class AlignedPassage(NamedTuple):
     positions: list[int]
@@ -56,7 +53,7 @@ def _in_order(passages: Sequence[AlignedPassage]) -> set[int]:
     """The passages with the most bits that follow one another in the text as they do on the tablet."""
     best: list[tuple[float, int]] = []
     for n, passage in enumerate(passages):
-        before = range(max(0, n - LOOKED_BACK), n)
+        before = range(max(0, n - TUNED.collating.looked_back), n)
         fitting = [(best[k][0], k) for k in before if passages[k].columns[-1] < passage.columns[0]]
         bits, last = max(fitting, default=(0.0, -1))
         best.append((bits + passage.bits, last))

@@ -12,14 +12,8 @@ from indexer.arrays.ragged import Flags
 from indexer.core.parameters import TUNED
 from searcher.collation.collation import NOWHERE, Placement, Slot
 from searcher.collation.passages import AlignedPassage
-from searcher.profile.columns import LONGEST_VERSE
 from searcher.profile.layout import LOSS, SEEN, SIZE
 from searcher.profile.profiles import Profiles
-
-REACH = 4
-"""So many lines beyond a passage are placed by counting, on a witness that marks neither sides nor gaps."""
-WHOLE_LINES = 0.85
-"""The quantile of the verses' lengths that is taken for that of a whole line."""
 
 
 class WitnessLine(NamedTuple):
@@ -43,7 +37,8 @@ def lines_of(texts: Lattice, text: int, body: Flags) -> list[WitnessLine]:
     own = np.flatnonzero(body[top:bottom]) + top
     first = int(texts.line_start[top])
     signs, lines = texts.sign[first : texts.line_start[bottom]].tolist(), []
-    for span in parted(texts.line_start[own], texts.line_start[own + 1], own, LONGEST_VERSE).tolist():
+    spans = parted(texts.line_start[own], texts.line_start[own + 1], own, TUNED.profile.longest_verse)
+    for span in spans.tolist():
         codes = list(enumerate(signs[span[START] - first : span[STOP] - first], span[START]))
         written = [position for position, sign in codes if sign not in (GAP, LINE_END)]
         breaks = [position for position, sign in codes if sign in (GAP, LINE_END)]
@@ -76,9 +71,9 @@ class Placer:
         self._slots: dict[int, Slot] = {}
         self._new_verses = 0
         widths = np.sort(np.diff(profiles.verse_column))
-        self._usual_length = int(widths[int(WHOLE_LINES * len(widths))]) if len(widths) else 0
+        self._usual_length = int(widths[int(TUNED.collating.whole_lines * len(widths))]) if len(widths) else 0
         self._marks_breaks = any(line.turns or line.is_broken for line in lines)
-        self._reach = len(lines) if self._marks_breaks else REACH
+        self._reach = len(lines) if self._marks_breaks else TUNED.collating.counted_lines
 
     def placement(self, passages: Sequence[AlignedPassage], pins: Mapping[int, int]) -> Placement:
         """`pins` has the verses of the lines whose place is known, by their numbers in the lattice."""

@@ -31,11 +31,6 @@ from searcher.profile.profiles import profiles_of
 COLLATING = TUNED._replace(
     seeding=TUNED.collating.seeding, ending=TUNED.collating.ending, copying=TUNED.collating.copying
 )
-ONE_BY_ONE = 4
-"""For every so many witnesses that are placed, one more is aligned with the same profile."""
-FEW_NEW_SIGNS = 12
-MOST_REVISED = 60
-"""Witnesses. Those that come later have had most of the text before them."""
 
 LineOfWitness = tuple[int, int]
 """A witness, and one of its lines."""
@@ -147,7 +142,7 @@ class _Collating:
             slots = placements[-1].slots.values()
             if any(slot.verse_step for slot in slots):
                 self._with_new_lines.add(witness)
-            if self._pinned or sum(slot.is_new for slot in slots) > FEW_NEW_SIGNS:
+            if self._pinned or sum(slot.is_new for slot in slots) > TUNED.collating.few_new_signs:
                 break
         self.collation = merged(self.collation, placements)
         return len(placements)
@@ -194,10 +189,10 @@ def collate(chapter: Chapter) -> Collated:
     has_numbers = owners(collating.texts.text_line)[collating.line_number != NOWHERE]
     numbered = np.bincount(has_numbers, minlength=len(manuscripts)) > 0
     waiting, done = list(_fullest_overlap_first(collating.texts, numbered, base)), 0
-    revised = waiting[1:-1][:MOST_REVISED]
+    revised = waiting[1:-1][: TUNED.collating.most_revised]
     collating.provisional.update(revised)
     while done < len(waiting):
-        done += collating.add(waiting[done : done + 1 + done // ONE_BY_ONE])
+        done += collating.add(waiting[done : done + 1 + done // TUNED.collating.one_by_one])
     for witness in revised:
         collating.revise(witness)
     # A pinned line may have come before the one that it goes to.

@@ -10,10 +10,9 @@ from indexer.arrays.postings import NO_RUN, extend, runs_ending
 from indexer.arrays.ragged import Doubles, Flags, Ints, Keys, owners
 from indexer.background.ngram_model import SIGNARY
 from indexer.background.weighted_fragments import WeightedFragments, segments
+from indexer.core.parameters import TUNED
 
-LIKELIEST = 0.5
-DIVIDERS, DIVIDER_ODDS = [code("ABZ377n1"), code("ABZ363")], 0.5
-"""Two dividers that agree are worth less than nothing, lest they keep the words between them apart."""
+DIVIDERS = [code("ABZ377n1"), code("ABZ363")]
 
 
 def _repeats(keys: Keys, text: Ints) -> Doubles:
@@ -32,8 +31,8 @@ def weighted(texts: Lattice, body: Flags) -> WeightedFragments:
         context, run = np.roll(_repeats(run, text), 1), runs_ending(signs, run)
         formula = np.maximum(formula, _repeats(run, text) / (context + doubt))
     position = owners(texts.choice_start)
-    odds = texts.weight / np.minimum(np.maximum(p, formula[position]), LIKELIEST)
-    odds[np.isin(texts.choice, DIVIDERS)] = DIVIDER_ODDS
+    odds = texts.weight / np.minimum(np.maximum(p, formula[position]), TUNED.collating.likeliest)
+    odds[np.isin(texts.choice, DIVIDERS)] = TUNED.collating.divider_odds
     rest = np.maximum(0, 1 - np.bincount(position, texts.weight, len(signs)))
     nothing = np.zeros(len(rest), np.float32)
     spans, text_segment = segments(texts, body)

@@ -27,7 +27,15 @@ from searcher.groups.membership import with_passages
 from searcher.groups.overlaps import shared_passages
 
 SEED = 101
-NOT_MEASURED = ("shared_entry", "shared_entries", "series_share", "continues")
+NOT_MEASURED = (
+    "shared_entry",
+    "shared_entries",
+    "series_share",
+    "continues",
+    "fewest_phrases",
+    "most_holders",
+    "likely_genre",
+)
 """They make series and names, which the test does not look at."""
 STEPS = (0.3,)
 LEAST_GAIN = 0.003

@@ -117,7 +117,7 @@ def distinctive_signs(texts: Lattice, shared: SharedPhrases) -> Floats:
     # Widening each shared stretch and narrowing it again closes the short holes between two.
     others = _sliding(others, tuned.respelled_signs + 1, np.maximum, ahead=True)
     others = _sliding(others, tuned.respelled_signs + 1, np.minimum, ahead=False)
-    return (1 / (1 + (others / tuned.shared_by) ** tuned.shared_steepness)).astype(np.float32)
+    return np.asarray(1 / (1 + (others / tuned.shared_by) ** tuned.shared_steepness), np.float32)
 
 
 def distinctive(columns: Columns, shared: SharedPhrases) -> Floats:

@@ -27,11 +27,6 @@ from searcher.search.duplicates import precedences
 SIGNS_AT_ONCE = 30_000
 """So many of the exemplars' signs become profiles together."""
 TASK = "Comparing all fragments"
-SLIGHT_DRIFT, DRIFT = 0.3, 3.0
-"""Bits, over all of a fragment's signs. From the first, its pairs are aligned again; from the second,
-also those that had no evidence."""
-SMALL_CHANGE = 1 / 300
-"""The part of the fragments. A larger change makes the background as a whole more reliable, or less."""
 
 PairKeys = NDArray[np.int64]
 
@@ -126,18 +121,18 @@ def _drift(then: _Worth, now: _Worth, new_ordinal: Ints) -> Doubles:
 
 def _updated(corpus: Corpus, stored: _Compared, changes: FragmentChanges, progress: Progress) -> AllPairs:
     index, now = corpus.backend.index, changes.new_ordinal
-    if len(changes.ids) > SMALL_CHANGE * len(now):
+    if len(changes.ids) > TUNED.partners.small_change * len(now):
         return scored(corpus, _candidate_keys(index), progress)
     with ThreadPoolExecutor(1) as beside:
         partners = beside.submit(candidates, index.texts(_every(index)))
         drift, pairs = _drift(stored.worth, _worth(index), now), stored.found.pairs
     keys = copy_first(index, *partners.result())
     copy, exemplar = now[stored.tried.astype(np.int32)], now[stored.tried >> 32]
-    settled = pair_keys(copy, exemplar)[(copy >= 0) & (exemplar >= 0) & (drift[copy] < DRIFT)]
+    settled = pair_keys(copy, exemplar)[(copy >= 0) & (exemplar >= 0) & (drift[copy] < TUNED.partners.drift)]
     earlier = stored.found._replace(pairs=pairs._replace(one=now[pairs.one], other=now[pairs.other]))
     had = pair_keys(earlier.pairs.one, earlier.pairs.other)
     again = ~_among(keys, settled) | (
-        _among(keys, np.sort(had)) & (drift[keys.astype(np.int32)] >= SLIGHT_DRIFT)
+        _among(keys, np.sort(had)) & (drift[keys.astype(np.int32)] >= TUNED.partners.slight_drift)
     )
     kept, recent = earlier.take(_among(had, keys[~again])), scored(corpus, keys[again], progress)
     both = AllPairs(together([kept.pairs, recent.pairs]), np.append(kept.same_tablet, recent.same_tablet))

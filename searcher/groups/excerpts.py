@@ -10,7 +10,7 @@ import numpy as np
 from indexer.arrays.ragged import Flags, Ints, offsets, owners
 from indexer.core.parameters import Grouping
 from searcher.evidence.pair_score import ScoredPairs
-from searcher.groups.overlaps import LOOKED_AT, LineTable, lines_met
+from searcher.groups.overlaps import LineTable, lines_met
 from searcher.profile.profiles import covering
 
 
@@ -41,11 +41,11 @@ def _extents(pairs: ScoredPairs, lines: LineTable, loose: float, longest_pupils:
     return np.minimum.reduceat(own, first), np.maximum.reduceat(own, first)
 
 
-def _cuts(top: Ints, bottom: Ints, lines: LineTable) -> Ints:
+def _cuts(top: Ints, bottom: Ints, lines: LineTable, tuned: Grouping) -> Ints:
     """The lines above which an overlap begins or ends although both tablets go on, and neither breaks off."""
-    side = np.pad(lines.side, LOOKED_AT, constant_values=-1)
+    side = np.pad(lines.side, tuned.looked_at, constant_values=-1)
     goes_up = (side[top] == lines.side[top]).all(axis=1)
-    goes_down = (side[bottom + 2 * LOOKED_AT] == lines.side[bottom]).all(axis=1)
+    goes_down = (side[bottom + 2 * tuned.looked_at] == lines.side[bottom]).all(axis=1)
     return np.append(top[goes_up], bottom[goes_down] + 1)
 
 
@@ -67,11 +67,11 @@ def _has_excerpts(overlaps: _Overlaps, cuts: Ints, lines: LineTable, tuned: Grou
 def _changes_text(overlaps: _Overlaps, lines: LineTable, tuned: Grouping) -> Flags:
     """Whether a tablet has a place near which several duplicates end and others begin, and none crosses."""
     tablet, size = owners(lines.text_line), len(lines.signs)
-    is_long = overlaps.bottom - overlaps.top > LOOKED_AT
+    is_long = overlaps.bottom - overlaps.top > tuned.looked_at
     top, bottom = overlaps.top[is_long], overlaps.bottom[is_long]
     first, stop = lines.text_line[tablet[top]], lines.text_line[tablet[top] + 1]
-    ending = covering(bottom, np.minimum(bottom + 2 + LOOKED_AT, stop), size)
-    beginning = covering(np.maximum(top - LOOKED_AT, first), np.minimum(top + 2, stop), size)
+    ending = covering(bottom, np.minimum(bottom + 2 + tuned.looked_at, stop), size)
+    beginning = covering(np.maximum(top - tuned.looked_at, first), np.minimum(top + 2, stop), size)
     crossing = covering(top + 2, bottom, size)
     is_border = (crossing == 0) & (np.minimum(ending, beginning) >= tuned.copies)
     return np.bincount(tablet[is_border], minlength=len(lines.text_line) - 1) > 0
@@ -83,7 +83,7 @@ def holding_several_texts(pairs: ScoredPairs, lines: LineTable, tuned: Grouping)
     top, bottom = _extents(sure, lines, 0, tuned.school_tablet)
     firm_top, firm_bottom = _extents(sure, lines, tuned.loose_end, tuned.school_tablet)
     crossing = covering(firm_top.ravel() + 1, firm_bottom.ravel() + 1, len(lines.signs))
-    cuts = _cuts(top, bottom, lines)
+    cuts = _cuts(top, bottom, lines, tuned)
     opens_section = crossing <= tuned.crossing * np.bincount(cuts, minlength=len(crossing))
     overlaps = _Overlaps(top.ravel(), bottom.ravel(), opens_section)
     has_excerpts = _has_excerpts(overlaps, cuts, lines, tuned)

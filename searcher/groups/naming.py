@@ -21,11 +21,7 @@ from searcher.evidence.shared_phrases import PHRASE
 
 RUBRIC = "ABZ15 ABZ15 ABZ342 "
 """KA.INIM.MA, "wording of", which names an incantation's purpose below it."""
-FEWEST_PHRASES, MOST_HOLDERS = 3, 8
-"""A fragment is aligned with the chapter that has most of its phrases, of those that few chapters have."""
 
-LIKELY = 0.5
-"""The probability from which a proposed genre names a group."""
 
 OVERLAPS = Derived(
     "overlaps",
@@ -53,10 +49,11 @@ def _overlaps(corpus: Corpus, ids: Sequence[str]) -> Iterator[tuple[str, tuple[s
     )
     keys, text = held_runs(index.texts(ordinals), PHRASE, PHRASE)
     term = places(holders.terms, keys)
-    rare = (term >= 0) & (holders.start[term + 1] - holders.start[term] <= MOST_HOLDERS)
+    rare = (term >= 0) & (holders.start[term + 1] - holders.start[term] <= TUNED.grouping.most_holders)
     entry, run = members(holders.start, term[rare])
     cast, votes = np.unique(text[rare][run].astype(np.int64) << 32 | holders.items[entry], return_counts=True)
-    best_first = cast[np.argsort(-votes, kind="stable")][: np.count_nonzero(votes >= FEWEST_PHRASES)]
+    enough = np.count_nonzero(votes >= TUNED.grouping.fewest_phrases)
+    best_first = cast[np.argsort(-votes, kind="stable")][:enough]
     chosen = best_first[np.unique(best_first >> 32, return_index=True)[1]]
     own, chapter = chosen >> 32, chosen.astype(np.int32)
     batch = ScoringBatch(
@@ -114,7 +111,11 @@ def proposed_names(corpus: Corpus, groups: Mapping[str, Sequence[str]]) -> dict[
     from searcher.tablet.genres import likely_genres
 
     likely = likely_genres(corpus, groups).items()
-    return {id: Name(one.genre, f"proposed, {one.p:.0%}") for id, one in likely if one.p >= LIKELY}
+    return {
+        id: Name(one.genre, f"proposed, {one.p:.0%}")
+        for id, one in likely
+        if one.p >= TUNED.grouping.likely_genre
+    }
 
 
 def name_of(

@@ -12,16 +12,11 @@ import numpy as np
 from indexer.arrays.lattice import FIRST_SIGN, Lattice
 from indexer.arrays.ragged import Doubles, Flags, Ints, offsets, owners, spans
 from indexer.background.colophons import colophon_lines
-from indexer.core.parameters import Grouping
+from indexer.core.parameters import TUNED, Grouping
 from searcher.evidence.pair_score import ScoredPairs
 from searcher.evidence.score import STRONG
 from searcher.profile.profiles import covering
 from searcher.search.duplicates import CATCHLINE
-
-LOOKED_AT = 3
-"""Lines beyond a passage's end."""
-LAST_LINES = 2
-"""So many written lines may follow a catchline: the rubric, or an unmarked colophon."""
 
 
 class LineTable(NamedTuple):
@@ -97,7 +92,7 @@ def parting(passages: SharedPassages, lines: LineTable, tuned: Grouping) -> Doub
     ends = []
     for edge, step in ((passages.first, -1), (passages.last, 1)):
         facing, goes_on = np.zeros(len(edge)), np.ones(len(edge))
-        for distance in range(1, LOOKED_AT + 1):
+        for distance in range(1, tuned.looked_at + 1):
             line = np.clip(edge + step * distance, 0, len(lines.signs) - 1)
             is_there = (line == edge + step * distance) & (lines.side[line] == lines.side[edge])
             keys = _keys(passages.pair[:, None], line)
@@ -115,8 +110,9 @@ def catchlines(passages: SharedPassages, lines: LineTable, upper: int) -> Flags:
     tablets, written = owners(lines.text_line)[passages.first], offsets(lines.signs > 0)
     above = written[passages.first] - written[lines.text_line[tablets]]
     below = written[lines.text_line[tablets + 1]] - written[passages.last + 1]
-    closes = (below[:, upper] <= LAST_LINES) & (above[:, upper] > 2 * LAST_LINES)
-    opens = (above[:, 1 - upper] == 0) & (below[:, 1 - upper] > 2 * LAST_LINES)
+    few = TUNED.grouping.after_catchline
+    closes = (below[:, upper] <= few) & (above[:, upper] > 2 * few)
+    opens = (above[:, 1 - upper] == 0) & (below[:, 1 - upper] > 2 * few)
     found: Flags = closes & opens & (passages.lines() <= CATCHLINE)
     return found
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from indexer.arrays.lattice import Lattice, code
 from indexer.arrays.ragged import Flags, owners
+from indexer.core.parameters import TUNED
 
 MONTH, YEAR = "ABZ52", "ABZ61"
 """ITI and MU."""
-LAST_LINES, SHORT = 4, 25
 
 
 def dated_records(texts: Lattice) -> Flags:
@@ -15,7 +15,7 @@ def dated_records(texts: Lattice) -> Flags:
     opening, text = np.pad(texts.sign[texts.line_start[:-1]], (0, 2)), owners(texts.text_line)
     line = np.flatnonzero(opening == code(MONTH))
     first, end = texts.text_line[text[line]], texts.text_line[text[line] + 1]
-    dated = (end - line <= LAST_LINES) & (end - first <= SHORT)
+    dated = (end - line <= TUNED.grouping.date_lines) & (end - first <= TUNED.grouping.record_lines)
     for step in (1, 2):
         dated |= (opening[line + step] == code(YEAR)) & (line + step < end)
     return np.bincount(text[line[dated]], minlength=len(texts.text_line) - 1) > 0

@@ -7,13 +7,14 @@ import numpy as np
 from indexer.arrays.lattice import FIRST_SIGN, flatten
 from indexer.arrays.ragged import offsets, owners
 from indexer.backends.derived import Derived
+from indexer.core.parameters import TUNED
 from indexer.core.progress import Progress
 from indexer.text.documents import Fragment
 from searcher.alignment.coverage import coverage
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs, score_pairs, together
 from searcher.groups.all_pairs import all_pairs
-from searcher.groups.placements import LEAST_BITS, best_chapters, chapter_hits
+from searcher.groups.placements import best_chapters, chapter_hits
 from searcher.joins.spots import Spots, concatenated
 from searcher.results import Hit
 from searcher.search.duplicates import align, duplicates
@@ -70,7 +71,7 @@ def _pairs(corpus: Corpus, texts: Sequence[Fragment], first: int) -> Iterator[Sc
 
 def _of_pairs(pairs: ScoredPairs) -> Spots:
     """Each fragment of a pair as the host of the other."""
-    pairs = pairs.take((pairs.bits >= LEAST_BITS) & pairs.have_evidence())
+    pairs = pairs.take((pairs.bits >= TUNED.partners.least_bits) & pairs.have_evidence())
     agreeing = pairs.line_bits > 0
     start = offsets(np.bincount(owners(pairs.start)[agreeing], minlength=len(pairs.bits)))[:-1]
     bits, parts = pairs.bits.astype(np.float32), []

@@ -6,9 +6,7 @@ import numpy as np
 
 from indexer.arrays.lattice import GAP, LINE_END, START, STOP, Lattice, parted
 from indexer.arrays.ragged import Flags, Ints, offsets, owners, spans
-
-LONGEST_VERSE = 120
-"""Signs. A longer line is cut into several verses, to bound the work on each."""
+from indexer.core.parameters import TUNED
 
 
 class Columns(NamedTuple):
@@ -30,8 +28,8 @@ def are_written(texts: Lattice) -> Flags:
 
 def each_alone(texts: Lattice, body: Flags) -> Columns:
     """Each text as the only witness of a chapter, which has its lines that are flagged in `body`."""
-    lines = np.flatnonzero(body)
-    verses = parted(texts.line_start[lines], texts.line_start[lines + 1] - 1, lines, LONGEST_VERSE)
+    lines, longest = np.flatnonzero(body), TUNED.profile.longest_verse
+    verses = parted(texts.line_start[lines], texts.line_start[lines + 1] - 1, lines, longest)
     in_body = np.zeros(len(texts.sign), bool)
     in_body[spans(verses[:, START], verses[:, STOP] - verses[:, START])] = True
     placed = in_body & are_written(texts)

@@ -71,6 +71,7 @@ class _Scratch(NamedTuple):
 def _set_hidden(
     layers: Layers, wiring: _Wiring, sign: Ints, around: Surroundings, at: int, hidden: Floats
 ) -> None:
+    """Fill in the hidden layer for the sign at this position."""
     hidden[:] = 0
     for place, distance in enumerate(WINDOW):
         _add(hidden, np.float32(1), layers.of_sign[place, wiring.sign[sign[at + distance]]])
@@ -201,6 +202,7 @@ def _lessons(spellings: Spellings, random: np.random.Generator) -> _Lessons:
 
 
 def train(library: Library, spellings: Spellings) -> Network:
+    """Learn from the library's transliterations. The same library gives the same network."""
     tuned, examples, random = TUNED.reading_network, spellings.examples, np.random.default_rng(0)
     used = np.union1d(np.flatnonzero(library.uses), examples.sign[examples.sign >= FIRST_SIGN])
     signs = sorted(np.array(list(library.signs))[used].tolist())
