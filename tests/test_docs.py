@@ -46,7 +46,7 @@ def test_the_worked_examples_and_the_commands_do_what_they_say(gabari):
     loaded, swept, decided = printed["copies.md"]
     assert "Hymn to the River" in loaded
     assert re.search(r"1 +Demo\.1 .* strong", swept) and "+" in swept
-    assert re.findall(r"(Demo\.\d) +[\d.]+ +strong", decided) == ["Demo.4", "Demo.2"]
+    assert re.findall(r"(Demo\.\d) +[\d.]+ +strong", decided) == ["Demo.2", "Demo.4"]
     assert "composite" in decided
     (searches,) = run(gabari, "commands.md", "sh", ["sh", "-ec"])
     assert "shared shingles" in searches

@@ -513,8 +513,8 @@ class JoinWording(NamedTuple):
     formula_signs: int = 4
     formula_texts: float = 40.0
     formula_share: float = 0.01
-    """A run of so many signs keeps about a third of its weight if so many texts have it, and this part of all
-    besides: in a large corpus, many texts share a run by their subject alone."""
+    """A run of so many signs keeps about a third of its weight if so many texts have it; in a large corpus,
+    where many share a run by their subject alone, if this part of them do."""
     triple_weight: float = 0.7
     """A run of three signs repeats what its two pairs say."""
     neighbours: int = 12

@@ -50,7 +50,7 @@ def vocabulary_of(texts: Lattice, as_edited: Lattice) -> RunVocabulary:
     long_runs = _runs_ending(as_edited, tuned.formula_signs)[-1]
     holders = postings(long_runs, owners(as_edited.text_start()), reusing=True)
     holding = np.diff(holders.start)
-    formula_texts = tuned.formula_texts + tuned.formula_share * (len(as_edited.text_line) - 1)
+    formula_texts = np.hypot(tuned.formula_texts, tuned.formula_share * (len(as_edited.text_line) - 1))
     return RunVocabulary(
         key_set(np.concatenate(terms)),
         key_set(holders.terms.keys[holding > 1]),

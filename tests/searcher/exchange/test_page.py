@@ -45,7 +45,7 @@ def test_deciding_by_keyboard_reloading_saving_and_importing(ws, gabari, visit):
     gabari("export", EPIC, "--top", 20, "--output", "queue.html")
     page, note = visit(gabari.folder / "queue.html"), '=šá, "a pur"'
     first, second, third, fourth = shown(page)[:4]
-    assert first == "A.1"
+    assert first == "K.4"
     page.get_by_label("Your name").fill("Ann Ö.")
     page.keyboard.press("Enter")
     page.keyboard.type(f"an{note}")
@@ -65,7 +65,7 @@ def test_deciding_by_keyboard_reloading_saving_and_importing(ws, gabari, visit):
         (fourth, "parallel", "", "Ann Ö."),
     }
     hits = {row["fragment"]: row for row in gabari.rows("sweep", EPIC) if row["confidence"] == "strong"}
-    assert hits.keys() == {"B.1", third} and "unsure" in hits[third]["flags"]
+    assert hits.keys() == {third} and "unsure" in hits[third]["flags"]
 
 
 def test_a_later_file_withdraws_what_was_cleared_and_repeats_nothing(ws, queue, visit):
@@ -84,7 +84,7 @@ def test_two_saved_files_go_by_their_times_and_not_by_their_names(ws, queue, vis
     page = visit(queue)
     page.keyboard.type("a")
     earlier = saved(page, queue.parent).rename(queue.with_name("decisions.csv"))
-    card(page, "A.1").get_by_role("button", name="Accept").click()
+    card(page, "K.4").get_by_role("button", name="Accept").click()
     later = saved(page, queue.parent).rename(queue.with_name("decisions (1).csv"))
     assert not ws.import_decisions(sorted([earlier, later])).failed
     assert "accept" in earlier.read_text("utf-8") and ws.finds(everything=True) == []
@@ -98,7 +98,7 @@ def test_filters_last_and_a_decided_card_stays_until_the_reader_moves_on(queue, 
     best = shown(page)
     assert set(best) == {"A.1", "K.3", "K.4", ODD, "B.1", "D.1"}, "the last two are chains"
     page.keyboard.type("rr")
-    assert (shown(page), decided(page)) == (best, {"A.1": "reject"})
+    assert (shown(page), decided(page)) == (best, {"K.4": "reject"})
     page.keyboard.type("j")
     page.reload()
     assert shown(page) == best[1:]
@@ -160,7 +160,7 @@ def test_undo_goes_on_after_the_page_was_closed(queue, visit):
     again = page.context.new_page()
     page.close()
     again.goto(queue.as_uri())
-    assert decided(again) == {"A.1": "accept"}
+    assert decided(again) == {"K.4": "accept"}
     again.keyboard.type("z")
     assert decided(again) == {}
 
