@@ -1,4 +1,4 @@
-"""Floors under the quality of joins, groups and editions: `gabari evaluate` on a fifth of the real fragments.
+"""Floors under the ranking, joins, groups and editions: `gabari evaluate` on a fifth of the real fragments.
 
 The tests are seeded, so a figure moves only when the model does. Each floor lies a little below the present
 figure: raise it after a gain. Only the tuning part is looked at.
@@ -31,6 +31,21 @@ def workspace(data, tmp_path_factory):
 
 def measured(workspace, test):
     return {row.kind: row for row in getattr(workspace.evaluate(tests=[test], part="tuning"), test)}
+
+
+def test_plants_lead_their_queues_and_few_others_are_strong(workspace):
+    rows = workspace.evaluate(tests=["sweep"], part="tuning").sweep
+    rows = {row.kind: row for row in rows if row.score == "evidence"}
+    floors = {
+        "whole": 0.89,
+        "piece": 0.81,
+        "chip": 0.62,
+        "excerpt": 0.61,
+        "prose-piece": 0.82,
+        "prose-chip": 0.55,
+    }
+    assert [kind for kind, floor in floors.items() if rows[kind].at_10 < floor] == []
+    assert rows["chip"].strong >= 0.55 and max(row.other_strong for row in rows.values()) <= 2.2
 
 
 def test_pieces_find_the_rest_of_their_tablets(workspace):
