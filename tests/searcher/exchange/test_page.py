@@ -73,6 +73,7 @@ def test_a_later_file_withdraws_what_was_cleared_and_repeats_nothing(ws, queue, 
     for fragment in ("A.1", "K.4"):
         card(page, fragment).get_by_role("button", name="Accept").click()
     ws.import_decisions(saved(page, queue.parent))
+    assert "B.1" in strong(ws.sweep(EPIC)), "it goes on from A.1"
     ws.undo(EPIC, "K.4", reviewer="Ann")
     card(page, "A.1").get_by_role("button", name="Accept").click()
     done = ws.import_decisions(saved(page, queue.parent))
