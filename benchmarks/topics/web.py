@@ -53,6 +53,7 @@ TABLES = [
                 setup=SERVE,
                 before='site.decide_best("accept")',
                 runs=3,
+                skip=[DEMO],
                 targets=WARM,
             ),
             Call(
@@ -61,6 +62,7 @@ TABLES = [
                 setup=SERVE,
                 before='site.decide_best("accept")',
                 runs=3,
+                skip=[DEMO],
             ),
             Call(
                 "seconds = press(page, next(keys))",
