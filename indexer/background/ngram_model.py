@@ -24,9 +24,9 @@ SIGNARY = 600
 LEVELS = 40
 """The half octaves in a histogram of how often runs are used."""
 
-# To the columns of a count, a text's own tally adds what it has said so far, and whether its copies
-# have been taken out.
-SAID, SAID_FOLLOWED, SAID_WAYS, UNCOPIED = 3, 4, 5, 6
+# To the columns of a count, a text's own tally adds what it has said so far, how often it has a
+# run in all, and whether its copies have been taken out.
+SAID, SAID_FOLLOWED, SAID_WAYS, OWN, UNCOPIED = 3, 4, 5, 6, 7
 
 
 class Prediction(NamedTuple):
@@ -45,7 +45,8 @@ class _Tally(NamedTuple):
     keys: Keys
     table: Doubles
     longest: Ints
-    """By position: the slot of the ORDER signs that end there, or -1."""
+    bigram: Ints
+    """By position: the slots of the ORDER signs and of the two that end there, or -1."""
     histogram: Doubles
     contexts: Ints
     before: Ints
@@ -162,7 +163,19 @@ def _forget_own(counts: Counts, tally: _Tally, size: int, signs: Codes, counted:
         reached = _advance(counts, tally, size, known, sign)
         for length in range(known if counted and sign >= FIRST_SIGN else 0):
             _forget(tally, length, 1.0)
-        tally.longest[i], known = tally.contexts[ORDER] if reached > ORDER else -1, min(reached, ORDER)
+        tally.longest[i] = tally.contexts[ORDER] if reached > ORDER else -1
+        tally.bigram[i] = tally.contexts[2] if reached > 2 else -1
+        if reached > 2:
+            tally.table[tally.bigram[i], OWN] += 1
+        known = min(reached, ORDER)
+
+
+@inner
+def _leave_out_frames(tally: _Tally, positions: int) -> None:
+    """Drop the longest runs that begin as several others of the text do, as in a list of the months."""
+    for i in range(positions):
+        if tally.longest[i] >= 0 and tally.table[tally.bigram[i - ORDER + 2], OWN] >= tally.tuned.frame_uses:
+            tally.longest[i] = -1
 
 
 @inner
@@ -192,6 +205,7 @@ def _predict(
             tally.keys[slot] = NO_RUN
         tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
         _forget_own(counts, tally, size, texts.sign[start:stop], counted[text])
+        _leave_out_frames(tally, stop - start)
         found.copies[text] = _forget_copies(counts, tally, size, texts.sign[start:stop])
         for i in range(start, stop):
             for c in range(texts.choice_start[i], texts.choice_start[i + 1]):
@@ -218,11 +232,12 @@ def predict(counts: Counts, texts: Lattice, counted: Flags, tuned: Background) -
     )
 
     def some(part: slice) -> None:
-        most = sizes[part].max(initial=0)
+        most, positions = sizes[part].max(initial=0), np.diff(texts.text_start())[part].max(initial=0)
         tally = _Tally(
             np.empty(most, np.uint64),
             np.empty((most, UNCOPIED + 1)),
-            np.empty(np.diff(texts.text_start())[part].max(initial=0), np.int32),
+            np.empty(positions, np.int32),
+            np.empty(positions, np.int32),
             np.empty(LEVELS),
             np.empty(ORDER + 1, np.int32),
             np.empty(ORDER + 1, np.int32),

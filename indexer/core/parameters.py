@@ -31,6 +31,9 @@ class Background(NamedTuple):
     copied_runs: float = 16.0
     """The runs that are added to a text's in working out that part, since a few may be equally common
     by chance."""
+    frame_uses: int = 3
+    """Two signs that a text has so often are the frame of a list, which other lists have too. Runs that begin
+    with them say nothing of its copies."""
     copied_spread: float = 1.8
     """The copies may have a single sign so many times as often as they have those runs."""
     long_run_bits: float = 4.0
@@ -167,18 +170,21 @@ class Seeding(NamedTuple):
     line_cost: float = 2.5
     """About what the full model charges for a new run of signs, and for a further line."""
     least_bits: float = 3.0
-    slack: float = 3.0
+    slack: float = 7.0
     """By how much a seed may seem to fall short of the cost of entering, and still be tried."""
     most_inherited: float = 30.0
     """Else the verses that merely lead to a long passage would crowd out those of a passage above it."""
     verses_back: tuple[float, ...] = (5.0, 0.2, 4.0, 7.0)
     """What it costs for a line to lie in the same verse as the one below it, in the verse before,
     and so on."""
-    inside: float = 8.0
+    inside: float = 12.0
     """What a seed below a tablet's first line is expected to pay for the lines above it."""
-    sign_cost: float = 0.7
+    goes_on: float = 18.0
+    chip_lines: float = 5.0
+    """And for those below it: nothing for up to so many, and all from twice as many."""
+    sign_cost: float = 1.0
     short_line: float = 4.0
-    long_line: float = 13.0
+    long_line: float = 20.0
     """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
     commonest: int = 150
     """A bigram that stands in more verses points to none of them."""
@@ -201,7 +207,7 @@ class Reach(NamedTuple):
     ahead_columns: int = 24
     """How far a window reaches beyond where a chain is expected."""
     line_without: float = 3.0
-    behind_leader: float = 7.0
+    behind_leader: float = 4.0
     """Bits: about what a line without an anchor costs, and how far an anchor may fall short of its chain."""
     beyond_passage: int = 20
     """Signs. Further from a passage, a side may have ended without a mark."""
@@ -258,28 +264,30 @@ class Ending(NamedTuple):
 
     in_line: float = 11.0
     """The most for signs that differ in its own line."""
-    beyond: float = 7.0
+    beyond: float = 5.0
     per_doubling: float = 0.5
     """The most for the lines beyond: so much, and more for each doubling of the tablet's lines."""
-    half_at: float = 3.0
+    half_at: float = 1.5
     """It pays half of that if so many signs are preserved there on both."""
     further: float = 6.0
     """For each passage after the first."""
-    credit: float = 3.0
+    credit: float = 2.0
     """What it gets back of the cost of naming its place, so that `strong` starts where hits can
     be trusted."""
     flush: float = 0.27
     """The chance that its first line starts or ends where its verse does."""
     nothing: float = -4.5
     """The bits of a pair that shares no passage, since a copy may have just what its text has lost."""
-    beam: float = 6.0
+    beam: float = 4.0
     """A chain of signs that is this far behind the best is not followed into the next line."""
 
 
 class Collating(NamedTuple):
     """Which of a witness's passages and lines are set under the others'."""
 
-    seeding: Seeding = Seeding(least_bits=1.0, slack=8.0, inside=0.0, sign_cost=0.3)
+    seeding: Seeding = Seeding(
+        least_bits=1.0, slack=8.0, inside=0.0, goes_on=0.0, sign_cost=0.3, long_line=13.0
+    )
     copying: Copying = Copying(
         differing=2.5,
         differing_on=0.3,
@@ -328,7 +336,7 @@ class Collating(NamedTuple):
 class Coverage(NamedTuple):
     """What a hit gains or loses by the part of its tablet's lines that meet the chapter."""
 
-    all_lines: float = 5.0
+    all_lines: float = 9.0
     """The bits that it gains if they all do, and are many."""
     knee: float = 10.0
     above_knee: float = 0.3
@@ -338,8 +346,8 @@ class Coverage(NamedTuple):
 class WordingHint(NamedTuple):
     """How much a fragment sounds like a chapter, where it shares no passage with it."""
 
-    gives: float = 10.0
-    takes: float = 40.0
+    gives: float = 6.0
+    takes: float = 65.0
     fades_at: float = 22.0
     """Its bounds: alone it is never `strong`. It fades as passages take over."""
     unquoted: float = 35.0
@@ -357,7 +365,7 @@ class WordingHint(NamedTuple):
     favoured: float = 9.1
     literary: float = 10.4
     unparalleled: float = 5.2
-    usually: float = -28.6
+    usually: float = -31.0
     """What each measure weighs, and the bits that the hint starts from."""
     unstored: float = -7.2
     """Those bits for a chapter that is not in the workspace, where only phrasing counts."""
@@ -398,10 +406,17 @@ class Pairing(NamedTuple):
     copying: Copying = Copying(
         own_words=0.15, above_knee=0.65, copied_from=0.25, copied_at=0.55, short_text=90.0
     )
-    ending: Ending = Ending(further=12.0, credit=0.0)
+    ending: Ending = Ending(beyond=7.0, half_at=3.0, further=12.0, credit=0.0)
     """There are far more tablets than chapters for chance to choose from."""
     duplicate: float = 0.55
     """Two tablets share only an entry if less than this part agrees of the signs that both preserve."""
+    date_lines: int = 4
+    record_lines: int = 25
+    """A month among so many last lines makes a dated record of a tablet that has at most so many."""
+    record: float = 10.0
+    record_sign: float = 2.0
+    """What a pair with such a record pays, and more for each sign that differs. A receipt is rarely copied,
+    and then exactly."""
 
 
 class SameTablet(NamedTuple):
@@ -502,9 +517,6 @@ class Grouping(NamedTuple):
     """The lines beyond a passage's end that show whether two tablets part there."""
     after_catchline: int = 2
     """So many written lines may follow a catchline: the rubric, or an unmarked colophon."""
-    date_lines: int = 4
-    record_lines: int = 25
-    """A month among so many last lines makes a dated record of a tablet that has at most so many."""
 
 
 class JoinWording(NamedTuple):

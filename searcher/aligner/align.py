@@ -87,7 +87,8 @@ def _chain_pair(
             )
         else:
             count = ahead_of_leaders(windows, chains, profiles, chapter, span[LINE] - top, length)
-            count = around_seeds(windows, count, chains.closed[0], seeds, n, length, profiles, chapter)
+            closed, below = chains.closed[0], segments - n - 1
+            count = around_seeds(windows, count, closed, seeds, n, below, length, profiles, chapter)
         if not count:
             continue
         if not is_laid_out:

@@ -11,7 +11,7 @@ from indexer.arrays.ragged import Doubles, Ints
 from indexer.background.weighted_fragments import LONGEST_SEGMENT, WeightedFragments
 from searcher.profile.profiles import Profiles
 
-MOST_CANDIDATES = 24
+MOST_CANDIDATES = 48
 SLOTS = 1024
 MOST_CHOICES = LONGEST_SEGMENT * lattice.MOST_CANDIDATES
 

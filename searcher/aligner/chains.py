@@ -21,7 +21,7 @@ from searcher.aligner.steps import BELIEFS, EARNED, RUN
 from searcher.profile.layout import FIELDS, LINE_NUMBER, LOSS, SEEN, SIZE, TURN, lay_out
 from searcher.profile.profiles import Profiles
 
-KEPT = 3
+KEPT = 8
 """Anchors for each sign."""
 FOLLOWED = 4
 """The chains that are followed into the next segment."""

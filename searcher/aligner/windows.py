@@ -56,19 +56,25 @@ def around_seeds(
     closed: float,
     seeds: Seeds,
     n: int,
+    below: int,
     length: int,
     profiles: Profiles,
     chapter: int,
 ) -> int:
-    """Add the windows in which a passage may begin in segment n. Returns the new count."""
+    """Add the windows in which a passage may begin in segment n, which has so many `below` it.
+
+    Returns the new count.
+    """
     lowest = profiles.verse_column[profiles.chapter_verse[chapter]]
     highest = profiles.verse_column[profiles.chapter_verse[chapter + 1]]
-    needed = (seeds.tuned.inside if n else 0.0) - seeds.tuned.slack
+    tuned = seeds.tuned
+    needed = (tuned.inside if n else 0.0) - tuned.slack
+    needed += tuned.goes_on * min(1.0, max(0.0, below / tuned.chip_lines - 1))
     for k in range(SEEDS):
         verse, expected = seeds.verse[n, k], seeds.bits[n, k]
         if expected > 0 and expected + profiles.verse_prior[verse] > needed:
             first, stop = profiles.verse_column[verse], profiles.verse_column[verse + 1]
-            margin = min(length - 1, seeds.tuned.margin + max(0, length - (stop - first)))
+            margin = min(length - 1, tuned.margin + max(0, length - (stop - first)))
             first, stop = max(lowest, first - margin), min(highest, stop + margin)
             count = set_window(windows, count, first, stop, max(0.0, closed) - expected)
     return count

@@ -36,10 +36,8 @@ NOT_MEASURED = (
     "most_holders",
     "likely_genre",
     "after_catchline",
-    "date_lines",
-    "record_lines",
 )
-"""They make series and names, which the test does not look at, or say what a catchline and a date are."""
+"""They make series and names, which the test does not look at, or say what a catchline is."""
 STEPS = (0.3,)
 LEAST_GAIN = 0.003
 """A manuscript or two that change their group make less."""

@@ -17,6 +17,7 @@ from indexer.background.weighted_fragments import WeightedFragments
 from indexer.core.parameters import TUNED
 from searcher.aligner.align import align
 from searcher.aligner.alignments import Alignments, Pairs
+from searcher.evidence.records import dated_records
 from searcher.evidence.score import DIGITS
 from searcher.profile.columns import Columns, each_alone
 from searcher.profile.profiles import plain_profiles
@@ -117,7 +118,10 @@ def aligned_pairs(
 ) -> tuple[Columns, Alignments]:
     """Align texts among `copies` with texts among `exemplars`, each as a chapter of one witness."""
     columns = each_alone(exemplars, ~colophon_lines(exemplars))
-    return columns, align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
+    found = align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
+    has_record = dated_records(copies.texts)[copy] | dated_records(exemplars)[exemplar]
+    cost = has_record * (TUNED.pairing.record + TUNED.pairing.record_sign * found.differing_signs())
+    return columns, found._replace(bits=np.maximum(found.bits - cost, FOR_PAIRS.ending.nothing))
 
 
 def score_pairs(

@@ -11,6 +11,7 @@ from indexer.core.parameters import TUNED, Grouping
 from indexer.core.progress import Progress
 from searcher.corpus import Corpus
 from searcher.evidence.pair_score import ScoredPairs
+from searcher.evidence.records import dated_records
 from searcher.groups.all_pairs import AllPairs, all_pairs, pair_keys
 from searcher.groups.clustering import Link, Support, clusters
 from searcher.groups.excerpts import holding_several_texts
@@ -22,7 +23,6 @@ from searcher.groups.overlaps import (
     shared_passages,
     supports,
 )
-from searcher.groups.records import dated_records
 from searcher.review.flags import not_tablets
 
 GROUPING = TUNED.grouping

@@ -15,7 +15,7 @@ def dated_records(texts: Lattice) -> Flags:
     opening, text = np.pad(texts.sign[texts.line_start[:-1]], (0, 2)), owners(texts.text_line)
     line = np.flatnonzero(opening == code(MONTH))
     first, end = texts.text_line[text[line]], texts.text_line[text[line] + 1]
-    dated = (end - line <= TUNED.grouping.date_lines) & (end - first <= TUNED.grouping.record_lines)
+    dated = (end - line <= TUNED.pairing.date_lines) & (end - first <= TUNED.pairing.record_lines)
     for step in (1, 2):
         dated |= (opening[line + step] == code(YEAR)) & (line + step < end)
     return np.bincount(text[line[dated]], minlength=len(texts.text_line) - 1) > 0
