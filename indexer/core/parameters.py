@@ -186,7 +186,7 @@ class Seeding(NamedTuple):
     short_line: float = 4.0
     long_line: float = 20.0
     """A long line has bigrams in common with many verses by chance, so each of its signs costs something."""
-    commonest: int = 150
+    commonest: int = 60
     """A bigram that stands in more verses points to none of them."""
     margin: int = 3
     """The columns beyond a seed's verse in which its passage may begin."""
@@ -207,7 +207,7 @@ class Reach(NamedTuple):
     ahead_columns: int = 24
     """How far a window reaches beyond where a chain is expected."""
     line_without: float = 3.0
-    behind_leader: float = 4.0
+    behind_leader: float = 7.0
     """Bits: about what a line without an anchor costs, and how far an anchor may fall short of its chain."""
     beyond_passage: int = 20
     """Signs. Further from a passage, a side may have ended without a mark."""
@@ -286,7 +286,7 @@ class Collating(NamedTuple):
     """Which of a witness's passages and lines are set under the others'."""
 
     seeding: Seeding = Seeding(
-        least_bits=1.0, slack=8.0, inside=0.0, goes_on=0.0, sign_cost=0.3, long_line=13.0
+        least_bits=1.0, slack=8.0, inside=0.0, goes_on=0.0, sign_cost=0.3, long_line=13.0, commonest=150
     )
     copying: Copying = Copying(
         differing=2.5,
@@ -403,10 +403,11 @@ class Describing(NamedTuple):
 class Pairing(NamedTuple):
     """Which pairs of fragments are compared, and what their passages are called."""
 
+    seeding: Seeding = Seeding(goes_on=6.0)
     copying: Copying = Copying(
         own_words=0.15, above_knee=0.65, copied_from=0.25, copied_at=0.55, short_text=90.0
     )
-    ending: Ending = Ending(beyond=7.0, half_at=3.0, further=12.0, credit=0.0)
+    ending: Ending = Ending(beyond=7.0, half_at=3.0, further=12.0, credit=0.0, beam=6.0)
     """There are far more tablets than chapters for chance to choose from."""
     duplicate: float = 0.55
     """Two tablets share only an entry if less than this part agrees of the signs that both preserve."""
@@ -436,7 +437,7 @@ class Grouping(NamedTuple):
     """Which pairs link fragments, and which links make a group."""
 
     whole_line: float = 3.0
-    parting: float = 6.0
+    parting: float = 4.2
     """Beyond a passage, a line of so many signs is no edge of a break; and where both tablets have so many
     signs that differ, it is half sure that they part."""
     firm: float = 0.4
@@ -457,19 +458,19 @@ class Grouping(NamedTuple):
     power: float = 0.6
     """A link weighs this power of its bits beyond chance, so that many links count for more than a long
     one."""
-    unshared: float = 9.0
+    unshared: float = 6.3
     unshared_power: float = 8.0
     """Chance may give so many bits more, by this power of the smaller tablet's part that is not shared."""
     negligible: float = 0.2
     """A link of less weight has none."""
-    sure_passage: float = 20.0
+    sure_passage: float = 28.0
     excerpt: int = 8
-    excerpted: float = 0.5
+    excerpted: float = 0.59
     """A tablet of excerpts has passages of these bits and at most so many lines, in this part of its
     lines."""
     school_tablet: int = 32
     """The most lines that a pupil's tablet has."""
-    loose_end: float = 20.0
+    loose_end: float = 14.0
     """So many bits at either end of an overlap may be chance, and hold no lines together."""
     crossing: float = 0.75
     """Nor do overlaps that are at most this part of those that end there: pupils learn in the same order."""
@@ -478,7 +479,7 @@ class Grouping(NamedTuple):
     least_link: float = 0.3
     core: float = 4.0
     """Weights: the least that adds a chip to a text, and the least that shows that there is a text."""
-    share: float = 0.014
+    share: float = 0.01
     usual_length: float = 150.0
     growth: float = 3.0
     most_share: float = 0.4

@@ -35,7 +35,7 @@ def agreeing_signs(collation: Collation) -> int:
     signs = collation.texts.legible()
     placed = (signs != 0) & (collation.position_column != NOWHERE)
     cells = collation.position_column[placed].astype(np.int64) << 32 | signs[placed]
-    return len(cells) - len(np.unique(cells))
+    return int(np.count_nonzero(np.diff(np.sort(cells)) == 0))
 
 
 class Slot(NamedTuple):

@@ -22,7 +22,9 @@ from searcher.evidence.score import DIGITS
 from searcher.profile.columns import Columns, each_alone
 from searcher.profile.profiles import plain_profiles
 
-FOR_PAIRS = TUNED._replace(ending=TUNED.pairing.ending, copying=TUNED.pairing.copying)
+FOR_PAIRS = TUNED._replace(
+    seeding=TUNED.pairing.seeding, ending=TUNED.pairing.ending, copying=TUNED.pairing.copying
+)
 BY_PAIR = 4
 """The fields of `ScoredPairs` that have an item for each pair."""
 
