@@ -171,10 +171,13 @@ def _forget_own(counts: Counts, tally: _Tally, size: int, signs: Codes, counted:
 
 
 @inner
-def _leave_out_frames(tally: _Tally, positions: int) -> None:
-    """Drop the longest runs that begin as several others of the text do, as in a list of the months."""
-    for i in range(positions):
-        if tally.longest[i] >= 0 and tally.table[tally.bigram[i - ORDER + 2], OWN] >= tally.tuned.frame_uses:
+def _leave_out_frames(tally: _Tally, signs: Codes) -> None:
+    """Drop the longest runs that open a line as several of the text's do, as in a list of the months."""
+    in_line = 0
+    for i, sign in enumerate(signs):
+        in_line = 0 if sign == LINE_END else in_line + (sign >= FIRST_SIGN)
+        opens = tally.longest[i] >= 0 and in_line <= ORDER + 1
+        if opens and tally.table[tally.bigram[i - ORDER + 2], OWN] >= tally.tuned.frame_uses:
             tally.longest[i] = -1
 
 
@@ -205,7 +208,7 @@ def _predict(
             tally.keys[slot] = NO_RUN
         tally.contexts[0] = _slot(counts, tally, size, EMPTY_RUN)
         _forget_own(counts, tally, size, texts.sign[start:stop], counted[text])
-        _leave_out_frames(tally, stop - start)
+        _leave_out_frames(tally, texts.sign[start:stop])
         found.copies[text] = _forget_copies(counts, tally, size, texts.sign[start:stop])
         for i in range(start, stop):
             for c in range(texts.choice_start[i], texts.choice_start[i + 1]):

@@ -32,8 +32,8 @@ class Background(NamedTuple):
     """The runs that are added to a text's in working out that part, since a few may be equally common
     by chance."""
     frame_uses: int = 3
-    """Two signs that a text has so often are the frame of a list, which other lists have too. Runs that begin
-    with them say nothing of its copies."""
+    """Two signs that a text has so often are the frame of a list, which other lists have too. The runs that
+    open a line with them say nothing of its copies."""
     copied_spread: float = 1.8
     """The copies may have a single sign so many times as often as they have those runs."""
     long_run_bits: float = 4.0
