@@ -84,6 +84,8 @@ def test_a_query_to_the_sun_god_is_known_by_its_question_and_not_by_its_formulae
         workspace.add(signs=data / "signs" / "ebl-signs.json", chapters=data / "formulaic" / "saao-saa04.zip")
         workspace.add(fragments=data / "ebl" / "fragments.jsonl")
         hits = workspace.identify("1881,0204.189", top=50)
+        only_formula = workspace.identify("K.20042", top=50)
+    assert sum(hit.confidence == "strong" for hit in only_formula) <= 2
     strong = [hit.chapter for hit in hits if hit.confidence == "strong"]
     saa_4_132 = "P336077"
     assert strong[0] == saa_4_132 and len(strong) <= 8

@@ -123,8 +123,8 @@ def chapter_index(chapters: Sequence[Chapter], stored: ChapterIndex | None = Non
     Spellings and shared phrases are learnt from these chapters, unless `stored` ones are given to lend them.
     """
     witnesses = _witnesses(chapters, [collate(chapter).collation for chapter in chapters])
-    every = placed_runs(witnesses.columns, PHRASE)
-    profiles, spelling = profiles_of(witnesses.columns, every[:3], stored.spelling if stored else None)
+    every = placed_runs(witnesses.columns, 3)
+    profiles, spelling = profiles_of(witnesses.columns, every, stored.spelling if stored else None)
     verse_chapter = owners(profiles.chapter_verse)
 
     def verse_of(found: Runs) -> Ints:
@@ -135,16 +135,16 @@ def chapter_index(chapters: Sequence[Chapter], stored: ChapterIndex | None = Non
         np.concatenate([verse_chapter[verse_of(found)] for found in every[1:3]]),
     )
     term_start, term = holders.by_item(len(chapters))
-    phrases = shared_phrases(witnesses.columns, every[-1], profiles)
+    # What editors restore is no evidence, but it shows that the signs around it are part of a formula.
+    edited = witnesses.columns._replace(texts=as_edited([one for own in chapters for one in own.manuscripts]))
+    phrases = shared_phrases(witnesses.columns, placed_runs(edited, PHRASE)[-1], profiles)
     vocabulary = learn_vocabulary(
         [found.keys for found in every[:2]],
         list(map(verse_of, every[:2])),
         verse_chapter,
         profiles.chapter_signs,
     )
-    profiles = profiles._replace(
-        distinctive=distinctive(witnesses.columns, stored.phrases if stored else phrases)
-    )
+    profiles = profiles._replace(distinctive=distinctive(edited, stored.phrases if stored else phrases))
     return ChapterIndex(
         profiles,
         witnesses,
