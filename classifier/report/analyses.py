@@ -13,6 +13,7 @@ from classifier.data.instances import Instance, check_column, select
 from classifier.images import Box, open_photo
 from classifier.report.evaluation import Predictions
 from indexer.core.errors import InputError
+from indexer.core.wording import glossed
 from indexer.text.usual_names import usual_name
 
 TableRow = dict[str, Any]
@@ -88,14 +89,14 @@ def _subsets(run: Predictions, by: str) -> Subsets:
 
 
 def _class_titles(run: Predictions) -> list[str]:
-    return [s.token if s.usual_name == s.token else f"{s.usual_name} ({s.token})" for s in run.settings.signs]
+    return [glossed(s.usual_name, s.token) for s in run.settings.signs]
 
 
 def titles(run: Predictions) -> list[str]:
     """Each instance's right sign, as a reader wants to see it."""
     known = _class_titles(run)
     others = {one.sign: usual_name(one.sign, run.table) for one in run.instances}
-    others = {token: name if name == token else f"{name} ({token})" for token, name in others.items()}
+    others = {token: glossed(name, token) for token, name in others.items()}
     return [
         known[at] if at >= 0 else others[one.sign] for at, one in zip(run.truth, run.instances, strict=True)
     ]

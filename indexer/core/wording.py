@@ -22,3 +22,8 @@ def some_of(names: Sequence[str]) -> str:
 def printable(text: str) -> str:
     """The text without the characters that would steer a terminal."""
     return _CONTROL.sub("\ufffd", text)
+
+
+def glossed(name: str, gloss: str) -> str:
+    """A name with another in brackets; or just one, if they are the same or the other is empty."""
+    return f"{name} ({gloss})" if name and gloss and name != gloss else name or gloss

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from indexer.core.wording import counted
+from indexer.core.wording import counted, glossed
 from indexer.formats.batch import Batch, Origin
 from indexer.formats.catalogues import former_id
 from indexer.formats.tablets import ChapterLink, Tablet, TextLine, fields, manuscript
@@ -182,7 +182,7 @@ def _tell(drafts: dict[str, _Draft], aligned: set[str], batch: Batch) -> None:
 
 
 def _summary(id: str, draft: _Draft) -> str:
-    title = id if draft.name in ("", id) else f"{id} ({draft.name})"
+    title = glossed(id, draft.name)
     return f"{title} has {len(draft.copies())}"
 
 

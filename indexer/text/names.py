@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from indexer.core.errors import MisspeltName, UnknownName
 from indexer.core.hints import Hint
+from indexer.core.wording import glossed
 from indexer.text.museum_numbers import museum_number, pieces, respelled
 
 PART = re.compile(r"[0-9]+|[^\W0-9_]+")
@@ -116,7 +117,7 @@ def _near_matches(name: str, ids: Sequence[str], titles: Mapping[str, str]) -> l
 
 
 def _listed(ids: Iterable[str], titles: Mapping[str, str]) -> str:
-    return ", ".join(f"{id} ({titles[id]})" if titles.get(id) else id for id in ids)
+    return ", ".join(glossed(id, titles.get(id, "")) for id in ids)
 
 
 def versions(name: str, titles: Mapping[str, str]) -> list[str]:

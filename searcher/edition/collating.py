@@ -31,8 +31,8 @@ from searcher.edition.grids import COMPOSITE, Copy, Highlight, composite, follow
 from searcher.edition.line_selection import selected
 from searcher.edition.score_edition import Part, ScoreEdition, ScoreLine, Source, Status, Witness
 from searcher.evidence.score import POSSIBLE
-from searcher.groups.collations import collated
 from searcher.review.accepted import as_reviewed
+from searcher.review.collations import collated
 from searcher.search import identifying
 from searcher.tablet.display import read_lines
 

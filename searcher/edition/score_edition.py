@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from markupsafe import Markup
 
+from indexer.core.wording import glossed
 from indexer.text.documents import (
     Manuscript,
 )
@@ -109,7 +110,7 @@ class ScoreEdition:
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.chapter})" if self.name else self.chapter
+        return glossed(self.name, self.chapter)
 
     def __repr__(self) -> str:
         return f"<ScoreEdition of {self.title}: {len(self.lines):,} lines, {len(self.witnesses):,} witnesses>"

@@ -27,7 +27,6 @@ from searcher.collation.witnesses import as_stored
 from searcher.corpus import Corpus
 from searcher.groups.all_pairs import were_compared
 from searcher.groups.assembly import Part
-from searcher.groups.collations import collated
 from searcher.groups.links import linked
 from searcher.groups.listing import matches
 from searcher.groups.naming import Name, continued, name_of, overlapped_chapters, proposed_names
@@ -43,6 +42,7 @@ from searcher.groups.texts import (
 from searcher.results import Flag, Queue
 from searcher.review import decisions
 from searcher.review.accepted import as_reviewed, pieces
+from searcher.review.collations import collated
 from searcher.review.flags import known_pairs, pair_marks, stored_marks
 
 OPENING_SIGNS = 8

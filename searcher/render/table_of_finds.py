@@ -8,6 +8,7 @@ from pathlib import Path
 
 from indexer.core.errors import InputError
 from indexer.core.outputs import output_file
+from indexer.core.wording import glossed
 from searcher.alignment.sign_marks import ADDITIONS
 from searcher.render import sheets
 from searcher.render.credit import Credit
@@ -52,7 +53,7 @@ def _write_word(finds: Sequence[Find], credit: Credit, path: Path) -> None:
         return [
             first.fragment,
             first.fragment_lines,
-            f"{first.chapter_name} ({first.chapter})" if first.chapter_name else first.chapter,
+            glossed(first.chapter_name, first.chapter),
             f"{first.chapter_lines} ({first.siglum})" if names_manuscript else first.chapter_lines,
             "" if first.score is None else f"{first.score:.1f}",
             *map(str, first.added),

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from scribes import compose, copy, written
 
 from gabari import Fragment, Workspace
-from searcher.groups import collations
+from searcher.review import collations
 
 GROUP = "group:K.0"
 
@@ -31,3 +31,8 @@ def test_a_kept_collation_and_single_pages_give_the_same_score(tmp_path, monkeyp
         monkeypatch.undo()
         ws.edit(GROUP).leave_out("K.6")
         assert "K.6" not in {row.siglum for line in ws.collate(GROUP).lines for row in line.rows}
+        ws.keep_group(GROUP, "Lullaby")
+        first = ws.collate("Lullaby")
+        ws.close()
+        monkeypatch.delattr(collations, "collate")
+        assert ws.collate("Lullaby").lines == first.lines and first.title == "Lullaby"

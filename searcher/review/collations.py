@@ -1,4 +1,4 @@
-"""The collations of large groups. They take seconds, so those that were made for the list are kept."""
+"""The collations of chapters and groups with many witnesses. They take seconds, so they are kept."""
 
 from typing import NamedTuple
 
@@ -11,10 +11,9 @@ from indexer.text.documents import Chapter
 from searcher.collation.collation import Collation
 from searcher.collation.progressive import Collated, Resemblance, collate
 from searcher.corpus import Corpus
-from searcher.groups.texts import is_group
 
 KEPT_FROM = 20
-"""Pieces."""
+"""Witnesses."""
 
 
 class _Kept(NamedTuple):
@@ -24,13 +23,13 @@ class _Kept(NamedTuple):
 
 def collated(corpus: Corpus, chapter: Chapter) -> Collated:
     """What `collate` gives, for any chapter or group."""
-    if not is_group(chapter.id) or len(chapter.manuscripts) < KEPT_FROM:
+    if len(chapter.manuscripts) < KEPT_FROM:
         return collate(chapter)
 
     def build() -> _Kept:
         collation, resemblances = collate(chapter)
         return _Kept(collation, np.array(resemblances, np.int32))
 
-    stored = Derived(f"collation-{fingerprint_of(chapter.id)}", _Kept, ("fragment",))
+    stored = Derived(f"collation-{fingerprint_of(chapter.id)}", _Kept, ("chapter",))
     kept = stored.get(corpus.backend, build, chapter)
     return Collated(kept.collation, list(map(Resemblance._make, kept.resemblances.tolist())))
