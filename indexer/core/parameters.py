@@ -416,7 +416,7 @@ class Pairing(NamedTuple):
     """A month among so many last lines makes a dated record of a tablet that has at most so many."""
     record: float = 10.0
     record_sign: float = 2.0
-    """What a pair with such a record pays, and more for each sign that differs. A receipt is rarely copied,
+    """What a pair of such records pays, and more for each sign that differs. A receipt is rarely copied,
     and then exactly."""
 
 

@@ -121,8 +121,8 @@ def aligned_pairs(
     """Align texts among `copies` with texts among `exemplars`, each as a chapter of one witness."""
     columns = each_alone(exemplars, ~colophon_lines(exemplars))
     found = align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
-    has_record = dated_records(copies.texts)[copy] | dated_records(exemplars)[exemplar]
-    cost = has_record * (TUNED.pairing.record + TUNED.pairing.record_sign * found.differing_signs())
+    are_records = dated_records(copies.texts)[copy] & dated_records(exemplars)[exemplar]
+    cost = are_records * (TUNED.pairing.record + TUNED.pairing.record_sign * found.differing_signs())
     return columns, found._replace(bits=np.maximum(found.bits - cost, FOR_PAIRS.ending.nothing))
 
 
