@@ -6,7 +6,7 @@ from gabari.web.context import PATIENCE, StillWorking, awaited, with_cards, work
 from searcher.exchange.best_hits import best_new, named
 from searcher.render.cards import OVERVIEW
 
-MOMENT = 0.08
+MOMENT = 0.03
 """Seconds. If a decision's chapter takes longer to sweep again, its last hits are shown meanwhile."""
 
 routes = Blueprint("hits", __name__)
