@@ -495,6 +495,8 @@ class Grouping(NamedTuple):
     undecided: float = 10.0
     """Two sets need all the smaller one's links if this share of their pairs' support is of parting, and a
     steep power of that otherwise. So much support for neither side is added first."""
+    still_closest: float = 0.98
+    """Two sets keep their turn to merge while they have this part of the closeness that gave it to them."""
     longest_gap: int = 5
     """A tablet's passage in a group runs on over so many lines that have no copy."""
     further_text: float = 14.0

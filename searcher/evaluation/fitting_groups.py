@@ -36,8 +36,9 @@ NOT_MEASURED = (
     "most_holders",
     "likely_genre",
     "after_catchline",
+    "still_closest",
 )
-"""They make series and names, which the test does not look at, or say what a catchline is."""
+"""They make series and names, which the test does not look at, say what a catchline is, or save time."""
 STEPS = (0.3,)
 LEAST_GAIN = 0.003
 """A manuscript or two that change their group make less."""

@@ -106,21 +106,28 @@ class _Merging:
         return list(other.between)
 
     def merge_closest_first(self) -> None:
-        sets = self.sets
-        linked = ((a, b) for a in sets for b in sets[a].between if a < b)
-        waiting = [(-closeness, a, b) for a, b in linked if (closeness := self._closeness(a, b))]
-        heapq.heapify(waiting)
+        sets, waiting, latest = self.sets, list[tuple[float, int, int]](), dict[tuple[int, int], float]()
+
+        def wait(a: int, b: int) -> None:
+            """Queue two sets as they are now. That outdates their earlier entries."""
+            closeness = latest[min(a, b), max(a, b)] = self._closeness(a, b)
+            if closeness:
+                heapq.heappush(waiting, (-closeness, min(a, b), max(a, b)))
+
+        for a, b in [(a, b) for a in sets for b in sets[a].between if a < b]:
+            wait(a, b)
         while waiting:
             key, a, b = heapq.heappop(waiting)
-            if a not in sets or b not in sets[a].between or not (closeness := self._closeness(a, b)):
+            if a not in sets or b not in sets or latest[a, b] != -key:
                 continue
-            if closeness < -key:
-                heapq.heappush(waiting, (-closeness, a, b))
+            # A set that grows is a little less close to all others. It would take too long to queue
+            # them anew for each tablet that it gains.
+            if self._closeness(a, b) < -key * self._tuned.still_closest:
+                wait(a, b)
                 continue
             gone, kept = sorted((a, b), key=lambda own: (len(sets[own].between), own))
             for third in self._merge(kept, gone):
-                if closeness := self._closeness(kept, third):
-                    heapq.heappush(waiting, (-closeness, kept, third))
+                wait(kept, third)
 
 
 def clusters(
