@@ -207,7 +207,7 @@ class Reach(NamedTuple):
     ahead_columns: int = 24
     """How far a window reaches beyond where a chain is expected."""
     line_without: float = 3.0
-    behind_leader: float = 7.0
+    behind_leader: float = 5.0
     """Bits: about what a line without an anchor costs, and how far an anchor may fall short of its chain."""
     beyond_passage: int = 20
     """Signs. Further from a passage, a side may have ended without a mark."""
@@ -301,6 +301,7 @@ class Collating(NamedTuple):
         own_words=0.0,
         above_knee=0.5,
     )
+    reach: Reach = Reach(behind_leader=7.0)
     ending: Ending = Ending(in_line=7.0, beyond=5.5, half_at=16.0, credit=3.0, further=0.0, beam=20.0)
     least_bits: float = 3.0
     transposed: float = 10.0

@@ -29,7 +29,10 @@ from searcher.collation.witnesses import (
 from searcher.profile.profiles import profiles_of
 
 COLLATING = TUNED._replace(
-    seeding=TUNED.collating.seeding, ending=TUNED.collating.ending, copying=TUNED.collating.copying
+    seeding=TUNED.collating.seeding,
+    ending=TUNED.collating.ending,
+    copying=TUNED.collating.copying,
+    reach=TUNED.collating.reach,
 )
 
 LineOfWitness = tuple[int, int]

@@ -114,8 +114,10 @@ class _Merging:
             if closeness:
                 heapq.heappush(waiting, (-closeness, min(a, b), max(a, b)))
 
-        for a, b in [(a, b) for a in sets for b in sets[a].between if a < b]:
-            wait(a, b)
+        for a, found in sets.items():
+            for b in found.between:
+                if a < b:
+                    wait(a, b)
         while waiting:
             key, a, b = heapq.heappop(waiting)
             if a not in sets or b not in sets or latest[a, b] != -key:

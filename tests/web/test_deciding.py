@@ -118,8 +118,15 @@ def test_while_the_server_is_down_a_note_and_an_undo_wait(ws, page):
     assert recorded(ws, page) == set()
 
 
-def test_the_best_hits_keep_their_filter_and_place_and_have_a_search(ws, page):
+def open_best_hits(page):
+    """An earlier test's hits may be shown first, and the page then loads again by itself."""
     go(page, "/hits")
+    expect(page.locator("#renewing")).to_have_count(0)
+    page.wait_for_load_state()
+
+
+def test_the_best_hits_keep_their_filter_and_place_and_have_a_search(ws, page):
+    open_best_hits(page)
     choose(page, "Strong")
     first, second, third = shown(page)[:3]
     page.keyboard.type("jr")
@@ -135,7 +142,7 @@ def test_the_best_hits_keep_their_filter_and_place_and_have_a_search(ws, page):
 
 def test_the_best_hits_do_not_wait_for_a_sweep_and_follow_it(ws, own_server, visit, monkeypatch):
     page, may_sweep, gather = visit(own_server), Event(), best_hits.gather
-    go(page, "/hits")
+    open_best_hits(page)
     other = second_tab(page)
     monkeypatch.setattr(best_hits, "gather", lambda *given: may_sweep.wait(60) and gather(*given))
     page.bring_to_front()
@@ -154,7 +161,7 @@ def test_the_best_hits_do_not_wait_for_a_sweep_and_follow_it(ws, own_server, vis
 
 def test_an_undo_among_the_best_hits_leads_to_its_card_once_that_is_back(ws, own_server, visit, monkeypatch):
     page, may_sweep, gather = visit(own_server), Event(), best_hits.gather
-    go(page, "/hits")
+    open_best_hits(page)
     click(page, "K.4", "Reject")
     recorded(ws, page)
     ws.all_candidates()
