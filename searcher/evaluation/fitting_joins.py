@@ -26,7 +26,7 @@ from searcher.evaluation import unassigned
 from searcher.evaluation.damage import SIDE_BY_SIDE
 from searcher.evaluation.holdout import Part
 from searcher.evaluation.joins import TOP, JoinQuery, JoinTrial, broken_trial, recorded_trial
-from searcher.evidence.score import least_bits
+from searcher.evidence.score import STRONG, least_bits
 from searcher.joins.score import Features, JoinEvidence, compared_with_all, scored, with_seams
 from searcher.joins.survey import Survey
 
@@ -92,7 +92,7 @@ def table_of(samples: Sequence[Sample], tuned: JoinSeams) -> Samples:
         np.concatenate([sample.stands_for for sample in samples]),
         offsets(np.array([len(sample.others) for sample in samples])),
         [sample.case.kind for sample in samples],
-        least_bits("strong", len(samples[0].survey.ids)),
+        least_bits(STRONG, len(samples[0].survey.ids)),
     )
 
 

@@ -15,7 +15,7 @@ from indexer.text.documents import Chapter, Fragment, as_manuscript
 from searcher.corpus import Corpus
 from searcher.evaluation.damage import BREAKS, grid, legible, written
 from searcher.evaluation.holdout import Part, anonymous, in_part, scratch, share
-from searcher.evidence.score import least_bits
+from searcher.evidence.score import STRONG, least_bits
 from searcher.joins.score import scored
 from searcher.joins.survey import Survey, survey_of
 from searcher.results import Flag
@@ -124,7 +124,7 @@ def _broken(tablet: Fragment, kind: str, random: Random) -> list[Fragment]:
 def recall(trial: JoinTrial, progress: Progress) -> Iterator[JoinRecall]:
     """A row for each kind of case."""
     survey, cases = trial
-    among, strong_from = np.ones(len(survey.ids), bool), least_bits("strong", len(survey.ids))
+    among, strong_from = np.ones(len(survey.ids), bool), least_bits(STRONG, len(survey.ids))
     for kind in dict.fromkeys(case.kind for case in cases):
         own = [case for case in cases if case.kind == kind]
         ranks, strong, other_strong = [], [], []

@@ -20,6 +20,8 @@ Confidence = Literal["strong", "possible", "weak"]
 
 STRONG, POSSIBLE = 10.0, 6.0
 """The bits at which the levels of confidence start. They define the scale to which the score is fitted."""
+STRONG_PAIR = 20.0
+"""For two fragments. Below it most share only a formula, since there are far more tablets than chapters."""
 CALIBRATED_ON = 22_500
 """Fragments. Twice as many give chance twice as many tries, which costs one more bit."""
 
@@ -27,15 +29,15 @@ DIGITS = 4
 """A score is rounded to so many places, so that every machine ranks alike."""
 
 
-def least_bits(level: Literal["strong", "possible"], fragments: int) -> float:
-    """Where a level of confidence starts, in a corpus of so many fragments."""
-    return (STRONG if level == "strong" else POSSIBLE) + math.log2(max(1, fragments / CALIBRATED_ON))
+def least_bits(level: float, fragments: int) -> float:
+    """Where a level of confidence, such as POSSIBLE, starts in a corpus of so many fragments."""
+    return level + math.log2(max(1, fragments / CALIBRATED_ON))
 
 
-def confidence(bits: float, fragments: int) -> Confidence:
-    if bits < least_bits("possible", fragments):
+def confidence(bits: float, fragments: int, strong: float = STRONG) -> Confidence:
+    if bits < least_bits(POSSIBLE, fragments):
         return "weak"
-    return "strong" if bits >= least_bits("strong", fragments) else "possible"
+    return "strong" if bits >= least_bits(strong, fragments) else "possible"
 
 
 class ScoringBatch(NamedTuple):

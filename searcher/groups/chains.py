@@ -5,14 +5,14 @@ from dataclasses import replace
 from indexer.index.catalogue import Filter
 from indexer.text.documents import Chapter
 from searcher.corpus import Corpus
-from searcher.evidence.score import STRONG, least_bits
+from searcher.evidence.score import POSSIBLE, STRONG_PAIR, least_bits
 from searcher.results import Flag, Hit, Queue
 from searcher.review import reviewed_search
 from searcher.review.flags import marks
 from searcher.search.settings import Settings
 from searcher.search.sweeping import align_stored
 
-LEAST_BITS = 2 * STRONG
+LEAST_BITS = STRONG_PAIR
 """Two steps can each go wrong, so the second has to be a sure one."""
 NO_BRIDGE = {Flag.EXCERPT, Flag.REJECTED, Flag.PARALLEL, Flag.NOT_A_TABLET}
 """The other lines of such a hit are not the chapter's."""
@@ -35,7 +35,7 @@ def chains(corpus: Corpus, chapter: Chapter, queue: Queue, only: Filter) -> list
         return []
     best = {row.match: row for row in sorted(rows, key=lambda row: row.score)}
     unknown = best.keys() - marks(backend, chapter).hidden.keys() - {hit.fragment for hit in queue}
-    least = least_bits("possible", len(backend.index.fragment_ids()))
+    least = least_bits(POSSIBLE, len(backend.index.fragment_ids()))
     found = align_stored(corpus, chapter, unknown) if unknown else []
     kept = sorted(
         (best[one.hit.fragment] for one in found if one.hit.score < least), key=lambda r: (-r.score, r.match)

@@ -23,7 +23,7 @@ from searcher.collation.witnesses import Anchors
 from searcher.corpus import Corpus
 from searcher.evidence import prefilter
 from searcher.evidence.pair_score import ScoredPairs, aligned_pairs, precedence, score_pairs, together
-from searcher.evidence.score import POSSIBLE, confidence
+from searcher.evidence.score import POSSIBLE, STRONG_PAIR, confidence
 from searcher.profile.columns import Columns
 from searcher.results import Alignment, Flag, Hit, Search, reading_flags
 
@@ -93,7 +93,7 @@ def hits(
             fragment.id,
             n + 1,
             bits,
-            confidence(bits, size),
+            confidence(bits, size, STRONG_PAIR),
             query_lines=where.chapter_lines,
             match_lines=where.fragment_lines,
             siglum=where.siglum,

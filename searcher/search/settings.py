@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 
 from indexer.core.errors import InputError
 from indexer.index.catalogue import Filter
-from searcher.evidence.score import least_bits
+from searcher.evidence.score import POSSIBLE, least_bits
 from searcher.search.evidence import Evidence
 from searcher.search.overlap import Overlap
 from searcher.search.score import Cutoff, Score
@@ -76,7 +76,7 @@ class Settings:
         """The lowest score that is listed, in a corpus of so many fragments."""
         if self.min_bits is not None:
             return self.min_bits
-        return least_bits("possible", fragments) if self.top is None else -math.inf
+        return least_bits(POSSIBLE, fragments) if self.top is None else -math.inf
 
 
 def _score(given: Score | str) -> Score:
