@@ -58,3 +58,17 @@ def test_a_kept_groups_unedited_score_changes_nothing(data, workspace, tmp_path)
         assert small.add(chapters=tmp_path / "kept.atf").stored.unchanged == [("chapter", "Kept")]
         assert len(kept.manuscripts) > 2
         assert (small.chapter("Kept"), small.collate("Kept").table()) == (kept, score)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "confidence"),
+    [
+        ("K.15252", "K.3671", "strong"),  # 30 signs in a row, on lines that end elsewhere
+        ("BM.36852", "K.15329", "strong"),
+        ("K.2129", "K.2282", "weak"),  # only the frame of a list of the months
+        ("U.11043", "U.4147", "weak"),  # two receipts of one archive
+        ("K.9580", "K.10026", "possible"),  # a few words, which would be strong for a chapter
+    ],
+)
+def test_a_pair_is_strong_only_for_a_passage_of_its_own(workspace, one, other, confidence):
+    assert workspace.align(one, other).hit.confidence == confidence

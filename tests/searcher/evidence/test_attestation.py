@@ -90,3 +90,14 @@ def test_a_pair_stays_sure_and_moves_little_as_copies_are_added(data, tmp_path, 
             scores[count] = workspace.align("T.0", "T.1").hit.score
     assert scores[2] > 100 and min(scores.values()) > 0.4 * scores[2]
     assert all(abs(scores[n + 1] - scores[n]) < 0.08 * scores[2] for n in scores if n + 1 in scores)
+
+
+def test_a_chip_is_found_although_many_verses_open_as_its_first_line_does(searching, library):
+    random = Random(8)
+    text, opening = compose(random, 40), compose(random, 1)[0][:3]
+    for verse in range(0, 35, 5):
+        text[verse][:3] = opening
+    workspace = searching([*library.chapters, chapter("D1", text)], library.fragments)
+    for verse in range(0, 35, 5):
+        chip = Fragment(**fragment("T.1", [line[:3] for line in text[verse : verse + 3]]))
+        assert workspace.align(chip, "D1").hit.chapter_lines == f"{verse + 1}–{verse + 3}"
