@@ -68,8 +68,8 @@ CALLS = [
     Call("workspace.edit(median).base(siglum)", after="workspace.edit(median).undo()"),
     Call('workspace.edits(output="edits.csv")'),
     Call("workspace.moved_by(fragment, hit)", skip=[TENFOLD]),
-    Call("workspace.links(name)", setup=FIRST, skip=[DEMO, TENFOLD]),
+    Call("workspace.links(name)", setup=FIRST, skip=[DEMO]),
     Call("workspace.sweep(name)", setup=FIRST, skip=[DEMO, TENFOLD]),
-    Call('workspace.keep_group(name, "Kept")', setup=FIRST, once=True, skip=[DEMO, TENFOLD]),
+    Call('workspace.keep_group(name, "Kept")', setup=FIRST, once=True, skip=[DEMO]),
 ]
 TABLES = [Table("Command", INPUTS, COMMANDS), Table("Warm call", INPUTS, CALLS)]
