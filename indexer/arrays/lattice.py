@@ -67,6 +67,14 @@ class Lattice(NamedTuple):
             self.weight[choices],
         )
 
+    def likeliest(self, share: float) -> "Lattice":
+        """Only the candidates that have this share of the weight of their position's best."""
+        best = self.weight[self.choice_start[owners(self.choice_start)]]
+        kept = self.weight >= share * best
+        return self._replace(
+            choice_start=offsets(kept)[self.choice_start], choice=self.choice[kept], weight=self.weight[kept]
+        )
+
     def parts(self) -> Iterator[tuple[int, "Lattice"]]:
         """The texts in parts of about CHOICES_AT_ONCE, to spare memory, each with its first text's number."""
         choice = self.choice_start[self.text_start()]

@@ -69,6 +69,9 @@ class Documents(Protocol):
     def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
         """Those of these fragments that exist, in this order."""
 
+    def brief_fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
+        """The same, but a photo's reading may lack its candidates and boxes, which are slow to read."""
+
 
 class EventLog(Protocol):
     """What reviewers share: logs that only grow, by topic."""

@@ -94,8 +94,9 @@ class Derived(Generic[Value]):
         return cache.remembered(f"derived {self.name}", self.topics, current)
 
     def last(self, backend: Backend) -> Value | None:
-        """A shared value as it was last built, however outdated, if it ever was."""
-        bundle = backend.index.last_shared(self.name, _bundle_shape(self.shape))
+        """The value as it was last built, however outdated, if that is still kept."""
+        find = backend.index.last_shared if self.shared else backend.cache.arrays.last
+        bundle = find(self.name, _bundle_shape(self.shape))
         return None if bundle is None else self._value(bundle)
 
     def _bundle(self, backend: Backend, versions: list[str], inputs: object, build: Callable[[], Any]) -> Any:

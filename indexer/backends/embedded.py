@@ -47,6 +47,9 @@ class StoredDocuments:
     def fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
         return self._record.fragments(ids)
 
+    def brief_fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
+        return self._record.brief_fragments(ids)
+
 
 class ArraySegment(Segment):
     def __init__(self, name: str, version: str, terms: Terms, cache: Cache, index: "ArrayIndex") -> None:

@@ -410,6 +410,9 @@ class Pairing(NamedTuple):
     )
     ending: Ending = Ending(beyond=7.0, half_at=3.0, further=12.0, credit=0.0, beam=6.0)
     """There are far more tablets than chapters for chance to choose from."""
+    close_candidate: float = 0.67
+    """An exemplar that was read from a photo keeps the candidates with this part of the best one's weight.
+    With all of them on both sides, most signs would match somewhere, at eight times the work."""
     duplicate: float = 0.55
     """Two tablets share only an entry if less than this part agrees of the signs that both preserve."""
     date_lines: int = 4
@@ -945,6 +948,11 @@ class Partners(NamedTuple):
     each: int = 130
     damping: float = 0.3
     """For all pairs, each fragment gets so many, by votes that are divided by this power of their sizes."""
+    fewest_transliterations: int = 8
+    fewest_readings: int = 2
+    few_readings: float = 1000.0
+    """A machine reading gets at least so many partners of either kind. It is halfway between those and `each`
+    if the corpus has so many readings."""
     steps: int = 6000
     steps_a_trigram: int = 40
     """Its trigrams are followed, rarest first, to so many holders. So the work grows as the corpus does."""
@@ -975,12 +983,12 @@ class Parameters(NamedTuple):
     colophons: Colophons = Colophons()
     indexing: Indexing = Indexing()
     profile: Profile = Profile()
-    prefilter: Prefilter = Prefilter()
     seeding: Seeding = Seeding()
     reach: Reach = Reach()
     copying: Copying = Copying()
     ending: Ending = Ending()
     collating: Collating = Collating()
+    prefilter: Prefilter = Prefilter()
     coverage: Coverage = Coverage()
     hint: WordingHint = WordingHint()
     describing: Describing = Describing()

@@ -10,7 +10,7 @@ from typing import Any, cast
 from indexer.core.parameters import fingerprint
 from indexer.store.array_files import Bundle, load, save
 
-LAYOUT = f"14-{fingerprint(before_stage='profile')}"
+LAYOUT = f"15-{fingerprint(before_stage='profile')}"
 """Raise the number with any change to what a bundle holds or means, so that stored ones are built again.
 
 The fingerprint is that of the index's numbers, which all bundles depend on. `Derived` adds the later ones.

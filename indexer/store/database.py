@@ -62,6 +62,16 @@ _FRAGMENTS, _CHAPTERS = msgspec.json.Decoder(Fragment), msgspec.json.Decoder(Cha
 _TABLETS = msgspec.json.Decoder(PhotographedTablet)
 
 
+class _Brief(Fragment, frozen=True, kw_only=True):
+    """A fragment whose two largest fields are passed over, not read."""
+
+    lattice: msgspec.Raw = msgspec.Raw()  # type: ignore[assignment]
+    boxes: msgspec.Raw = msgspec.Raw()  # type: ignore[assignment]
+
+
+_BRIEF = msgspec.json.Decoder(_Brief)
+
+
 class Stored(NamedTuple):
     """What became of the documents that were put, each as its kind and its id."""
 
@@ -293,6 +303,13 @@ class Database:
     ) -> Iterator[Fragment]:
         """The best layer of each fragment, or of those among `ids` that exist."""
         return map(self._fragment, self._bodies("fragment", ids, source, machine_read))
+
+    def brief_fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
+        """The same, without what only the work on a photo needs."""
+        for body in self._bodies("fragment", ids, None, None):
+            fields = msgspec.structs.asdict(_BRIEF.decode(body))
+            fields.update(lattice=(), boxes=(), photos=(), photo_digests=())
+            yield Fragment(**fields)
 
     def chapters(
         self, ids: Iterable[str] | None = None, *, source: Source | None = None

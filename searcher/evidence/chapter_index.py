@@ -1,13 +1,16 @@
 """Chapters as the evidence score reads them: collated, as profiles, and with what they teach together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from indexer.arrays.lattice import FIRST_SIGN, Runs, flatten
+from indexer.arrays.packing import fingerprint_of, packed, unpacked
 from indexer.arrays.postings import Postings, postings
 from indexer.arrays.ragged import Floats, Ints, Keys, offsets, owners
+from indexer.core import parameters
 from indexer.text.documents import Chapter
 from searcher.collation.collation import NOWHERE, Collation
 from searcher.collation.progressive import collate
@@ -45,6 +48,8 @@ class ChapterIndex(NamedTuple):
     unparalleled: Floats
     """How many manuscripts' worth of a chapter no second manuscript has. The more, the likelier is a new copy
     that matches none of them."""
+    fingerprints: NDArray[np.uint8]
+    """Of all that each chapter's collation depends on, as a packed list."""
 
 
 class QueryProfile(NamedTuple):
@@ -117,12 +122,28 @@ def _unparalleled(witnesses: WitnessIndex) -> Floats:
     return np.bincount(owners(witnesses.chapter_text)[text], share, chapters).astype(np.float32)
 
 
-def chapter_index(chapters: Sequence[Chapter], stored: ChapterIndex | None = None) -> ChapterIndex:
+def _collations(
+    chapters: Sequence[Chapter], fingerprints: list[str], earlier: ChapterIndex | None
+) -> Iterator[Collation]:
+    places = {own: n for n, own in enumerate(unpacked(earlier.fingerprints, list[str]))} if earlier else {}
+    for chapter, own in zip(chapters, fingerprints, strict=True):
+        if earlier and own in places:
+            yield QueryProfile(chapter, earlier, places[own], -1).collation()
+        else:
+            yield collate(chapter).collation
+
+
+def chapter_index(
+    chapters: Sequence[Chapter], stored: ChapterIndex | None = None, earlier: ChapterIndex | None = None
+) -> ChapterIndex:
     """Collate each chapter's manuscripts, and make its profile.
 
     Spellings and shared phrases are learnt from these chapters, unless `stored` ones are given to lend them.
+    A chapter that an `earlier` index has unchanged is not collated again.
     """
-    witnesses = _witnesses(chapters, [collate(chapter).collation for chapter in chapters])
+    tuned = parameters.fingerprint(before_stage="prefilter")
+    fingerprints = [fingerprint_of(tuned, chapter) for chapter in chapters]
+    witnesses = _witnesses(chapters, list(_collations(chapters, fingerprints, earlier)))
     every = placed_runs(witnesses.columns, 3)
     profiles, spelling = profiles_of(witnesses.columns, every, stored.spelling if stored else None)
     verse_chapter = owners(profiles.chapter_verse)
@@ -155,4 +176,5 @@ def chapter_index(chapters: Sequence[Chapter], stored: ChapterIndex | None = Non
         phrases,
         vocabulary,
         _unparalleled(witnesses),
+        packed(fingerprints),
     )

@@ -34,7 +34,8 @@ class ScoringInputs:
         backend = self.backend
 
         def build() -> ChapterIndex:
-            return chapter_index(list(backend.documents.chapters(backend.documents.chapter_ids())))
+            chapters = list(backend.documents.chapters(backend.documents.chapter_ids()))
+            return chapter_index(chapters, earlier=CHAPTERS.last(backend))
 
         return CHAPTERS.get(backend, build)
 

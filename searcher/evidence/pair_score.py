@@ -119,9 +119,9 @@ def aligned_pairs(
     copies: WeightedFragments, copy: Ints, exemplars: Lattice, exemplar: Ints, uncertainty: float
 ) -> tuple[Columns, Alignments]:
     """Align texts among `copies` with texts among `exemplars`, each as a chapter of one witness."""
-    columns = each_alone(exemplars, ~colophon_lines(exemplars))
+    columns = each_alone(exemplars.likeliest(TUNED.pairing.close_candidate), ~colophon_lines(exemplars))
     found = align(copies, plain_profiles(columns), Pairs(copy, exemplar), uncertainty, FOR_PAIRS)
-    are_records = dated_records(copies.texts)[copy] & dated_records(exemplars)[exemplar]
+    are_records = dated_records(copies.texts, copy) & dated_records(exemplars, exemplar)
     cost = are_records * (TUNED.pairing.record + TUNED.pairing.record_sign * found.differing_signs())
     return columns, found._replace(bits=np.maximum(found.bits - cost, FOR_PAIRS.ending.nothing))
 

@@ -96,7 +96,7 @@ def _every(index: Index) -> Ints:
 
 
 def _candidate_keys(index: Index) -> PairKeys:
-    return copy_first(index, *candidates(index.texts(_every(index))))
+    return copy_first(index, *candidates(index.texts(_every(index)), index.catalogue().machine_read))
 
 
 def _worth(index: Index) -> _Worth:
@@ -124,7 +124,7 @@ def _updated(corpus: Corpus, stored: _Compared, changes: FragmentChanges, progre
     if len(changes.ids) > TUNED.partners.small_change * len(now):
         return scored(corpus, _candidate_keys(index), progress)
     with ThreadPoolExecutor(1) as beside:
-        partners = beside.submit(candidates, index.texts(_every(index)))
+        partners = beside.submit(candidates, index.texts(_every(index)), index.catalogue().machine_read)
         drift, pairs = _drift(stored.worth, _worth(index), now), stored.found.pairs
     keys = copy_first(index, *partners.result())
     copy, exemplar = now[stored.tried.astype(np.int32)], now[stored.tried >> 32]
@@ -176,6 +176,6 @@ def _same_tablets(corpus: Corpus, pairs: ScoredPairs) -> Flags:
     # The same signs would be worth far more than half a bit each.
     alike = (pairs.bits >= np.maximum(STRONG, signs / 2)) & (pairs.agreement >= TUNED.pairing.duplicate)
     needed, place = np.unique(np.stack([pairs.one, pairs.other])[:, alike], return_inverse=True)
-    fragments = corpus.backend.documents.fragments(ids[ordinal] for ordinal in needed.tolist())
+    fragments = corpus.backend.documents.brief_fragments(ids[ordinal] for ordinal in needed.tolist())
     alike[alike] = same_tablets(list(fragments), place.reshape(2, -1).T.tolist())
     return alike

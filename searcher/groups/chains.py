@@ -12,8 +12,6 @@ from searcher.review.flags import marks
 from searcher.search.settings import Settings
 from searcher.search.sweeping import align_stored
 
-LEAST_BITS = STRONG_PAIR
-"""Two steps can each go wrong, so the second has to be a sure one."""
 NO_BRIDGE = {Flag.EXCERPT, Flag.REJECTED, Flag.PARALLEL, Flag.NOT_A_TABLET}
 """The other lines of such a hit are not the chapter's."""
 
@@ -24,7 +22,8 @@ def chains(corpus: Corpus, chapter: Chapter, queue: Queue, only: Filter) -> list
     bridges = [
         hit.fragment for hit in queue if hit.confidence == "strong" and NO_BRIDGE.isdisjoint(hit.flags)
     ]
-    settings = Settings(min_bits=LEAST_BITS, only=only)
+    # Two steps can each go wrong, so the second has to be a sure one.
+    settings = Settings(min_bits=STRONG_PAIR, only=only)
     rows = [
         row
         for bridge in list(backend.documents.fragments(bridges))

@@ -73,7 +73,7 @@ class Group:
     members: tuple[Member, ...]
     """The tablet that it is named after comes first."""
     lines: int
-    """Those of its score edition."""
+    """Those of its score edition, without the machine readings."""
     shared_lines: int
     """How many of those stand on two or more."""
     opening: str
@@ -98,7 +98,9 @@ class _Standing(NamedTuple):
 
     text: GroupText
     parts: list[Part]
-    chapter: Chapter
+    counted: Chapter
+    """The witnesses whose lines are counted. Half of a machine reading may be wrong, so it attests no line
+    until it is accepted."""
 
 
 def _standing(corpus: Corpus, text: GroupText) -> _Standing:
@@ -107,10 +109,16 @@ def _standing(corpus: Corpus, text: GroupText) -> _Standing:
         for id, one in pieces(corpus, text.id).items()
         if id not in text.rejected
     ]
-    return _Standing(text, text.parts + accepted, as_reviewed(corpus, as_chapter(corpus, text)))
+    index, parts = corpus.backend.index, text.parts
+    machine_read, ordinals = index.catalogue().machine_read, index.fragment_ordinals()
+    transliterated = [part for part in parts if not machine_read[ordinals[part.fragment]]]
+    sure = text._replace(found=text.found._replace(parts=transliterated or parts[:1]))
+    return _Standing(text, parts + accepted, as_reviewed(corpus, as_chapter(corpus, sure)))
 
 
 def _counted(corpus: Corpus, chapter: Chapter) -> tuple[int, int]:
+    if len(chapter.manuscripts) == 1:
+        return chapter.manuscripts[0].signs.count("\n") + 1, 0
     depth = coverage_alone(chapter, collated(corpus, chapter).collation).depth
     return len(depth), sum(witnesses > 1 for witnesses in depth)
 
@@ -121,14 +129,14 @@ def _line_counts(
     """Each group's lines and shared lines. Only a group that has changed is collated again."""
     tuned = parameters.fingerprint("hint")
     keys, known = (
-        [fingerprint_of(tuned, one.chapter) for one in listed],
+        [fingerprint_of(tuned, one.counted) for one in listed],
         LINE_COUNTS.last(corpus.backend) or {},
     )
 
     def count() -> dict[str, tuple[int, int]]:
         found = {}
         for done, (key, one) in enumerate(zip(keys, listed, strict=True), 1):
-            found[key] = known.get(key) or _counted(corpus, one.chapter)
+            found[key] = known.get(key) or _counted(corpus, one.counted)
             progress("Collating the groups", done, len(keys))
         return found
 
@@ -214,7 +222,7 @@ class _Describer:
     def __init__(self, corpus: Corpus, listed: Sequence[_Standing], progress: Progress) -> None:
         self._corpus, self._table, self._pairs = corpus, corpus.signs(), known_pairs(corpus.backend)
         needed = sorted({part.fragment for one in listed for part in one.parts})
-        self._texts = {text.id: text for text in corpus.backend.documents.fragments(needed)}
+        self._texts = {text.id: text for text in corpus.backend.documents.brief_fragments(needed)}
         every = sorted({part.fragment for text in group_texts(corpus, progress) for part in text.found.parts})
         self._copied = overlapped_chapters(corpus, every)
 

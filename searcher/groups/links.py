@@ -91,7 +91,8 @@ def links_of(corpus: Corpus, found: AllPairs, tuned: Grouping) -> Links:
         for other in own
         if id in ordinals and other in ordinals
     ]
-    records, no_tablets = dated_records(texts), [ordinals[id] for id in not_tablets(corpus.backend).hidden]
+    records = dated_records(texts, np.arange(len(ordinals), dtype=np.int32))
+    no_tablets = [ordinals[id] for id in not_tablets(corpus.backend).hidden]
     kept = (pairs.bits > tuned.chance) & ~found.same_tablet & ~among(pairs, joins)
     kept &= ~(records[pairs.one] & records[pairs.other]) & ~np.isin(pairs[:2], no_tablets).any(axis=0)
     pairs, lines = pairs.take(kept), line_table(texts)

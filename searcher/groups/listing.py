@@ -60,7 +60,7 @@ def matches(corpus: Corpus, found: AllPairs) -> Iterator[Hit]:
     for first in range(0, len(found.same_tablet), ROWS_AT_ONCE):
         pairs, same = found.take(np.arange(first, min(first + ROWS_AT_ONCE, len(found.same_tablet))))
         needed = np.union1d(pairs.one, pairs.other).tolist()
-        read = dict(zip(needed, documents.fragments(ids[ordinal] for ordinal in needed), strict=True))
+        read = dict(zip(needed, documents.brief_fragments(ids[ordinal] for ordinal in needed), strict=True))
         queries, others = ([read[ordinal] for ordinal in side.tolist()] for side in (pairs.other, pairs.one))
         for hit, twin in zip(hits(pairs, queries, others, len(ids)), same.tolist(), strict=True):
             if twin:

@@ -47,7 +47,7 @@ def _overlaps(corpus: Corpus, ids: Sequence[str]) -> Iterator[tuple[str, tuple[s
         np.array([index.fragment_ordinals()[id] for id in ids], np.int32),
         chapters.phrases.holders,
     )
-    keys, text = held_runs(index.texts(ordinals), PHRASE, PHRASE)
+    keys, text = held_runs(index.texts(ordinals).likeliest(1.0), PHRASE, PHRASE)
     term = places(holders.terms, keys)
     rare = (term >= 0) & (holders.start[term + 1] - holders.start[term] <= TUNED.grouping.most_holders)
     entry, run = members(holders.start, term[rare])

@@ -80,7 +80,7 @@ def _stored_sides(corpus: Corpus, kind: Kind, ids: Sequence[str]) -> dict[str, _
     backend = corpus.backend
     known: dict[str, _Side] = backend.cache.remembered(f"citing {kind}s", [kind, "fetch status"], dict)
     if missing := [id for id in dict.fromkeys(ids) if id not in known]:
-        read = backend.documents.chapters if kind == "chapter" else backend.documents.fragments
+        read = backend.documents.chapters if kind == "chapter" else backend.documents.brief_fragments
         known.update({document.id: _side(corpus, document) for document in read(missing)})
     return known
 

@@ -224,6 +224,9 @@ class PushedDocuments:
         own = self._own_readings([fragment.id for fragment in fetched if fragment.machine_read])
         return (own.get(f, f) if f.machine_read else f for f in fetched)
 
+    def brief_fragments(self, ids: Iterable[str]) -> Iterator[Fragment]:
+        return self.fragments(ids)
+
     def _own_readings(self, ids: list[str]) -> dict[Fragment, Fragment]:
         """No photo travels, but whoever added one has it still."""
         if not ids or not Database.exists(self._workspace):

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from gabari import Fragment, Workspace
 from indexer.arrays.ragged import Ints
@@ -17,6 +19,7 @@ from indexer.backends.derived import Derived
 from indexer.backends.opensearch import push
 from indexer.core import parameters
 from indexer.store import array_files
+from searcher.evidence import chapter_index
 
 
 class Numbers(NamedTuple):
@@ -116,6 +119,27 @@ def test_derived_data_is_built_again_when_a_number_that_it_depends_on_changes(st
     change("prefilter")
     assert value(3) == 3
     assert len(list((stocked.workspace / "derived").glob("*numbers.*"))) == 1
+
+
+def test_only_a_changed_chapter_is_collated_again_or_all_with_other_numbers(stocked, monkeypatch):
+    collated, collate = [], chapter_index.collate
+    monkeypatch.setattr(chapter_index, "collate", lambda one: collated.append(one.id) or collate(one))
+    with Workspace(stocked.workspace) as workspace:
+        first = workspace.chapter("C1")
+        workspace.put([replace(first, id="A0"), replace(first, manuscripts=first.manuscripts[1:])])
+        assert collated == ["A0", "C1"]
+        updated = workspace.sweep_many(top=20)
+    shutil.rmtree(stocked.workspace / "derived")
+    with Workspace(stocked.workspace) as workspace:
+        assert workspace.sweep_many(top=20) == updated
+    for stage in ("collating", "copying"):
+        collated.clear()
+        own = getattr(parameters.TUNED, stage)
+        changed = own._replace(**{own._fields[-1]: own[-1] * 2})
+        monkeypatch.setattr(parameters, "TUNED", parameters.TUNED._replace(**{stage: changed}))
+        with Workspace(stocked.workspace) as workspace:
+            workspace.sweep("C2")
+        assert collated == ["A0", "C1", "C2", "C3", "C4"]
 
 
 def test_the_index_reads_only_the_numbers_that_its_files_are_named_by():

@@ -212,8 +212,8 @@ def test_length_and_repetition_alone_earn_nothing(searching, library):
     workspace = searching([*library.chapters, lists], [*library.fragments, long, drone, *echoes])
     assert {hit.confidence for hit in workspace.identify("T.1")} == {"weak"}
     assert workspace.align("T.2", "C9").hit.confidence != "strong"
-    often, a_few_times = (workspace.align(id, "C1").hit for id in ("T.3", "T.4"))
-    assert often.score <= a_few_times.score and often.confidence == "weak"
+    often, a_few_times = (workspace.align(id, "C1").hit.score for id in ("T.3", "T.4"))
+    assert often <= a_few_times < 3
 
 
 def test_one_chapter_and_a_handful_of_fragments(searching, library):

@@ -6,6 +6,8 @@ import pytest
 from scribes import chapter, compose, copy, fragment, patch, save, written
 
 from gabari import Evidence, Filter, Fragment, InputError, UnknownName, Workspace
+from indexer.core.parameters import TUNED
+from indexer.text.documents import Guess
 from searcher.groups import all_pairs
 
 random = Random(7)
@@ -158,6 +160,35 @@ def test_machine_readings_take_part_and_are_marked(workspace):
         "Photo.1": ("machine-read",),
     }
     assert group.id == "group:Sm.1"
+    assert (group.lines, group.shared_lines) == (12, 8)
+
+
+def photo(id, text, random):
+    """A reading with two guesses for each sign, both of which may be wrong."""
+    first, second = written(copy(random, text, 0.2)), written(copy(random, text, 0.9))
+    signs = zip(first.split(), second.split(), strict=True)
+    lattice = tuple((Guess(one, 0.6), Guess(other, 0.2)) for one, other in signs)
+    return Fragment(id=id, signs=first, lattice=lattice, machine_read=True)
+
+
+def test_two_readings_make_a_pair_with_one_score_and_a_group(workspace):
+    random = Random(8)
+    workspace.put([photo("Photo.1", HYMN[:14], random), photo("Photo.2", HYMN[4:12], random)])
+    (row,) = [hit for hit in workspace.similar("Photo.2") if hit.confidence == "strong"]
+    assert row.match == "Photo.1" and scores(workspace)["Photo.1", "Photo.2"] == row.score
+    (group,) = workspace.groups("Photo.2")
+    assert (group.id, group.size, group.lines, group.shared_lines) == ("group:Photo.1", 2, 14, 0)
+
+
+def test_no_number_of_readings_crowds_out_a_transliterations_duplicate(workspace):
+    random, before = Random(9), scores(workspace)
+    put(workspace, {"T.1": HYMN[:8], "T.2": HYMN[6:14]})
+    parts = {"A": HYMN[:6], "B": HYMN[8:14]}
+    count = TUNED.partners.each + 10
+    workspace.put(photo(f"{name}.{n}", text, random) for name, text in parts.items() for n in range(count))
+    after = scores(workspace)
+    assert before.keys() | {("T.1", "T.2")} <= after.keys()
+    assert all((f"A.{n}", "T.1") in after for n in range(count))
 
 
 def test_a_group_is_a_chapter_and_can_be_kept(workspace, gabari):
