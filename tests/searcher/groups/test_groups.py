@@ -182,10 +182,11 @@ def test_two_readings_make_a_pair_with_one_score_and_a_group(workspace):
 
 def test_no_number_of_readings_crowds_out_a_transliterations_duplicate(workspace):
     random, before = Random(9), scores(workspace)
-    put(workspace, {"T.1": HYMN[:8], "T.2": HYMN[6:14]})
-    parts = {"A": HYMN[:6], "B": HYMN[8:14]}
+    put(workspace, {"T.1": HYMN[:8], "T.2": HYMN[7:15]})
+    parts = {"A": HYMN[:7], "B": HYMN[8:15]}
     count = TUNED.partners.each + 10
-    workspace.put(photo(f"{name}.{n}", text, random) for name, text in parts.items() for n in range(count))
+    readings = {f"{name}.{n}": copy(random, text, 0.03) for name, text in parts.items() for n in range(count)}
+    put(workspace, readings, machine_read=True)
     after = scores(workspace)
     assert before.keys() | {("T.1", "T.2")} <= after.keys()
     assert all((f"A.{n}", "T.1") in after for n in range(count))
