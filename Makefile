@@ -6,7 +6,7 @@ BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 
 .PHONY: release demo setup setup-dev lint test windows bench fit train
 
-demo: setup
+demo: setup $(VENV)/.compiled
 	@rm -rf build/demo
 	$(BIN)/gabari demo --workspace build/demo
 
@@ -29,7 +29,7 @@ lint: setup-dev
 	$(BIN)/mypy
 
 # Numba notices changes only in a loop's own file, not in those that it calls.
-$(VENV)/.compiled: $(shell find indexer searcher -name "*.py")
+$(VENV)/.compiled: $(shell find indexer searcher -name "*.py") | $(VENV)/.base
 	find indexer searcher -name '*.nb[ic]' -delete
 	@touch $@
 
