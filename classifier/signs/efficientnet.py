@@ -29,6 +29,7 @@ class Layers(nn.Module):
         self.pairs.append((name, norm))
 
     def through(self, index: int, x: Tensor, activated: bool = True) -> Tensor:
+        """Pass through one of the convolutions and its normalisation."""
         convolution, norm = self.pairs[index]
         x = getattr(self, norm)(getattr(self, convolution)(x))
         return F.silu(x, inplace=True) if activated else x
@@ -41,6 +42,12 @@ class Layers(nn.Module):
 
 
 class Block(Layers):
+    """Widens its input by `expansion` and narrows it again. In training, it is left out by the chance `drop`.
+
+    The early, narrow blocks widen in one convolution. The later ones treat each channel by itself, and then
+    weigh the channels by their means (squeeze and excitation).
+    """
+
     def __init__(self, inward: int, outward: int, stride: int, expansion: int, drop: float) -> None:
         super().__init__()
         wide = inward * expansion

@@ -99,8 +99,7 @@ class _Standing(NamedTuple):
     text: GroupText
     parts: list[Part]
     counted: Chapter
-    """The witnesses whose lines are counted. Half of a machine reading may be wrong, so it attests no line
-    until it is accepted."""
+    """The witnesses whose lines are counted. Half of a machine reading may be wrong, so it attests none."""
 
 
 def _standing(corpus: Corpus, text: GroupText) -> _Standing:
@@ -109,11 +108,13 @@ def _standing(corpus: Corpus, text: GroupText) -> _Standing:
         for id, one in pieces(corpus, text.id).items()
         if id not in text.rejected
     ]
-    index, parts = corpus.backend.index, text.parts
+    index, parts = corpus.backend.index, text.parts + accepted
     machine_read, ordinals = index.catalogue().machine_read, index.fragment_ordinals()
     transliterated = [part for part in parts if not machine_read[ordinals[part.fragment]]]
-    sure = text._replace(found=text.found._replace(parts=transliterated or parts[:1]))
-    return _Standing(text, parts + accepted, as_reviewed(corpus, as_chapter(corpus, sure)))
+    if transliterated == parts:
+        return _Standing(text, parts, as_reviewed(corpus, as_chapter(corpus, text)))
+    counted = text._replace(found=text.found._replace(parts=transliterated or parts[:1]))
+    return _Standing(text, parts, as_chapter(corpus, counted))
 
 
 def _counted(corpus: Corpus, chapter: Chapter) -> tuple[int, int]:

@@ -24,7 +24,10 @@ from searcher.search.scoring import Compared, ScoredBatch, alignment_of, hits_of
 def candidates(
     corpus: Corpus, target: QueryProfile, among: Flags, top: int, spare: int = 0, *, exhaustive: bool = False
 ) -> Ints:
-    """The fragments worth aligning, in the order that breaks ties."""
+    """The ordinals of the fragments worth aligning, among the flagged ones, in the order that breaks ties.
+
+    They are enough for a queue of `top` rows, even if `spare` of them are hidden afterwards.
+    """
     index, tuned = corpus.backend.index, TUNED.prefilter
     keys, weights = prefilter.terms(target.collated, target.place, index.background())
     usual = prefilter.how_many(target.collated, target.place, len(among))
@@ -45,7 +48,7 @@ def evidence_hits(corpus: Corpus, result: ScoredBatch, chapter: Chapter, ordinal
     every, machine_read = index.fragment_ids(), index.catalogue().machine_read[found].tolist()
     ids = [every[ordinal] for ordinal in found.tolist()]
     matching = (ids[hit] for hit in np.flatnonzero(np.diff(result.matched.start)))
-    texts = {fragment.id: fragment for fragment in corpus.backend.documents.fragments(matching)}
+    texts = {fragment.id: fragment for fragment in corpus.backend.documents.brief_fragments(matching)}
     pairs = [Compared(chapter, id, texts.get(id), read) for id, read in zip(ids, machine_read, strict=True)]
     return hits_of(corpus, result, pairs)
 
@@ -72,6 +75,7 @@ def sweep(
 
     # A queue that ends by bits gets one more row, which tells of the rest.
     top, all_from = (cutoff.top, math.inf) if cutoff.top else (1, cutoff.least)
+    # While some chapters are aligned in threads, the next ones' candidates are fetched.
     waiting: deque[tuple[Chapter, Ints, Future[ScoredBatch]]] = deque()
     with ThreadPoolExecutor(CORES) as pool:
         for chapter in chapters:

@@ -161,6 +161,9 @@ def test_machine_readings_take_part_and_are_marked(workspace):
     }
     assert group.id == "group:Sm.1"
     assert (group.lines, group.shared_lines) == (12, 8)
+    put(workspace, {"chip": patch(RITUAL, 0, 1)})
+    workspace.review(group.id, "chip", "accept")
+    assert [(one.size, one.shared_lines) for one in workspace.groups("Photo.1")] == [(4, 9)]
 
 
 def photo(id, text, random):
