@@ -4,13 +4,14 @@ BIN := $(VENV)/bin
 # pip does this for any install but an editable one.
 BYTECODE := $(BIN)/python -m compileall -q gabari indexer searcher classifier
 
-.PHONY: release demo setup setup-dev lint test windows bench fit train
+.PHONY: release demo setup setup-tools setup-dev lint test windows bench fit train
 
 demo: setup $(VENV)/.compiled
 	@rm -rf build/demo
 	$(BIN)/gabari demo --workspace build/demo
 
 setup: $(VENV)/.base
+setup-tools: $(VENV)/.tools
 setup-dev: $(VENV)/.dev
 
 $(VENV)/.base: pyproject.toml
@@ -19,8 +20,12 @@ $(VENV)/.base: pyproject.toml
 	$(BYTECODE)
 	@touch $@
 
-$(VENV)/.dev: $(VENV)/.base
-	$(BIN)/pip install --quiet --editable '.[vision,dev]'
+$(VENV)/.tools: $(VENV)/.base
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.tools
+	$(BIN)/pip install --quiet --editable '.[vision]'
 	@touch $@
 
 lint: setup-dev
@@ -34,10 +39,10 @@ $(VENV)/.compiled: $(shell find indexer searcher -name "*.py") | $(VENV)/.base
 	@touch $@
 
 test: lint $(VENV)/.compiled
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # The demo and the tests that touch the system, in a Windows Python under Wine.
-windows: setup-dev
+windows: setup-tools
 	PATH="$(abspath $(BIN)):$$PATH" .ci/windows
 
 # These need the real data: see docs/benchmarks.md.

@@ -14,6 +14,9 @@ from gabari import Workspace
 # A run in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Each core runs tests of its own, so torch's further threads would only wait for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 pytest_plugins = ["browsers", "opensearch"]
 
 
