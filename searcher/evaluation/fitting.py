@@ -67,8 +67,13 @@ def _batch(
     return ScoringBatch(texts, text, index, chapter, index, chapter, corpus.inputs.uncertainty())
 
 
-def trial(corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: int, chosen: Flags) -> Trial:
-    """Plants of all kinds from the chosen chapters. They are not stored, and so teach one another nothing."""
+def trial(
+    corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: int, chosen: Flags, rivals: int
+) -> Trial:
+    """Plants of all kinds from the chosen chapters, each with its best so many wrong chapters.
+
+    They are not stored, and so teach one another nothing.
+    """
     random, ids = Random(seed), [chapter.id for chapter in chapters]
     rest, taken = hold_out(chapters, 2 * PLANTS, random)
     taken = [one for one in taken if chosen[ids.index(one.chapter)]]
@@ -79,7 +84,7 @@ def trial(corpus: Corpus, chapters: list[Chapter], hosts: list[Fragment], seed: 
         flatten(plant for _, plant, _ in made), stored.background(), np.zeros(len(made), bool)
     )
     rivalled = [
-        {own, *best_pairs(_batch(corpus, index, plants, n, every), OTHER_CHAPTERS + 1).pair.tolist()}
+        {own, *best_pairs(_batch(corpus, index, plants, n, every), rivals + 1).pair.tolist()}
         for n, own in enumerate(home.tolist())
     ]
     among, queues = np.ones(len(stored.fragment_ids()), bool), []
@@ -178,11 +183,12 @@ def refit(folder: Path) -> Iterator[str]:
     held_out, tuned = np.arange(len(chapters)) % 3 == 2, TUNED
     with scratch(fragments) as corpus:
         for change, changed in fit(
-            [trial(corpus, chapters, hosts, s, ~held_out) for s in FITTING_SEEDS], TUNED
+            [trial(corpus, chapters, hosts, s, ~held_out, OTHER_CHAPTERS) for s in FITTING_SEEDS], TUNED
         ):
             tuned = changed
             yield change
-        checks = [trial(corpus, chapters, hosts, seed, held_out) for seed in HELD_OUT_SEEDS]
+        # Other numbers favour other wrong chapters, so the present best few would flatter any change.
+        checks = [trial(corpus, chapters, hosts, seed, held_out, len(chapters)) for seed in HELD_OUT_SEEDS]
         for title, numbers in (("present", TUNED), ("refitted", tuned)):
             yield f"Held-out chapters, with the {title} numbers:"
             yield from figures(checks, numbers)
