@@ -15,10 +15,11 @@ import numpy as np
 
 from benchmarks.photos import DATA
 from gabari import Workspace
-from indexer.arrays.lattice import LINE_END, flatten
-from indexer.arrays.postings import NO_RUN, postings, runs_ending
+from indexer.arrays.lattice import flatten
+from indexer.arrays.postings import postings
 from indexer.arrays.ragged import owners
 from indexer.background.colophons import colophon_lines
+from indexer.background.long_runs import long_runs
 from indexer.core.progress import silent
 from searcher.groups.all_pairs import copy_first, scored
 
@@ -51,15 +52,11 @@ def print_runs(workspace: Workspace) -> None:
     ids = workspace.ids("fragment")
     texts = flatten(workspace.fragments(ids))
     text, in_colophon = owners(texts.text_start()), colophon_lines(texts)[owners(texts.line_start)]
-    written = texts.sign != LINE_END
-    written[texts.text_start()[1:] - 1] = True
-    signs, keys = texts.legible()[written], None
-    for _ in range(RUN):
-        keys = runs_ending(signs, keys)
+    keys, end = long_runs(texts, RUN)
     found: dict[bool, set[tuple[str, str]]] = {False: set(), True: set()}
     for is_colophon, pairs in found.items():
-        own = (keys != NO_RUN) & (in_colophon[written] == is_colophon)
-        holders = postings(keys[own], text[written][own])
+        own = in_colophon[end] == is_colophon
+        holders = postings(keys[own], text[end[own]])
         for start, size in zip(holders.start.tolist(), np.diff(holders.start).tolist(), strict=False):
             if 1 < size <= MOST_HOLDERS:
                 pairs.add((ids[holders.items[start]], ids[holders.items[start + size - 1]]))

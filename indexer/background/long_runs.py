@@ -20,11 +20,11 @@ class LongRuns(NamedTuple):
     end: Ints
 
 
-def long_runs(texts: Lattice) -> LongRuns:
-    """Every run of LONG_RUN legible signs, with the position at which it ends."""
+def long_runs(texts: Lattice, length: int = LONG_RUN) -> LongRuns:
+    """Every run of so many legible signs, with the position at which it ends."""
     within = texts.sign != LINE_END
     within[texts.text_start()[1:] - 1] = True
     signs, keys = texts.legible()[within], runs_ending(texts.legible()[within], None)
-    for _ in range(LONG_RUN - 1):
+    for _ in range(length - 1):
         keys = extend(np.roll(keys, 1), signs)
     return LongRuns(keys[keys != NO_RUN], np.flatnonzero(within)[keys != NO_RUN].astype(np.int32))

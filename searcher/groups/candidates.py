@@ -1,5 +1,7 @@
 """For every fragment at once: the others that share most of its rare trigrams."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from indexer.arrays.lattice import Lattice, held_runs
@@ -9,40 +11,49 @@ from indexer.arrays.term_matrix import TermMatrix, top_neighbours
 from indexer.core.parameters import TUNED
 
 
+class _Kind(NamedTuple):
+    """The transliterations, or the machine readings."""
+
+    texts: Flags
+    holders: TermMatrix
+    """Those of them that hold each trigram."""
+
+
 def candidates(texts: Lattice, machine_read: Flags) -> tuple[Ints, Ints]:
     """Each text, once for each of its partners, and those partners.
 
     Transliterations choose among themselves, so that no number of machine readings can crowd them out.
     A reading chooses among both kinds, and gets fewer partners as the readings become more.
     """
-    tuned, transliterated = TUNED.partners, ~machine_read
-    holders = TermMatrix.of_postings(postings(*held_runs(texts, 3, 3)))
+    tuned, holders = TUNED.partners, TermMatrix.of_postings(postings(*held_runs(texts, 3, 3)))
+    transliterations, readings = (
+        _Kind(own, holders.where(own[holders.column])) for own in (~machine_read, machine_read)
+    )
     few = tuned.few_readings / (tuned.few_readings + np.count_nonzero(machine_read))
 
     def for_a_reading(fewest: int) -> int:
         return round(fewest + (tuned.each - fewest) * few)
 
     found = [
-        _partners(holders, transliterated, transliterated, tuned.each),
-        _partners(holders, machine_read, transliterated, for_a_reading(tuned.fewest_transliterations)),
-        _partners(holders, machine_read, machine_read, for_a_reading(tuned.fewest_readings)),
+        _partners(transliterations, transliterations, tuned.each),
+        _partners(readings, transliterations, for_a_reading(tuned.fewest_transliterations)),
+        _partners(readings, readings, for_a_reading(tuned.fewest_readings)),
     ]
     own, partners = map(np.concatenate, zip(*found, strict=True))
     return own, partners
 
 
-def _partners(holders: TermMatrix, asking: Flags, offered: Flags, most: int) -> tuple[Ints, Ints]:
+def _partners(asking: _Kind, offered: _Kind, most: int) -> tuple[Ints, Ints]:
     """For each text that is `asking`, at `most` so many of the `offered` ones."""
-    queries = np.flatnonzero(asking).astype(np.int32)
-    if not (len(queries) and offered.any()):
+    queries = np.flatnonzero(asking.texts).astype(np.int32)
+    if not (len(queries) and offered.texts.any()):
         return queries[:0], queries[:0]
-    of_offered = holders if offered.all() else holders.where(offered[holders.column])
-    of_asking = holders if asking.all() else holders.where(asking[holders.column])
-    damping = (np.bincount(of_offered.column, minlength=len(offered)) + 10.0) ** -TUNED.partners.damping
+    sizes = np.bincount(offered.holders.column, minlength=len(offered.texts))
+    damping = (sizes + 10.0) ** -TUNED.partners.damping
     # Where the texts choose among themselves, a trigram's only holder is the one that asks.
-    least = 1 + int((asking & offered).any())
-    rare = _rare_trigrams(of_asking, of_offered.sizes(), least, offered).take(queries)
-    partners = top_neighbours(rare, queries, of_offered, damping.astype(np.float32), most).text
+    least = 2 if asking is offered else 1
+    rare = _rare_trigrams(asking.holders, offered.holders.sizes(), least, offered.texts).take(queries)
+    partners = top_neighbours(rare, queries, offered.holders, damping.astype(np.float32), most).text
     own, place = np.nonzero(partners >= 0)
     return queries[own], partners[own, place]
 

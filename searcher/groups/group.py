@@ -118,6 +118,7 @@ def _standing(corpus: Corpus, text: GroupText) -> _Standing:
 
 
 def _counted(corpus: Corpus, chapter: Chapter) -> tuple[int, int]:
+    # Among many machine readings, thousands of groups have only one witness that counts.
     if len(chapter.manuscripts) == 1:
         return chapter.manuscripts[0].signs.count("\n") + 1, 0
     depth = coverage_alone(chapter, collated(corpus, chapter).collation).depth
